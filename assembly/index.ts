@@ -1,0 +1,13 @@
+// The kernel's exports. They are private to the package; src/kernel/exports.ts gives their types.
+
+export { covers, measure, measureSubtree } from "./bounds";
+export { copyBytes, isUniform, listLevels } from "./bytes";
+export { listReported, report } from "./changes";
+export { addToChecksum, beginChecksum, endChecksum } from "./checksum";
+export { updateLocal } from "./locals";
+export { prepare } from "./matrices";
+export { buildOrder } from "./order";
+export { keepCovering, markOverlaps, packQuads, selectMarked } from "./query";
+export { listUnmarked, readWorld } from "./read";
+export { cosine, direction, sine, tangent } from "./trig";
+export { markRange, refresh } from "./update";

@@ -1,0 +1,79 @@
+// What the 2D and 3D formulas both take from the inputs of a block: four slots from `first`.
+// A feature that only some lanes use must leave the numbers of the others as they are.
+
+import { COCOS_3_2, HAS_ADDITIONAL, HAS_SPLIT, IGNORES_ANCHOR } from "./flags";
+import { add, mul } from "./lanes";
+import { at, convention, getByte, getFour, is3d } from "./layout";
+import { matrixAt, multiply } from "./matrices";
+import { tangents, wrapDegrees } from "./trig";
+
+const ANGLES = memory.data(16, 16);
+
+/** Whether any of the four has one of `flags`. */
+@inline
+export function anyHas(first: i32, flags: i32): bool {
+  return (load<u32>(at.flags + first) & (flags * 0x01010101)) != 0;
+}
+
+
+@inline
+export function lanesWith(first: i32, flag: i32): v128 {
+  const bytes = v128.load32_zero(at.flags + first);
+  const flags = i32x4.extend_low_i16x8_u(i16x8.extend_low_i8x16_u(bytes));
+  return i32x4.eq(v128.and(flags, i32x4.splat(flag)), i32x4.splat(flag));
+}
+
+/** Non-zero in the lanes that have skew. */
+@inline
+export function skewBits(first: i32): v128 {
+  return v128.or(getFour(at.skewX, first), getFour(at.skewY, first));
+}
+
+/** How much of the x axis skew adds to the y axis. Version 3.2 has the two skews swapped. */
+export function shearOfY(first: i32): v128 {
+  return tangents(getFour(convention == COCOS_3_2 ? at.skewY : at.skewX, first));
+}
+
+/** How much of the y axis skew adds to the x axis. */
+export function shearOfX(first: i32): v128 {
+  return tangents(getFour(convention == COCOS_3_2 ? at.skewX : at.skewY, first));
+}
+
+/** The counter-clockwise turn of the x axis, −rotationSkewY. The y axis turns by `angle`. */
+export function xAxisAngles(first: i32): v128 {
+  v128.store(ANGLES, getFour(at.angle, first));
+  for (let lane = 0; lane < 4; lane++) {
+    if (!(getByte(at.flags, first + lane) & HAS_SPLIT)) continue;
+    const address = ANGLES + (lane << 2);
+    const split = load<f64>(at.split + ((first + lane) << 3));
+    store<f32>(address, <f32>wrapDegrees(wrapDegrees(load<f32>(address)) - split));
+  }
+  return v128.load(ANGLES);
+}
+
+
+@inline
+export function anchorOffsetX(first: i32): v128 {
+  return mul(getFour(at.anchorX, first), getFour(at.width, first));
+}
+
+
+@inline
+export function anchorOffsetY(first: i32): v128 {
+  return mul(getFour(at.anchorY, first), getFour(at.height, first));
+}
+
+/** One coordinate of the position, plus the anchor's offset in the lanes that ignore it. */
+@inline
+export function placed(first: i32, position: v128, anchorOffset: v128): v128 {
+  return v128.bitselect(add(position, anchorOffset), position, lanesWith(first, IGNORES_ANCHOR));
+}
+
+/** Multiplies `additionalTransform` into the local matrices that have one. */
+export function applyAdditional(first: i32): void {
+  for (let index = first; index < first + 4; index++) {
+    if (!(getByte(at.flags, index) & HAS_ADDITIONAL)) continue;
+    const local = matrixAt(at.local, index, is3d);
+    multiply(local, local, matrixAt(at.additional, index, is3d), is3d);
+  }
+}

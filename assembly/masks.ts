@@ -1,0 +1,47 @@
+// A byte column, read as one bit for each slot of the group that starts at `group`.
+
+import { zero } from "./lanes";
+import { at } from "./layout";
+
+
+@inline
+function topBits(a: v128, b: v128, c: v128, d: v128): u64 {
+  const low = <u32>(i8x16.bitmask(a) | (i8x16.bitmask(b) << 16));
+  const high = <u32>(i8x16.bitmask(c) | (i8x16.bitmask(d) << 16));
+  return (<u64>low) | ((<u64>high) << 32);
+}
+
+
+@inline
+export function slotsEqualTo(bytes: usize, value: v128): u64 {
+  return topBits(
+    i8x16.eq(v128.load(bytes, 0), value),
+    i8x16.eq(v128.load(bytes, 16), value),
+    i8x16.eq(v128.load(bytes, 32), value),
+    i8x16.eq(v128.load(bytes, 48), value),
+  );
+}
+
+
+@inline
+export function dirtySlots(group: i32): u64 {
+  return ~slotsEqualTo(at.dirty + group, zero());
+}
+
+
+@inline
+export function liveSlots(group: i32): u64 {
+  const flags = at.flags + group;
+  return topBits(
+    v128.load(flags, 0),
+    v128.load(flags, 16),
+    v128.load(flags, 32),
+    v128.load(flags, 48),
+  );
+}
+
+/** The slot of the lowest bit of `slots`. Loops drop that bit with `slots &= slots - 1`. */
+@inline
+export function lowestSlot(group: i32, slots: u64): i32 {
+  return group + <i32>ctz(slots);
+}
