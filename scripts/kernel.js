@@ -1,0 +1,27 @@
+// The compiled kernels in build/, and the values that src/kernel/module.ts is built with.
+
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+
+const read = (path) => readFileSync(new URL(`../${path}`, import.meta.url));
+
+/** Names this version and this release build. The checked build gets the same stamp. */
+function stamp() {
+  const { version } = JSON.parse(read("package.json"));
+  const hash = createHash("sha256").update(read("build/release.wasm")).digest("hex");
+  return `worldmatrix ${version} ${hash.slice(0, 16)}`;
+}
+
+/** A kernel with an empty custom section at its end, named by the stamp. */
+export function stampedKernel(target) {
+  const name = Buffer.from(stamp());
+  const section = Buffer.from([0, name.length + 1, name.length, ...name]);
+  return Buffer.concat([read(`build/${target}.wasm`), section]);
+}
+
+export function kernelDefines(target) {
+  return {
+    KERNEL_BASE64: JSON.stringify(stampedKernel(target).toString("base64")),
+    KERNEL_STAMP: JSON.stringify(stamp()),
+  };
+}

@@ -1,0 +1,106 @@
+// Affine 4×4 matrices in float64, column-major, for the single-node work that needs an inverse.
+
+import { isFloat32 } from "../checks.js";
+
+export type Matrix = Float64Array;
+
+/** Where `[a, b, c, d, tx, ty]` are in a 4×4 matrix. */
+export const AFFINE_ENTRIES: readonly number[] = [0, 1, 4, 5, 12, 13];
+
+export function identity(): Matrix {
+  return Float64Array.of(1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1);
+}
+
+/** Reads matrix number `index` of a column of either space. */
+export function loadMatrix(
+  out: Matrix,
+  column: Float32Array,
+  index: number,
+  is3d: boolean,
+): Matrix {
+  if (is3d) {
+    for (let i = 0; i < 16; i++) out[i] = column[index * 16 + i];
+    return out;
+  }
+  const at = index * 6;
+  out[0] = column[at];
+  out[1] = column[at + 1];
+  out[4] = column[at + 2];
+  out[5] = column[at + 3];
+  out[12] = column[at + 4];
+  out[13] = column[at + 5];
+  out[2] = out[3] = out[6] = out[7] = out[8] = out[9] = out[11] = out[14] = 0;
+  out[10] = out[15] = 1;
+  return out;
+}
+
+/** Whether the matrix leaves z alone. */
+export function isPlanar(m: Matrix): boolean {
+  return m[2] === 0 && m[6] === 0 && m[8] === 0 && m[9] === 0 && m[10] === 1 && m[14] === 0;
+}
+
+export function fitsFloat32(m: Matrix): boolean {
+  for (let i = 0; i < 16; i++) if (!isFloat32(m[i])) return false;
+  return true;
+}
+
+/** The determinant, as a share of the size of its terms: rounding leaves about 1e-7 of a zero. */
+export function relativeDeterminant(m: Matrix): number {
+  let sum = 0;
+  let size = 0;
+  for (let row = 0; row < 3; row++) {
+    const along = m[row] * m[4 + ((row + 1) % 3)] * m[8 + ((row + 2) % 3)];
+    const against = m[row] * m[4 + ((row + 2) % 3)] * m[8 + ((row + 1) % 3)];
+    sum += along - against;
+    size += Math.abs(along) + Math.abs(against);
+  }
+  return size === 0 ? 0 : sum / size;
+}
+
+/** `out` must not be `m`. A singular matrix gives entries that are not finite. */
+export function invert(out: Matrix, m: Matrix): Matrix {
+  out[0] = m[5] * m[10] - m[6] * m[9];
+  out[1] = m[2] * m[9] - m[1] * m[10];
+  out[2] = m[1] * m[6] - m[2] * m[5];
+  out[4] = m[6] * m[8] - m[4] * m[10];
+  out[5] = m[0] * m[10] - m[2] * m[8];
+  out[6] = m[2] * m[4] - m[0] * m[6];
+  out[8] = m[4] * m[9] - m[5] * m[8];
+  out[9] = m[1] * m[8] - m[0] * m[9];
+  out[10] = m[0] * m[5] - m[1] * m[4];
+  const determinant = m[0] * out[0] + m[1] * out[4] + m[2] * out[8];
+  for (let row = 0; row < 3; row++) {
+    const x = (out[row] /= determinant);
+    const y = (out[4 + row] /= determinant);
+    const z = (out[8 + row] /= determinant);
+    out[12 + row] = -(x * m[12] + y * m[13] + z * m[14]);
+  }
+  out[3] = out[7] = out[11] = 0;
+  out[15] = 1;
+  return out;
+}
+
+export function product(left: Matrix, right: Matrix): Matrix {
+  const out = identity();
+  for (let column = 0; column < 16; column += 4) {
+    for (let row = 0; row < 3; row++) {
+      out[column + row] =
+        left[row] * right[column] +
+        left[4 + row] * right[column + 1] +
+        left[8 + row] * right[column + 2] +
+        (column === 12 ? left[12 + row] : 0);
+    }
+  }
+  return out;
+}
+
+/** Whether each axis of `m` is that of `target`, to within a share of the axis's length. */
+export function hasSameAxes(m: Matrix, target: Matrix, share: number): boolean {
+  for (let at = 0; at < 12; at += 4) {
+    const size = Math.abs(target[at]) + Math.abs(target[at + 1]) + Math.abs(target[at + 2]);
+    for (let i = at; i < at + 3; i++) {
+      if (!(Math.abs(m[i] - target[i]) <= share * size)) return false;
+    }
+  }
+  return true;
+}

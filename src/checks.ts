@@ -1,0 +1,130 @@
+// Checks of arguments. `call` is the public call to name in the message, and `name` the argument.
+
+import { SceneError } from "./errors.js";
+import type { MatrixOut, Point, Rect } from "./types.js";
+
+/** The smallest number that float32 rounds to infinity. */
+const FLOAT32_OVERFLOW = 3.4028235677973366e38;
+
+export function isFloat32(value: unknown): value is number {
+  return typeof value === "number" && Math.abs(value) < FLOAT32_OVERFLOW;
+}
+
+/** A short rendering of any value, which runs none of the value's own code. */
+export function describe(value: unknown): string {
+  if (typeof value === "string") return JSON.stringify(value.slice(0, 40));
+  if (typeof value === "bigint") return `${value}n`;
+  if (typeof value === "function") return "a function";
+  if (typeof value !== "object" || value === null) return String(value);
+  const kind = Object.prototype.toString.call(value).slice(8, -1);
+  if (Array.isArray(value) || ArrayBuffer.isView(value)) {
+    return `${kind}(${"length" in value ? String(value.length) : value.byteLength})`;
+  }
+  return kind === "Object" ? "an object" : kind;
+}
+
+export function refuse(call: string, name: string, expected: string, value: unknown): never {
+  const message = `${call}: ${name} must be ${expected}, not ${describe(value)}`;
+  throw new SceneError("INVALID_ARGUMENT", message);
+}
+
+export function refuseNumber(call: string, name: string, value: unknown): never {
+  refuse(call, name, "a number that is finite in float32", value);
+}
+
+export function checkNumber(call: string, name: string, value: unknown): asserts value is number {
+  if (!isFloat32(value)) refuseNumber(call, name, value);
+}
+
+export function checkInteger(
+  call: string,
+  name: string,
+  value: unknown,
+  min: number,
+  max: number,
+): asserts value is number {
+  if (Number.isInteger(value) && (value as number) >= min && (value as number) <= max) return;
+  const range = max === Infinity ? `of ${min} or more` : `from ${min} to ${max}`;
+  refuse(call, name, `a whole number ${range}`, value);
+}
+
+export function checkBoolean(call: string, name: string, value: unknown): asserts value is boolean {
+  if (typeof value !== "boolean") refuse(call, name, "true or false", value);
+}
+
+export function checkFunction(call: string, name: string, value: unknown): void {
+  if (typeof value !== "function") refuse(call, name, "a function", value);
+}
+
+export function checkObject(call: string, name: string, value: unknown): asserts value is object {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) {
+    refuse(call, name, "an object", value);
+  }
+}
+
+export function checkChoice<T extends string>(
+  call: string,
+  name: string,
+  value: unknown,
+  choices: readonly T[],
+): asserts value is T {
+  if (!choices.includes(value as T)) {
+    refuse(call, name, `one of ${choices.map((choice) => `'${choice}'`).join(", ")}`, value);
+  }
+}
+
+/** Refuses anything but `undefined` or an object whose keys are among `known`. */
+export function checkOptions(call: string, options: unknown, known: readonly string[]): void {
+  if (options === undefined) return;
+  checkObject(call, "options", options);
+  for (const key in options) checkChoice(call, "an option", key, known);
+}
+
+export function checkPoint(call: string, point: Point): void {
+  checkObject(call, "the point", point);
+  checkNumber(call, "the point's x", point.x);
+  checkNumber(call, "the point's y", point.y);
+}
+
+export function checkRect(call: string, rect: Rect): void {
+  checkObject(call, "the rectangle", rect);
+  checkNumber(call, "the rectangle's x", rect.x);
+  checkNumber(call, "the rectangle's y", rect.y);
+  checkLength(call, "the rectangle's width", rect.width);
+  checkLength(call, "the rectangle's height", rect.height);
+}
+
+export function checkLength(call: string, name: string, value: unknown): void {
+  checkNumber(call, name, value);
+  if (value < 0) refuse(call, name, "0 or more", value);
+}
+
+/** `out` if the caller gave one, or else a new point. */
+export function pointOut(call: string, out: Point | undefined): Point {
+  if (out === undefined) return { x: 0, y: 0 };
+  checkObject(call, "out", out);
+  return out;
+}
+
+export function rectOut(call: string, out: Rect | undefined): Rect {
+  if (out === undefined) return { x: 0, y: 0, width: 0, height: 0 };
+  checkObject(call, "out", out);
+  return out;
+}
+
+/** The class name of a typed array. Unlike `instanceof`, this works across realms. */
+export function typedArrayKind(value: unknown): string | undefined {
+  return ArrayBuffer.isView(value) ? (value as Uint8Array)[Symbol.toStringTag] : undefined;
+}
+
+export function matrixOut<T extends MatrixOut>(call: string, out: T | undefined): T {
+  if (out === undefined) return new Float32Array(16) as T;
+  if (Array.isArray(out)) return out;
+  const kind = typedArrayKind(out);
+  if ((kind === "Float32Array" || kind === "Float64Array") && out.length >= 16) return out;
+  refuse(call, "out", "an array, or a Float32Array or Float64Array of 16", out);
+}
+
+export function isList(value: unknown): value is ArrayLike<unknown> {
+  return typeof value === "object" && value !== null && Number.isInteger((value as []).length);
+}

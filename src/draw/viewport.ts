@@ -1,0 +1,193 @@
+import {
+  checkChoice,
+  checkLength,
+  checkNumber,
+  checkObject,
+  checkOptions,
+  checkPoint,
+  pointOut,
+  refuse,
+} from "../checks.js";
+import type { Point, Rect, Size } from "../types.js";
+import { type CanvasLike, locateOnCanvas, type PointerLike } from "./canvas.js";
+
+/**
+ * How the design size is fitted to the frame: stretched (`'exact-fit'`), cropped (`'no-border'`),
+ * letterboxed (`'show-all'`), or with one side kept and the other following the frame.
+ */
+export type ResolutionPolicy =
+  "exact-fit" | "no-border" | "show-all" | "fixed-height" | "fixed-width";
+
+export interface ViewportOptions {
+  /** The drawing buffer, in pixels: usually the canvas's `width` and `height`. */
+  frameSize: Size;
+  /** The size that the game is laid out for, in design units. */
+  designSize: Size;
+  policy: ResolutionPolicy;
+}
+
+const OPTIONS = ["frameSize", "designSize", "policy"];
+const POLICIES = ["exact-fit", "no-border", "show-all", "fixed-height", "fixed-width"];
+/** The projection keeps z within this distance of 0, as cocos2d-x's does. */
+const DEPTH = 1024;
+
+interface Fit {
+  frameSize: Size;
+  scaleX: number;
+  scaleY: number;
+  winSize: Size;
+  viewport: Rect;
+  visibleRect: Rect;
+}
+
+function readSize(call: string, name: string, size: Size, mayBeEmpty: boolean): Size {
+  checkObject(call, name, size);
+  const copy = { width: size.width, height: size.height };
+  for (const side of ["width", "height"] as const) {
+    checkLength(call, `${name}.${side}`, copy[side]);
+    if (!mayBeEmpty && copy[side] === 0) refuse(call, `${name}.${side}`, "above 0", 0);
+  }
+  return Object.freeze(copy);
+}
+
+/** The free side of a fixed policy. In float64, 2208 / (1242 / 1080) would round up to 1921. */
+function freeSide(frameSide: number, scale: number): number {
+  return Math.ceil(Math.fround(frameSide / Math.fround(scale)));
+}
+
+function centred(width: number, height: number, within: Size): Rect {
+  const x = (within.width - width) / 2;
+  return Object.freeze({ x, y: (within.height - height) / 2, width, height });
+}
+
+function fit(call: string, frame: Size, design: Size, policy: ResolutionPolicy): Fit {
+  let scaleX = frame.width / design.width;
+  let scaleY = frame.height / design.height;
+  let { width, height } = design;
+  if (policy === "no-border") scaleX = scaleY = Math.max(scaleX, scaleY);
+  if (policy === "show-all") scaleX = scaleY = Math.min(scaleX, scaleY);
+  if (policy === "fixed-height") width = freeSide(frame.width, (scaleX = scaleY));
+  if (policy === "fixed-width") height = freeSide(frame.height, (scaleY = scaleX));
+  for (const value of [scaleX, scaleY, width, height]) {
+    checkNumber(call, "the scale and size that these sizes give", Math.max(value, 2 / value));
+  }
+
+  const winSize = Object.freeze({ width, height });
+  const viewport = centred(width * scaleX, height * scaleY, frame);
+  const visibleRect =
+    policy === "no-border"
+      ? centred(frame.width / scaleX, frame.height / scaleY, winSize)
+      : centred(width, height, winSize);
+  return { frameSize: frame, scaleX, scaleY, winSize, viewport, visibleRect };
+}
+
+/**
+ * Maps between screen coordinates (frame pixels, y down), UI coordinates (design units, y down) and
+ * GL coordinates (design units, y up), which are the world's. In every method `out` may be the input.
+ */
+export class Viewport {
+  readonly designSize: Readonly<Size>;
+  readonly policy: ResolutionPolicy;
+  /** Design units to the clip space of `viewport`, column-major. `resize` rewrites it in place. */
+  readonly projection: Float32Array = new Float32Array(16);
+  #fit!: Fit;
+
+  constructor(options: ViewportOptions) {
+    const call = "new Viewport";
+    checkObject(call, "options", options);
+    checkOptions(call, options, OPTIONS);
+    checkChoice(call, "policy", options.policy, POLICIES);
+    this.policy = options.policy;
+    this.designSize = readSize(call, "designSize", options.designSize, false);
+    this.#fitTo(call, readSize(call, "frameSize", options.frameSize, false));
+  }
+
+  get frameSize(): Readonly<Size> {
+    return this.#fit.frameSize;
+  }
+
+  /** Frame pixels to a design unit. */
+  get scaleX(): number {
+    return this.#fit.scaleX;
+  }
+
+  get scaleY(): number {
+    return this.#fit.scaleY;
+  }
+
+  /** The design size after the policy. */
+  get winSize(): Readonly<Size> {
+    return this.#fit.winSize;
+  }
+
+  /** Where `winSize` lies in the frame, in pixels: the rectangle for `gl.viewport`. */
+  get viewport(): Readonly<Rect> {
+    return this.#fit.viewport;
+  }
+
+  /** The part of `winSize` that the frame shows, in design units. */
+  get visibleRect(): Readonly<Rect> {
+    return this.#fit.visibleRect;
+  }
+
+  /** Fits a new frame. One with no area, as a hidden canvas has, is ignored. */
+  resize(frameSize: Size): void {
+    const size = readSize("resize", "frameSize", frameSize, true);
+    if (size.width > 0 && size.height > 0) this.#fitTo("resize", size);
+  }
+
+  /** From UI to GL coordinates. */
+  convertToGL(uiPoint: Point, out?: Point): Point {
+    return this.#flip("convertToGL", uiPoint, out);
+  }
+
+  /** From GL to UI coordinates. */
+  convertToUI(glPoint: Point, out?: Point): Point {
+    return this.#flip("convertToUI", glPoint, out);
+  }
+
+  screenToGL(screenPoint: Point, out?: Point): Point {
+    checkPoint("screenToGL", screenPoint);
+    const result = pointOut("screenToGL", out);
+    const { viewport, scaleX, scaleY, winSize } = this.#fit;
+    result.x = (screenPoint.x - viewport.x) / scaleX;
+    result.y = winSize.height - (screenPoint.y - viewport.y) / scaleY;
+    return result;
+  }
+
+  glToScreen(glPoint: Point, out?: Point): Point {
+    checkPoint("glToScreen", glPoint);
+    const result = pointOut("glToScreen", out);
+    const { viewport, scaleX, scaleY, winSize } = this.#fit;
+    result.x = glPoint.x * scaleX + viewport.x;
+    result.y = (winSize.height - glPoint.y) * scaleY + viewport.y;
+    return result;
+  }
+
+  /** Allows for the pixel ratio, CSS size, border, padding, CSS scale and `object-fit`. */
+  pointerToGL(event: PointerLike, canvas: CanvasLike, out?: Point): Point {
+    const point = locateOnCanvas(event, canvas, pointOut("pointerToGL", out));
+    point.x *= this.frameSize.width;
+    point.y *= this.frameSize.height;
+    return this.screenToGL(point, point);
+  }
+
+  #flip(call: string, point: Point, out: Point | undefined): Point {
+    checkPoint(call, point);
+    const result = pointOut(call, out);
+    result.x = point.x;
+    result.y = this.winSize.height - point.y;
+    return result;
+  }
+
+  #fitTo(call: string, frameSize: Size): void {
+    this.#fit = fit(call, frameSize, this.designSize, this.policy);
+    const { width, height } = this.winSize;
+    const { projection } = this;
+    projection[0] = 2 / width;
+    projection[5] = 2 / height;
+    projection[10] = -1 / DEPTH;
+    projection[12] = projection[13] = -1;
+    projection[15] = 1;
+  }
+}
