@@ -1,0 +1,140 @@
+// The sending side: checks its arguments, and hands the scene's matrices to a transport.
+
+import {
+  checkChoice,
+  checkInteger,
+  checkObject,
+  checkOptions,
+  refuse,
+  typedArrayKind,
+} from "../checks.js";
+import { SceneError } from "../errors.js";
+import { REFRESH } from "../internal.js";
+import type { Scene } from "../scene.js";
+import type { Packed } from "../types.js";
+import type { Contents } from "./frame.js";
+import { checkPort, type FramePort, Link, type Message } from "./link.js";
+import { SharedSender } from "./shared.js";
+import { TransferSender } from "./transfer.js";
+import type { Sender } from "./transport.js";
+
+/** `'shared'` is three `SharedArrayBuffer`s; `'transfer'` a bounded pool of transferred buffers. */
+export type FrameTransport = "shared" | "transfer";
+
+export interface FramePublisherOptions {
+  /** By default `'shared'` where the port accepts shared memory, and otherwise `'transfer'`. */
+  transport?: FrameTransport;
+}
+
+const CALL = "new FramePublisher";
+const OPTIONS = ["transport"];
+const TRANSPORTS = ["shared", "transfer"];
+
+function checkPacked(packed: Packed): void {
+  checkObject("publish", "the result of pack()", packed);
+  const { count, indices, matrices } = packed;
+  checkInteger("publish", "packed.count", count, 0, Infinity);
+  if (typedArrayKind(indices) !== "Uint32Array" || indices.length !== count) {
+    refuse("publish", "packed.indices", `a Uint32Array of ${count}`, indices);
+  }
+  const length = typedArrayKind(matrices) === "Float32Array" ? matrices.length : -1;
+  if (length !== count * 6 && length !== count * 16) {
+    const expected = `a Float32Array of ${count * 6} or ${count * 16}`;
+    refuse("publish", "packed.matrices", expected, matrices);
+  }
+}
+
+function createSender(link: Link, transport: FrameTransport | undefined): Sender {
+  if (transport === "transfer") return new TransferSender(link);
+  try {
+    // A page can have the class and still be forbidden to post it, so the only test is to try.
+    return new SharedSender(link);
+  } catch (cause) {
+    if (transport === undefined) return new TransferSender(link);
+    const message =
+      `${CALL}: transport 'shared' needs a SharedArrayBuffer that this port can post; ` +
+      "make the page cross-origin isolated, or use 'transfer'";
+    throw new SceneError("INVALID_ARGUMENT", message, { cause });
+  }
+}
+
+/** Hands a scene's matrices to the `FrameReader` at the other end of a port. It never blocks. */
+export class FramePublisher {
+  /** The transport in use. */
+  readonly transport: FrameTransport;
+  readonly #scene: Scene;
+  readonly #link: Link;
+  /** Dropped on closing, with its buffers. */
+  #sender: Sender | undefined;
+  /** The used part of `views.world`, kept so that a steady frame allocates nothing. */
+  #world: (Contents & { readonly source: Float32Array }) | undefined;
+  #tick = 0;
+
+  constructor(scene: Scene, port: FramePort, options?: FramePublisherOptions) {
+    if (!(REFRESH in Object(scene))) refuse(CALL, "scene", "a Scene", scene);
+    checkPort(CALL, port);
+    checkOptions(CALL, options, OPTIONS);
+    const transport = options?.transport;
+    if (transport !== undefined) checkChoice(CALL, "transport", transport, TRANSPORTS);
+    if (scene.disposed) {
+      throw new SceneError("DISPOSED", `${CALL}: the scene has been disposed of; create a new one`);
+    }
+
+    this.#scene = scene;
+    this.#link = new Link(port, "publisher");
+    this.#sender = createSender(this.#link, transport);
+    this.transport = this.#sender instanceof SharedSender ? "shared" : "transfer";
+    this.#link.open(
+      (message) => this.#receive(message),
+      () => this.#release(),
+    );
+  }
+
+  /** Whether either side, or the port, is known to have closed. */
+  get closed(): boolean {
+    if (this.#sender?.stopped) this.#release();
+    return !this.#sender;
+  }
+
+  /**
+   * Makes the matrices fresh and hands over the world matrices, or the result of `pack()`, at the
+   * cost of one copy. What `update()` reports is left alone. Once closed, it does nothing.
+   */
+  publish(packed?: Packed): void {
+    // No frame can follow, so the reader must not be left waiting when the refresh throws.
+    if (this.#scene.disposed) this.close();
+    if (packed !== undefined) checkPacked(packed);
+    this.#scene[REFRESH]();
+    if (this.closed) return;
+    this.#sender?.send(this.#tick + 1, packed ?? this.#worldMatrices());
+    this.#tick++;
+  }
+
+  /** Sends off the last frame and ends the stream. The port stays open. A second call does nothing. */
+  close(): void {
+    if (this.closed) return;
+    this.#sender?.flush();
+    this.#link.post("end");
+    this.#release();
+  }
+
+  #worldMatrices(): Contents {
+    const { views, slotCount: count, space } = this.#scene;
+    const source = views.world;
+    if (this.#world?.source !== source || this.#world.count !== count) {
+      const matrices = source.subarray(0, count * (space === "3d" ? 16 : 6));
+      this.#world = { source, count, indices: null, matrices };
+    }
+    return this.#world;
+  }
+
+  #receive(message: Message): void {
+    if (message.worldmatrix === "stop") this.#release();
+    else this.#sender?.receive(message);
+  }
+
+  #release(): void {
+    this.#link.close();
+    this.#sender = this.#world = undefined;
+  }
+}
