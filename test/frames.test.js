@@ -1,0 +1,239 @@
+import { setImmediate as turn } from "node:timers/promises";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { Scene } from "worldmatrix";
+import { FramePublisher, FrameReader } from "worldmatrix/worker";
+
+/** Lets messages cross the channel several times over. */
+async function settle() {
+  for (let i = 0; i < 12; i++) await turn();
+}
+
+describe.each(["shared", "transfer"])("%s transport", (transport) => {
+  function setUp({ space = "2d", late = false } = {}) {
+    const { port1, port2 } = new MessageChannel();
+    onTestFinished(() => port1.close());
+    const scene = new Scene({ space });
+    const node = scene.createNode({ width: 2, height: 2 });
+    const publisher = new FramePublisher(scene, port1, { transport });
+    /** Publishes frames in which the node's x is the tick. */
+    const step = (times = 1) => {
+      for (let i = 0; i < times; i++) {
+        node.x++;
+        publisher.publish();
+      }
+    };
+    const reader = late ? undefined : new FrameReader(port2);
+    return { port1, port2, scene, node, publisher, reader, step };
+  }
+  const tickAndX = (frame) => [frame.tick, frame.matrices[10]];
+
+  test.each(["2d", "3d"])("a frame holds the fresh world matrices in %s", async (space) => {
+    const { scene, node, publisher, reader } = setUp({ space });
+    scene.createNode({ parent: node, x: 3, angle: 30 });
+    expect(publisher.transport).toBe(transport);
+    expect(reader.latest()).toBeNull();
+    publisher.publish();
+    const frame = await reader.next();
+    scene.update();
+    const matrices = scene.views.world.slice(0, space === "3d" ? 48 : 18);
+    expect(frame).toEqual({ tick: 1, count: 3, indices: null, matrices });
+    expect(frame.matrices.buffer.byteLength).toBeLessThanOrEqual(4096);
+    expect(reader.latest()).toBe(frame);
+  });
+
+  test("packed, empty and plain frames can follow one another", async () => {
+    const { scene, publisher, reader } = setUp();
+    scene.createNodes(300, { width: 3, height: 4, x: 5 });
+    const cull = { x: 900, y: 900, width: 1, height: 1 };
+    for (const [i, options] of [{}, { layout: "mat4" }, { cull }].entries()) {
+      const packed = scene.pack(options);
+      publisher.publish(packed);
+      expect(await reader.next()).toEqual({ tick: i + 1, ...packed });
+    }
+    publisher.publish();
+    expect(await reader.next()).toMatchObject({ count: 302, indices: null });
+  });
+
+  test("publishing leaves the change set to update()", () => {
+    const { scene, node, step } = setUp();
+    scene.update();
+    step();
+    expect(scene.update()).toBe(1);
+    expect([...scene.changedIndices()]).toEqual([node.index]);
+  });
+
+  test("a frame holds still until the following call, and the last one arrives", async () => {
+    const { reader, step } = setUp();
+    step();
+    const frame = await reader.next();
+    for (let i = 0; i < 5; i++) {
+      step(10);
+      await settle();
+    }
+    expect(tickAndX(frame)).toEqual([1, 1]);
+    expect(tickAndX(reader.latest())).toEqual([51, 51]);
+  });
+
+  test("a frame from latest() outlasts a next() that was already pending", async () => {
+    const { reader, step } = setUp();
+    for (let tick = 1; tick <= 2; tick++) {
+      step();
+      await reader.next();
+    }
+    const pending = reader.next();
+    const frame = reader.latest();
+    step();
+    expect((await pending).tick).toBe(3);
+    step(5);
+    await settle();
+    expect(tickAndX(frame)).toEqual([2, 2]);
+  });
+
+  test("every pending next() gets the frame, even if latest() saw it first", async () => {
+    const { reader, step } = setUp();
+    await settle();
+    const pending = [reader.next(), reader.next()];
+    step();
+    reader.latest();
+    expect((await Promise.all(pending)).map((frame) => frame.tick)).toEqual([1, 1]);
+  });
+
+  test("a loop over next() lets timers run, though a frame is always ready", async () => {
+    const { reader, step } = setUp();
+    let fired = false;
+    setTimeout(() => (fired = true));
+    for (let i = 0; i < 900 && !fired; i++) {
+      step();
+      await reader.next();
+      const until = performance.now() + 0.1;
+      while (performance.now() < until);
+    }
+    expect(fired).toBe(true);
+  });
+
+  test("the last frame arrives across growth, when close() follows at once", async () => {
+    const { scene, publisher, reader, step } = setUp();
+    step();
+    const first = await reader.next();
+    for (let i = 0; i < 20; i++) {
+      scene.createNodes(500);
+      step();
+    }
+    publisher.close();
+    await settle();
+    expect(tickAndX(first)).toEqual([1, 1]);
+    expect(reader.closed).toBe(true);
+    const last = await reader.next();
+    expect([...tickAndX(last), last.count]).toEqual([21, 21, 10_002]);
+    expect(await reader.next()).toBeNull();
+    expect(reader.latest()).toBe(last);
+  });
+
+  test("steady growth costs few messages", async () => {
+    const { port2, scene, reader, step } = setUp();
+    let messageCount = 0;
+    port2.on("message", () => messageCount++);
+    for (let i = 0; i < 1000; i++) {
+      scene.createNodes(20);
+      step();
+    }
+    await settle();
+    expect(reader.latest().count).toBe(20_002);
+    expect(messageCount).toBeLessThan(20);
+  });
+
+  test.each([false, true])("a late reader gets the last frame (dropped: %s)", async (drops) => {
+    const { port2, step } = setUp({ late: true });
+    if (drops) port2.on("message", () => {});
+    step(9);
+    await settle();
+    const reader = new FrameReader(port2);
+    await settle();
+    expect(tickAndX(reader.latest())).toEqual([9, 9]);
+  });
+
+  test("a late publisher reaches a reader whose greeting was dropped", async () => {
+    const { port1, port2 } = new MessageChannel();
+    onTestFinished(() => port1.close());
+    port1.on("message", () => {});
+    const reader = new FrameReader(port2);
+    await settle();
+    const publisher = new FramePublisher(new Scene(), port1, { transport });
+    for (let i = 0; i < 9; i++) publisher.publish();
+    await settle();
+    expect(reader.latest().tick).toBe(9);
+  });
+
+  test.each(["publisher", "reader", "port1"])("closing %s ends both sides", async (side) => {
+    const parts = setUp();
+    const { port1, port2, publisher, reader, step } = parts;
+    step();
+    const frame = await reader.next();
+    const pending = [reader.next(), reader.next()];
+    await settle();
+    parts[side].close();
+    parts[side].close();
+    expect(await Promise.all(pending)).toEqual([null, null]);
+    await settle();
+    step(5);
+    expect([publisher.closed, reader.closed]).toEqual([true, true]);
+    expect(await reader.next()).toBeNull();
+    expect(tickAndX(frame)).toEqual([1, 1]);
+    expect(reader.latest()).toBe(frame);
+    expect(port1.listenerCount("message") + port2.listenerCount("message")).toBe(0);
+  });
+
+  test("publishing a disposed scene throws, and ends the stream after its last frame", async () => {
+    const { scene, publisher, reader, step } = setUp();
+    step(7);
+    scene.dispose();
+    expect(() => publisher.publish()).toThrow(expect.objectContaining({ code: "DISPOSED" }));
+    await settle();
+    expect(tickAndX(await reader.next())).toEqual([7, 7]);
+    expect(await reader.next()).toBeNull();
+  });
+
+  test("a port serves a new pair, whatever the closed pair left in it", async () => {
+    const { port1, port2, publisher, reader, step } = setUp();
+    step(5);
+    publisher.close();
+    reader.close();
+    const nextReader = new FrameReader(port2);
+    new FramePublisher(new Scene(), port1, { transport }).publish();
+    await settle();
+    expect(nextReader.latest()).toMatchObject({ tick: 1, count: 1 });
+    expect(nextReader.closed).toBe(false);
+  });
+
+  test("foreign and malformed messages are ignored, and the port outlives the stream", async () => {
+    const { port1, port2, publisher, reader, step } = setUp();
+    const heard = [];
+    port2.on("message", (message) => message?.worldmatrix || heard.push(message));
+    const foreign = [null, undefined, 7, "end", [], { type: "end" }];
+    const malformed = ["ring", "frame", "return", "other"].flatMap((worldmatrix) =>
+      [undefined, 7, new ArrayBuffer(3), new ArrayBuffer(4096), new SharedArrayBuffer(16)].map(
+        (buffer) => ({
+          worldmatrix,
+          stream: 0,
+          buffer,
+          signals: buffer,
+          spare: buffer,
+          buffers: [buffer, buffer, buffer],
+        }),
+      ),
+    );
+    for (const message of [...foreign, ...malformed]) {
+      port1.postMessage(message);
+      port2.postMessage(message);
+    }
+    await settle();
+    expect(reader.latest()).toBeNull();
+    step(9);
+    await settle();
+    expect(tickAndX(reader.latest())).toEqual([9, 9]);
+    publisher.close();
+    port1.postMessage("after");
+    await settle();
+    expect(heard).toEqual([...foreign, "after"]);
+  });
+});
