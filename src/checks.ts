@@ -43,7 +43,7 @@ export function checkInteger(
   min: number,
   max: number,
 ): asserts value is number {
-  if (Number.isInteger(value) && (value as number) >= min && (value as number) <= max) return;
+  if (isFloat32(value) && Number.isInteger(value) && value >= min && value <= max) return;
   const range = max === Infinity ? `of ${min} or more` : `from ${min} to ${max}`;
   refuse(call, name, `a whole number ${range}`, value);
 }

@@ -11,10 +11,12 @@ import {
   invert,
   loadMatrix,
   type Matrix,
+  product,
   relativeDeterminant,
 } from "../algebra/matrix.js";
 
 const SINGULAR_BELOW = 1e-6;
+const ROUNDING_NOISE = 2e-7;
 
 const forward = /* @__PURE__ */ identity();
 const additional = /* @__PURE__ */ identity();
@@ -79,13 +81,25 @@ function isLocalSingular(store: Store, index: number): boolean {
   return Math.abs(relativeDeterminant(additional)) <= SINGULAR_BELOW;
 }
 
-function finiteInverse(out: Matrix, m: Matrix): Matrix | null {
-  return fitsFloat32(invert(out, m)) ? out : null;
+function finiteOrNull(m: Matrix): Matrix | null {
+  return fitsFloat32(m) ? m : null;
 }
 
 export function invertLocal(store: Store, index: number, out: Matrix): Matrix | null {
   if (isLocalSingular(store, index)) return null;
-  return finiteInverse(out, startAt(store, index, "corner", readLocal(store, index, forward)));
+  return finiteOrNull(
+    invert(out, startAt(store, index, "corner", readLocal(store, index, forward))),
+  );
+}
+
+/** The inverse world matrix as a product of inverse local ones, which survives any stretch. */
+function invertByParts(store: Store, index: number, origin: Origin): Matrix {
+  let inverse = invert(identity(), startAt(store, index, origin, readLocal(store, index, forward)));
+  const { parent } = store.columns;
+  for (let node = parent[index]; node >= 0; node = parent[node]) {
+    inverse = product(inverse, invert(identity(), readLocal(store, node, forward)));
+  }
+  return inverse;
 }
 
 export function invertWorld(
@@ -97,7 +111,12 @@ export function invertWorld(
   for (let node = index; node >= 0; node = store.columns.parent[node]) {
     if (isLocalSingular(store, node)) return null;
   }
-  return finiteInverse(out, startAt(store, index, origin, readWorld(store, index, forward)));
+  // Inverting the float32 matrix undoes exactly what is drawn, unless rounding has flattened it.
+  const world = startAt(store, index, origin, readWorld(store, index, forward));
+  if (Math.abs(relativeDeterminant(world)) < ROUNDING_NOISE)
+    out.set(invertByParts(store, index, origin));
+  else invert(out, world);
+  return finiteOrNull(out);
 }
 
 /** Copies a result out as float32 values, with no negative zeros. */
