@@ -1,0 +1,170 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { Scene } from "worldmatrix";
+import { allProps, check, inputs, only, scale, someOf } from "./support/arbitraries.js";
+import { expectClose, expectRefusal } from "./support/expect.js";
+import { CONVENTIONS, KINDS } from "./support/reference.js";
+
+const pose = (node) => [node.angle, node.scaleX, node.scaleY, node.skewX, node.skewY];
+
+function moveAndCompare(node, parent, share = 2e-4) {
+  const before = [...node.getWorldMatrix()];
+  node.setParent(parent, { keepWorld: true });
+  expect(node.parent).toBe(parent);
+  const size = (at) => Math.max(at === 12 ? 500 : 0.1, ...before.slice(at, at + 3).map(Math.abs));
+  expectClose(
+    node.getWorldMatrix(),
+    before,
+    before.map((_, i) => share * size(i & 12)),
+  );
+}
+
+describe.each(KINDS)("$convention in $space", (kind) => {
+  test("a stretched, turned child keeps its matrix through skewX", () => {
+    const scene = new Scene(kind);
+    const node = scene.createNode({ parent: scene.createNode({ scaleX: 2 }), angle: 45 });
+    moveAndCompare(node, scene.root, 1e-6);
+    const expected =
+      kind.convention === "cocos2d-x-3.2"
+        ? [63.435, 1.265, 1.581, -30.964, 0]
+        : [26.565, 1.581, 1.265, -30.964, 0];
+    expectClose(pose(node), expected, 1e-3);
+    expect([node.rotationSkewY, node.additionalTransform]).toEqual([node.rotationSkewX, null]);
+  });
+
+  const mirrors = [
+    [-2, 3],
+    [2, -3],
+    [-2, -3],
+    [2, 3],
+  ];
+  test.each(mirrors)("the scale (%d, %d) keeps its signs, there and back", (scaleX, scaleY) => {
+    const scene = new Scene(kind);
+    const node = scene.createNode({ scaleX, scaleY, angle: 30 });
+    moveAndCompare(node, scene.createNode());
+    expect(pose(node)).toEqual([30, scaleX, scaleY, 0, 0]);
+    moveAndCompare(node, scene.createNode({ angle: 170, scaleX: 2, scaleY: 2 }));
+    expectClose(pose(node), [-140, scaleX / 2, scaleY / 2, 0, 0]);
+    for (const mirror of [{ scaleX: -1 }, { scaleY: -1 }]) {
+      moveAndCompare(node, scene.createNode(mirror));
+      moveAndCompare(node, scene.root);
+      expectClose(pose(node), [30, scaleX, scaleY, 0, 0]);
+    }
+  });
+
+  test("a parent's mirror stays on its axis", () => {
+    const scene = new Scene(kind);
+    for (const [scaleX, scaleY] of [
+      [-1, 1],
+      [1, -1],
+    ]) {
+      const node = scene.createNode({ parent: scene.createNode({ scaleX, scaleY }), angle: 80 });
+      moveAndCompare(node, null);
+      expectClose(pose(node), [-80, scaleX, scaleY, 0, 0]);
+    }
+  });
+
+  test("any node keeps its matrix between any parents", () => {
+    const scene = new Scene(kind);
+    const parentProps = someOf(inputs(kind.space));
+    const ownProps = someOf({ ...allProps(kind.space), scaleX: fc.oneof(scale, fc.constant(0)) });
+    check(
+      fc.property(parentProps, parentProps, ownProps, (from, to, own) => {
+        const node = scene.createNode({ ...own, parent: scene.createNode(from) });
+        const { additionalTransform } = node;
+        const target = scene.createNode(to);
+        fc.pre(
+          target.getWorldToNodeTransform()?.every((v, i) => i >= 12 || Math.abs(v) < 20) ?? false,
+        );
+        moveAndCompare(node, target);
+        if (kind.space === "2d") expect(node.additionalTransform).toEqual(additionalTransform);
+      }),
+      300,
+    );
+  });
+
+  test.each([{ scaleX: 0 }, { scaleY: 0 }, { scaleX: 0, scaleY: 0 }])(
+    "%j can be moved",
+    (props) => {
+      const scene = new Scene(kind);
+      const node = scene.createNode({
+        ...props,
+        angle: 20,
+        x: 4,
+        parent: scene.createNode({ angle: 40 }),
+      });
+      moveAndCompare(node, scene.root);
+      expect(node).toMatchObject({ ...props, additionalTransform: null });
+    },
+  );
+
+  test("a shear too steep for skewX still keeps the matrix", () => {
+    const scene = new Scene(kind);
+    for (const [scaleX, scaleY] of [
+      [1e-4, 1e3],
+      [1e3, 1e-4],
+    ]) {
+      const node = scene.createNode({
+        scaleX,
+        scaleY,
+        angle: 45,
+        parent: scene.createNode({ scaleX: 2 }),
+      });
+      moveAndCompare(node, scene.root);
+      expect(node.additionalTransform).toBeNull();
+    }
+  });
+
+  test("a singular new parent and an overflow are refused, and change nothing", () => {
+    const scene = new Scene(kind);
+    const node = scene.createNode({ x: 1, scaleX: 1e30 });
+    const flat = scene.createNode({ parent: scene.createNode({ scaleY: 0 }) });
+    const tiny = scene.createNode({ scaleX: 1e-30, scaleY: 1e-30 });
+    const before = scene.snapshot();
+    expectRefusal("SINGULAR", () => node.setParent(flat, { keepWorld: true }));
+    expectRefusal("INVALID_ARGUMENT", () => node.setParent(tiny, { keepWorld: true }));
+    expect(scene.snapshot()).toEqual(before);
+  });
+});
+
+describe.each(CONVENTIONS)("%s in 3D", (convention) => {
+  test("turns and uniform scales need no additionalTransform", () => {
+    const scene = new Scene({ convention, space: "3d" });
+    const turns = only(
+      inputs("3d"),
+      "x",
+      "z",
+      "angle",
+      "rotationX",
+      "rotationY",
+      "width",
+      "anchorX",
+    );
+    const rigid = fc
+      .tuple(someOf(turns), scale)
+      .map(([props, s]) => ({ ...props, scaleX: s, scaleY: s, scaleZ: s }));
+    // Version 3.2 scales after tilting, so a stretched node cannot be tilted further.
+    const stretched = someOf({ ...turns, scaleX: scale, scaleY: scale, scaleZ: scale });
+    check(
+      fc.property(
+        rigid,
+        rigid,
+        convention === "cocos2d-x-3.2" ? rigid : stretched,
+        (from, to, own) => {
+          const node = scene.createNode({ ...own, parent: scene.createNode(from) });
+          moveAndCompare(node, scene.createNode(to));
+          expect([node.additionalTransform, node.skewX, node.skewY]).toEqual([null, 0, 0]);
+        },
+      ),
+      300,
+    );
+  });
+
+  test("a shear out of the plane goes into additionalTransform", () => {
+    const scene = new Scene({ convention, space: "3d" });
+    const parent = scene.createNode({ scaleZ: 3 });
+    const node = scene.createNode({ parent, rotationX: 30, rotationY: 40, angle: 10 });
+    moveAndCompare(node, scene.createNode({ rotationX: 25, angle: 50 }), 1e-5);
+    expect(node.additionalTransform).not.toBeNull();
+  });
+});
