@@ -1,0 +1,30 @@
+// Pure JavaScript as engines write it: see ../baselines/objects.js.
+
+import { ObjectNode } from "../baselines/objects.js";
+
+export function create({ count, parents, x, y, angle, scale }) {
+  const nodes = Array.from(scale, (value) => {
+    const node = new ObjectNode();
+    node.scaleX = node.scaleY = value;
+    return node;
+  });
+  parents.forEach((parent, i) => nodes[parent]?.addChild(nodes[i]));
+  function move(i, t) {
+    const node = nodes[i];
+    node.x = x[i] + t;
+    node.y = y[i] - t;
+    node.angle = angle[i] + t;
+    node.mark();
+  }
+  return {
+    move,
+    moveAll(t) {
+      for (let i = 0; i < count; i++) move(i, t);
+    },
+    markAll() {
+      for (let i = 0; i < count; i++) nodes[i].mark();
+    },
+    update: () => nodes[0].update(),
+    world: (i) => Object.values(nodes[i].world),
+  };
+}

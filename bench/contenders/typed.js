@@ -1,0 +1,41 @@
+// Pure JavaScript at its best: see ../baselines/typed.js.
+
+import { TypedScene } from "../baselines/typed.js";
+
+export function create(workload) {
+  const { count, x: baseX, y: baseY, angle: baseAngle } = workload;
+  const scene = new TypedScene(count);
+  const { x, y, angle } = scene;
+  scene.setParents(workload.parents);
+  x.set(baseX);
+  y.set(baseY);
+  angle.set(baseAngle);
+  for (const column of [scene.scaleX, scene.scaleY]) column.set(workload.scale);
+  for (const column of [scene.width, scene.height]) column.set(workload.size);
+  // Ascending index is the draw order of the rigs, and it is given for free.
+  const drawOrder = Uint32Array.from(x, (_, i) => i);
+  const packed = { count: 0, matrices: scene.packedMatrices };
+  return {
+    update: () => scene.update(),
+    markAll: () => scene.markAll(),
+    moveAll(t) {
+      for (let i = 0; i < count; i++) {
+        x[i] = baseX[i] + t;
+        y[i] = baseY[i] - t;
+        angle[i] = baseAngle[i] + t;
+      }
+      scene.markAll();
+    },
+    move(i, t) {
+      x[i] = baseX[i] + t;
+      y[i] = baseY[i] - t;
+      angle[i] = baseAngle[i] + t;
+      scene.mark(i);
+    },
+    world: (i) => [...scene.world.subarray(6 * i, 6 * i + 6)],
+    pack(cull) {
+      packed.count = scene.pack(drawOrder, cull);
+      return packed;
+    },
+  };
+}

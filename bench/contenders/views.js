@@ -1,0 +1,76 @@
+// worldmatrix, written through its views. Node `i` of the workload has index `i + 1`.
+
+import { Dirty, Scene } from "worldmatrix";
+import { depthAt } from "../workload.js";
+
+export function create(workload) {
+  const { count, parents, space, convention, skewEvery, size, scale } = workload;
+  const { x: baseX, y: baseY, angle: baseAngle } = workload;
+  const scene = new Scene({ space, convention, capacity: count });
+  scene.createNodes(count, { anchorX: 0.5, anchorY: 0.5 });
+  parents.forEach((parent, i) => scene.reparent(i + 1, parent + 1));
+  const { views } = scene;
+  const columns = { x: baseX, y: baseY, angle: baseAngle, width: size, height: size };
+  for (const name of space === "3d" ? ["z", "rotationX", "rotationY"] : [])
+    columns[name] = workload[name];
+  for (const [name, values] of Object.entries({ ...columns, scaleX: scale, scaleY: scale })) {
+    views[name].set(values, 1);
+  }
+  for (let i = skewEvery; i <= count; i += skewEvery) views.skewX[i] = 10;
+
+  const [x, y, angle] = [views.x, views.y, views.angle].map((view) => view.subarray(1));
+  const doomed = new Uint32Array(count / 100);
+  const born = new Uint32Array(count / 100);
+  const detached = { parent: null };
+  const packOptions = { cull: undefined };
+  let nodes;
+  return {
+    scene,
+    update: () => scene.update(),
+    markAll: () => scene.markAllDirty(),
+    markMoved: () => scene.markDirty(1, count, Dirty.Position),
+    moveAll(t) {
+      for (let i = 0; i < count; i++) {
+        x[i] = baseX[i] + t;
+        y[i] = baseY[i] - t;
+        angle[i] = baseAngle[i] + t;
+      }
+      scene.markDirty(1, count);
+    },
+    move(i, t) {
+      x[i] = baseX[i] + t;
+      y[i] = baseY[i] - t;
+      angle[i] = baseAngle[i] + t;
+      scene.markDirty(i + 1);
+    },
+    replace(churn) {
+      for (let k = 0; k < doomed.length; k++) doomed[k] = churn.doomed[k] + 1;
+      scene.despawn(doomed);
+      scene.spawn(born.length, detached, born);
+      for (let k = 0; k < born.length; k++) {
+        const index = born[k];
+        scene.reparent(index, churn.bodies[k] + 1);
+        views.width[index] = views.height[index] = size[index - 1];
+      }
+    },
+    world(i) {
+      const length = space === "3d" ? 16 : 6;
+      return [...views.world.subarray((i + 1) * length, (i + 2) * length)];
+    },
+    pack(cull) {
+      packOptions.cull = cull;
+      return scene.pack(packOptions);
+    },
+    pick: (point) => (scene.pick(point)?.index ?? 0) - 1,
+    sortByDepth(t) {
+      nodes ??= Array.from(parents, (_, i) => scene.node(i + 1));
+      for (let i = 1; i < count; i++) nodes[i].zIndex = depthAt(workload, i, t);
+      scene.drawOrder();
+    },
+    drawnDepths: () =>
+      Array.from(
+        scene.drawOrder().filter((index) => index > 1),
+        (index) => nodes[index - 1].zIndex,
+      ),
+  };
+}

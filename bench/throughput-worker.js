@@ -1,0 +1,20 @@
+// Warms up, waits for the word, and reports how many frames a second it then manages.
+
+import { parentPort } from "node:worker_threads";
+import { ACTIONS } from "./actions.js";
+import { create } from "./contenders/views.js";
+import { createWorkload } from "./workload.js";
+
+const workload = createWorkload({});
+const { run } = ACTIONS.frame(create(workload), workload);
+
+function framesPerSecond(milliseconds) {
+  const start = performance.now();
+  let frames = 0;
+  for (; performance.now() - start < milliseconds; frames++) run();
+  return (1000 * frames) / (performance.now() - start);
+}
+
+framesPerSecond(300);
+parentPort.once("message", () => parentPort.postMessage(framesPerSecond(1000)));
+parentPort.postMessage("ready");
