@@ -1,0 +1,38 @@
+// Writes the public surface to test/package/api/. With --check, fails if it differs instead.
+
+import { resolve } from "node:path";
+import { Extractor, ExtractorConfig } from "@microsoft/api-extractor";
+
+const ENTRIES = { worldmatrix: "index", "worldmatrix-worker": "worker/index" };
+const quiet = { logLevel: "none" };
+
+for (const [name, entry] of Object.entries(ENTRIES)) {
+  const types = `dist/types/src/${entry}.d.ts`;
+  const config = ExtractorConfig.prepare({
+    packageJsonFullPath: resolve("package.json"),
+    configObject: {
+      projectFolder: resolve("."),
+      mainEntryPointFilePath: types,
+      newlineKind: "lf",
+      compiler: {
+        overrideTsconfig: { compilerOptions: { lib: ["es2022"], types: [] }, files: [types] },
+      },
+      apiReport: {
+        enabled: true,
+        reportFileName: name,
+        reportFolder: "test/package/api",
+        reportTempFolder: "build/api",
+      },
+      messages: {
+        compilerMessageReporting: { default: { logLevel: "error" } },
+        extractorMessageReporting: {
+          default: quiet,
+          // The worker entry uses types that the main one exports.
+          "ae-forgotten-export": entry === "index" ? { logLevel: "error" } : quiet,
+        },
+      },
+    },
+  });
+  const { succeeded } = Extractor.invoke(config, { localBuild: !process.argv.includes("--check") });
+  if (!succeeded) process.exitCode = 1;
+}

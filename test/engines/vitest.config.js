@@ -1,0 +1,5 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: { include: ["test/engines/*.test.js"], testTimeout: 180_000 },
+});

@@ -1,0 +1,157 @@
+// The package as its users get it: installed outside the checkout, from a tarball and from git.
+
+import { spawnSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import * as esbuild from "esbuild";
+import * as vite from "vite";
+import { afterAll, beforeAll, expect, test } from "vitest";
+
+const scratch = mkdtempSync(join(tmpdir(), "worldmatrix-"));
+const tool = (name) => resolve("node_modules/.bin", name);
+// The settings that npm passes to this script are those of the checkout.
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^npm_(package|config_local)/.test(name)),
+);
+
+function run(cwd, command, ...args) {
+  const { status, stdout, stderr } = spawnSync(command, args, { cwd, env, encoding: "utf8" });
+  expect(status, stdout + stderr).toBe(0);
+  return stdout.trim();
+}
+
+function projectWith(name, source) {
+  const folder = join(scratch, name);
+  mkdirSync(folder);
+  writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
+  run(folder, "npm", "install", "--no-audit", "--no-fund", source);
+  return folder;
+}
+
+const IMPORTS = `import { Scene, SceneError } from "worldmatrix";
+import { FramePublisher } from "worldmatrix/worker";`;
+const USE = `
+const scene = new Scene();
+const gun = scene.createNode({ parent: scene.createNode({ x: 100, y: 50, angle: 90 }), x: 10 });
+try { new FramePublisher(scene, null); }
+catch (error) { console.log(String([gun.getWorldPosition().y, error instanceof SceneError])); }`;
+const PRINTED = "60,true";
+
+function runFile(folder, name, code) {
+  writeFileSync(join(folder, name), code);
+  return run(folder, process.execPath, name);
+}
+
+let tarball;
+let project;
+
+beforeAll(() => {
+  const name = run(
+    ".",
+    "npm",
+    "pack",
+    "--ignore-scripts",
+    "--silent",
+    "--pack-destination",
+    scratch,
+  );
+  tarball = join(scratch, name);
+  project = projectWith("from-tarball", tarball);
+  writeFileSync(join(project, "main.js"), IMPORTS + USE);
+});
+afterAll(() => rmSync(scratch, { recursive: true }));
+
+test("it brings no dependency, and works by import and by require", () => {
+  expect(readdirSync(join(project, "node_modules")).filter((name) => name[0] !== ".")).toEqual([
+    "worldmatrix",
+  ]);
+  expect(run(project, process.execPath, "main.js")).toBe(PRINTED);
+  const requires = IMPORTS.replace(/import (.*) from (.*);/g, "const $1 = require($2);");
+  expect(runFile(project, "main.cjs", requires + USE)).toBe(PRINTED);
+});
+
+test("importing it compiles nothing, and core.wasm can take the inlined kernel's place", () => {
+  const code = `import { readFileSync } from "node:fs";
+    const wasm = new WebAssembly.Module(readFileSync(new URL(import.meta.resolve("worldmatrix/core.wasm"))));
+    WebAssembly.Module = new Proxy(WebAssembly.Module, { construct: () => process.exit(1) });
+    const { Scene } = await import("worldmatrix");
+    console.log(String(new Scene({ wasm }).createNode({ x: 7 }).getWorldMatrix()[12]));`;
+  expect(runFile(project, "module.js", code)).toBe("7");
+});
+
+test("esbuild bundles it with no plugin, and drops the kernel if no Scene is used", async () => {
+  const bundle = async (contents) => {
+    const options = {
+      stdin: { contents, resolveDir: project },
+      bundle: true,
+      minify: true,
+      write: false,
+    };
+    return (await esbuild.build(options)).outputFiles[0].text;
+  };
+  const whole = await bundle(IMPORTS + USE);
+  expect(runFile(scratch, "esbuild.mjs", whole)).toBe(PRINTED);
+  const small = await bundle('import { Viewport } from "worldmatrix"; console.log(Viewport);');
+  const WASM_IN_BASE64 = "AGFzbQ";
+  expect([whole, small].map((code) => code.includes(WASM_IN_BASE64))).toEqual([true, false]);
+});
+
+test("Vite bundles it with no plugin", async () => {
+  const build = { write: false, rollupOptions: { input: join(project, "main.js") } };
+  const { output } = await vite.build({
+    root: project,
+    configFile: false,
+    logLevel: "error",
+    build,
+  });
+  expect(runFile(scratch, "vite.mjs", output[0].code)).toBe(PRINTED);
+});
+
+test("its types need neither the DOM nor Node, and know a 3D scene's views", () => {
+  writeFileSync(
+    join(project, "typed.ts"),
+    `${IMPORTS}
+    const solid = new Scene({ space: "3d", onGrow: (views) => views.z.length });
+    export const used: [Float32Array, Scene, unknown] = [solid.views.z, solid, [SceneError, FramePublisher]];
+    // @ts-expect-error A 2D scene has no z.
+    new Scene().views.z.length;
+    // @ts-expect-error The slot is private.
+    solid.root.slot;`,
+  );
+  const options = "--strict --noEmit --module nodenext --target es2022 --lib es2022 typed.ts";
+  expect(run(project, tool("tsc"), ...options.split(" "))).toBe("");
+});
+
+test("publint and arethetypeswrong find nothing", () => {
+  expect(run(".", tool("publint"), "--strict", tarball)).toContain("All good");
+  const report = run(
+    ".",
+    tool("attw"),
+    tarball,
+    "--profile",
+    "esm-only",
+    "--exclude-entrypoints",
+    "core.wasm",
+  );
+  expect(report).toContain("worldmatrix/worker");
+});
+
+test("the public surface is the one in the API reports, which `npm run api` rewrites", () => {
+  run(".", process.execPath, "scripts/api-report.js", "--check");
+  const exported = runFile(
+    project,
+    "names.js",
+    'console.log(Object.keys(await import("worldmatrix")).join())',
+  );
+  expect(exported).toBe("Dirty,Node,Scene,SceneError,Viewport");
+  expect(readFileSync("test/package/api/worldmatrix.api.md", "utf8")).toContain(
+    "export class Scene",
+  );
+});
+
+test("the last commit installs from a git URL", () => {
+  const folder = projectWith("from-git", `git+${pathToFileURL(resolve("."))}`);
+  expect(runFile(folder, "main.js", IMPORTS + USE)).toBe(PRINTED);
+});
