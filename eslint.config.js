@@ -11,7 +11,7 @@ const assemblyParser = {
 
 /** The parts of src/, lowest first. Each may import only from those before it. */
 const LAYERS = [
-  ["errors.ts", "types.ts", "checks.ts", "dirty.ts", "internal.ts"],
+  ["errors.ts", "types.ts", "checks.ts", "dirty.ts"],
   ["algebra/", "kernel/"],
   ["store/"],
   ["graph/"],

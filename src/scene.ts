@@ -7,7 +7,6 @@ import { Queries } from "./draw/queries.js";
 import { createNode, createNodes, createRoot, setNodes, spawn } from "./graph/nodes.js";
 import { checkNotRoot, despawn, destroy, reparent } from "./graph/tree.js";
 import { validate } from "./graph/validate.js";
-import { REFRESH } from "./internal.js";
 import { kernelModule } from "./kernel/module.js";
 import { Node, type NodeProps } from "./node.js";
 import { CONVENTIONS } from "./snapshot/format.js";
@@ -315,8 +314,8 @@ export class Scene<S extends Space = Space> {
     this.#announceGrowth(undefined);
   }
 
-  /** @internal */
-  [REFRESH](): void {
+  /** @internal Makes the matrices fresh for `worldmatrix/worker`, and leaves the change set open. */
+  _refresh(): void {
     refresh(this.#open("publish"));
   }
 

@@ -9,7 +9,6 @@ import {
   typedArrayKind,
 } from "../checks.js";
 import { SceneError } from "../errors.js";
-import { REFRESH } from "../internal.js";
 import type { Scene } from "../scene.js";
 import type { Packed } from "../types.js";
 import type { Contents } from "./frame.js";
@@ -71,7 +70,7 @@ export class FramePublisher {
   #tick = 0;
 
   constructor(scene: Scene, port: FramePort, options?: FramePublisherOptions) {
-    if (!(REFRESH in Object(scene))) refuse(CALL, "scene", "a Scene", scene);
+    if (!("_refresh" in Object(scene))) refuse(CALL, "scene", "a Scene", scene);
     checkPort(CALL, port);
     checkOptions(CALL, options, OPTIONS);
     const transport = options?.transport;
@@ -104,7 +103,7 @@ export class FramePublisher {
     // No frame can follow, so the reader must not be left waiting when the refresh throws.
     if (this.#scene.disposed) this.close();
     if (packed !== undefined) checkPacked(packed);
-    this.#scene[REFRESH]();
+    this.#scene._refresh();
     if (this.closed) return;
     this.#sender?.send(this.#tick + 1, packed ?? this.#worldMatrices());
     this.#tick++;
