@@ -1,7 +1,7 @@
 // Boxes and hit tests of single nodes. A box is four floats, [minX, minY, maxX, maxY], at `box`.
 
 import { HIDDEN } from "./flags";
-import { lowHalves, sub } from "./lanes";
+import { lowHalves } from "./lanes";
 import { at, getByte, getInt, is3d, startsAtCorner } from "./layout";
 import { matrixAt } from "./matrices";
 import { cornerOf, edgeU, edgeV, hasArea, highest, lowest } from "./quad";
@@ -20,11 +20,12 @@ export function measure(matrix: usize, index: i32): bool {
   const u = edgeU(matrix, index, is3d);
   const v = edgeV(matrix, index, is3d);
   const corner = cornerOf(matrix, index, u, v, is3d, startsAtCorner());
-  const low = lowest(corner, u, v);
-  const high = highest(corner, u, v);
-  v128.store(at.box, lowHalves(low, high));
-  const sides = sub(high, low);
-  return i32x4.extract_lane(hasArea(u, yOf(u), v, yOf(v), sides, yOf(sides)), 0) != 0;
+  v128.store(at.box, lowHalves(lowest(corner, u, v), highest(corner, u, v)));
+  return (
+    isFinite(f32x4.extract_lane(corner, 0)) &&
+    isFinite(f32x4.extract_lane(corner, 1)) &&
+    i32x4.extract_lane(hasArea(u, yOf(u), v, yOf(v)), 0) != 0
+  );
 }
 
 /** Whether the node's content under `matrix` has area and covers the point, edges included. */

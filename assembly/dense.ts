@@ -2,14 +2,15 @@
 // Which slots of a group need a step is a 64-bit mask, so no branch depends on a single node.
 
 import { recordChanged } from "./changes";
-import { GROUP, INPUTS, RELINKED } from "./flags";
+import { GROUP, INPUTS, RELINKED, ROTATION } from "./flags";
 import { zero } from "./lanes";
 import { at, getByte, getInt, is3d, setByte } from "./layout";
-import { updateLocals } from "./locals";
+import { updateLocals, updateWholeGroup } from "./locals";
 import { dirtySlots, liveSlots, lowestSlot, slotsEqualTo } from "./masks";
 import { clearWorld, updateWorld } from "./matrices";
 import { assignRounds, LAST_ROUND } from "./rounds";
 import { listSubtree, unlist } from "./subtrees";
+import { updateWorlds } from "./worlds";
 
 /** Empties the freed slots, and finds the rounds of everything that has a new place in the tree. */
 function settleRelinked(slotCount: i32): void {
@@ -50,12 +51,6 @@ function updateGroupLocals(group: i32): void {
   updateLocals(group, blocks, <u32>(marks | (marks >> 32)));
 }
 
-
-@inline
-function updateWorlds(group: i32, slots: u64, wide: bool): void {
-  for (; slots; slots &= slots - 1) updateWorld(lowestSlot(group, slots), wide);
-}
-
 /** Spreads staleness to `members`, whose parents are done or among them, and recomputes those. */
 function propagate(group: i32, members: u64): void {
   let stale = members & dirtySlots(group);
@@ -66,8 +61,7 @@ function propagate(group: i32, members: u64): void {
     }
     stale = members & dirtySlots(group);
   }
-  if (is3d) updateWorlds(group, stale, true);
-  else updateWorlds(group, stale, false);
+  updateWorlds(group, stale);
 }
 
 
@@ -76,10 +70,39 @@ function inRound(group: i32, round: i32): u64 {
   return slotsEqualTo(at.round + group, i8x16.splat(<i8>round));
 }
 
+/** Whether every slot of the group holds a node of round 0 that needs a whole new local matrix. */
+@inline
+function isAllTurned(group: i32): bool {
+  const turned = i8x16.splat(<i8>ROTATION);
+  const dirty = at.dirty + group;
+  const flags = at.flags + group;
+  const round = at.round + group;
+  const marks = v128.and(
+    v128.and(v128.load(dirty, 0), v128.load(dirty, 16)),
+    v128.and(v128.load(dirty, 32), v128.load(dirty, 48)),
+  );
+  const live = v128.and(
+    v128.and(v128.load(flags, 0), v128.load(flags, 16)),
+    v128.and(v128.load(flags, 32), v128.load(flags, 48)),
+  );
+  const later = v128.or(
+    v128.or(v128.load(round, 0), v128.load(round, 16)),
+    v128.or(v128.load(round, 32), v128.load(round, 48)),
+  );
+  return (
+    i8x16.bitmask(v128.and(v128.and(i16x8.shl(marks, 6), live), i8x16.eq(later, zero()))) == 0xffff
+  );
+}
+
 /** Computes every stale local matrix, and round 0. Returns how many nodes are in later rounds. */
 function firstSweep(slotCount: i32): i32 {
   let waiting = 0;
   for (let group = 0; group < slotCount; group += GROUP) {
+    if (isAllTurned(group)) {
+      updateWholeGroup(group);
+      updateWorlds(group, u64.MAX_VALUE);
+      continue;
+    }
     updateGroupLocals(group);
     const live = liveSlots(group);
     const members = live & inRound(group, 0);

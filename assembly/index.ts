@@ -7,7 +7,7 @@ export { addToChecksum, beginChecksum, endChecksum } from "./checksum";
 export { updateLocal } from "./locals";
 export { prepare } from "./matrices";
 export { buildOrder } from "./order";
-export { keepCovering, markOverlaps, packQuads, selectMarked } from "./query";
+export { keepCovering, packMat4, selectDrawn } from "./query";
 export { listUnmarked, readWorld } from "./read";
 export { cosine, direction, sine, tangent } from "./trig";
 export { markRange, refresh } from "./update";

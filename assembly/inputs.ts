@@ -25,8 +25,8 @@ export function lanesWith(first: i32, flag: i32): v128 {
 
 /** Non-zero in the lanes that have skew. */
 @inline
-export function skewBits(first: i32): v128 {
-  return v128.or(getFour(at.skewX, first), getFour(at.skewY, first));
+export function skewBits(first: i32, ahead: i32 = 0): v128 {
+  return v128.or(getFour(at.skewX, first, ahead), getFour(at.skewY, first, ahead));
 }
 
 /** How much of the x axis skew adds to the y axis. Version 3.2 has the two skews swapped. */
@@ -53,14 +53,14 @@ export function xAxisAngles(first: i32): v128 {
 
 
 @inline
-export function anchorOffsetX(first: i32): v128 {
-  return mul(getFour(at.anchorX, first), getFour(at.width, first));
+export function anchorOffsetX(first: i32, ahead: i32 = 0): v128 {
+  return mul(getFour(at.anchorX, first, ahead), getFour(at.width, first, ahead));
 }
 
 
 @inline
-export function anchorOffsetY(first: i32): v128 {
-  return mul(getFour(at.anchorY, first), getFour(at.height, first));
+export function anchorOffsetY(first: i32, ahead: i32 = 0): v128 {
+  return mul(getFour(at.anchorY, first, ahead), getFour(at.height, first, ahead));
 }
 
 /** One coordinate of the position, plus the anchor's offset in the lanes that ignore it. */

@@ -44,10 +44,11 @@ export declare namespace at {
   const reportedGroups: usize;
   const counters: usize;
   const work: usize;
+  const plans: usize;
+  const planned: usize;
   const pairs: usize;
   const sparePairs: usize;
   const histograms: usize;
-  const overlaps: usize;
   const matrix: usize;
   const box: usize;
   const chunk: usize;
@@ -92,10 +93,10 @@ export function setInt(column: usize, index: i32, value: i32): void {
   store<i32>(column + (index << 2), value);
 }
 
-/** One float from each of the four slots from `first`. */
+/** One float from each of the four slots from `first + ahead`. A constant `ahead` is free. */
 @inline
-export function getFour(column: usize, first: i32): v128 {
-  return v128.load(column + (first << 2));
+export function getFour(column: usize, first: i32, ahead: i32 = 0): v128 {
+  return v128.load(column + (first << 2) + (ahead << 2));
 }
 
 /** One slot's float in every lane. */

@@ -1,10 +1,7 @@
 // Local matrices in 2D: T(p)·Z·S·K·T(−pivot)·A, for a block of four slots at a time.
-//
-// `blocks` has one bit for each block of the group. The loops here hold no call, which would spill
-// their registers: they hand back the blocks that need more, for `fullBlock2d`.
 
 import { storeFourAffine, storeFourOrigins } from "./affine";
-import { HAS_ADDITIONAL, HAS_SPLIT, IGNORES_ANCHOR } from "./flags";
+import { GROUP, HAS_ADDITIONAL, HAS_SPLIT, IGNORES_ANCHOR } from "./flags";
 import {
   anchorOffsetX,
   anchorOffsetY,
@@ -19,28 +16,30 @@ import {
 import { add, dot, highHalves, lowHalves, mul, sub, zero, zipPairs } from "./lanes";
 import { AFFINE_BYTES, at, getFour, startsAtCorner } from "./layout";
 import { matrixAt } from "./matrices";
-import { isHuge, sincos, sincosSmall } from "./trig";
+import { GROUP_TURN_BYTES, isHuge, sincos, sincosGroup, TURN_BYTES } from "./trig";
 
-const TURN = memory.data(32, 16);
+const FEATURES = IGNORES_ANCHOR | HAS_SPLIT | HAS_ADDITIONAL;
+const TURNS = memory.data(GROUP_TURN_BYTES, 16);
 
 /** One coordinate of the translation, given that row of the linear part. */
 @inline
-function pivoted(first: i32, position: v128, alongX: v128, alongY: v128): v128 {
-  return sub(position, dot(alongX, anchorOffsetX(first), alongY, anchorOffsetY(first)));
+function pivoted(first: i32, ahead: i32, position: v128, alongX: v128, alongY: v128): v128 {
+  return sub(
+    position,
+    dot(alongX, anchorOffsetX(first, ahead), alongY, anchorOffsetY(first, ahead)),
+  );
 }
 
-/** `full` is a constant. Without it, the block has no skew, huge angle or flagged feature. */
+/** `full` is a constant. Without it, skew and the flagged features are left out. */
 @inline
-function block(first: i32, full: bool, pivots: bool): void {
-  const scaleX = getFour(at.scaleX, first);
-  const scaleY = getFour(at.scaleY, first);
-  if (full) sincos(TURN, getFour(at.angle, first));
-  else sincosSmall(TURN, getFour(at.angle, first));
-  let c = mul(sub(zero(), v128.load(TURN, 0)), scaleY);
-  let d = mul(v128.load(TURN, 16), scaleY);
-  if (full && anyHas(first, HAS_SPLIT)) sincos(TURN, xAxisAngles(first));
-  let a = mul(v128.load(TURN, 16), scaleX);
-  let b = mul(v128.load(TURN, 0), scaleX);
+function compose(first: i32, ahead: i32, turn: usize, full: bool, pivots: bool): void {
+  const scaleX = getFour(at.scaleX, first, ahead);
+  const scaleY = getFour(at.scaleY, first, ahead);
+  let c = mul(sub(zero(), v128.load(turn, 0)), scaleY);
+  let d = mul(v128.load(turn, 16), scaleY);
+  if (full && anyHas(first, HAS_SPLIT)) sincos(turn, xAxisAngles(first));
+  let a = mul(v128.load(turn, 16), scaleX);
+  let b = mul(v128.load(turn, 0), scaleX);
 
   if (full && v128.any_true(skewBits(first))) {
     const ofX = shearOfX(first);
@@ -53,38 +52,59 @@ function block(first: i32, full: bool, pivots: bool): void {
     d = add(d, mul(plainB, ofY));
   }
 
-  let tx = getFour(at.x, first);
-  let ty = getFour(at.y, first);
+  let tx = getFour(at.x, first, ahead);
+  let ty = getFour(at.y, first, ahead);
   if (full && anyHas(first, IGNORES_ANCHOR)) {
     tx = placed(first, tx, anchorOffsetX(first));
     ty = placed(first, ty, anchorOffsetY(first));
   }
   if (pivots) {
-    tx = pivoted(first, tx, a, c);
-    ty = pivoted(first, ty, b, d);
+    tx = pivoted(first, ahead, tx, a, c);
+    ty = pivoted(first, ahead, ty, b, d);
   }
-  storeFourAffine(matrixAt(at.local, first, false), a, b, c, d, tx, ty);
+  storeFourAffine(matrixAt(at.local, first, false) + ahead * AFFINE_BYTES, a, b, c, d, tx, ty);
   if (full && anyHas(first, HAS_ADDITIONAL)) applyAdditional(first);
 }
 
 export function fullBlock2d(first: i32): void {
-  block(first, true, startsAtCorner());
+  sincos(TURNS, getFour(at.angle, first));
+  compose(first, 0, TURNS, true, startsAtCorner());
 }
 
-/** Computes the blocks that only turn, scale and move. Returns the others. */
-export function plainBlocks2d(group: i32, blocks: u32): u32 {
-  const pivots = startsAtCorner();
-  let rest: u32 = 0;
+/** Composes a group as if every node only turned, scaled and moved. Returns its skew bits. */
+@inline
+function composeGroup(group: i32, pivots: bool): v128 {
+  let skews = zero();
+  let first = group;
+  let turn = TURNS;
   do {
-    const first = group + (ctz(blocks) << 2);
+    skews = v128.or(skews, v128.or(skewBits(first, 0), skewBits(first, 4)));
+    skews = v128.or(skews, v128.or(skewBits(first, 8), skewBits(first, 12)));
+    compose(first, 0, turn, false, pivots);
+    compose(first, 4, turn + TURN_BYTES, false, pivots);
+    compose(first, 8, turn + 2 * TURN_BYTES, false, pivots);
+    compose(first, 12, turn + 3 * TURN_BYTES, false, pivots);
+    turn += 4 * TURN_BYTES;
+  } while ((first += 16) != group + GROUP);
+  return skews;
+}
+
+/** Computes a whole group the plain way, and then the blocks that need more once again. */
+export function wholeGroup2d(group: i32): void {
+  let found = sincosGroup(TURNS, at.angle + (group << 2));
+  if (startsAtCorner()) found = v128.or(found, composeGroup(group, true));
+  else found = v128.or(found, composeGroup(group, false));
+
+  const flags = at.flags + group;
+  const anyFlags = v128.or(
+    v128.or(v128.load(flags, 0), v128.load(flags, 16)),
+    v128.or(v128.load(flags, 32), v128.load(flags, 48)),
+  );
+  if (!v128.any_true(v128.or(found, v128.and(anyFlags, i8x16.splat(<i8>FEATURES))))) return;
+  for (let first = group; first < group + GROUP; first += 4) {
     const unusual = v128.or(skewBits(first), isHuge(getFour(at.angle, first)));
-    if (v128.any_true(unusual) || anyHas(first, IGNORES_ANCHOR | HAS_SPLIT | HAS_ADDITIONAL)) {
-      rest |= blocks & -blocks;
-    } else {
-      block(first, false, pivots);
-    }
-  } while ((blocks &= blocks - 1));
-  return rest;
+    if (v128.any_true(unusual) || anyHas(first, FEATURES)) fullBlock2d(first);
+  }
 }
 
 /** Rewrites only the translations, for blocks whose linear parts are fresh. Returns the others. */
@@ -105,8 +125,8 @@ export function movedBlocks2d(group: i32, blocks: u32): u32 {
       const cdLow = zipPairs(local + 8, AFFINE_BYTES);
       const abHigh = zipPairs(local + 2 * AFFINE_BYTES, AFFINE_BYTES);
       const cdHigh = zipPairs(local + 2 * AFFINE_BYTES + 8, AFFINE_BYTES);
-      tx = pivoted(first, tx, lowHalves(abLow, abHigh), lowHalves(cdLow, cdHigh));
-      ty = pivoted(first, ty, highHalves(abLow, abHigh), highHalves(cdLow, cdHigh));
+      tx = pivoted(first, 0, tx, lowHalves(abLow, abHigh), lowHalves(cdLow, cdHigh));
+      ty = pivoted(first, 0, ty, highHalves(abLow, abHigh), highHalves(cdLow, cdHigh));
     }
     storeFourOrigins(local, tx, ty);
   } while ((blocks &= blocks - 1));

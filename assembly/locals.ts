@@ -2,8 +2,19 @@
 
 import { CONTENT, POSITION } from "./flags";
 import { is3d } from "./layout";
-import { fullBlock2d, movedBlocks2d, plainBlocks2d } from "./local2d";
-import { fullBlock3d, movedBlocks3d } from "./local3d";
+import { fullBlock2d, movedBlocks2d, wholeGroup2d } from "./local2d";
+import { fullBlock3d, movedBlocks3d, wholeGroup3d } from "./local3d";
+
+// From this many stale blocks of its sixteen, a group is computed faster as a whole.
+const WHOLE_GROUP_2D: u32 = 6;
+const WHOLE_GROUP_3D: u32 = 11;
+
+
+@inline
+export function updateWholeGroup(group: i32): void {
+  if (is3d) wholeGroup3d(group);
+  else wholeGroup2d(group);
+}
 
 /** Recomputes the block that holds `index`, from all of its inputs. */
 export function updateLocal(index: i32): void {
@@ -19,8 +30,9 @@ export function updateLocal(index: i32): void {
 export function updateLocals(group: i32, blocks: u32, marks: u32): void {
   if (!(marks & ~((POSITION | CONTENT) * 0x01010101))) {
     blocks = is3d ? movedBlocks3d(group, blocks) : movedBlocks2d(group, blocks);
-  } else if (!is3d) {
-    blocks = plainBlocks2d(group, blocks);
+  } else if (popcnt(blocks) >= (is3d ? WHOLE_GROUP_3D : WHOLE_GROUP_2D)) {
+    updateWholeGroup(group);
+    return;
   }
   for (; blocks; blocks &= blocks - 1) updateLocal(group + (ctz(blocks) << 2));
 }

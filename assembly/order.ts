@@ -29,7 +29,7 @@ function sortTie(start: usize, end: usize): void {
   }
 }
 
-function sortChildren(parent: i32): void {
+function sortChildren(parent: i32, hasArrivals: bool): void {
   let end = at.pairs;
   for (let child = getInt(at.firstChild, parent); child; child = getInt(at.nextSibling, child)) {
     store<i32>(end, child);
@@ -38,7 +38,7 @@ function sortChildren(parent: i32): void {
   }
   sortPairs(at.pairs, end);
 
-  for (let start = at.pairs; start < end;) {
+  for (let start = at.pairs; hasArrivals && start < end;) {
     let after = start + PAIR_BYTES;
     while (after < end && keyOf(after) == keyOf(start)) after += PAIR_BYTES;
     if (after > start + PAIR_BYTES) sortTie(start, after);
@@ -56,8 +56,11 @@ function sortChildren(parent: i32): void {
   setByte(at.flags, parent, getByte(at.flags, parent) & ~UNSORTED);
 }
 
-/** Writes the root and what is visible under it to `order`. Returns how many. */
-export function buildOrder(): i32 {
+/**
+ * Writes the root and what is visible under it to `order`. Returns how many. Without
+ * `hasArrivals`, every arrival is 0.
+ */
+export function buildOrder(hasArrivals: bool): i32 {
   // The cocos2d-x conventions draw a parent after its children of negative zIndex.
   const drawsBehind = startsAtCorner();
   let count = 0;
@@ -66,19 +69,20 @@ export function buildOrder(): i32 {
     const flags = getByte(at.flags, node);
     let next = 0;
     if (!(flags & HIDDEN)) {
-      if (flags & UNSORTED) sortChildren(node);
+      if (flags & UNSORTED) sortChildren(node, hasArrivals);
       next = getInt(at.firstDrawn, node);
       if (!(drawsBehind && next && zOf(next) < 0)) setInt(at.order, count++, node);
     }
     while (!next && node) {
-      const parent = getInt(at.parent, node);
       next = getInt(at.nextDrawn, node);
       if (drawsBehind && zOf(node) < 0 && !(next && zOf(next) < 0)) {
-        setInt(at.order, count++, parent);
+        setInt(at.order, count++, getInt(at.parent, node));
       }
-      node = parent;
+      if (!next) node = getInt(at.parent, node);
     }
     node = next;
   } while (node);
+  // Queries read four entries at a time. Slot −1 has no size, so it is never kept.
+  v128.store(at.order + (count << 2), i32x4.splat(-1));
   return count;
 }

@@ -5,8 +5,13 @@
 import { add, dot, mul, sub, zero } from "./lanes";
 import { at, getSplat } from "./layout";
 
-/** Edges that are parallel to within this share are rounding noise on a flat quad. */
-const FLAT: f32 = 4.8e-7;
+const ALL_BUT_SIGN = 0x7fffffff;
+/** The bits of 2⁻²². Edges that are parallel to about twice this are rounding noise on a line. */
+const FLAT = 0x34800000;
+const CONSTANTS = memory.data<i32>(
+  [ALL_BUT_SIGN, ALL_BUT_SIGN, ALL_BUT_SIGN, ALL_BUT_SIGN, FLAT, FLAT, FLAT, FLAT],
+  16,
+);
 
 
 @inline
@@ -26,17 +31,22 @@ export function highest(corner: v128, u: v128, v: v128): v128 {
   return add(corner, add(f32x4.pmax(u, zero()), f32x4.pmax(v, zero())));
 }
 
-/** Whether a quad with these edges, whose box has these sides, is finite and not flat. */
+
 @inline
-export function hasArea(ux: v128, uy: v128, vx: v128, vy: v128, boxX: v128, boxY: v128): v128 {
-  // With `u` scaled to about unit length, the products neither overflow nor underflow.
-  const length = add(f32x4.abs(ux), f32x4.abs(uy));
+function magnitude(x: v128): v128 {
+  return v128.and(x, v128.load(CONSTANTS, 0));
+}
+
+/** Whether these edges are finite and span an area. */
+@inline
+export function hasArea(ux: v128, uy: v128, vx: v128, vy: v128): v128 {
+  // With `u` scaled to about unit length, the products neither overflow nor underflow. An infinite
+  // edge makes both sides infinite or NaN, and so fails the comparison.
+  const length = add(magnitude(ux), magnitude(uy));
   const along = mul(f32x4.div(ux, length), vy);
   const against = mul(f32x4.div(uy, length), vx);
-  // Zero for a finite box, and otherwise NaN, which fails the comparison.
-  const poison = mul(add(boxX, boxY), zero());
-  const noise = add(mul(f32x4.abs(against), f32x4.splat(FLAT)), poison);
-  return f32x4.gt(f32x4.abs(sub(along, against)), noise);
+  const noise = mul(magnitude(add(along, against)), v128.load(CONSTANTS, 16));
+  return f32x4.gt(magnitude(sub(along, against)), noise);
 }
 
 // One node's quad, with x, y and (if `wide`) z in the lanes.

@@ -1,97 +1,146 @@
-// Scene-wide queries, in three steps: test every slot's box in index order, four at a time; keep
-// the drawn nodes that passed, in draw order; then hit-test or pack only those.
+// Scene-wide queries: one pass over the draw order, four nodes at a time, keeps those that have area
+// and whose world box meets `box`.
 
+import { storeFourAffine } from "./affine";
 import { covers } from "./bounds";
-import { highHalves, lowHalves, mul, sub, zipPairs } from "./lanes";
-import {
-  AFFINE_BYTES,
-  at,
-  getByte,
-  getFour,
-  getInt,
-  is3d,
-  MAT4_BYTES,
-  setByte,
-  setInt,
-  startsAtCorner,
-} from "./layout";
+import { highHalves, lowHalves, mul, zipHigh, zipLow } from "./lanes";
+import { at, getFour, getInt, is3d, setInt, startsAtCorner } from "./layout";
 import { matrixAt } from "./matrices";
 import { cornerFromAnchor, cornerOf, edgeU, edgeV, hasArea, highest, lowest } from "./quad";
 
-/** One bit for each of four slots: whether it has area and its world box meets `box`. */
+const CONSECUTIVE = memory.data<i32>([0, 1, 2, 3], 16);
+const SIDES = memory.data(64, 16);
+
+
 @inline
-function overlapsOfBlock(first: i32, wide: bool, atCorner: bool): i32 {
-  const size = wide ? MAT4_BYTES : AFFINE_BYTES;
-  const yAxis = wide ? 16 : 8;
-  const origin = wide ? 48 : 16;
-  const low = matrixAt(at.world, first, wide);
-  const high = low + 2 * size;
+function gather(column: usize, n0: i32, n1: i32, n2: i32, n3: i32): v128 {
+  let lanes = v128.load32_zero(column + (n0 << 2));
+  lanes = v128.load32_lane(column + (n1 << 2), lanes, 1);
+  lanes = v128.load32_lane(column + (n2 << 2), lanes, 2);
+  return v128.load32_lane(column + (n3 << 2), lanes, 3);
+}
 
-  const width = getFour(at.width, first);
-  const abLow = zipPairs(low, size);
-  const abHigh = zipPairs(high, size);
-  const ux = mul(lowHalves(abLow, abHigh), width);
-  const uy = mul(highHalves(abLow, abHigh), width);
-  const height = getFour(at.height, first);
-  const cdLow = zipPairs(low + yAxis, size);
-  const cdHigh = zipPairs(high + yAxis, size);
-  const vx = mul(lowHalves(cdLow, cdHigh), height);
-  const vy = mul(highHalves(cdLow, cdHigh), height);
-  const originLow = zipPairs(low + origin, size);
-  const originHigh = zipPairs(high + origin, size);
-  let x = lowHalves(originLow, originHigh);
-  let y = highHalves(originLow, originHigh);
-  if (!atCorner) {
-    const anchorX = getFour(at.anchorX, first);
-    const anchorY = getFour(at.anchorY, first);
-    x = cornerFromAnchor(x, ux, vx, anchorX, anchorY);
-    y = cornerFromAnchor(y, uy, vy, anchorX, anchorY);
-  }
+/** `[c0, c1, d0, d1]` of two matrices. */
+@inline
+function zipYAxes(m0: usize, m1: usize, wide: bool): v128 {
+  if (wide) return zipLow(v128.load(m0, 16), v128.load(m1, 16));
+  return zipHigh(v128.load(m0), v128.load(m1));
+}
 
-  const minX = lowest(x, ux, vx);
-  const maxX = highest(x, ux, vx);
-  const minY = lowest(y, uy, vy);
-  const maxY = highest(y, uy, vy);
-  const meets = v128.and(
-    v128.and(f32x4.ge(maxX, edge(0)), f32x4.ge(maxY, edge(1))),
-    v128.and(f32x4.le(minX, edge(2)), f32x4.le(minY, edge(3))),
-  );
-  return i32x4.bitmask(v128.and(meets, hasArea(ux, uy, vx, vy, sub(maxX, minX), sub(maxY, minY))));
+/** `[tx0, tx1, ty0, ty1]` of two matrices. */
+@inline
+function zipOrigins(m0: usize, m1: usize, wide: bool): v128 {
+  if (wide) return zipLow(v128.load(m0, 48), v128.load(m1, 48));
+  return zipLow(v128.load(m0, 16), v128.load(m1, 16));
 }
 
 
 @inline
-function edge(which: i32): v128 {
-  return v128.load32_splat(at.box + (which << 2));
+function meetsAlong(axis: i32, corner: v128, u: v128, v: v128): v128 {
+  const reaches = f32x4.ge(highest(corner, u, v), v128.load(SIDES + (axis << 4), 0));
+  return v128.and(reaches, f32x4.le(lowest(corner, u, v), v128.load(SIDES + (axis << 4), 32)));
 }
 
-
-@inline
-function markBlocks(slotCount: i32, wide: bool): bool {
-  const atCorner = startsAtCorner();
-  let any = 0;
-  for (let first = 0; first < slotCount; first += 4) {
-    const bits = overlapsOfBlock(first, wide, atCorner);
-    setByte(at.overlaps, first >> 2, bits);
-    any |= bits;
-  }
-  return any != 0;
-}
-
-/** Notes which slots have area and meet `box`. Returns whether any does. */
-export function markOverlaps(slotCount: i32): bool {
-  return is3d ? markBlocks(slotCount, true) : markBlocks(slotCount, false);
-}
-
-/** Writes the marked nodes of the draw order to `out`. Returns how many. */
-export function selectMarked(drawnCount: i32, out: usize): i32 {
-  let count = 0;
-  for (let position = 0; position < drawnCount; position++) {
-    const node = getInt(at.order, position);
-    setInt(out, count, node);
-    count += (getByte(at.overlaps, node >> 2) >> (node & 3)) & 1;
-  }
+/** Of the four entries just written from position `count`, keeps those whose bit is in `kept`. */
+function compact(indices: usize, quads: usize, count: i32, kept: i32): i32 {
+  const first = count;
+  do {
+    const source = first + ctz(kept);
+    setInt(indices, count, getInt(indices, source));
+    if (quads) {
+      const from = matrixAt(quads, source, false);
+      const to = matrixAt(quads, count, false);
+      v128.store(to, v128.load(from));
+      store<u64>(to, load<u64>(from, 16), 16);
+    }
+    count++;
+  } while ((kept &= kept - 1));
   return count;
+}
+
+
+@inline
+function selectAs(drawnCount: i32, indices: usize, quads: usize, wide: bool): i32 {
+  const atCorner = startsAtCorner();
+  const end = at.order + (drawnCount << 2);
+  let count = 0;
+  let entry = at.order;
+  do {
+    const n0 = load<i32>(entry, 0);
+    const m0 = matrixAt(at.world, n0, wide);
+    let m1: usize, m2: usize, m3: usize;
+    let width: v128, height: v128, anchorX: v128, anchorY: v128;
+    const offsets = i32x4.sub(v128.load(entry), v128.load32_splat(entry));
+    if (i32x4.bitmask(i32x4.eq(offsets, v128.load(CONSECUTIVE))) == 15) {
+      m1 = matrixAt(m0, 1, wide);
+      m2 = matrixAt(m0, 2, wide);
+      m3 = matrixAt(m0, 3, wide);
+      width = getFour(at.width, n0);
+      height = getFour(at.height, n0);
+      anchorX = getFour(at.anchorX, n0);
+      anchorY = getFour(at.anchorY, n0);
+    } else {
+      const n1 = load<i32>(entry, 4);
+      const n2 = load<i32>(entry, 8);
+      const n3 = load<i32>(entry, 12);
+      m1 = matrixAt(at.world, n1, wide);
+      m2 = matrixAt(at.world, n2, wide);
+      m3 = matrixAt(at.world, n3, wide);
+      width = gather(at.width, n0, n1, n2, n3);
+      height = gather(at.height, n0, n1, n2, n3);
+      anchorX = gather(at.anchorX, n0, n1, n2, n3);
+      anchorY = gather(at.anchorY, n0, n1, n2, n3);
+    }
+    const abLow = zipLow(v128.load(m0), v128.load(m1));
+    const cdLow = zipYAxes(m0, m1, wide);
+    const abHigh = zipLow(v128.load(m2), v128.load(m3));
+    const cdHigh = zipYAxes(m2, m3, wide);
+    const originLow = zipOrigins(m0, m1, wide);
+    const originHigh = zipOrigins(m2, m3, wide);
+
+    // Neighbours in the draw order tend to be near each other, so the branches are mostly predicted.
+    const ux = mul(lowHalves(abLow, abHigh), width);
+    const vx = mul(lowHalves(cdLow, cdHigh), height);
+    let x = lowHalves(originLow, originHigh);
+    if (!atCorner) x = cornerFromAnchor(x, ux, vx, anchorX, anchorY);
+    let meets = meetsAlong(0, x, ux, vx);
+    if (!i32x4.bitmask(meets)) continue;
+
+    const uy = mul(highHalves(abLow, abHigh), width);
+    const vy = mul(highHalves(cdLow, cdHigh), height);
+    let y = highHalves(originLow, originHigh);
+    if (!atCorner) y = cornerFromAnchor(y, uy, vy, anchorX, anchorY);
+    meets = v128.and(meets, meetsAlong(1, y, uy, vy));
+    if (!i32x4.bitmask(meets)) continue;
+
+    const kept = i32x4.bitmask(v128.and(meets, hasArea(ux, uy, vx, vy)));
+    v128.store(indices + (count << 2), v128.load(entry));
+    if (quads) storeFourAffine(matrixAt(quads, count, false), ux, uy, vx, vy, x, y);
+    if (kept == 15) count += 4;
+    else if (kept) count = compact(indices, quads, count, kept);
+  } while ((entry += 16) < end);
+  return count;
+}
+
+function selectAffine(drawnCount: i32, indices: usize, quads: usize): i32 {
+  return selectAs(drawnCount, indices, quads, false);
+}
+
+function selectMat4(drawnCount: i32, indices: usize, quads: usize): i32 {
+  return selectAs(drawnCount, indices, quads, true);
+}
+
+/**
+ * Writes the nodes that are kept to `indices`, and returns how many. Unless `quads` is 0, the 2D
+ * matrices that take the unit square to their world quads go there.
+ */
+export function selectDrawn(drawnCount: i32, indices: usize, quads: usize): i32 {
+  for (let side = 0; side < 4; side++) {
+    // A finite box also keeps out the quads whose corner is not finite.
+    const value = max(min(load<f32>(at.box + (side << 2)), f32.MAX_VALUE), -f32.MAX_VALUE);
+    v128.store(SIDES + (side << 4), f32x4.splat(value));
+  }
+  return is3d ? selectMat4(drawnCount, indices, quads) : selectAffine(drawnCount, indices, quads);
 }
 
 /** Drops the nodes of `list` that do not cover the point. Returns how many are left. */
@@ -104,32 +153,19 @@ export function keepCovering(list: usize, count: i32, x: f32, y: f32): i32 {
   return kept;
 }
 
-
-@inline
-function packAs(list: usize, count: i32, out: usize, wide: bool, outWide: bool): void {
+/** Writes, for each node of `list`, the 4×4 matrix that takes the unit square to its world quad. */
+export function packMat4(list: usize, count: i32, out: usize): void {
   const atCorner = startsAtCorner();
   for (let position = 0; position < count; position++) {
     const node = getInt(list, position);
-    const world = matrixAt(at.world, node, wide);
-    const u = edgeU(world, node, wide);
-    const v = edgeV(world, node, wide);
-    const corner = cornerOf(world, node, u, v, wide, atCorner);
-    const quad = matrixAt(out, position, outWide);
-    if (outWide) {
-      v128.store(quad, u, 0);
-      v128.store(quad, v, 16);
-      v128.store(quad, wide ? v128.load(world, 32) : f32x4(0, 0, 1, 0), 32);
-      v128.store(quad, wide ? corner : lowHalves(corner, f32x4(0, 1, 0, 0)), 48);
-    } else {
-      v128.store(quad, lowHalves(u, v));
-      v128.store64_lane(quad, corner, 0, 16);
-    }
+    const world = matrixAt(at.world, node, is3d);
+    const u = edgeU(world, node, is3d);
+    const v = edgeV(world, node, is3d);
+    const corner = cornerOf(world, node, u, v, is3d, atCorner);
+    const quad = matrixAt(out, position, true);
+    v128.store(quad, u, 0);
+    v128.store(quad, v, 16);
+    v128.store(quad, is3d ? v128.load(world, 32) : f32x4(0, 0, 1, 0), 32);
+    v128.store(quad, is3d ? corner : lowHalves(corner, f32x4(0, 1, 0, 0)), 48);
   }
-}
-
-/** Writes, for each node of `list`, the matrix that takes the unit square to its world quad. */
-export function packQuads(list: usize, count: i32, out: usize, asMat4: bool): void {
-  if (is3d) packAs(list, count, out, true, asMat4);
-  else if (asMat4) packAs(list, count, out, false, true);
-  else packAs(list, count, out, false, false);
 }

@@ -3,11 +3,9 @@
 import { SceneError } from "./errors.js";
 import type { MatrixOut, Point, Rect } from "./types.js";
 
-/** The smallest number that float32 rounds to infinity. */
-const FLOAT32_OVERFLOW = 3.4028235677973366e38;
-
 export function isFloat32(value: unknown): value is number {
-  return typeof value === "number" && Math.abs(value) < FLOAT32_OVERFLOW;
+  // The smallest number that float32 rounds to infinity. A named constant costs every setter a load.
+  return typeof value === "number" && Math.abs(value) < 3.4028235677973366e38;
 }
 
 /** A short rendering of any value, which runs none of the value's own code. */

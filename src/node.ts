@@ -146,9 +146,11 @@ export class Node {
     return this.#store.columns.x[this.#live("x")];
   }
   set x(value: number) {
-    const index = this.#accept("x", value);
-    this.#store.columns.x[index] = value;
-    mark(this.#store, index, POSITION);
+    const store = this.#store;
+    const index = this.slot;
+    if (index < 0 || !isFloat32(value)) this.#refuse("x", value);
+    store.columns.x[index] = value;
+    mark(store, index, POSITION);
   }
 
   /** Position along the parent's y axis, which points up. */
@@ -156,9 +158,11 @@ export class Node {
     return this.#store.columns.y[this.#live("y")];
   }
   set y(value: number) {
-    const index = this.#accept("y", value);
-    this.#store.columns.y[index] = value;
-    mark(this.#store, index, POSITION);
+    const store = this.#store;
+    const index = this.slot;
+    if (index < 0 || !isFloat32(value)) this.#refuse("y", value);
+    store.columns.y[index] = value;
+    mark(store, index, POSITION);
   }
 
   /** Position along the parent's z axis. In a 2D scene, always 0. */
@@ -178,10 +182,12 @@ export class Node {
     return this.#store.columns.angle[this.#live("angle")];
   }
   set angle(value: number) {
-    const index = this.#accept("angle", value);
-    this.#store.columns.angle[index] = reduceAngle(value);
-    clearSplit(this.#store, index);
-    mark(this.#store, index, ROTATION);
+    const store = this.#store;
+    const index = this.slot;
+    if (index < 0 || !isFloat32(value)) this.#refuse("angle", value);
+    store.columns.angle[index] = reduceAngle(value);
+    clearSplit(store, index);
+    mark(store, index, ROTATION);
   }
 
   /** Degrees, clockwise: `−angle`. */
@@ -240,9 +246,11 @@ export class Node {
     return this.#store.columns.scaleX[this.#live("scaleX")];
   }
   set scaleX(value: number) {
-    const index = this.#accept("scaleX", value);
-    this.#store.columns.scaleX[index] = value;
-    mark(this.#store, index, SCALE);
+    const store = this.#store;
+    const index = this.slot;
+    if (index < 0 || !isFloat32(value)) this.#refuse("scaleX", value);
+    store.columns.scaleX[index] = value;
+    mark(store, index, SCALE);
   }
 
   /** Scale along the node's y axis. Negative mirrors it. */
@@ -250,9 +258,11 @@ export class Node {
     return this.#store.columns.scaleY[this.#live("scaleY")];
   }
   set scaleY(value: number) {
-    const index = this.#accept("scaleY", value);
-    this.#store.columns.scaleY[index] = value;
-    mark(this.#store, index, SCALE);
+    const store = this.#store;
+    const index = this.slot;
+    if (index < 0 || !isFloat32(value)) this.#refuse("scaleY", value);
+    store.columns.scaleY[index] = value;
+    mark(store, index, SCALE);
   }
 
   /** Scale along the node's z axis. In a 2D scene, always 1. */
@@ -272,9 +282,11 @@ export class Node {
     return this.#store.columns.skewX[this.#live("skewX")];
   }
   set skewX(value: number) {
-    const index = this.#accept("skewX", value);
-    this.#store.columns.skewX[index] = value;
-    mark(this.#store, index, SKEW);
+    const store = this.#store;
+    const index = this.slot;
+    if (index < 0 || !isFloat32(value)) this.#refuse("skewX", value);
+    store.columns.skewX[index] = value;
+    mark(store, index, SKEW);
   }
 
   /** Degrees by which the x axis leans towards y. */
@@ -282,9 +294,11 @@ export class Node {
     return this.#store.columns.skewY[this.#live("skewY")];
   }
   set skewY(value: number) {
-    const index = this.#accept("skewY", value);
-    this.#store.columns.skewY[index] = value;
-    mark(this.#store, index, SKEW);
+    const store = this.#store;
+    const index = this.slot;
+    if (index < 0 || !isFloat32(value)) this.#refuse("skewY", value);
+    store.columns.skewY[index] = value;
+    mark(store, index, SKEW);
   }
 
   /** The point that the node turns about, as a share of its width from the left. */
@@ -292,9 +306,11 @@ export class Node {
     return this.#store.columns.anchorX[this.#live("anchorX")];
   }
   set anchorX(value: number) {
-    const index = this.#accept("anchorX", value);
-    this.#store.columns.anchorX[index] = value;
-    mark(this.#store, index, CONTENT);
+    const store = this.#store;
+    const index = this.slot;
+    if (index < 0 || !isFloat32(value)) this.#refuse("anchorX", value);
+    store.columns.anchorX[index] = value;
+    mark(store, index, CONTENT);
   }
 
   /** The point that the node turns about, as a share of its height from the bottom. */
@@ -302,9 +318,11 @@ export class Node {
     return this.#store.columns.anchorY[this.#live("anchorY")];
   }
   set anchorY(value: number) {
-    const index = this.#accept("anchorY", value);
-    this.#store.columns.anchorY[index] = value;
-    mark(this.#store, index, CONTENT);
+    const store = this.#store;
+    const index = this.slot;
+    if (index < 0 || !isFloat32(value)) this.#refuse("anchorY", value);
+    store.columns.anchorY[index] = value;
+    mark(store, index, CONTENT);
   }
 
   /** The content's width, before scale. */
@@ -312,9 +330,11 @@ export class Node {
     return this.#store.columns.width[this.#live("width")];
   }
   set width(value: number) {
-    const index = this.#accept("width", value);
-    this.#store.columns.width[index] = value;
-    mark(this.#store, index, CONTENT);
+    const store = this.#store;
+    const index = this.slot;
+    if (index < 0 || !isFloat32(value)) this.#refuse("width", value);
+    store.columns.width[index] = value;
+    mark(store, index, CONTENT);
   }
 
   /** The content's height, before scale. */
@@ -322,9 +342,11 @@ export class Node {
     return this.#store.columns.height[this.#live("height")];
   }
   set height(value: number) {
-    const index = this.#accept("height", value);
-    this.#store.columns.height[index] = value;
-    mark(this.#store, index, CONTENT);
+    const store = this.#store;
+    const index = this.slot;
+    if (index < 0 || !isFloat32(value)) this.#refuse("height", value);
+    store.columns.height[index] = value;
+    mark(store, index, CONTENT);
   }
 
   /** Adds the anchor's offset to the position, so that it places the content's corner. */
@@ -629,9 +651,15 @@ export class Node {
   }
 
   #accept(call: string, value: number): number {
-    const index = this.#live(call);
-    if (!isFloat32(value)) refuseNumber(call, "the value", value);
-    return index;
+    const { slot } = this;
+    if (slot < 0 || !isFloat32(value)) this.#refuse(call, value);
+    return slot;
+  }
+
+  /** Apart from `#accept`, which has to stay small enough to be inlined into every setter. */
+  #refuse(call: string, value: number): never {
+    this.#live(call);
+    refuseNumber(call, "the value", value);
   }
 
   #checkThird(call: string, z: number, flatValue: number): void {

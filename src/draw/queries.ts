@@ -79,8 +79,8 @@ export class Queries {
     const { packedIndices, packedMatrices } = buffers;
     const asMat4 = layout === undefined ? is3d : layout === "mat4";
     this.#setBox(cull);
-    const count = this.#select(packedIndices);
-    kernel.packQuads(packedIndices.byteOffset, count, packedMatrices.byteOffset, +asMat4);
+    const count = this.#select(packedIndices, asMat4 ? undefined : packedMatrices);
+    if (asMat4) kernel.packMat4(packedIndices.byteOffset, count, packedMatrices.byteOffset);
 
     const indices = this.#packedIndices.of(packedIndices, count);
     const matrices = this.#packedMatrices.of(packedMatrices, count * (asMat4 ? 16 : 6));
@@ -93,7 +93,7 @@ export class Queries {
   #buildOrder(): number {
     const store = this.#store;
     if (store.drawnCount < 0) {
-      store.drawnCount = store.kernel.buildOrder();
+      store.drawnCount = store.kernel.buildOrder(+(store.arrivalClock > 0));
       this.#drawnIsCurrent = false;
     }
     return store.drawnCount;
@@ -114,10 +114,9 @@ export class Queries {
   }
 
   /** Writes the drawn nodes that have area and meet the box to `out`. Returns how many. */
-  #select(out: Uint32Array | Int32Array): number {
+  #select(out: Uint32Array | Int32Array, quads?: Float32Array): number {
     const store = this.#store;
     refresh(store);
-    if (!store.kernel.markOverlaps(store.slotCount)) return 0;
-    return store.kernel.selectMarked(this.#buildOrder(), out.byteOffset);
+    return store.kernel.selectDrawn(this.#buildOrder(), out.byteOffset, quads?.byteOffset ?? 0);
   }
 }

@@ -21,11 +21,10 @@ export interface Kernel {
   measure(matrix: number, index: number): Bool;
   measureSubtree(top: number): Bool;
   covers(matrix: number, index: number, x: number, y: number): Bool;
-  buildOrder(): number;
-  markOverlaps(slotCount: number): Bool;
-  selectMarked(drawnCount: number, out: number): number;
+  buildOrder(hasArrivals: Bool): number;
+  selectDrawn(drawnCount: number, indices: number, quads: number): number;
   keepCovering(list: number, count: number, x: number, y: number): number;
-  packQuads(list: number, count: number, out: number, asMat4: Bool): void;
+  packMat4(list: number, count: number, out: number): void;
 
   copyBytes(out: number, source: number, byteLength: number): void;
   isUniform(start: number, byteLength: number, valueBytes: number): Bool;
