@@ -5,6 +5,7 @@ import { lowHalves } from "./lanes";
 import { at, getByte, getInt, is3d, startsAtCorner } from "./layout";
 import { matrixAt } from "./matrices";
 import { cornerOf, edgeU, edgeV, hasArea, highest, lowest } from "./quad";
+import { nextInSubtree } from "./subtrees";
 
 /** How far outside an edge a point may round to, as a share of its coordinates: two ulps. */
 const EDGE_SLACK: f64 = 2.4e-7;
@@ -60,19 +61,16 @@ export function measureSubtree(top: i32): bool {
   let found = false;
   let node = top;
   do {
-    let next = 0;
+    let child = 0;
     if (node == top || !(getByte(at.flags, node) & HIDDEN)) {
       if (measure(matrixAt(at.world, node, is3d), node)) {
         low = f32x4.pmin(low, v128.load64_zero(at.box, 0));
         high = f32x4.pmax(high, v128.load64_zero(at.box, 8));
         found = true;
       }
-      next = getInt(at.firstChild, node);
+      child = getInt(at.firstChild, node);
     }
-    for (; !next && node != top; node = getInt(at.parent, node)) {
-      next = getInt(at.nextSibling, node);
-    }
-    node = next;
+    node = nextInSubtree(child, node, top);
   } while (node);
   v128.store(at.box, lowHalves(low, high));
   return found;

@@ -1,6 +1,4 @@
-// Bulk work for snapshots and growth.
-
-import { at, getInt, setInt } from "./layout";
+// Plain bulk work on bytes.
 
 /** Whether a run of values, each of 1, 4 or 8 bytes, holds one value throughout. */
 export function isUniform(start: usize, byteLength: usize, valueBytes: usize): bool {
@@ -17,17 +15,6 @@ export function isUniform(start: usize, byteLength: usize, valueBytes: usize): b
     if (load<u8>(address) != load<u8>(address + valueBytes)) return false;
   }
   return true;
-}
-
-/** Appends the descendants of the first `count` nodes of `work`, level by level. */
-export function listLevels(count: i32): i32 {
-  for (let position = 0; position < count; position++) {
-    const parent = getInt(at.work, position);
-    for (let child = getInt(at.firstChild, parent); child; child = getInt(at.nextSibling, child)) {
-      setInt(at.work, count++, child);
-    }
-  }
-  return count;
 }
 
 export function copyBytes(out: usize, source: usize, byteLength: usize): void {

@@ -33,6 +33,8 @@ export declare namespace at {
   const parent: usize;
   const firstChild: usize;
   const nextSibling: usize;
+  const previousSibling: usize;
+  const childCount: usize;
   const zIndex: usize;
   const arrival: usize;
   const firstDrawn: usize;

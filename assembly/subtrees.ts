@@ -47,3 +47,13 @@ export function unlist(start: i32, end: i32): void {
     setByte(at.dirty, node, getByte(at.dirty, node) & ~LISTED);
   }
 }
+
+/** `child` if there is one, or else the node that follows the subtree of `node`; 0 after the last. */
+@inline
+export function nextInSubtree(child: i32, node: i32, top: i32): i32 {
+  while (!child && node != top) {
+    child = getInt(at.nextSibling, node);
+    if (!child) node = getInt(at.parent, node);
+  }
+  return child;
+}

@@ -116,7 +116,10 @@ export const ACTIONS = {
     return { run: () => void contender.pick(miss), evidence: exactly(hits) };
   },
 
-  drawOrder: ({ scene }) => ({ run: () => void scene.drawOrder() }),
+  drawOrder({ scene }) {
+    scene.drawOrder();
+    return { run: () => void scene.drawOrder() };
+  },
 
   sort(contender) {
     let frame = 0;
@@ -126,7 +129,16 @@ export const ACTIONS = {
     return { run, evidence: exactly(contender.drawnDepths().filter((_, i) => i % 97 === 0)) };
   },
 
-  snapshot: ({ scene }) => ({ run: () => void scene.snapshot() }),
+  snapshot({ scene }, _, reuses) {
+    const { buffer } = scene.snapshot();
+    return { run: () => void scene.snapshot(reuses ? buffer : undefined) };
+  },
+
+  /** The least that returning a new snapshot can cost: allocating its bytes and writing them once. */
+  copySnapshot({ scene }) {
+    const bytes = scene.snapshot();
+    return { run: () => void bytes.slice() };
+  },
 
   restore({ scene }) {
     const bytes = scene.snapshot();

@@ -46,9 +46,13 @@ async function serve(port, send) {
     },
     async warmUp(id, milliseconds) {
       const task = prepared.get(id);
-      const fastest = Math.min(...(await sample(task, milliseconds, 1)).slice(0, 1000));
-      task.batch = task.before ? 1 : Math.ceil(SHORTEST_SAMPLE_MS / Math.max(fastest, 1e-4));
-      if (task.batch > 1) await sample(task, milliseconds, task.batch);
+      const fastest = (samples) => samples.reduce((least, each) => Math.min(least, each));
+      task.batch = 1;
+      // Twice, since a call that is timed alone is mostly the clock's own time.
+      for (let step = 0; step < 2; step++) {
+        const shortest = fastest(await sample(task, milliseconds, task.batch));
+        if (!task.before) task.batch = Math.ceil(SHORTEST_SAMPLE_MS / Math.max(shortest, 1e-6));
+      }
     },
     time: (id, milliseconds) => sample(prepared.get(id), milliseconds, prepared.get(id).batch),
     gauge: (gauge, argument) => GAUGES[gauge](create, workload, argument),

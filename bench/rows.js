@@ -284,10 +284,12 @@ export const ROWS = [
       title: `Snapshots of ${size} nodes`,
       entries: {
         "snapshot()": ours("snapshot", undefined, options),
+        "snapshot(reuse)": ours("snapshot", true, options),
+        "Plain copy of the snapshot into a new array": ours("copySnapshot", undefined, options),
         "restore()": ours("restore", undefined, options),
         [UPDATE]: ours("update", undefined, options),
       },
-      figures: ["snapshot()", "restore()"].map((call) =>
+      figures: ["snapshot()", "snapshot(reuse)", "restore()"].map((call) =>
         cost(`${call} at ${size}, over update()`, call, UPDATE, 5),
       ),
     };

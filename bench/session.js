@@ -70,7 +70,7 @@ export class Session {
     for (const entry of timed) entry.child = this.#child(entry);
     await this.#prepare(timed);
 
-    for (const { child, label } of timed) await child.ask("warmUp", label, 2 * turnMs);
+    for (const { child, label } of timed) await child.ask("warmUp", label, turnMs);
     for (let turn = 0; turn < TURNS; turn++) {
       for (const entry of timed) {
         entry.samples = entry.samples.concat(await entry.child.ask("time", entry.label, turnMs));

@@ -302,9 +302,12 @@ export class Scene<S extends Space = Space> {
     return this.#queries.pack(options);
   }
 
-  /** The inputs, tree, order, handles and free slots, in bytes that later versions also open. */
-  snapshot(): Uint8Array<ArrayBuffer> {
-    return writeSnapshot(this.#open("snapshot"));
+  /**
+   * The inputs, tree, order, handles and free slots, in bytes that later versions also open. They
+   * overwrite the start of `reuse` if that is large enough, which is much faster than a new buffer.
+   */
+  snapshot(reuse?: ArrayBuffer): Uint8Array<ArrayBuffer> {
+    return writeSnapshot(this.#open("snapshot"), reuse);
   }
 
   /** Replaces the contents. Node objects whose handle is alive on both sides keep working. */

@@ -5,7 +5,7 @@ import { expectClose, expectRefusal, expectSameBytes } from "./support/expect.js
 import { range, seeded } from "./support/random.js";
 import { defaults, SPACES } from "./support/reference.js";
 import { sampleScene } from "./support/sample-scene.js";
-import { edited, repairChecksum, xxh32 } from "./support/snapshot-file.js";
+import { edited, repairChecksum } from "./support/snapshot-file.js";
 
 /** All that a program can see of a scene. */
 function observe(scene) {
@@ -160,13 +160,14 @@ test.each([
   expect(Math.max(0, ...pages)).toBeLessThan(10);
 });
 
-test("the checksum is XXH32, at every length of the last chunk", () => {
-  expect(xxh32(Buffer.from("Nobody inspects the spammish repetition"))).toBe(0xe2293b2f);
-  for (const count of [0, 1, 2, 3, 2000, 2004, 2008, 2012, 9000]) {
-    const scene = new Scene();
-    scene.createNodes(count);
-    expectSameBytes(repairChecksum(scene.snapshot()), scene.snapshot());
+test.each([0, 1, 2, 3, 2000, 2002, 2004, 9000])("the checksum of %d nodes is Adler-32", (count) => {
+  const scene = new Scene();
+  scene.createNodes(count);
+  // Bytes of 255 make the sums as large as they can be.
+  for (const { buffer, byteOffset } of [scene.views.x, scene.views.y]) {
+    new Uint8Array(buffer, byteOffset + 4, 4 * count).fill(255);
   }
+  expectSameBytes(repairChecksum(scene.snapshot()), scene.snapshot());
 });
 
 test("another convention or space is BAD_SNAPSHOT, and too small a capacity is CAPACITY", () => {
@@ -205,6 +206,18 @@ test("bytes open in any container, and a transferred buffer is refused", () => {
   structuredClone(bytes, { transfer: [bytes.buffer] });
   expectRefusal("BAD_SNAPSHOT", () => Scene.fromSnapshot(bytes));
   expectRefusal("BAD_SNAPSHOT", () => Scene.fromSnapshot(bytes.buffer));
+});
+
+test("a snapshot can reuse a buffer, and has the same bytes if it does", () => {
+  const scene = sampleScene("2d");
+  const fresh = scene.snapshot();
+  const { buffer } = new Uint8Array(fresh.length + 99).fill(0xff);
+  expect(scene.snapshot(buffer).buffer).toBe(buffer);
+  expectSameBytes(scene.snapshot(buffer), fresh);
+  expectSameBytes(scene.snapshot(new ArrayBuffer(8)), fresh);
+  for (const bad of [fresh, null, scene.views.x.buffer]) {
+    expectRefusal("INVALID_ARGUMENT", () => scene.snapshot(bad));
+  }
 });
 
 test("Node objects are matched by handle", () => {

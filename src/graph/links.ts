@@ -10,8 +10,8 @@ export function markUnsorted(store: Store, parent: number): void {
   store.drawnCount = -1;
 }
 
-/** Appends `index` to the children of `parent`, and touches nothing but the sibling links. */
-export function append(columns: Columns, index: number, parent: number): void {
+/** Appends `index` to the children of `parent`. */
+function append(columns: Columns, index: number, parent: number): void {
   const { firstChild, nextSibling, previousSibling } = columns;
   const first = firstChild[parent];
   if (first === 0) {

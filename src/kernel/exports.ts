@@ -28,8 +28,7 @@ export interface Kernel {
 
   copyBytes(out: number, source: number, byteLength: number): void;
   isUniform(start: number, byteLength: number, valueBytes: number): Bool;
-  listLevels(count: number): number;
-  beginChecksum(): void;
-  addToChecksum(byteLength: number): void;
-  endChecksum(lastLength: number, totalLength: number): number;
+  listNodes(slotCount: number): void;
+  linkNodes(count: number): void;
+  addToChecksum(checksum: number, byteLength: number): number;
 }

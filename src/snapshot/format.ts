@@ -56,16 +56,14 @@ export function padded(byteLength: number): number {
   return Math.ceil(byteLength / ALIGNMENT) * ALIGNMENT;
 }
 
-/** XXH32 of all but the last four bytes, which hold it. */
+/** Adler-32 of all but the last four bytes, which hold it. */
 export function checksum(store: Store, bytes: Uint8Array): number {
-  const { kernel, buffers } = store;
-  const total = bytes.length - CHECKSUM_BYTES;
-  let length = 0;
-  kernel.beginChecksum();
-  for (let start = 0; start < total; start += length) {
-    length = Math.min(CHUNK_BYTES, total - start);
-    buffers.chunk.set(bytes.subarray(start, start + length));
-    kernel.addToChecksum(length);
+  const end = bytes.length - CHECKSUM_BYTES;
+  let sum = 1;
+  for (let start = 0; start < end; start += CHUNK_BYTES) {
+    const part = bytes.subarray(start, Math.min(start + CHUNK_BYTES, end));
+    store.buffers.chunk.set(part);
+    sum = store.kernel.addToChecksum(sum, part.length);
   }
-  return kernel.endChecksum(length, total) >>> 0;
+  return sum >>> 0;
 }

@@ -33,7 +33,7 @@ export interface Header {
   arrivalClock: number;
 }
 
-export interface Snapshot extends Header {
+export interface Snapshot extends Pick<Header, "call" | "slotCount" | "arrivalClock"> {
   parent: Int32Array;
   /** The live nodes, each after its parent and after its earlier siblings. */
   nodes: Int32Array;
@@ -138,7 +138,31 @@ function readArrays(store: Store, header: Header): Snapshot {
   const floats = additionalIndices.length * store.matrixLength;
   const additionalMatrices = next<Float32Array>("additionalMatrices", Float32Array, floats);
   if (offset !== end) damaged(header, `${end - offset} bytes are left over`);
-  return { ...header, parent, nodes, state, slotArrays, additionalIndices, additionalMatrices };
+  // Spreading the header would give each result a new shape, which deoptimizes every loop over it.
+  const { call, arrivalClock } = header;
+  return {
+    call,
+    slotCount,
+    arrivalClock,
+    parent,
+    nodes,
+    state,
+    slotArrays,
+    additionalIndices,
+    additionalMatrices,
+  };
+}
+
+/** Sets `live` to 1 for each of `nodes`. Returns the position of the first bad entry, or −1. */
+function findMisplaced(nodes: Int32Array, parent: Int32Array, live: Uint8Array): number {
+  for (let i = 0; i < nodes.length; i++) {
+    const index = nodes[i];
+    if (index < 0 || index >= live.length || live[index] !== 0) return i;
+    const above = parent[index];
+    if (above !== -1 && (above < 0 || above >= live.length || live[above] === 0)) return i;
+    live[index] = 1;
+  }
+  return -1;
 }
 
 /** Returns a 1 for each live slot. A list with parents first cannot hold a cycle. */
@@ -146,21 +170,22 @@ function checkTree(snapshot: Snapshot): Uint8Array {
   const { parent, nodes, slotCount } = snapshot;
   const live = new Uint8Array(slotCount);
   if (nodes[0] !== 0) damaged(snapshot, "the root is not the first node");
-  for (let i = 0; i < nodes.length; i++) {
-    const index = nodes[i];
-    if (index >>> 0 >= slotCount || live[index] !== 0) {
-      damaged(snapshot, `node ${index} is out of range, or listed twice`);
-    }
-    const above = parent[index];
-    if (above !== -1 && (above >>> 0 >= slotCount || live[above] === 0)) {
-      damaged(snapshot, `the parent of node ${index}, ${above}, is missing or below it`);
-    }
-    live[index] = 1;
+  const position = findMisplaced(nodes, parent, live);
+  if (position >= 0) {
+    const index = nodes[position];
+    if (live[index] !== 0) damaged(snapshot, `node ${index} is out of range, or listed twice`);
+    damaged(snapshot, `the parent of node ${index}, ${parent[index]}, is missing or below it`);
   }
-  for (let index = live.indexOf(0); index >= 0; index = live.indexOf(0, index + 1)) {
-    if (parent[index] !== -1) damaged(snapshot, `free slot ${index} has a parent`);
-  }
+  const stray = nodes.length < slotCount ? findFreeChild(parent, live) : -1;
+  if (stray >= 0) damaged(snapshot, `free slot ${stray} has a parent`);
   return live;
+}
+
+function findFreeChild(parent: Int32Array, live: Uint8Array): number {
+  for (let index = 0; index < live.length; index++) {
+    if (live[index] === 0 && parent[index] !== -1) return index;
+  }
+  return -1;
 }
 
 function checkGenerations(snapshot: Snapshot, live: Uint8Array): void {
@@ -193,14 +218,14 @@ function checkValues(snapshot: Snapshot): void {
   }
 }
 
-function checkAdditional(snapshot: Snapshot, live: Uint8Array): void {
+function checkAdditional(snapshot: Snapshot, live: Uint8Array, is3d: boolean): void {
   snapshot.additionalIndices.forEach((index, i, indices) => {
     if (live[index] !== 1 || (i > 0 && index <= indices[i - 1])) {
       damaged(snapshot, `an additionalTransform belongs to slot ${index}`);
     }
   });
   snapshot.additionalMatrices.forEach((value, i) => {
-    const inLastRow = snapshot.space === "3d" && i % 4 === 3;
+    const inLastRow = is3d && i % 4 === 3;
     if (inLastRow ? value !== +(i % 16 === 15) : !Number.isFinite(value)) {
       damaged(snapshot, "an additionalTransform is not finite and affine");
     }
@@ -225,6 +250,6 @@ export function readSnapshot(store: Store, header: Header): Snapshot {
   const live = checkTree(snapshot);
   checkGenerations(snapshot, live);
   checkValues(snapshot);
-  checkAdditional(snapshot, live);
+  checkAdditional(snapshot, live, store.is3d);
   return snapshot;
 }

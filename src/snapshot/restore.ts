@@ -9,9 +9,7 @@ import {
   IGNORES_ANCHOR,
   INPUTS,
   RELINKED,
-  UNSORTED,
 } from "../../assembly/flags.js";
-import { append } from "../graph/links.js";
 import { indexOfHandle, killObject } from "../store/handles.js";
 import type { Column } from "../store/layout.js";
 import { ensureCapacity, offerSlot, resetSlots } from "../store/slots.js";
@@ -46,7 +44,7 @@ function restoreValues(store: Store, snapshot: Snapshot, oldSlotCount: number): 
 
 function restoreTree(store: Store, snapshot: Snapshot, oldSlotCount: number): void {
   const { columns } = store;
-  const { parent, nodes, state, slotCount } = snapshot;
+  const { parent, nodes, slotCount } = snapshot;
   const { flags } = columns;
   for (const column of [flags, columns.firstChild, columns.nextSibling, columns.childCount]) {
     column.fill(0, 0, oldSlotCount);
@@ -55,21 +53,26 @@ function restoreTree(store: Store, snapshot: Snapshot, oldSlotCount: number): vo
     column.set(parent);
     column.fill(-1, slotCount, oldSlotCount);
   }
-  const stateMask = state.length === 1 ? 0 : -1;
-  for (let i = 0; i < nodes.length; i++) {
-    const index = nodes[i];
-    const bits = state[index & stateMask];
-    const hidden = bits & STATE_HIDDEN ? HIDDEN : 0;
-    flags[index] = ALIVE | UNSORTED | hidden | (bits & STATE_IGNORES_ANCHOR ? IGNORES_ANCHOR : 0);
-    if (parent[index] >= 0) append(columns, index, parent[index]);
-  }
+  store.buffers.work.set(nodes);
+  store.kernel.linkNodes(nodes.length);
   store.nodeCount = nodes.length - 1;
   store.drawnCount = -1;
 }
 
+function restoreState(flags: Uint8Array, state: Uint8Array, slotCount: number): void {
+  const indexMask = state.length === 1 ? 0 : -1;
+  for (let index = 0; index < slotCount; index++) {
+    const bits = state[index & indexMask];
+    if (bits === 0 || flags[index] === 0) continue;
+    if (bits & STATE_HIDDEN) flags[index] |= HIDDEN;
+    if (bits & STATE_IGNORES_ANCHOR) flags[index] |= IGNORES_ANCHOR;
+  }
+}
+
 function restoreFeatures(store: Store, snapshot: Snapshot): void {
   const { flags, split, additional } = store.columns;
-  const { slotCount, additionalIndices, additionalMatrices } = snapshot;
+  const { slotCount, state, additionalIndices, additionalMatrices } = snapshot;
+  if (state[0] !== 0 || state.length > 1) restoreState(flags, state, slotCount);
   if (split[0] !== 0 || snapshot.slotArrays.split.length > 1) {
     for (let index = 0; index < slotCount; index++) {
       if (split[index] !== 0 && flags[index] & ALIVE) flags[index] |= HAS_SPLIT;
@@ -93,7 +96,7 @@ export function restoreSnapshot(store: Store, snapshot: Snapshot): void {
 
   resetSlots(store, slotCount);
   const { flags } = store.columns;
-  if (snapshot.liveCount < slotCount) {
+  if (snapshot.nodes.length < slotCount) {
     for (let index = 1; index < slotCount; index++) if (flags[index] === 0) offerSlot(store, index);
   }
   markAll(store);

@@ -1,28 +1,15 @@
 // Snapshot format 1, written from docs/snapshots.md alone, so that tests can edit a file.
 
-const [P1, P2, P3, P4, P5] = [0x9e3779b1, 0x85ebca77, 0xc2b2ae3d, 0x27d4eb2f, 0x165667b1];
-const rotate = (x, bits) => (x << bits) | (x >>> (32 - bits));
-const mix = (state, input, a, bits, b) =>
-  Math.imul(rotate((state + Math.imul(input, a)) | 0, bits), b);
+import { deflateSync } from "node:zlib";
 
-/** XXH32 with seed 0, for 16 bytes or more. */
-export function xxh32(bytes) {
-  const data = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  const lanes = [P1 + P2, P2, 0, -P1];
-  let at = 0;
-  for (; at < (bytes.length & ~15); at += 4) {
-    lanes[(at >> 2) & 3] = mix(lanes[(at >> 2) & 3], data.getInt32(at, true), P2, 13, P1);
-  }
-  let hash = [1, 7, 12, 18].reduce((sum, bits, i) => sum + rotate(lanes[i], bits), bytes.length);
-  for (; at + 4 <= bytes.length; at += 4) hash = mix(hash, data.getInt32(at, true), P3, 17, P4);
-  for (; at < bytes.length; at++) hash = mix(hash, bytes[at], P5, 11, P1);
-  hash = Math.imul(hash ^ (hash >>> 15), P2);
-  hash = Math.imul(hash ^ (hash >>> 13), P3);
-  return (hash ^ (hash >>> 16)) >>> 0;
+/** A zlib stream ends with the Adler-32 of its contents. */
+function adler32(bytes) {
+  const stream = deflateSync(bytes, { level: 0 });
+  return stream.readUInt32BE(stream.length - 4);
 }
 
 export function repairChecksum(bytes) {
-  new DataView(bytes.buffer).setUint32(bytes.length - 4, xxh32(bytes.subarray(0, -4)), true);
+  new DataView(bytes.buffer).setUint32(bytes.length - 4, adler32(bytes.subarray(0, -4)), true);
   return bytes;
 }
 
