@@ -7,6 +7,8 @@ export const SCALE = 4;
 export const SKEW = 8;
 export const CONTENT = 16;
 export const INPUTS = 31;
+/** The public `Dirty.All`, which leaves room for more inputs. It is never stored. */
+export const EVERYTHING = 255;
 /** Created, destroyed or given a parent. */
 export const RELINKED = 32;
 /** Stale only because an ancestor is. Never outlives a kernel call. */
@@ -31,6 +33,9 @@ export const COCOS_3_2 = 2;
 
 /** Slots that share one 64-bit mask. Every column is padded to a whole number of groups. */
 export const GROUP = 64;
+
+/** The sparse pass wins while about one slot in this many is stale, or fewer. */
+export const SPARSE_SHARE = 16;
 
 // Entries of the `counters` column.
 export const PENDING_GROUPS = 0;

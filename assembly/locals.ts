@@ -6,7 +6,7 @@ import { fullBlock2d, movedBlocks2d, wholeGroup2d } from "./local2d";
 import { fullBlock3d, movedBlocks3d, wholeGroup3d } from "./local3d";
 
 // From this many stale blocks of its sixteen, a group is computed faster as a whole.
-const WHOLE_GROUP_2D: u32 = 6;
+const WHOLE_GROUP_2D: u32 = 4;
 const WHOLE_GROUP_3D: u32 = 11;
 
 

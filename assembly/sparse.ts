@@ -4,12 +4,30 @@ import { recordChanged } from "./changes";
 import { ALIVE, INPUTS } from "./flags";
 import { at, getByte, getInt, is3d, setByte } from "./layout";
 import { updateLocals } from "./locals";
-import { clearWorld, updateWorld } from "./matrices";
+import { clearWorld, matrixAt, updateWorld } from "./matrices";
 import { assignRounds } from "./rounds";
 import { listSubtree, NO_ROOM, unlist } from "./subtrees";
 
+const SINK = memory.data(4, 4);
+
+/**
+ * Reads a little of what the pass will need of each queued slot. WebAssembly has no prefetch, but
+ * in a loop this short the cache misses overlap, where the pass would wait for them one by one.
+ */
+function fetchQueued(queued: i32): void {
+  let sum = 0;
+  for (let i = 0; i < queued; i++) {
+    const index = getInt(at.queue, i);
+    sum += getInt(at.firstChild, index) + getInt(at.nextSibling, index) + getInt(at.parent, index);
+    sum += getInt(at.scaleX, index) + getInt(at.scaleY, index);
+    sum += load<i32>(matrixAt(at.local, index, is3d)) + load<i32>(matrixAt(at.world, index, is3d));
+  }
+  store<i32>(SINK, sum);
+}
+
 /** Returns false, with the work still to do, if more than `limit` slots turn out to be stale. */
 export function sparsePass(queued: i32, limit: i32, relinked: bool): bool {
+  fetchQueued(queued);
   let start = limit;
   for (let i = 0; i < queued; i++) {
     start = listSubtree(getInt(at.queue, i), start);

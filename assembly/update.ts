@@ -1,13 +1,11 @@
 // Marking slots stale in bulk, and bringing every matrix up to date.
 
 import { densePass } from "./dense";
-import { ALIVE } from "./flags";
+import { ALIVE, SPARSE_SHARE } from "./flags";
 import { zero } from "./lanes";
 import { at, getByte, setByte } from "./layout";
 import { sparsePass } from "./sparse";
 
-/** The sparse pass wins while about one slot in this many is stale, or fewer. */
-const SPARSE_SHARE = 16;
 /** Stale slots that cost less to follow than one sweep of the smallest scene. */
 const SPARSE_MINIMUM = 4;
 
@@ -26,11 +24,12 @@ export function markRange(start: i32, end: i32, marks: i32): void {
 
 /**
  * Recomputes all that is stale, and adds it to the pending change set. `queued` is the length of
- * the queue, or −1 if some dirty slots are not in it. Returns whether the pass was the dense one.
+ * the queue, which lacks no dirty slot unless it is too long for the sparse pass.
+ * Returns whether the pass was the dense one.
  */
 export function refresh(slotCount: i32, queued: i32, relinked: bool): bool {
   const limit = slotCount / SPARSE_SHARE + SPARSE_MINIMUM;
-  if (queued >= 0 && queued <= limit && sparsePass(queued, limit, relinked)) return false;
+  if (queued <= limit && sparsePass(queued, limit, relinked)) return false;
   densePass(slotCount, relinked);
   return true;
 }

@@ -6,7 +6,8 @@ import { range, seeded } from "../test/support/random.js";
 import { createChurn, EXTENT } from "./workload.js";
 
 const AGEING_FRAMES = 1000;
-const time = (frame) => (frame % 64) / 16;
+/** A whole number, which V8 passes between functions without allocating. */
+const time = (frame) => frame % 16;
 
 /** The world matrices of the first nodes and of a spread of the others, with their depths. */
 function sampleMatrices(contender, { count, shape }) {
@@ -25,14 +26,14 @@ function settle(contender) {
   contender.update();
 }
 
-function frames(contender, workload, write, checkedAfter = 3) {
+function frames(contender, workload, write) {
   let frame = 0;
   const run = () => {
     write(time(++frame));
     contender.update();
   };
   settle(contender);
-  while (frame < checkedAfter) run();
+  run();
   return { run, evidence: sampleMatrices(contender, workload) };
 }
 
@@ -145,11 +146,10 @@ export const ACTIONS = {
     return { before: () => void scene.update(), run: () => scene.restore(bytes) };
   },
 
-  /** One plain copy of `bytesPerNode` for each node, between the same two buffers every time. */
-  copy(_, { count }, bytesPerNode) {
-    const [from, to] = [1, 2].map((fill) => new Uint8Array(count * bytesPerNode).fill(fill));
-    return { run: () => to.set(from) };
-  },
+  copy: (_, { count }, bytesPerNode) => ({ run: plainCopy(count * bytesPerNode, ArrayBuffer) }),
+  copyShared: (_, { count }, bytesPerNode) => ({
+    run: plainCopy(count * bytesPerNode, SharedArrayBuffer),
+  }),
 
   /** A reader takes every frame, between the timed calls. */
   async publish({ scene }, _, transport) {
@@ -162,10 +162,18 @@ export const ACTIONS = {
     const { publisher, reader } = await openFrames(scene, "shared");
     publisher.publish();
     await reader.next();
-    // Each timed call finds a new frame.
-    return { before: () => publisher.publish(), run: () => void reader.latest() };
+    // Each timed call finds a new frame. The copy leaves the caches equally cold at any size.
+    const evict = plainCopy(8e6, ArrayBuffer);
+    return { before: () => evict(publisher.publish()), run: () => void reader.latest() };
   },
 };
+
+/** One copy of some bytes, between the same two buffers every time. */
+function plainCopy(byteLength, Target) {
+  const from = new Uint8Array(byteLength).fill(1);
+  const to = new Uint8Array(new Target(byteLength));
+  return () => to.set(from);
+}
 
 async function openFrames(scene, transport) {
   const { FramePublisher, FrameReader } = await import("worldmatrix/worker");

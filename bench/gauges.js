@@ -47,7 +47,8 @@ export const GAUGES = {
         .stop()
         .statistics.reduce((sum, gc) => sum + used(gc.beforeGC) - used(gc.afterGC), grown);
     };
-    allocatedBy(300);
+    // Until V8 has optimized a function, it allocates for every fraction that the function reads.
+    for (const end = performance.now() + 1200; performance.now() < end;) allocatedBy(50);
     // The least of a few stretches, since compiling allocates too; less what measuring takes.
     const least = (frames) => Math.min(...[0, 1, 2].map(() => allocatedBy(frames)));
     return Math.max(0, least(100) - least(0)) / 100;

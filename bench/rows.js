@@ -94,7 +94,8 @@ export const ROWS = [
   {
     id: "frame-churn",
     title: "Frame, all moving and 1% replaced, after 1,000 such frames",
-    turnMs: 200,
+    turns: 3,
+    turnMs: 300,
     entries: each("views pixi three", "frameChurn"),
     figures: [
       lead("Frame with 1% replaced, against the faster peer", VIEWS, [PIXI, THREE], 12),
@@ -234,6 +235,7 @@ export const ROWS = [
       "publish(), shared": ours("publish", "shared"),
       "publish(), transfer": ours("publish", "transfer"),
       "Plain copy of the frame": ours("copy", 24),
+      "The same, into shared memory": ours("copyShared", 24),
     },
     figures: ["shared", "transfer"].map((transport) =>
       cost(
@@ -307,7 +309,8 @@ export const SWEEP = Object.keys(SHAPES).flatMap((shape) =>
       title: `Frame, ${shape} of ${count.toLocaleString("en")}, ${100 * share}% moving`,
       cell: { shape, count, share },
       group: `${shape}-${count}`,
-      turnMs: 12,
+      turns: 3,
+      turnMs: 15,
       entries: each("views typed objects", "frame", share, { shape, count }),
       figures: [lead("Against the better pure JavaScript", VIEWS, [TYPED, OBJECTS], 1)],
     })),

@@ -13,8 +13,6 @@ const USAGE = `Usage: npm run bench -- [FILTER...] [--json] [--list] [--publish]
   --list     Print the ids of the rows.
   --publish  Write a whole run into docs/performance.md, and draw its chart.`;
 
-const DEFAULT_TURN_MS = 80;
-
 function fail(problem) {
   console.error(`${problem}\n\n${USAGE}`);
   process.exit(2);
@@ -62,9 +60,9 @@ async function measure(selected) {
   const session = new Session();
   const rows = [];
   try {
-    for (const [i, { id, title, cell, group, entries, figures, turnMs }] of selected.entries()) {
+    for (const [i, { id, title, cell, group, figures }] of selected.entries()) {
       process.stderr.write(`[${i + 1}/${selected.length}] ${title}: `);
-      const results = await session.measure(entries, turnMs ?? DEFAULT_TURN_MS);
+      const results = await session.measure(selected[i]);
       rows.push({
         id,
         title,

@@ -3,8 +3,6 @@
 
 import { fork } from "node:child_process";
 
-const TURNS = 5;
-
 class Child {
   #process;
   #waiting;
@@ -63,15 +61,15 @@ function summarize(samples, count) {
 export class Session {
   #children = new Map();
 
-  /** Takes `{ contender, options, action | gauge, argument }` by label, and returns results by label. */
-  async measure(entries, turnMs) {
+  /** Entries are `{ contender, options, action | gauge, argument }`; results have their labels. */
+  async measure({ entries, turns = 5, turnMs = 60 }) {
     const all = Object.entries(entries).map(([label, entry]) => ({ ...entry, label, samples: [] }));
     const timed = all.filter((entry) => entry.action);
     for (const entry of timed) entry.child = this.#child(entry);
     await this.#prepare(timed);
 
     for (const { child, label } of timed) await child.ask("warmUp", label, turnMs);
-    for (let turn = 0; turn < TURNS; turn++) {
+    for (let turn = 0; turn < turns; turn++) {
       for (const entry of timed) {
         entry.samples = entry.samples.concat(await entry.child.ask("time", entry.label, turnMs));
       }

@@ -25,7 +25,11 @@ export function createWorkload(options) {
   const parents = new Int32Array(count);
   slots.forEach((slot, i) => (parents[slot] = i === 0 ? -1 : slots[SHAPES[shape](i)]));
 
-  const column = (value) => Float32Array.from(parents, value);
+  const column = (value, wanted = true) => {
+    const values = new Float32Array(wanted ? count : 0);
+    for (let i = 0; i < values.length; i++) values[i] = value(parents[i]);
+    return values;
+  };
   const offset = (parent) => (2 * random() - 1) * (parent === slots[0] ? EXTENT : 20);
   const angle = (parent) => (parent < 0 ? 0 : 360 * random() - 180);
   return {
@@ -37,11 +41,11 @@ export function createWorkload(options) {
     scale: column(() => (shape === "chain" ? 1 : 0.9 + 0.2 * random())),
     size: column(() => 8 + 8 * random()),
     /** These three are for 3D, and stay as they are during a frame. */
-    z: column(offset),
-    rotationX: column(angle),
-    rotationY: column(angle),
+    z: column(offset, space === "3d"),
+    rotationX: column(angle, space === "3d"),
+    rotationY: column(angle, space === "3d"),
     /** Every node once. A frame moves a window of it. */
-    anyOrder: Int32Array.from(shuffled(slots, random)),
+    anyOrder: new Int32Array(shuffled(slots, random)),
   };
 }
 

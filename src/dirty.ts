@@ -1,4 +1,4 @@
-import { CONTENT, POSITION, ROTATION, SCALE, SKEW } from "../assembly/flags.js";
+import { CONTENT, EVERYTHING, POSITION, ROTATION, SCALE, SKEW } from "../assembly/flags.js";
 
 /** Bits for `markDirty` that say which views were written. Join them with `|`. */
 export const Dirty: {
@@ -18,5 +18,5 @@ export const Dirty: {
   Scale: SCALE,
   Skew: SKEW,
   Content: CONTENT,
-  All: 0xff,
+  All: EVERYTHING,
 });

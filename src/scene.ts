@@ -1,8 +1,7 @@
 // The face of a scene. Each member checks its arguments, and hands on.
 
-import { INPUTS } from "../assembly/flags.js";
+import { EVERYTHING, INPUTS } from "../assembly/flags.js";
 import { checkChoice, checkFunction, checkInteger, checkNumber, checkOptions } from "./checks.js";
-import { Dirty } from "./dirty.js";
 import { Queries } from "./draw/queries.js";
 import { createNode, createNodes, createRoot, setNodes, spawn } from "./graph/nodes.js";
 import { checkNotRoot, despawn, destroy, reparent } from "./graph/tree.js";
@@ -14,7 +13,7 @@ import { readHeader, readSnapshot } from "./snapshot/read.js";
 import { restoreSnapshot } from "./snapshot/restore.js";
 import { writeSnapshot } from "./snapshot/write.js";
 import { checkLive, handleOf, indexOfHandle, isAlive, objectOf } from "./store/handles.js";
-import { markRange, refresh } from "./store/marks.js";
+import { markIfValid, markRange, refresh } from "./store/marks.js";
 import { ChangeReport } from "./store/report.js";
 import { checkMaximum } from "./store/slots.js";
 import { Store } from "./store/store.js";
@@ -222,9 +221,11 @@ export class Scene<S extends Space = Space> {
   }
 
   /** Announces writes to the views. `flags` are `Dirty` bits. Free slots are ignored. */
-  markDirty(index: number, count = 1, flags: number = Dirty.All): void {
+  markDirty(index: number, count = 1, flags: number = EVERYTHING): void {
+    // Games call this for each node that they move, so the usual case has a short path of its own.
+    if (count === 1 && markIfValid(this.#store, index, flags)) return;
     const store = this.#openRange("markDirty", index, count);
-    checkInteger("markDirty", "flags", flags, 0, Dirty.All);
+    checkInteger("markDirty", "flags", flags, 0, EVERYTHING);
     if (flags !== 0) markRange(store, index, index + count, flags & INPUTS || INPUTS);
   }
 

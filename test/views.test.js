@@ -53,6 +53,17 @@ test.each(["createNode", "createNodes", "spawn", "reserve", "restore"])(
   },
 );
 
+test("marks made just before growth are kept, however many", () => {
+  for (const count of [1, 60, 131, 132, 133, 1000]) {
+    const scene = new Scene({ capacity: 1000 });
+    scene.createNodes(1000);
+    scene.update();
+    for (const index of range(1, count + 1)) scene.node(index).x = 2;
+    scene.reserve(100_000);
+    expect([scene.update(), scene.validate()]).toEqual([count, []]);
+  }
+});
+
 test("with a fixed capacity only reserve replaces the views", () => {
   const onGrow = vi.fn();
   const scene = new Scene({ capacity: 100, onGrow });

@@ -15,15 +15,19 @@ export function create(workload) {
   // Ascending index is the draw order of the rigs, and it is given for free.
   const drawOrder = Uint32Array.from(x, (_, i) => i);
   const packed = { count: 0, matrices: scene.packedMatrices };
+  // On its own, since V8 is slow to settle on a function that goes on after a long loop.
+  function writeAll(t) {
+    for (let i = 0; i < count; i++) {
+      x[i] = baseX[i] + t;
+      y[i] = baseY[i] - t;
+      angle[i] = baseAngle[i] + t;
+    }
+  }
   return {
     update: () => scene.update(),
     markAll: () => scene.markAll(),
     moveAll(t) {
-      for (let i = 0; i < count; i++) {
-        x[i] = baseX[i] + t;
-        y[i] = baseY[i] - t;
-        angle[i] = baseAngle[i] + t;
-      }
+      writeAll(t);
       scene.markAll();
     },
     move(i, t) {

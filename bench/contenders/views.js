@@ -24,17 +24,21 @@ export function create(workload) {
   const detached = { parent: null };
   const packOptions = { cull: undefined };
   let nodes;
+  // On its own, since V8 is slow to settle on a function that goes on after a long loop.
+  function writeAll(t) {
+    for (let i = 0; i < count; i++) {
+      x[i] = baseX[i] + t;
+      y[i] = baseY[i] - t;
+      angle[i] = baseAngle[i] + t;
+    }
+  }
   return {
     scene,
     update: () => scene.update(),
     markAll: () => scene.markAllDirty(),
     markMoved: () => scene.markDirty(1, count, Dirty.Position),
     moveAll(t) {
-      for (let i = 0; i < count; i++) {
-        x[i] = baseX[i] + t;
-        y[i] = baseY[i] - t;
-        angle[i] = baseAngle[i] + t;
-      }
+      writeAll(t);
       scene.markDirty(1, count);
     },
     move(i, t) {

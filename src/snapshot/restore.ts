@@ -12,6 +12,7 @@ import {
 } from "../../assembly/flags.js";
 import { indexOfHandle, killObject } from "../store/handles.js";
 import type { Column } from "../store/layout.js";
+import { markUnqueued } from "../store/marks.js";
 import { ensureCapacity, offerSlot, resetSlots } from "../store/slots.js";
 import type { Store } from "../store/store.js";
 import { slotArrayNames, STATE_HIDDEN, STATE_IGNORES_ANCHOR } from "./format.js";
@@ -25,8 +26,8 @@ function fill(store: Store, column: Column, value: number, start: number, end: n
 
 /** Marks the slots that will be live, and those that have been since the last pass. */
 function markAll(store: Store): void {
-  store.kernel.markRange(0, store.slotCount, INPUTS | RELINKED);
-  store.unqueued = store.relinked = true;
+  markUnqueued(store, 0, store.slotCount, INPUTS | RELINKED);
+  store.relinked = true;
   store.vacatedCount = Math.max(store.vacatedCount, store.slotCount);
 }
 

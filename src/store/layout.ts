@@ -3,7 +3,7 @@
 // Most of this is only reserved: a page becomes resident when it is first written. So zero is the
 // default of every optional feature, and a scene that does not use one never writes its column.
 
-import { CHUNK_BYTES, GROUP } from "../../assembly/flags.js";
+import { CHUNK_BYTES, GROUP, SPARSE_SHARE } from "../../assembly/flags.js";
 import { PAGE_BYTES } from "../kernel/instance.js";
 
 export type Column = Uint8Array | Int32Array | Uint32Array | Float32Array | Float64Array;
@@ -46,8 +46,8 @@ function takeColumns(take: Take, slots: number, is3d: boolean) {
     /** These two hold the bits of assembly/flags.ts. */
     dirty: take<Uint8Array>(Uint8Array, slots),
     flags: take<Uint8Array>(Uint8Array, slots),
-    /** The slots that became dirty, each once. */
-    queue: take<Int32Array>(Int32Array, slots),
+    /** The slots that became dirty, each once. When full, it is too long for the sparse pass. */
+    queue: take<Int32Array>(Int32Array, slots / SPARSE_SHARE + GROUP),
     /** See assembly/rounds.ts. */
     round: take<Uint8Array>(Uint8Array, slots),
 

@@ -94,8 +94,8 @@ export class Store {
 
   // Owned by marks.ts.
   queued = 0;
-  /** Whether some dirty slots are missing from the queue. */
-  unqueued = false;
+  /** Once this many are queued, further dirty slots are left out. */
+  queueLength = 0;
   relinked = false;
   /** Slots that the next pass must cover even if `slotCount` has fallen. */
   vacatedCount = 0;
@@ -163,6 +163,9 @@ export class Store {
     this.columns = columns;
     this.buffers = buffers;
     this.capacity = capacity;
+    // A full queue stays full, since it may lack some dirty slots.
+    if (this.queued > 0 && this.queued === this.queueLength) this.queued = columns.queue.length;
+    this.queueLength = columns.queue.length;
     this.inputColumns = this.inputs.map(({ name }) => columns[name]);
     this.views = createViews(columns, this.inputs, this.is3d, capacity + 1);
   }

@@ -13,9 +13,15 @@ export function shuffled(items, random) {
   const result = [...items];
   for (let i = result.length - 1; i > 0; i--) {
     const j = Math.floor(random() * (i + 1));
-    [result[i], result[j]] = [result[j], result[i]];
+    const item = result[i];
+    result[i] = result[j];
+    result[j] = item;
   }
   return result;
 }
 
-export const range = (start, end) => Array.from({ length: end - start }, (_, i) => start + i);
+export function range(start, end) {
+  const numbers = [];
+  for (let i = start; i < end; i++) numbers.push(i);
+  return numbers;
+}
