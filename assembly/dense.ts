@@ -6,7 +6,7 @@ import { GROUP, INPUTS, RELINKED, ROTATION } from "./flags";
 import { zero } from "./lanes";
 import { at, getByte, getInt, is3d, setByte } from "./layout";
 import { updateLocals, updateWholeGroup } from "./locals";
-import { dirtySlots, liveSlots, lowestSlot, slotsEqualTo } from "./masks";
+import { dirtySlots, intersectionOf, liveSlots, lowestSlot, slotsEqualTo, unionOf } from "./masks";
 import { clearWorld, updateWorld } from "./matrices";
 import { assignRounds, LAST_ROUND } from "./rounds";
 import { listSubtree, unlist } from "./subtrees";
@@ -70,28 +70,14 @@ function inRound(group: i32, round: i32): u64 {
   return slotsEqualTo(at.round + group, i8x16.splat(<i8>round));
 }
 
-/** Whether every slot of the group holds a node of round 0 that needs a whole new local matrix. */
+/** The usual case in a busy scene: every slot is a node of round 0, and has been turned. */
 @inline
 function isAllTurned(group: i32): bool {
-  const turned = i8x16.splat(<i8>ROTATION);
-  const dirty = at.dirty + group;
-  const flags = at.flags + group;
-  const round = at.round + group;
-  const marks = v128.and(
-    v128.and(v128.load(dirty, 0), v128.load(dirty, 16)),
-    v128.and(v128.load(dirty, 32), v128.load(dirty, 48)),
-  );
-  const live = v128.and(
-    v128.and(v128.load(flags, 0), v128.load(flags, 16)),
-    v128.and(v128.load(flags, 32), v128.load(flags, 48)),
-  );
-  const later = v128.or(
-    v128.or(v128.load(round, 0), v128.load(round, 16)),
-    v128.or(v128.load(round, 32), v128.load(round, 48)),
-  );
-  return (
-    i8x16.bitmask(v128.and(v128.and(i16x8.shl(marks, 6), live), i8x16.eq(later, zero()))) == 0xffff
-  );
+  // Each test ends in the top bit of a byte, where ALIVE already is.
+  const turned = i16x8.shl(intersectionOf(at.dirty + group), 7 - ctz(ROTATION));
+  const early = i8x16.eq(unionOf(at.round + group), zero());
+  const all = v128.and(v128.and(turned, early), intersectionOf(at.flags + group));
+  return i8x16.bitmask(all) == 0xffff;
 }
 
 /** Computes every stale local matrix, and round 0. Returns how many nodes are in later rounds. */

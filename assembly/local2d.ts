@@ -15,6 +15,7 @@ import {
 } from "./inputs";
 import { add, dot, highHalves, lowHalves, mul, sub, zero, zipPairs } from "./lanes";
 import { AFFINE_BYTES, at, getFour, startsAtCorner } from "./layout";
+import { unionOf } from "./masks";
 import { matrixAt } from "./matrices";
 import { GROUP_TURN_BYTES, isHuge, sincos, sincosGroup, TURN_BYTES } from "./trig";
 
@@ -30,7 +31,10 @@ function pivoted(first: i32, ahead: i32, position: v128, alongX: v128, alongY: v
   );
 }
 
-/** `full` is a constant. Without it, skew and the flagged features are left out. */
+/**
+ * Writes the block `ahead` slots after `first`. The last two arguments are constants. Without `full`,
+ * skew and the flagged features are left out; with it, `ahead` is 0.
+ */
 @inline
 function compose(first: i32, ahead: i32, turn: usize, full: bool, pivots: bool): void {
   const scaleX = getFour(at.scaleX, first, ahead);
@@ -95,12 +99,8 @@ export function wholeGroup2d(group: i32): void {
   if (startsAtCorner()) found = v128.or(found, composeGroup(group, true));
   else found = v128.or(found, composeGroup(group, false));
 
-  const flags = at.flags + group;
-  const anyFlags = v128.or(
-    v128.or(v128.load(flags, 0), v128.load(flags, 16)),
-    v128.or(v128.load(flags, 32), v128.load(flags, 48)),
-  );
-  if (!v128.any_true(v128.or(found, v128.and(anyFlags, i8x16.splat(<i8>FEATURES))))) return;
+  const features = v128.and(unionOf(at.flags + group), i8x16.splat(<i8>FEATURES));
+  if (!v128.any_true(v128.or(found, features))) return;
   for (let first = group; first < group + GROUP; first += 4) {
     const unusual = v128.or(skewBits(first), isHuge(getFour(at.angle, first)));
     if (v128.any_true(unusual) || anyHas(first, FEATURES)) fullBlock2d(first);

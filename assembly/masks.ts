@@ -40,6 +40,20 @@ export function liveSlots(group: i32): u64 {
   );
 }
 
+/** The group's bytes folded into sixteen, for asking whether any slot has a bit. */
+@inline
+export function unionOf(bytes: usize): v128 {
+  const low = v128.or(v128.load(bytes, 0), v128.load(bytes, 16));
+  return v128.or(low, v128.or(v128.load(bytes, 32), v128.load(bytes, 48)));
+}
+
+/** The same, for asking whether every slot has it. */
+@inline
+export function intersectionOf(bytes: usize): v128 {
+  const low = v128.and(v128.load(bytes, 0), v128.load(bytes, 16));
+  return v128.and(low, v128.and(v128.load(bytes, 32), v128.load(bytes, 48)));
+}
+
 /** The slot of the lowest bit of `slots`. Loops drop that bit with `slots &= slots - 1`. */
 @inline
 export function lowestSlot(group: i32, slots: u64): i32 {

@@ -17,8 +17,8 @@ export function markRange(start: i32, end: i32, marks: i32): void {
     v128.store(at.dirty + start, v128.or(v128.load(at.dirty + start), v128.and(splat, live)));
   }
   for (; start < end; start++) {
-    if (getByte(at.flags, start) & ALIVE)
-      setByte(at.dirty, start, getByte(at.dirty, start) | marks);
+    if (!(getByte(at.flags, start) & ALIVE)) continue;
+    setByte(at.dirty, start, getByte(at.dirty, start) | marks);
   }
 }
 

@@ -163,7 +163,7 @@ export const ACTIONS = {
     publisher.publish();
     await reader.next();
     // Each timed call finds a new frame. The copy leaves the caches equally cold at any size.
-    const evict = plainCopy(8e6, ArrayBuffer);
+    const evict = plainCopy(48e6, ArrayBuffer);
     return { before: () => evict(publisher.publish()), run: () => void reader.latest() };
   },
 };

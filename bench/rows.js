@@ -248,7 +248,8 @@ export const ROWS = [
   },
   {
     id: "latest",
-    title: "Taking a new frame",
+    title: "Taking a new frame, with cold caches",
+    turnMs: 200,
     entries: {
       "latest(), 1,000 nodes": ours("latest", undefined, THOUSAND),
       "latest(), 100,000 nodes": ours("latest"),

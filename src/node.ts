@@ -107,7 +107,7 @@ const touch = { x: 0, y: 0 };
  */
 export class Node {
   /** @internal The index, or DEAD. */
-  slot: number;
+  _slot: number;
   readonly #store: Store;
   /** An opaque, non-zero safe integer that never comes to mean another node. */
   readonly handle: number;
@@ -118,7 +118,7 @@ export class Node {
     if (!(store instanceof Store)) {
       throw new SceneError("INVALID_ARGUMENT", "new Node: use scene.createNode() instead");
     }
-    this.slot = index;
+    this._slot = index;
     this.#store = store;
     this.handle = handleOf(store, index);
   }
@@ -134,11 +134,11 @@ export class Node {
 
   /** The node's place in the views, for life; −1 once it is destroyed. */
   get index(): number {
-    return this.slot;
+    return this._slot;
   }
 
   get destroyed(): boolean {
-    return this.slot === DEAD;
+    return this._slot === DEAD;
   }
 
   /** Position along the parent's x axis. */
@@ -147,7 +147,7 @@ export class Node {
   }
   set x(value: number) {
     const store = this.#store;
-    const index = this.slot;
+    const index = this._slot;
     if (index < 0 || !isFloat32(value)) this.#refuse("x", value);
     store.columns.x[index] = value;
     mark(store, index, POSITION);
@@ -159,7 +159,7 @@ export class Node {
   }
   set y(value: number) {
     const store = this.#store;
-    const index = this.slot;
+    const index = this._slot;
     if (index < 0 || !isFloat32(value)) this.#refuse("y", value);
     store.columns.y[index] = value;
     mark(store, index, POSITION);
@@ -183,7 +183,7 @@ export class Node {
   }
   set angle(value: number) {
     const store = this.#store;
-    const index = this.slot;
+    const index = this._slot;
     if (index < 0 || !isFloat32(value)) this.#refuse("angle", value);
     store.columns.angle[index] = reduceAngle(value);
     clearSplit(store, index);
@@ -205,7 +205,7 @@ export class Node {
   }
   set rotationSkewX(value: number) {
     setRotationSkewX(this.#store, this.#accept("rotationSkewX", value), value);
-    mark(this.#store, this.slot, ROTATION);
+    mark(this.#store, this._slot, ROTATION);
   }
 
   /** The clockwise turn of the x axis alone, in degrees. */
@@ -214,7 +214,7 @@ export class Node {
   }
   set rotationSkewY(value: number) {
     setRotationSkewY(this.#store, this.#accept("rotationSkewY", value), value);
-    mark(this.#store, this.slot, ROTATION);
+    mark(this.#store, this._slot, ROTATION);
   }
 
   /** A right-handed turn about the x axis, in degrees. In a 2D scene, always 0. */
@@ -247,7 +247,7 @@ export class Node {
   }
   set scaleX(value: number) {
     const store = this.#store;
-    const index = this.slot;
+    const index = this._slot;
     if (index < 0 || !isFloat32(value)) this.#refuse("scaleX", value);
     store.columns.scaleX[index] = value;
     mark(store, index, SCALE);
@@ -259,7 +259,7 @@ export class Node {
   }
   set scaleY(value: number) {
     const store = this.#store;
-    const index = this.slot;
+    const index = this._slot;
     if (index < 0 || !isFloat32(value)) this.#refuse("scaleY", value);
     store.columns.scaleY[index] = value;
     mark(store, index, SCALE);
@@ -283,7 +283,7 @@ export class Node {
   }
   set skewX(value: number) {
     const store = this.#store;
-    const index = this.slot;
+    const index = this._slot;
     if (index < 0 || !isFloat32(value)) this.#refuse("skewX", value);
     store.columns.skewX[index] = value;
     mark(store, index, SKEW);
@@ -295,7 +295,7 @@ export class Node {
   }
   set skewY(value: number) {
     const store = this.#store;
-    const index = this.slot;
+    const index = this._slot;
     if (index < 0 || !isFloat32(value)) this.#refuse("skewY", value);
     store.columns.skewY[index] = value;
     mark(store, index, SKEW);
@@ -307,7 +307,7 @@ export class Node {
   }
   set anchorX(value: number) {
     const store = this.#store;
-    const index = this.slot;
+    const index = this._slot;
     if (index < 0 || !isFloat32(value)) this.#refuse("anchorX", value);
     store.columns.anchorX[index] = value;
     mark(store, index, CONTENT);
@@ -319,7 +319,7 @@ export class Node {
   }
   set anchorY(value: number) {
     const store = this.#store;
-    const index = this.slot;
+    const index = this._slot;
     if (index < 0 || !isFloat32(value)) this.#refuse("anchorY", value);
     store.columns.anchorY[index] = value;
     mark(store, index, CONTENT);
@@ -331,7 +331,7 @@ export class Node {
   }
   set width(value: number) {
     const store = this.#store;
-    const index = this.slot;
+    const index = this._slot;
     if (index < 0 || !isFloat32(value)) this.#refuse("width", value);
     store.columns.width[index] = value;
     mark(store, index, CONTENT);
@@ -343,7 +343,7 @@ export class Node {
   }
   set height(value: number) {
     const store = this.#store;
-    const index = this.slot;
+    const index = this._slot;
     if (index < 0 || !isFloat32(value)) this.#refuse("height", value);
     store.columns.height[index] = value;
     mark(store, index, CONTENT);
@@ -524,9 +524,9 @@ export class Node {
 
   /** Destroys the node and its subtree. A second call does nothing. */
   destroy(): void {
-    if (this.slot === DEAD) return;
-    checkNotRoot("destroy", this.slot);
-    destroy(this.#store, this.slot);
+    if (this._slot === DEAD) return;
+    checkNotRoot("destroy", this._slot);
+    destroy(this.#store, this._slot);
   }
 
   /** The node's own matrix, as in `views.local`, but always 4×4. */
@@ -646,12 +646,12 @@ export class Node {
   }
 
   #live(call: string): number {
-    if (this.slot === DEAD) refuseDead(this.#store, call, this);
-    return this.slot;
+    if (this._slot === DEAD) refuseDead(this.#store, call, this);
+    return this._slot;
   }
 
   #accept(call: string, value: number): number {
-    const { slot } = this;
+    const slot = this._slot;
     if (slot < 0 || !isFloat32(value)) this.#refuse(call, value);
     return slot;
   }

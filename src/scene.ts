@@ -291,7 +291,7 @@ export class Scene<S extends Space = Space> {
     return this.#queries.pick(worldPoint, options as object | undefined) as Node | null;
   }
 
-  /** The drawn nodes whose world box meets `rect`, in draw order. Lasts until the next call. */
+  /** The drawn nodes whose world box meets `rect`, in draw order. Lasts as `drawOrder` does. */
   queryRect(rect: Rect): Uint32Array {
     this.#open("queryRect");
     return this.#queries.queryRect(rect);

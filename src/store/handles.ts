@@ -30,7 +30,7 @@ export function killObject(store: Store, index: number): void {
   const { objects } = store;
   const object = index < objects.length ? objects[index] : undefined;
   if (object === undefined) return;
-  object.slot = DEAD;
+  object._slot = DEAD;
   objects[index] = undefined;
 }
 
@@ -58,7 +58,7 @@ export function checkLive(store: Store, call: string, name: string, index: numbe
 /** The index of `value`, which must be a live Node of this scene. */
 export function indexOfNode(store: Store, call: string, name: string, value: unknown): number {
   const node = value as NodeObject | null | undefined;
-  if (typeof node?.slot !== "number" || node.scene === undefined) {
+  if (typeof node?._slot !== "number" || node.scene === undefined) {
     refuse(call, name, "a Node", value);
   }
   if (node.scene !== store.settings.owner) {
@@ -67,8 +67,8 @@ export function indexOfNode(store: Store, call: string, name: string, value: unk
       `${call}: ${name} (handle ${node.handle}) belongs to another scene; create one in this scene`,
     );
   }
-  if (node.slot === DEAD) refuseDead(store, call, node);
-  return node.slot;
+  if (node._slot === DEAD) refuseDead(store, call, node);
+  return node._slot;
 }
 
 /** The index of a parent given as a Node or an index, or −1 for `null`. */

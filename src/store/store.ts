@@ -9,14 +9,14 @@ import { type Input, INPUTS_2D, INPUTS_3D } from "./inputs.js";
 import { type Buffers, type Column, type Columns, layOut } from "./layout.js";
 
 export const MAX_CAPACITY = 4_000_000;
-/** The `slot` of a Node object whose node is gone. */
+/** The `_slot` of a Node object whose node is gone. */
 export const DEAD = -1;
 
 const CONVENTION_IDS = { creator: CREATOR, "cocos2d-x": COCOS, "cocos2d-x-3.2": COCOS_3_2 };
 
 /** What the layers below `Node` know of a Node object. */
 export interface NodeObject {
-  slot: number;
+  _slot: number;
   readonly scene: unknown;
   readonly handle: number;
   userData: unknown;
@@ -136,7 +136,7 @@ export class Store {
   /** Kills every Node object and lets go of the memory. */
   dispose(): void {
     // Unlike a counted loop, this skips the holes of a sparse array.
-    this.objects.forEach((object) => object && (object.slot = DEAD));
+    this.objects.forEach((object) => object && (object._slot = DEAD));
     this.objects = [];
     this.disposed = true;
     this.#adopt({ ...layOut(0, this.is3d), kernel: undefined as never }, 0);

@@ -118,7 +118,7 @@ test("its types need neither the DOM nor Node, and know a 3D scene's views", () 
     // @ts-expect-error A 2D scene has no z.
     new Scene().views.z.length;
     // @ts-expect-error The slot is private.
-    solid.root.slot;`,
+    solid.root._slot;`,
   );
   const options = "--strict --noEmit --module nodenext --target es2022 --lib es2022 typed.ts";
   expect(run(project, tool("tsc"), ...options.split(" "))).toBe("");
