@@ -30,22 +30,37 @@ function nextFree(store: Store, from: number): number {
   return slotCount;
 }
 
-function isFree(store: Store, index: number): boolean {
-  return (store.columns.free[index >> 5] & (1 << index)) !== 0;
+/** The bits at which `length` set bits in a row start. */
+function runsIn(bits: number, length: number): number {
+  for (let found = 1; found < length && bits !== 0; found *= 2) {
+    bits &= bits >>> Math.min(found, length - found);
+  }
+  return bits;
+}
+
+/** Where the first run of `length` free slots starts, given that none starts below `from`. */
+function scanForRun(store: Store, from: number, length: number): number {
+  const { slotCount } = store;
+  let base = from & ~31;
+  /** The free slots just below `base`. */
+  let carried = 0;
+  for (; base < slotCount; base += 32) {
+    const bits = store.columns.free[base >> 5] | (slotCount - base < 32 ? -1 << slotCount : 0);
+    const leading = bits === -1 ? 32 : lowestBit(~bits);
+    if (carried + leading >= length) break;
+    const inside = length < 32 ? runsIn(bits, length) : 0;
+    if (inside !== 0) return base + lowestBit(inside);
+    carried = bits === -1 ? carried + 32 : Math.clz32(~bits);
+  }
+  return base - carried;
 }
 
 /** Where the lowest run of `length` free slots starts. It may reach past the capacity. */
 function findRun(store: Store, length: number): number {
-  const { slotCount } = store;
-  const from = length >= store.runLength ? store.runStart : 0;
-  let start = nextFree(store, Math.max(from, store.lowestFree));
-  for (let end = start; end - start < length && end < slotCount;) {
-    if (isFree(store, end)) end++;
-    else start = end = nextFree(store, end);
-  }
+  const from = Math.max(store.lowestFree, length >= store.runLength ? store.runStart : 0);
+  store.runStart = scanForRun(store, nextFree(store, from), length);
   store.runLength = length;
-  store.runStart = start;
-  return start;
+  return store.runStart;
 }
 
 /** Makes sure that `capacity` slots exist besides the root's, by growing if the scene may. */
