@@ -4,16 +4,31 @@ import { HIDDEN } from "./flags";
 import { lowHalves } from "./lanes";
 import { at, getByte, getInt, is3d, startsAtCorner } from "./layout";
 import { matrixAt } from "./matrices";
-import { cornerOf, edgeU, edgeV, hasArea, highest, lowest } from "./quad";
+import { cornerOf, edgeU, edgeV, highest, lowest, PLUMP } from "./quad";
 import { nextInSubtree } from "./subtrees";
 
 /** How far outside an edge a point may round to, as a share of its coordinates: two ulps. */
 const EDGE_SLACK: f64 = 2.4e-7;
 
+/** Edges that are parallel to within this share are rounding noise on a line. */
+const FLAT: f64 = 4.8e-7;
+/** Bounds the search of `isUnderZeroScale`, or a chain of slivers would take quadratic time. */
+const SEARCH_DEPTH = 64;
 
-@inline
-function yOf(point: v128): v128 {
-  return v128.shuffle<f32>(point, point, 1, 1, 1, 1);
+function isUnderZeroScale(node: i32): bool {
+  for (let left = SEARCH_DEPTH; left && (node = getInt(at.parent, node)) >= 0; left--) {
+    if (!(getInt(at.scaleX, node) << 1) || !(getInt(at.scaleY, node) << 1)) return true;
+  }
+  return false;
+}
+
+/** In float64 the products are exact. An edge that is not finite fails the first comparison. */
+function spansArea(index: i32, ux: f64, uy: f64, vx: f64, vy: f64): bool {
+  const area = abs(ux * vy - uy * vx);
+  if (!(area > (FLAT / 2) * abs(ux * vy + uy * vx))) return false;
+  // Under a zero scale, an edge that should vanish can be left as noise in any direction.
+  const size = abs(ux) + abs(uy) + abs(vx) + abs(vy);
+  return area > PLUMP * size * size || !isUnderZeroScale(index);
 }
 
 /** Writes the box of the node's content under `matrix`. Returns whether it has area. */
@@ -25,7 +40,13 @@ export function measure(matrix: usize, index: i32): bool {
   return (
     isFinite(f32x4.extract_lane(corner, 0)) &&
     isFinite(f32x4.extract_lane(corner, 1)) &&
-    i32x4.extract_lane(hasArea(u, yOf(u), v, yOf(v)), 0) != 0
+    spansArea(
+      index,
+      f32x4.extract_lane(u, 0),
+      f32x4.extract_lane(u, 1),
+      f32x4.extract_lane(v, 0),
+      f32x4.extract_lane(v, 1),
+    )
   );
 }
 

@@ -5,13 +5,11 @@
 import { add, dot, mul, sub, zero } from "./lanes";
 import { at, getSplat } from "./layout";
 
-const ALL_BUT_SIGN = 0x7fffffff;
-/** The bits of 2⁻²². Edges that are parallel to about twice this are rounding noise on a line. */
-const FLAT = 0x34800000;
-const CONSTANTS = memory.data<i32>(
-  [ALL_BUT_SIGN, ALL_BUT_SIGN, ALL_BUT_SIGN, ALL_BUT_SIGN, FLAT, FLAT, FLAT, FLAT],
-  16,
-);
+/**
+ * A quad whose area is more than this share of the square of its edges' summed lengths plainly has
+ * area. Anything thinner is left to `measure`.
+ */
+export const PLUMP: f32 = 1e-3;
 
 
 @inline
@@ -29,24 +27,6 @@ export function lowest(corner: v128, u: v128, v: v128): v128 {
 @inline
 export function highest(corner: v128, u: v128, v: v128): v128 {
   return add(corner, add(f32x4.pmax(u, zero()), f32x4.pmax(v, zero())));
-}
-
-
-@inline
-function magnitude(x: v128): v128 {
-  return v128.and(x, v128.load(CONSTANTS, 0));
-}
-
-/** Whether these edges are finite and span an area. */
-@inline
-export function hasArea(ux: v128, uy: v128, vx: v128, vy: v128): v128 {
-  // With `u` scaled to about unit length, the products neither overflow nor underflow. An infinite
-  // edge makes both sides infinite or NaN, and so fails the comparison.
-  const length = add(magnitude(ux), magnitude(uy));
-  const along = mul(f32x4.div(ux, length), vy);
-  const against = mul(f32x4.div(uy, length), vx);
-  const noise = mul(magnitude(add(along, against)), v128.load(CONSTANTS, 16));
-  return f32x4.gt(magnitude(sub(along, against)), noise);
 }
 
 // One node's quad, with x, y and (if `wide`) z in the lanes.

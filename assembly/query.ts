@@ -2,13 +2,15 @@
 // and whose world box meets `box`.
 
 import { storeFourAffine } from "./affine";
-import { covers } from "./bounds";
-import { highHalves, lowHalves, mul, zipHigh, zipLow } from "./lanes";
+import { covers, measure } from "./bounds";
+import { add, cross, highHalves, lowHalves, mul, zipHigh, zipLow } from "./lanes";
 import { at, getFour, getInt, is3d, setInt, startsAtCorner } from "./layout";
 import { matrixAt } from "./matrices";
-import { cornerFromAnchor, cornerOf, edgeU, edgeV, hasArea, highest, lowest } from "./quad";
+import { cornerFromAnchor, cornerOf, edgeU, edgeV, highest, lowest, PLUMP } from "./quad";
 
 const CONSECUTIVE = memory.data<i32>([0, 1, 2, 3], 16);
+const ALL_BUT_SIGN = memory.data<i32>([0x7fffffff, 0x7fffffff, 0x7fffffff, 0x7fffffff], 16);
+const PLUMP_SHARE = memory.data<f32>([PLUMP]);
 const SIDES = memory.data(64, 16);
 
 
@@ -41,12 +43,31 @@ function meetsAlong(axis: i32, corner: v128, u: v128, v: v128): v128 {
   return v128.and(reaches, f32x4.le(lowest(corner, u, v), v128.load(SIDES + (axis << 4), 32)));
 }
 
-/** Of the four entries just written from position `count`, keeps those whose bit is in `kept`. */
-function compact(indices: usize, quads: usize, count: i32, kept: i32): i32 {
+
+@inline
+function arePlump(ux: v128, uy: v128, vx: v128, vy: v128): v128 {
+  const keep = v128.load(ALL_BUT_SIGN);
+  const size = add(
+    add(v128.and(ux, keep), v128.and(uy, keep)),
+    add(v128.and(vx, keep), v128.and(vy, keep)),
+  );
+  const least = mul(mul(size, size), v128.load32_splat(PLUMP_SHARE));
+  return f32x4.gt(v128.and(cross(ux, vy, uy, vx), keep), least);
+}
+
+function hasArea(node: i32): bool {
+  // Most nodes that are not plump are mere groups, with no size.
+  return getInt(at.width, node) != 0 && measure(matrixAt(at.world, node, is3d), node);
+}
+
+/** Of the four entries just written from position `count`, keeps those that meet and have area. */
+function compact(indices: usize, quads: usize, count: i32, meets: i32, plump: i32): i32 {
   const first = count;
   do {
-    const source = first + ctz(kept);
-    setInt(indices, count, getInt(indices, source));
+    const source = first + ctz(meets);
+    const node = getInt(indices, source);
+    if (!(plump & meets & -meets) && !hasArea(node)) continue;
+    setInt(indices, count, node);
     if (quads) {
       const from = matrixAt(quads, source, false);
       const to = matrixAt(quads, count, false);
@@ -54,7 +75,7 @@ function compact(indices: usize, quads: usize, count: i32, kept: i32): i32 {
       store<u64>(to, load<u64>(from, 16), 16);
     }
     count++;
-  } while ((kept &= kept - 1));
+  } while ((meets &= meets - 1));
   return count;
 }
 
@@ -113,11 +134,11 @@ function selectAs(drawnCount: i32, indices: usize, quads: usize, wide: bool): i3
     meets = v128.and(meets, meetsAlong(1, y, uy, vy));
     if (!i32x4.bitmask(meets)) continue;
 
-    const kept = i32x4.bitmask(v128.and(meets, hasArea(ux, uy, vx, vy)));
     v128.store(indices + (count << 2), v128.load(entry));
     if (quads) storeFourAffine(matrixAt(quads, count, false), ux, uy, vx, vy, x, y);
-    if (kept == 15) count += 4;
-    else if (kept) count = compact(indices, quads, count, kept);
+    const plump = arePlump(ux, uy, vx, vy);
+    if (i32x4.bitmask(v128.and(meets, plump)) == 15) count += 4;
+    else count = compact(indices, quads, count, i32x4.bitmask(meets), i32x4.bitmask(plump));
   } while ((entry += 16) < end);
   return count;
 }

@@ -97,16 +97,21 @@ export function checkLength(call: string, name: string, value: unknown): void {
   if (value < 0) refuse(call, name, "0 or more", value);
 }
 
+export function checkOut(call: string, out: unknown): void {
+  checkObject(call, "out", out);
+  if (Object.isFrozen(out)) refuse(call, "out", "an object that is not frozen", out);
+}
+
 /** `out` if the caller gave one, or else a new point. */
 export function pointOut(call: string, out: Point | undefined): Point {
   if (out === undefined) return { x: 0, y: 0 };
-  checkObject(call, "out", out);
+  checkOut(call, out);
   return out;
 }
 
 export function rectOut(call: string, out: Rect | undefined): Rect {
   if (out === undefined) return { x: 0, y: 0, width: 0, height: 0 };
-  checkObject(call, "out", out);
+  checkOut(call, out);
   return out;
 }
 
@@ -117,10 +122,10 @@ export function typedArrayKind(value: unknown): string | undefined {
 
 export function matrixOut<T extends MatrixOut>(call: string, out: T | undefined): T {
   if (out === undefined) return new Float32Array(16) as T;
-  if (Array.isArray(out)) return out;
+  if (Array.isArray(out) && Object.isExtensible(out)) return out;
   const kind = typedArrayKind(out);
   if ((kind === "Float32Array" || kind === "Float64Array") && out.length >= 16) return out;
-  refuse(call, "out", "an array, or a Float32Array or Float64Array of 16", out);
+  refuse(call, "out", "a writable array, or a Float32Array or Float64Array of 16", out);
 }
 
 export function isList(value: unknown): value is ArrayLike<unknown> {

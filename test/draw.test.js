@@ -180,6 +180,24 @@ describe.each(KINDS)("$convention in $space", (kind) => {
     }
   });
 
+  test("nothing under a zero scale has area, at any angles", () => {
+    const scene = new Scene(kind);
+    const square = { width: 100, height: 100 };
+    for (const a of range(0, 36)) {
+      const top = scene.createNode({ angle: 5 * a, [a % 2 ? "scaleX" : "scaleY"]: 0 });
+      for (const b of range(0, 18)) {
+        const parent = scene.createNode({ ...square, parent: top, angle: 5 * b });
+        scene.createNode({
+          ...square,
+          parent: scene.createNode({ ...square, parent, angle: 90 - 5 * b }),
+        });
+      }
+    }
+    expect([scene.pack().count, scene.root.getSubtreeBounds()]).toEqual([0, null]);
+    const beam = scene.createNodes(1, { ...square, scaleX: 1e4, scaleY: 1e-4, angle: 30 });
+    expect([...scene.pack().indices]).toEqual([beam]);
+  });
+
   test("only finite quads that are not flat have area, at any size", () => {
     const scene = new Scene(kind);
     const parent = scene.createNode({ scaleY: 0, angle: 31 });

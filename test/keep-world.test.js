@@ -98,6 +98,31 @@ describe.each(KINDS)("$convention in $space", (kind) => {
     },
   );
 
+  test("a flattened node keeps its matrix, whatever flattened it", () => {
+    const scene = new Scene(kind);
+    const flat = [
+      { scaleX: 0 },
+      { scaleY: 0 },
+      { rotationSkewY: 90, rotationSkewX: 0 },
+      { scaleY: -1 },
+    ];
+    if (kind.space === "3d") flat.push({ scaleZ: 0 }, { scaleZ: -1 });
+    const turn = fc.constantFrom(0, 40, 90, 277);
+    const turns = only({ ...inputs(kind.space) }, "angle", "rotationX", "rotationY");
+    const turned = someOf({
+      ...Object.fromEntries(Object.keys(turns).map((name) => [name, turn])),
+      skewX: fc.constant(20),
+    });
+    const flattened = fc.tuple(turned, fc.constantFrom(...flat)).map(([a, b]) => ({ ...a, ...b }));
+    check(
+      fc.property(flattened, flattened, turned, (from, own, to) => {
+        const node = scene.createNode({ ...own, width: 20, parent: scene.createNode(from) });
+        moveAndCompare(node, scene.createNode(to));
+      }),
+      1500,
+    );
+  });
+
   test("a shear too steep for skewX still keeps the matrix", () => {
     const scene = new Scene(kind);
     for (const [scaleX, scaleY] of [

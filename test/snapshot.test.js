@@ -245,6 +245,17 @@ test("Node objects are matched by handle", () => {
   expect(scene.createNode().handle).toBe(later.handle);
 });
 
+test("keepWorld leaves nothing behind that a larger snapshot would trip over", () => {
+  const large = new Scene();
+  large.createNodes(2000);
+  large.destroyNodes(1000, 100);
+  const scene = new Scene();
+  const node = scene.createNode({ ignoreAnchorPointForPosition: true, rotationSkewY: 5 });
+  node.setParent(scene.createNode({ x: 5 }), { keepWorld: true });
+  scene.restore(large.snapshot());
+  expect([...scene.spawn(100)]).toEqual(range(1000, 1100));
+});
+
 test("a NaN from a view is saved as it is", () => {
   const scene = sampleScene("2d");
   scene.views.angle[4] = NaN;

@@ -51,9 +51,9 @@ export class Queries {
 
     const store = this.#store;
     const { box, work } = store.buffers;
-    box[0] = box[2] = point.x;
-    box[1] = box[3] = point.y;
-    const count = store.kernel.keepCovering(work.byteOffset, this.#select(work), box[0], box[1]);
+    const x = (box[0] = box[2] = point.x);
+    const y = (box[1] = box[3] = point.y);
+    const count = store.kernel.keepCovering(work.byteOffset, this.#select(work), x, y);
     if (count === 0) return null;
     if (filter === undefined) return objectOf(store, work[count - 1]);
 

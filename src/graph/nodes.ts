@@ -8,7 +8,7 @@ import { ensureSlots, takeRun, takeSlot } from "../store/slots.js";
 import type { Store } from "../store/store.js";
 import { beginEdit, type Edit, finishEdit, SAME_PARENT } from "./edit.js";
 import { link } from "./links.js";
-import { checkMove, checkNotRoot, move, refuseCycle } from "./tree.js";
+import { checkNotRoot, move, refuseCycle } from "./tree.js";
 
 /** Reads the props of new nodes, and fills in the rest of their inputs. */
 function beginCreation(store: Store, call: string, props: unknown): Edit {
@@ -83,8 +83,12 @@ export function spawn(store: Store, count: number, props: unknown, out?: Uint32A
 
 function checkMoveRange(store: Store, call: string, start: number, end: number, parent: number) {
   if (parent > 0) checkLive(store, call, "the parent's index", parent);
-  if (end - start === 1) return checkMove(store, call, start, parent);
   if (start < end) checkNotRoot(call, start);
+  // Nodes without children can only be a cycle of one.
+  let mayCycle = parent >= start && parent < end;
+  for (let index = start; index < end && !mayCycle; index++)
+    mayCycle = store.columns.childCount[index] > 0;
+  if (!mayCycle) return;
   for (let above = parent; above >= 0; above = store.columns.parent[above]) {
     if (above >= start && above < end) refuseCycle(call, above, parent);
   }

@@ -95,8 +95,10 @@ function fitAxes(store: Store, target: Matrix, hints: Hints): boolean {
   if ([...poses, solidPoseWithSkews(target, hints), flatPose(target, hints, "skewY")].some(fits)) {
     return true;
   }
-  // The remainder is found through this pose's inverse, so it has to have one.
-  for (const name of SCALE_NAMES) solid[name] = Math.fround(solid[name]) || 1;
+  // The remainder is found through this pose's inverse, which has to be well clear of singular.
+  const largest = Math.fround(Math.max(...SCALE_NAMES.map((name) => Math.abs(solid[name])))) || 1;
+  for (const name of SCALE_NAMES)
+    if (!(Math.abs(solid[name]) > largest / 100)) solid[name] = largest;
   tryPose(store, { ...solid, skewX: 0 });
   return false;
 }
@@ -111,10 +113,18 @@ function fitPosition(store: Store, target: Matrix): void {
 
 export function moveKeepingWorld(store: Store, index: number, parent: number): void {
   checkMove(store, CALL, index, parent);
-  const { columns, inputColumns } = store;
   const fromWorld = intoParent(store, CALL, parent, identity());
-  if (parent === columns.parent[index]) return move(store, index, parent);
+  try {
+    if (parent !== store.columns.parent[index]) refit(store, index, parent, fromWorld);
+  } finally {
+    // Growth turns the trial slot into an ordinary one, and a slot with no node has no flags.
+    store.columns.flags[trialSlot(store.capacity)] = 0;
+  }
+  move(store, index, parent);
+}
 
+function refit(store: Store, index: number, parent: number, fromWorld: Matrix): void {
+  const { columns, inputColumns } = store;
   const trial = trialSlot(store.capacity);
   for (const column of inputColumns) column[trial] = column[index];
   columns.split[trial] = columns.split[index];
@@ -146,5 +156,4 @@ export function moveKeepingWorld(store: Store, index: number, parent: number): v
   if (!hasFlag(store, trial, HAS_SPLIT)) clearSplit(store, index);
   if (remainder !== null) setAdditional(store, index, remainder);
   mark(store, index, INPUTS);
-  move(store, index, parent);
 }

@@ -1,7 +1,7 @@
 // Points between a node's spaces and the world.
 
 import { POSITION } from "../../assembly/flags.js";
-import { checkNumber, checkObject, checkPoint, pointOut } from "../checks.js";
+import { checkNumber, checkOut, checkPoint, pointOut } from "../checks.js";
 import { SceneError } from "../errors.js";
 import { checkFlat } from "../graph/fields.js";
 import { mark } from "../store/marks.js";
@@ -56,7 +56,7 @@ export function toNode(
 }
 
 export function getWorldPosition(store: Store, index: number, out: Point3): Point3 {
-  checkObject("getWorldPosition", "out", out);
+  checkOut("getWorldPosition", out);
   const { x, y, z, parent } = store.columns;
   out.x = x[index];
   out.y = y[index];

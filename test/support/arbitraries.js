@@ -51,7 +51,10 @@ export const allProps = (space) => ({
 /** A few of the given properties, or many. */
 export const someOf = (model) =>
   fc
-    .oneof(fc.subarray(Object.keys(model), { maxLength: 3 }), fc.subarray(Object.keys(model)))
+    .oneof(
+      fc.subarray(Object.keys(model), { maxLength: Math.min(3, Object.keys(model).length) }),
+      fc.subarray(Object.keys(model)),
+    )
     .chain((keys) => fc.record(Object.fromEntries(keys.map((key) => [key, model[key]]))));
 
 export const only = (model, ...keys) =>
