@@ -2,17 +2,21 @@
 
 /** Whether a run of values, each of 1, 4 or 8 bytes, holds one value throughout. */
 export function isUniform(start: usize, byteLength: usize, valueBytes: usize): bool {
-  // It does if every byte equals the one a value further on.
-  const end = start + byteLength - valueBytes;
-  let address = start;
-  for (; address + 32 <= end; address += 32) {
-    const next = address + valueBytes;
-    const low = v128.xor(v128.load(address, 0), v128.load(next, 0));
-    const high = v128.xor(v128.load(address, 16), v128.load(next, 16));
+  let value = v128.load8_splat(start);
+  if (valueBytes == 4) value = v128.load32_splat(start);
+  if (valueBytes == 8) value = v128.load64_splat(start);
+  let offset: usize = 0;
+  for (; offset + 64 <= byteLength; offset += 64) {
+    const line = start + offset;
+    const low = v128.or(v128.xor(v128.load(line, 0), value), v128.xor(v128.load(line, 16), value));
+    const high = v128.or(
+      v128.xor(v128.load(line, 32), value),
+      v128.xor(v128.load(line, 48), value),
+    );
     if (v128.any_true(v128.or(low, high))) return false;
   }
-  for (; address < end; address++) {
-    if (load<u8>(address) != load<u8>(address + valueBytes)) return false;
+  for (; offset < byteLength; offset++) {
+    if (load<u8>(start + offset) != load<u8>(start + (offset & (valueBytes - 1)))) return false;
   }
   return true;
 }

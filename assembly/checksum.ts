@@ -4,6 +4,11 @@ import { zero } from "./lanes";
 import { at } from "./layout";
 
 const MODULUS = 65521;
+/** How often each even and each odd byte of sixteen counts in the sum of sums; a mask; and 1. */
+const CONSTANTS = memory.data<i16>(
+  [16, 14, 12, 10, 8, 6, 4, 2, 15, 13, 11, 9, 7, 5, 3, 1, 255, 1],
+  16,
+);
 
 
 @inline
@@ -14,11 +19,10 @@ function total(lanes: v128): u64 {
 
 /** Continues `checksum`, which starts at 1. One chunk is too short to overflow the lanes. */
 export function addToChecksum(checksum: u32, byteLength: i32): u32 {
-  const lowBytes = i16x8.splat(0xff);
-  const ones = i16x8.splat(1);
-  // Within its sixteen, how many times each byte counts towards the sum of sums.
-  const evenWeights = i16x8(16, 14, 12, 10, 8, 6, 4, 2);
-  const oddWeights = i16x8(15, 13, 11, 9, 7, 5, 3, 1);
+  const evenWeights = v128.load(CONSTANTS, 0);
+  const oddWeights = v128.load(CONSTANTS, 16);
+  const lowBytes = v128.load16_splat(CONSTANTS, 32);
+  const ones = v128.load16_splat(CONSTANTS, 34);
   let sums = zero();
   let earlierSums = zero();
   let weighted = zero();

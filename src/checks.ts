@@ -4,8 +4,7 @@ import { SceneError } from "./errors.js";
 import type { MatrixOut, Point, Rect } from "./types.js";
 
 export function isFloat32(value: unknown): value is number {
-  // The smallest number that float32 rounds to infinity. A named constant costs every setter a load.
-  return typeof value === "number" && Math.abs(value) < 3.4028235677973366e38;
+  return typeof value === "number" && Number.isFinite(Math.fround(value));
 }
 
 /** A short rendering of any value, which runs none of the value's own code. */

@@ -25,13 +25,13 @@ import { Viewport } from "./draw/viewport.js";
 import { SceneError } from "./errors.js";
 import {
   checkFlat,
-  clearSplit,
   getAdditional,
   getRotationSkewY,
   hasFlag,
   readAdditional,
   reduceAngle,
   setAdditional,
+  setAngle,
   setIgnoresAnchor,
   setRotationSkewX,
   setRotationSkewY,
@@ -55,7 +55,6 @@ import {
 } from "./spaces/reads.js";
 import type { Scene } from "./scene.js";
 import { handleOf, indexOfNode, indexOfParent, objectOf, refuseDead } from "./store/handles.js";
-import { mark } from "./store/marks.js";
 import { DEAD, type NodeObject, Store } from "./store/store.js";
 import type { MatrixOut, Point, Point3, Rect } from "./types.js";
 
@@ -147,10 +146,7 @@ export class Node {
   }
   set x(value: number) {
     const store = this.#store;
-    const index = this._slot;
-    if (index < 0 || !isFloat32(value)) this.#refuse("x", value);
-    store.columns.x[index] = value;
-    mark(store, index, POSITION);
+    if (!store.write(store.columns.x, this._slot, value, POSITION)) this.#refuse("x", value);
   }
 
   /** Position along the parent's y axis, which points up. */
@@ -159,10 +155,7 @@ export class Node {
   }
   set y(value: number) {
     const store = this.#store;
-    const index = this._slot;
-    if (index < 0 || !isFloat32(value)) this.#refuse("y", value);
-    store.columns.y[index] = value;
-    mark(store, index, POSITION);
+    if (!store.write(store.columns.y, this._slot, value, POSITION)) this.#refuse("y", value);
   }
 
   /** Position along the parent's z axis. In a 2D scene, always 0. */
@@ -174,7 +167,7 @@ export class Node {
     const index = this.#accept("z", value);
     if (this.#store.is3d) this.#store.columns.z[index] = value;
     else checkFlat("z", "the value", value, 0);
-    mark(this.#store, index, POSITION);
+    this.#store.mark(index, POSITION);
   }
 
   /** Degrees, counter-clockwise. Reads `−rotationSkewX`, and sets both rotation skews. */
@@ -183,11 +176,9 @@ export class Node {
   }
   set angle(value: number) {
     const store = this.#store;
-    const index = this._slot;
-    if (index < 0 || !isFloat32(value)) this.#refuse("angle", value);
-    store.columns.angle[index] = reduceAngle(value);
-    clearSplit(store, index);
-    mark(store, index, ROTATION);
+    if (!store.write(store.columns.angle, this._slot, value, ROTATION))
+      this.#refuse("angle", value);
+    if (store.hasSplits || Math.abs(value) > 3600) setAngle(store, this._slot, value);
   }
 
   /** Degrees, clockwise: `−angle`. */
@@ -205,7 +196,7 @@ export class Node {
   }
   set rotationSkewX(value: number) {
     setRotationSkewX(this.#store, this.#accept("rotationSkewX", value), value);
-    mark(this.#store, this._slot, ROTATION);
+    this.#store.mark(this._slot, ROTATION);
   }
 
   /** The clockwise turn of the x axis alone, in degrees. */
@@ -214,7 +205,7 @@ export class Node {
   }
   set rotationSkewY(value: number) {
     setRotationSkewY(this.#store, this.#accept("rotationSkewY", value), value);
-    mark(this.#store, this._slot, ROTATION);
+    this.#store.mark(this._slot, ROTATION);
   }
 
   /** A right-handed turn about the x axis, in degrees. In a 2D scene, always 0. */
@@ -226,7 +217,7 @@ export class Node {
     const index = this.#accept("rotationX", value);
     if (this.#store.is3d) this.#store.columns.rotationX[index] = reduceAngle(value);
     else checkFlat("rotationX", "the value", value, 0);
-    mark(this.#store, index, ROTATION);
+    this.#store.mark(index, ROTATION);
   }
 
   /** A right-handed turn about the y axis, in degrees. In a 2D scene, always 0. */
@@ -238,7 +229,7 @@ export class Node {
     const index = this.#accept("rotationY", value);
     if (this.#store.is3d) this.#store.columns.rotationY[index] = reduceAngle(value);
     else checkFlat("rotationY", "the value", value, 0);
-    mark(this.#store, index, ROTATION);
+    this.#store.mark(index, ROTATION);
   }
 
   /** Scale along the node's x axis. Negative mirrors it. */
@@ -247,10 +238,7 @@ export class Node {
   }
   set scaleX(value: number) {
     const store = this.#store;
-    const index = this._slot;
-    if (index < 0 || !isFloat32(value)) this.#refuse("scaleX", value);
-    store.columns.scaleX[index] = value;
-    mark(store, index, SCALE);
+    if (!store.write(store.columns.scaleX, this._slot, value, SCALE)) this.#refuse("scaleX", value);
   }
 
   /** Scale along the node's y axis. Negative mirrors it. */
@@ -259,10 +247,7 @@ export class Node {
   }
   set scaleY(value: number) {
     const store = this.#store;
-    const index = this._slot;
-    if (index < 0 || !isFloat32(value)) this.#refuse("scaleY", value);
-    store.columns.scaleY[index] = value;
-    mark(store, index, SCALE);
+    if (!store.write(store.columns.scaleY, this._slot, value, SCALE)) this.#refuse("scaleY", value);
   }
 
   /** Scale along the node's z axis. In a 2D scene, always 1. */
@@ -274,7 +259,7 @@ export class Node {
     const index = this.#accept("scaleZ", value);
     if (this.#store.is3d) this.#store.columns.scaleZ[index] = value;
     else checkFlat("scaleZ", "the value", value, 1);
-    mark(this.#store, index, SCALE);
+    this.#store.mark(index, SCALE);
   }
 
   /** Degrees by which the y axis leans towards x. `'cocos2d-x-3.2'` swaps the two skews. */
@@ -283,10 +268,7 @@ export class Node {
   }
   set skewX(value: number) {
     const store = this.#store;
-    const index = this._slot;
-    if (index < 0 || !isFloat32(value)) this.#refuse("skewX", value);
-    store.columns.skewX[index] = value;
-    mark(store, index, SKEW);
+    if (!store.write(store.columns.skewX, this._slot, value, SKEW)) this.#refuse("skewX", value);
   }
 
   /** Degrees by which the x axis leans towards y. */
@@ -295,10 +277,7 @@ export class Node {
   }
   set skewY(value: number) {
     const store = this.#store;
-    const index = this._slot;
-    if (index < 0 || !isFloat32(value)) this.#refuse("skewY", value);
-    store.columns.skewY[index] = value;
-    mark(store, index, SKEW);
+    if (!store.write(store.columns.skewY, this._slot, value, SKEW)) this.#refuse("skewY", value);
   }
 
   /** The point that the node turns about, as a share of its width from the left. */
@@ -307,10 +286,8 @@ export class Node {
   }
   set anchorX(value: number) {
     const store = this.#store;
-    const index = this._slot;
-    if (index < 0 || !isFloat32(value)) this.#refuse("anchorX", value);
-    store.columns.anchorX[index] = value;
-    mark(store, index, CONTENT);
+    if (!store.write(store.columns.anchorX, this._slot, value, CONTENT))
+      this.#refuse("anchorX", value);
   }
 
   /** The point that the node turns about, as a share of its height from the bottom. */
@@ -319,10 +296,8 @@ export class Node {
   }
   set anchorY(value: number) {
     const store = this.#store;
-    const index = this._slot;
-    if (index < 0 || !isFloat32(value)) this.#refuse("anchorY", value);
-    store.columns.anchorY[index] = value;
-    mark(store, index, CONTENT);
+    if (!store.write(store.columns.anchorY, this._slot, value, CONTENT))
+      this.#refuse("anchorY", value);
   }
 
   /** The content's width, before scale. */
@@ -331,10 +306,7 @@ export class Node {
   }
   set width(value: number) {
     const store = this.#store;
-    const index = this._slot;
-    if (index < 0 || !isFloat32(value)) this.#refuse("width", value);
-    store.columns.width[index] = value;
-    mark(store, index, CONTENT);
+    if (!store.write(store.columns.width, this._slot, value, CONTENT)) this.#refuse("width", value);
   }
 
   /** The content's height, before scale. */
@@ -343,10 +315,8 @@ export class Node {
   }
   set height(value: number) {
     const store = this.#store;
-    const index = this._slot;
-    if (index < 0 || !isFloat32(value)) this.#refuse("height", value);
-    store.columns.height[index] = value;
-    mark(store, index, CONTENT);
+    if (!store.write(store.columns.height, this._slot, value, CONTENT))
+      this.#refuse("height", value);
   }
 
   /** Adds the anchor's offset to the position, so that it places the content's corner. */
@@ -357,7 +327,7 @@ export class Node {
     const index = this.#live("ignoreAnchorPointForPosition");
     checkBoolean("ignoreAnchorPointForPosition", "the value", value);
     setIgnoresAnchor(this.#store, index, value);
-    mark(this.#store, index, CONTENT);
+    this.#store.mark(index, CONTENT);
   }
 
   /** An affine 4×4 matrix, column-major, applied before the rest. It is copied in and out. */
@@ -369,7 +339,7 @@ export class Node {
     const index = this.#live("additionalTransform");
     if (value !== null) readAdditional(this.#store, "additionalTransform", value, scratch);
     setAdditional(this.#store, index, value && scratch);
-    mark(this.#store, index, INPUTS);
+    this.#store.mark(index, INPUTS);
   }
 
   /** A hidden node and its subtree are not drawn or picked. They still get matrices. */
@@ -681,7 +651,7 @@ export class Node {
     checkNumber(call, "the second value", second);
     firstColumn[index] = first;
     secondColumn[index] = second;
-    mark(this.#store, index, marks);
+    this.#store.mark(index, marks);
     return this;
   }
 

@@ -118,6 +118,14 @@ test("each rotation skew reads back as it was set, and angle sets both", () => {
   expect([node.rotation, node.rotationSkewX, node.rotationSkewY]).toEqual([-20, -20, -20]);
 });
 
+test("angle undoes a split that came from a snapshot", () => {
+  const scene = new Scene();
+  scene.createNode({ rotationSkewY: 30 });
+  const node = Scene.fromSnapshot(scene.snapshot()).node(1);
+  node.angle = 90;
+  expect([node.rotationSkewY, node.getLocalMatrix()[1]]).toEqual([-90, 1]);
+});
+
 test("a write to the angle view keeps the split, however large the angle", () => {
   const scene = new Scene();
   const node = scene.createNode({ rotationSkewY: 1 });

@@ -36,12 +36,18 @@ export function clearSplit(store: Store, index: number): void {
   if (hasFlag(store, index, HAS_SPLIT)) setSplit(store, index, 0);
 }
 
+export function setAngle(store: Store, index: number, degrees: number): void {
+  store.columns.angle[index] = reduceAngle(degrees);
+  clearSplit(store, index);
+}
+
 function setSplit(store: Store, index: number, split: number): void {
   const { columns } = store;
   // It is not finite if the angle was spoiled through its view.
   if (!Number.isFinite(split)) split = 0;
   if (columns.split[index] !== split) columns.split[index] = split;
   setFlag(store, index, HAS_SPLIT, split !== 0);
+  store.hasSplits ||= split !== 0;
 }
 
 export function getRotationSkewY(store: Store, index: number): number {

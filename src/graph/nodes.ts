@@ -3,7 +3,7 @@
 import { ALIVE, INPUTS, UNSORTED } from "../../assembly/flags.js";
 import { checkInteger, refuse, typedArrayKind } from "../checks.js";
 import { checkLive, isAlive } from "../store/handles.js";
-import { mark, markRelinked } from "../store/marks.js";
+import { markRelinked } from "../store/marks.js";
 import { ensureSlots, takeRun, takeSlot } from "../store/slots.js";
 import type { Store } from "../store/store.js";
 import { beginEdit, type Edit, finishEdit, SAME_PARENT } from "./edit.js";
@@ -103,7 +103,7 @@ export function setNodes(store: Store, call: string, start: number, end: number,
   for (let index = start; index < end; index++) {
     if (!isAlive(store, index)) continue;
     edit.apply(store, index);
-    if (marks !== 0) mark(store, index, marks);
+    if (marks !== 0) store.mark(index, marks);
     if (parent !== SAME_PARENT) move(store, index, parent);
   }
   finishEdit(store, edit);

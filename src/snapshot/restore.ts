@@ -74,7 +74,8 @@ function restoreFeatures(store: Store, snapshot: Snapshot): void {
   const { flags, split, additional } = store.columns;
   const { slotCount, state, additionalIndices, additionalMatrices } = snapshot;
   if (state[0] !== 0 || state.length > 1) restoreState(flags, state, slotCount);
-  if (split[0] !== 0 || snapshot.slotArrays.split.length > 1) {
+  store.hasSplits = split[0] !== 0 || snapshot.slotArrays.split.length > 1;
+  if (store.hasSplits) {
     for (let index = 0; index < slotCount; index++) {
       if (split[index] !== 0 && flags[index] & ALIVE) flags[index] |= HAS_SPLIT;
     }

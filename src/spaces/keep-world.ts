@@ -6,7 +6,6 @@ import { SceneError } from "../errors.js";
 import { clearSplit, getAdditional, hasFlag, setAdditional } from "../graph/fields.js";
 import { checkMove, move } from "../graph/tree.js";
 import { trialSlot } from "../store/layout.js";
-import { mark } from "../store/marks.js";
 import type { Store } from "../store/store.js";
 import { flatPose, type Hints, type Pose, solidPose, solidPoseWithSkews } from "./decompose.js";
 import {
@@ -155,5 +154,5 @@ function refit(store: Store, index: number, parent: number, fromWorld: Matrix): 
   }
   if (!hasFlag(store, trial, HAS_SPLIT)) clearSplit(store, index);
   if (remainder !== null) setAdditional(store, index, remainder);
-  mark(store, index, INPUTS);
+  store.mark(index, INPUTS);
 }

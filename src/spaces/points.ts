@@ -4,7 +4,6 @@ import { POSITION } from "../../assembly/flags.js";
 import { checkNumber, checkOut, checkPoint, pointOut } from "../checks.js";
 import { SceneError } from "../errors.js";
 import { checkFlat } from "../graph/fields.js";
-import { mark } from "../store/marks.js";
 import type { Store } from "../store/store.js";
 import type { Point, Point3 } from "../types.js";
 import { identity, type Matrix } from "../algebra/matrix.js";
@@ -91,5 +90,5 @@ export function setWorldPosition(store: Store, index: number, x: number, y: numb
   columns.x[index] = position.x;
   columns.y[index] = position.y;
   if (store.is3d) columns.z[index] = position.z;
-  mark(store, index, POSITION);
+  store.mark(index, POSITION);
 }

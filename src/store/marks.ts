@@ -3,28 +3,18 @@
 import { ALIVE, EVERYTHING, INPUTS, RELINKED, SPARSE_SHARE } from "../../assembly/flags.js";
 import type { Store } from "./store.js";
 
-export function mark(store: Store, index: number, marks: number): void {
-  const { dirty } = store.columns;
-  const before = dirty[index];
-  dirty[index] = before | marks;
-  const { queued } = store;
-  if (queued === store.queueLength || before !== 0) return;
-  store.columns.queue[queued] = index;
-  store.queued = queued + 1;
-}
-
 /** Marks a live node with public flags. For any other arguments, returns false and does nothing. */
 export function markIfValid(store: Store, index: number, flags: number): boolean {
   if (typeof index !== "number" || typeof flags !== "number") return false;
   if ((flags & EVERYTHING) !== flags || !(flags & INPUTS)) return false;
   // Anything but an index in range reads `undefined`.
   if (!(store.columns.flags[index] & ALIVE)) return false;
-  mark(store, index, flags & INPUTS);
+  store.mark(index, flags & INPUTS);
   return true;
 }
 
 export function markRelinked(store: Store, index: number, marks: number): void {
-  mark(store, index, marks | RELINKED);
+  store.mark(index, marks | RELINKED);
   store.relinked = true;
 }
 
@@ -43,7 +33,7 @@ export function markRange(store: Store, start: number, end: number, marks: numbe
   }
   const { flags } = store.columns;
   for (let index = start; index < end; index++) {
-    if (flags[index] & ALIVE) mark(store, index, marks);
+    if (flags[index] & ALIVE) store.mark(index, marks);
   }
 }
 

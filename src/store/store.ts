@@ -65,6 +65,8 @@ export class Store {
   columns!: Columns;
   buffers!: Buffers;
   views!: Views;
+  /** `columns.dirty`, a step nearer. */
+  dirty!: Uint8Array;
   /** The columns of `inputs`, in the same order. */
   inputColumns!: Float32Array[];
   capacity = 0;
@@ -92,13 +94,16 @@ export class Store {
   runLength = 0;
   runStart = 0;
 
-  // Owned by marks.ts.
+  // Owned by `mark` and marks.ts.
   queued = 0;
   /** Once this many are queued, further dirty slots are left out. */
   queueLength = 0;
   relinked = false;
   /** Slots that the next pass must cover even if `slotCount` has fallen. */
   vacatedCount = 0;
+
+  /** Whether any node may have split rotation, which the `angle` setter has to undo. */
+  hasSplits = false;
 
   /** Counts changes of zIndex, to give out `arrival` values. */
   arrivalClock = 0;
@@ -142,6 +147,27 @@ export class Store {
     this.#adopt({ ...layOut(0, this.is3d), kernel: undefined as never }, 0);
   }
 
+  // These two are methods because V8 inlines those with no check of the callee, and setters are hot.
+
+  mark(index: number, marks: number): void {
+    const { dirty, queued } = this;
+    const before = dirty[index];
+    dirty[index] = before | marks;
+    if (queued === this.queueLength || before !== 0) return;
+    this.columns.queue[queued] = index;
+    this.queued = queued + 1;
+  }
+
+  /** Sets one input and marks it. For a dead node or a bad value, returns false and does nothing. */
+  write(column: Float32Array, index: number, value: number, marks: number): boolean {
+    // `isFloat32`, written out: calling it costs a setter a twelfth of its time.
+    if (index < 0 || typeof value !== "number" || !Number.isFinite(Math.fround(value)))
+      return false;
+    column[index] = value;
+    this.mark(index, marks);
+    return true;
+  }
+
   checkOpen(call: string): void {
     if (this.disposed) {
       throw new SceneError("DISPOSED", `${call}: the scene has been disposed of; create a new one`);
@@ -162,6 +188,7 @@ export class Store {
     this.kernel = kernel;
     this.columns = columns;
     this.buffers = buffers;
+    this.dirty = columns.dirty;
     this.capacity = capacity;
     // A full queue stays full, since it may lack some dirty slots.
     if (this.queued > 0 && this.queued === this.queueLength) this.queued = columns.queue.length;
