@@ -62,7 +62,7 @@ export class Session {
   #children = new Map();
 
   /** Entries are `{ contender, options, action | gauge, argument }`; results have their labels. */
-  async measure({ entries, turns = 5, turnMs = 60 }) {
+  async measure({ entries, turns = 8, turnMs = 50 }) {
     const all = Object.entries(entries).map(([label, entry]) => ({ ...entry, label, samples: [] }));
     const timed = all.filter((entry) => entry.action);
     for (const entry of timed) entry.child = this.#child(entry);

@@ -54,8 +54,8 @@ import {
   writeMatrix,
 } from "./spaces/reads.js";
 import type { Scene } from "./scene.js";
-import { handleOf, indexOfNode, indexOfParent, objectOf, refuseDead } from "./store/handles.js";
-import { DEAD, type NodeObject, Store } from "./store/store.js";
+import { handleFrom, indexOfNode, indexOfParent, objectOf, refuseDead } from "./store/handles.js";
+import { type NodeObject, Store } from "./store/store.js";
 import type { MatrixOut, Point, Point3, Rect } from "./types.js";
 
 /** Any writable properties of a Node. The rotation skews apply last. */
@@ -105,11 +105,11 @@ const touch = { x: 0, y: 0 };
  * depth at most; given an `out`, which may be the input, it allocates nothing.
  */
 export class Node {
-  /** @internal The index, or DEAD. */
+  /** @internal See `NodeObject`. */
   _slot: number;
   readonly #store: Store;
-  /** An opaque, non-zero safe integer that never comes to mean another node. */
-  readonly handle: number;
+  /** Kept instead of the handle, which is too large for V8 to store inside the object. */
+  readonly #generation: number;
   /** Yours. Snapshots leave it out. */
   userData: unknown = undefined;
 
@@ -119,7 +119,7 @@ export class Node {
     }
     this._slot = index;
     this.#store = store;
-    this.handle = handleOf(store, index);
+    this.#generation = store.columns.generation[index];
   }
 
   /** @internal */
@@ -133,11 +133,16 @@ export class Node {
 
   /** The node's place in the views, for life; −1 once it is destroyed. */
   get index(): number {
-    return this._slot;
+    return Math.max(this._slot, -1);
+  }
+
+  /** An opaque, non-zero safe integer that never comes to mean another node. */
+  get handle(): number {
+    return handleFrom(this.#generation, this._slot < 0 ? ~this._slot : this._slot);
   }
 
   get destroyed(): boolean {
-    return this._slot === DEAD;
+    return this._slot < 0;
   }
 
   /** Position along the parent's x axis. */
@@ -146,7 +151,7 @@ export class Node {
   }
   set x(value: number) {
     const store = this.#store;
-    if (!store.write(store.columns.x, this._slot, value, POSITION)) this.#refuse("x", value);
+    if (!store.write(store.x, this._slot, value, POSITION)) this.#refuse("x", value);
   }
 
   /** Position along the parent's y axis, which points up. */
@@ -155,7 +160,7 @@ export class Node {
   }
   set y(value: number) {
     const store = this.#store;
-    if (!store.write(store.columns.y, this._slot, value, POSITION)) this.#refuse("y", value);
+    if (!store.write(store.y, this._slot, value, POSITION)) this.#refuse("y", value);
   }
 
   /** Position along the parent's z axis. In a 2D scene, always 0. */
@@ -176,8 +181,7 @@ export class Node {
   }
   set angle(value: number) {
     const store = this.#store;
-    if (!store.write(store.columns.angle, this._slot, value, ROTATION))
-      this.#refuse("angle", value);
+    if (!store.write(store.angle, this._slot, value, ROTATION)) this.#refuse("angle", value);
     if (store.hasSplits || Math.abs(value) > 3600) setAngle(store, this._slot, value);
   }
 
@@ -494,7 +498,7 @@ export class Node {
 
   /** Destroys the node and its subtree. A second call does nothing. */
   destroy(): void {
-    if (this._slot === DEAD) return;
+    if (this._slot < 0) return;
     checkNotRoot("destroy", this._slot);
     destroy(this.#store, this._slot);
   }
@@ -616,7 +620,7 @@ export class Node {
   }
 
   #live(call: string): number {
-    if (this._slot === DEAD) refuseDead(this.#store, call, this);
+    if (this._slot < 0) refuseDead(this.#store, call, this);
     return this._slot;
   }
 

@@ -170,7 +170,7 @@ function everyMember(type, pick, except) {
     .flatMap(([, { get, set, value }]) => [get, set, value].filter(Boolean))
     .map((member) => (context) => member.call(pick(context), 1));
 }
-const IDENTITY_MEMBERS = ["scene", "index", "destroyed", "destroy"];
+const IDENTITY_MEMBERS = ["scene", "index", "handle", "destroyed", "destroy"];
 
 test("any use of a dead node is DESTROYED", () => {
   expectAllRefused("DESTROYED", [

@@ -3,7 +3,7 @@
 import { ALIVE } from "../../assembly/flags.js";
 import { checkInteger, refuse } from "../checks.js";
 import { SceneError } from "../errors.js";
-import { DEAD, type NodeObject, type Store } from "./store.js";
+import type { NodeObject, Store } from "./store.js";
 
 /** A handle is `(generation + 1) · HANDLE_STEP + index`. Snapshots keep handles, so this is fixed. */
 const HANDLE_STEP = 2 ** 22;
@@ -12,8 +12,12 @@ export function isAlive(store: Store, index: number): boolean {
   return index >= 0 && index < store.slotCount && (store.columns.flags[index] & ALIVE) !== 0;
 }
 
+export function handleFrom(generation: number, index: number): number {
+  return (generation + 1) * HANDLE_STEP + index;
+}
+
 export function handleOf(store: Store, index: number): number {
-  return (store.columns.generation[index] + 1) * HANDLE_STEP + index;
+  return handleFrom(store.columns.generation[index], index);
 }
 
 /** −1 unless the handle is that of a live node. */
@@ -30,7 +34,7 @@ export function killObject(store: Store, index: number): void {
   const { objects } = store;
   const object = index < objects.length ? objects[index] : undefined;
   if (object === undefined) return;
-  object._slot = DEAD;
+  object._slot = ~index;
   objects[index] = undefined;
 }
 
@@ -67,7 +71,7 @@ export function indexOfNode(store: Store, call: string, name: string, value: unk
       `${call}: ${name} (handle ${node.handle}) belongs to another scene; create one in this scene`,
     );
   }
-  if (node._slot === DEAD) refuseDead(store, call, node);
+  if (node._slot < 0) refuseDead(store, call, node);
   return node._slot;
 }
 

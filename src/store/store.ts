@@ -9,13 +9,12 @@ import { type Input, INPUTS_2D, INPUTS_3D } from "./inputs.js";
 import { type Buffers, type Column, type Columns, layOut } from "./layout.js";
 
 export const MAX_CAPACITY = 4_000_000;
-/** The `_slot` of a Node object whose node is gone. */
-export const DEAD = -1;
 
 const CONVENTION_IDS = { creator: CREATOR, "cocos2d-x": COCOS, "cocos2d-x-3.2": COCOS_3_2 };
 
 /** What the layers below `Node` know of a Node object. */
 export interface NodeObject {
+  /** The index, or once the node is gone its complement, which is negative. */
   _slot: number;
   readonly scene: unknown;
   readonly handle: number;
@@ -65,7 +64,10 @@ export class Store {
   columns!: Columns;
   buffers!: Buffers;
   views!: Views;
-  /** `columns.dirty`, a step nearer. */
+  /** The columns of the setters that run every frame, a step nearer. */
+  x!: Float32Array;
+  y!: Float32Array;
+  angle!: Float32Array;
   dirty!: Uint8Array;
   /** The columns of `inputs`, in the same order. */
   inputColumns!: Float32Array[];
@@ -141,7 +143,7 @@ export class Store {
   /** Kills every Node object and lets go of the memory. */
   dispose(): void {
     // Unlike a counted loop, this skips the holes of a sparse array.
-    this.objects.forEach((object) => object && (object._slot = DEAD));
+    this.objects.forEach((object) => object && (object._slot = ~object._slot));
     this.objects = [];
     this.disposed = true;
     this.#adopt({ ...layOut(0, this.is3d), kernel: undefined as never }, 0);
@@ -188,7 +190,7 @@ export class Store {
     this.kernel = kernel;
     this.columns = columns;
     this.buffers = buffers;
-    this.dirty = columns.dirty;
+    ({ x: this.x, y: this.y, angle: this.angle, dirty: this.dirty } = columns);
     this.capacity = capacity;
     // A full queue stays full, since it may lack some dirty slots.
     if (this.queued > 0 && this.queued === this.queueLength) this.queued = columns.queue.length;
