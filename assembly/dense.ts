@@ -2,7 +2,7 @@
 // Which slots of a group need a step is a 64-bit mask, so no branch depends on a single node.
 
 import { recordChanged } from "./changes";
-import { GROUP, INPUTS, RELINKED, ROTATION } from "./flags";
+import { GROUP, INPUTS, LISTED, RELINKED, ROTATION } from "./flags";
 import { zero } from "./lanes";
 import { at, getByte, getInt, is3d, setByte } from "./layout";
 import { updateLocals, updateWholeGroup } from "./locals";
@@ -18,7 +18,8 @@ function settleRelinked(slotCount: i32): void {
   for (let group = 0; group < slotCount; group += GROUP) {
     for (let slots = dirtySlots(group); slots; slots &= slots - 1) {
       const index = lowestSlot(group, slots);
-      if (getByte(at.dirty, index) & RELINKED) start = listSubtree(index, start);
+      if ((getByte(at.dirty, index) & (RELINKED | LISTED)) != RELINKED) continue;
+      start = listSubtree(index, start);
     }
     for (let freed = dirtySlots(group) & ~liveSlots(group); freed; freed &= freed - 1) {
       clearWorld(lowestSlot(group, freed));

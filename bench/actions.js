@@ -146,6 +146,11 @@ export const ACTIONS = {
     return { before: () => void scene.update(), run: () => scene.restore(bytes) };
   },
 
+  updateRestored({ scene }) {
+    const bytes = scene.snapshot();
+    return { before: () => scene.restore(bytes), run: () => void scene.update() };
+  },
+
   copy: (_, { count }, bytesPerNode) => ({ run: plainCopy(count * bytesPerNode, ArrayBuffer) }),
   copyShared: (_, { count }, bytesPerNode) => ({
     run: plainCopy(count * bytesPerNode, SharedArrayBuffer),

@@ -1,5 +1,6 @@
 // The rows of the benchmark: what is run side by side, and the figures that follow from it.
 
+import { quantile } from "./session.js";
 import { SHAPES } from "./workload.js";
 
 export const NAMES = {
@@ -40,15 +41,23 @@ const gauge = (contender, name, argument) => ({
 
 // A figure is `{ name, value(results), unit }`, and its target is `atLeast` or `atMost`.
 
+/** The median over the turns of how long `label` took beside `base`: the noise is slower than a turn. */
+function ratio(results, label, base) {
+  const bases = results[base].turnMediansMs;
+  return quantile(
+    results[label].turnMediansMs.map((ms, turn) => ms / bases[turn]),
+    0.5,
+  );
+}
 const lead = (name, label, rivals, atLeast) => ({
   name,
   atLeast,
-  value: (r) => Math.min(...rivals.map((rival) => r[rival].medianMs)) / r[label].medianMs,
+  value: (r) => Math.min(...rivals.map((rival) => ratio(r, rival, label))),
 });
-const cost = (name, label, base, atMost, field = "medianMs") => ({
+const cost = (name, label, base, atMost, timesTheNodes = 1) => ({
   name,
   atMost,
-  value: (r) => r[label][field] / r[base][field],
+  value: (r) => ratio(r, label, base) / timesTheNodes,
 });
 const spikes = (name) => ({ name, atMost: 3, value: (r) => r[VIEWS].p99Ms / r[VIEWS].medianMs });
 const bytes = (name, label, atMost) => ({ name, atMost, unit: " B", value: (r) => r[label].value });
@@ -111,6 +120,7 @@ export const ROWS = [
   {
     id: "variants",
     title: "update() in other circumstances",
+    turns: 25,
     entries: {
       [UPDATE]: ours("update"),
       "Shuffled indices": ours("update", undefined, { shuffle: true }),
@@ -124,13 +134,7 @@ export const ROWS = [
     },
     figures: [
       cost("update() with shuffled indices, over ordered", "Shuffled indices", UPDATE, 2),
-      cost(
-        "update() a node at 1,000,000, over 100,000",
-        "1,000,000 nodes",
-        UPDATE,
-        1.5,
-        "nsPerNode",
-      ),
+      cost("update() a node at 1,000,000, over 100,000", "1,000,000 nodes", UPDATE, 1.5, 10),
       cost("update() of positions only, over a full change", "Positions only", UPDATE, 0.9),
       cost("update() under cocos2d-x, over the default", "cocos2d-x, with anchors", UPDATE, 1.3),
       cost(
@@ -145,7 +149,7 @@ export const ROWS = [
   {
     id: "idle",
     title: "Nothing changed",
-    turnMs: 30,
+    turnMs: 10,
     entries: {
       "update(), 1,000 nodes": ours("idle", undefined, THOUSAND),
       "update(), 1,000,000 nodes": ours("idle", undefined, MILLION),
@@ -224,7 +228,7 @@ export const ROWS = [
   {
     id: "whole-frame",
     title: "Frame, all moving and 1% replaced, with pack()",
-    turnMs: 300,
+    turnMs: 100,
     entries: each("views", "frameChurn", true),
     figures: [spikes("Frame with 1% replaced and pack(): p99 over median")],
   },
@@ -249,7 +253,8 @@ export const ROWS = [
   {
     id: "latest",
     title: "Taking a new frame, with cold caches",
-    turnMs: 200,
+    turns: 8,
+    turnMs: 100,
     entries: {
       "latest(), 1,000 nodes": ours("latest", undefined, THOUSAND),
       "latest(), 100,000 nodes": ours("latest"),
@@ -271,13 +276,10 @@ export const ROWS = [
       "Two workers": gauge("views", "throughput", 2),
     },
     figures: [
-      cost(
-        "Throughput of two scenes in two workers, over one",
-        "Two workers",
-        "One worker",
-        undefined,
-        "value",
-      ),
+      {
+        name: "Throughput of two scenes in two workers, over one",
+        value: (r) => r["Two workers"].value / r["One worker"].value,
+      },
     ],
   },
   ...[undefined, MILLION].map((options) => {
@@ -290,7 +292,9 @@ export const ROWS = [
         "snapshot(reuse)": ours("snapshot", true, options),
         "Plain copy of the snapshot into a new array": ours("copySnapshot", undefined, options),
         "restore()": ours("restore", undefined, options),
-        [UPDATE]: ours("update", undefined, options),
+        "The first update() after it": ours("updateRestored", undefined, options),
+        // In a process of its own, or it would also pay for settling the restored tree.
+        [UPDATE]: ours("update", undefined, { ...options, apart: true }),
       },
       figures: ["snapshot()", "snapshot(reuse)", "restore()"].map((call) =>
         cost(`${call} at ${size}, over update()`, call, UPDATE, 5),

@@ -47,14 +47,20 @@ export function checkEvidence(label, theirs, ours) {
   });
 }
 
-function summarize(samples, count) {
-  const sorted = Float64Array.from(samples).sort();
-  const at = (share) => sorted[Math.min(sorted.length - 1, Math.floor(share * sorted.length))];
+export function quantile(values, share) {
+  return Float64Array.from(values).sort()[Math.floor(share * values.length)];
+}
+
+/** `turns` holds the samples of each turn. */
+function summarize(turns, count) {
+  const samples = turns.flat();
+  const medianMs = quantile(samples, 0.5);
   return {
-    medianMs: at(0.5),
-    p99Ms: at(0.99),
-    nsPerNode: (at(0.5) * 1e6) / count,
-    samples: sorted.length,
+    medianMs,
+    p99Ms: quantile(samples, 0.99),
+    nsPerNode: (medianMs * 1e6) / count,
+    samples: samples.length,
+    turnMediansMs: turns.map((turn) => quantile(turn, 0.5)),
   };
 }
 
@@ -62,16 +68,16 @@ export class Session {
   #children = new Map();
 
   /** Entries are `{ contender, options, action | gauge, argument }`; results have their labels. */
-  async measure({ entries, turns = 8, turnMs = 50 }) {
+  async measure({ entries, turns = 15, turnMs = 20 }) {
     const all = Object.entries(entries).map(([label, entry]) => ({ ...entry, label, samples: [] }));
     const timed = all.filter((entry) => entry.action);
     for (const entry of timed) entry.child = this.#child(entry);
     await this.#prepare(timed);
 
-    for (const { child, label } of timed) await child.ask("warmUp", label, turnMs);
+    for (const { child, label } of timed) await child.ask("warmUp", label, (turns * turnMs) / 4);
     for (let turn = 0; turn < turns; turn++) {
       for (const entry of timed) {
-        entry.samples = entry.samples.concat(await entry.child.ask("time", entry.label, turnMs));
+        entry.samples.push(await entry.child.ask("time", entry.label, turnMs));
       }
     }
 
