@@ -18,7 +18,13 @@ for (const target of ["release", "debug"]) {
 writeFileSync("dist/core.wasm", stampedKernel("release"));
 
 // minifySyntax inlines constants, which bundling would otherwise turn into variables.
-const bundle = { bundle: true, format: "esm", target: "es2022", logLevel: "warning", minifySyntax: true };
+const bundle = {
+  bundle: true,
+  format: "esm",
+  target: "es2022",
+  logLevel: "warning",
+  minifySyntax: true,
+};
 await build({
   ...bundle,
   entryPoints: ["src/index.ts"],
