@@ -8,7 +8,7 @@ export function isFloat32(value: unknown): value is number {
 }
 
 /** A short rendering of any value, which runs none of the value's own code. */
-export function describe(value: unknown): string {
+function describe(value: unknown): string {
   if (typeof value === "string") return JSON.stringify(value.slice(0, 40));
   if (typeof value === "bigint") return `${value}n`;
   if (typeof value === "function") return "a function";

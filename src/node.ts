@@ -182,6 +182,7 @@ export class Node {
   set angle(value: number) {
     const store = this.#store;
     if (!store.write(store.angle, this._slot, value, ROTATION)) this.#refuse("angle", value);
+    // The limit of `reduceAngle`, repeated so that the usual case makes no call.
     if (store.hasSplits || Math.abs(value) > 3600) setAngle(store, this._slot, value);
   }
 

@@ -2,7 +2,7 @@
 
 import { refuse } from "../checks.js";
 import { SceneError } from "../errors.js";
-import type { Column } from "../store/layout.js";
+import type { Column, ColumnType } from "../store/layout.js";
 import { RETIRED } from "../store/slots.js";
 import { MAX_CAPACITY, type Store } from "../store/store.js";
 import type { Convention, Space } from "../types.js";
@@ -99,11 +99,6 @@ export function readHeader(call: string, source: unknown): Header {
   };
 }
 
-interface ArrayType<T> {
-  readonly BYTES_PER_ELEMENT: number;
-  new (buffer: ArrayBuffer, byteOffset: number, length: number): T;
-}
-
 function readArrays(store: Store, header: Header): Snapshot {
   const { slotCount, liveCount } = header;
   // Typed arrays need alignment, and what has been checked must not be changed by another thread.
@@ -114,7 +109,7 @@ function readArrays(store: Store, header: Header): Snapshot {
   const end = bytes.length - CHECKSUM_BYTES;
   let offset: number = HEADER.end;
 
-  const next = <T>(name: string, type: ArrayType<T>, ...lengths: number[]): T => {
+  const next = <T>(name: string, type: ColumnType<T>, ...lengths: number[]): T => {
     const start = offset + ALIGNMENT;
     if (start > end) damaged(header, `${name} is missing`);
     const length = data.getUint32(offset, true) + data.getUint32(offset + 4, true) * 2 ** 32;

@@ -8,7 +8,7 @@ import { PAGE_BYTES } from "../kernel/instance.js";
 
 export type Column = Uint8Array | Int32Array | Uint32Array | Float32Array | Float64Array;
 
-interface ColumnType<T> {
+export interface ColumnType<T> {
   readonly BYTES_PER_ELEMENT: number;
   new (buffer: ArrayBuffer, byteOffset: number, length: number): T;
 }
