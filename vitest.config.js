@@ -10,7 +10,12 @@ const onKernel = (target) => ({
   resolve: {
     alias: { "worldmatrix/worker": source("worker/index.ts"), worldmatrix: source("index.ts") },
   },
-  test: { name: target, include: ["test/*.test.js"], testTimeout: 60_000 },
+  test: {
+    name: target,
+    include: ["test/**/*.test.js"],
+    exclude: ["test/{browser,built,engines,package}/**"],
+    testTimeout: 60_000,
+  },
 });
 
 export default defineConfig({

@@ -1,8 +1,8 @@
 import { expect, test, vi } from "vitest";
 import { Dirty, Scene } from "worldmatrix";
-import { expectRefusal } from "./support/expect.js";
-import { range } from "./support/random.js";
-import { KINDS, SPACES } from "./support/reference.js";
+import { expectRefusal } from "../support/expect.js";
+import { range } from "../support/random.js";
+import { KINDS, SPACES } from "../support/reference.js";
 
 test.each(SPACES)("the views of a %s scene have an entry for each slot", (space) => {
   const { local, world, parent, ...inputs } = new Scene({ space, capacity: 9 }).views;

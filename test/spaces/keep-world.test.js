@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { Scene } from "worldmatrix";
-import { allProps, check, inputs, only, scale, someOf } from "./support/arbitraries.js";
-import { expectClose, expectRefusal } from "./support/expect.js";
-import { CONVENTIONS, KINDS } from "./support/reference.js";
+import { allProps, check, inputs, only, scale, someOf } from "../support/arbitraries.js";
+import { expectClose, expectRefusal } from "../support/expect.js";
+import { CONVENTIONS, KINDS } from "../support/reference.js";
 
 const pose = (node) => [node.angle, node.scaleX, node.scaleY, node.skewX, node.skewY];
 

@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { Scene } from "worldmatrix";
-import { allProps, check, number, someOf } from "./support/arbitraries.js";
-import { expectClose } from "./support/expect.js";
-import { Model } from "./support/model.js";
-import { range, seeded } from "./support/random.js";
-import { contentMatrix, CONVENTIONS, KINDS, product } from "./support/reference.js";
-import { affineToMat4, xywh } from "./support/shapes.js";
+import { allProps, check, number, someOf } from "../support/arbitraries.js";
+import { expectClose } from "../support/expect.js";
+import { Model } from "../support/model.js";
+import { range, seeded } from "../support/random.js";
+import { contentMatrix, CONVENTIONS, KINDS, product } from "../support/reference.js";
+import { affineToMat4, xywh } from "../support/shapes.js";
 
 /** A node's world quad by brute force. Within `slack` of an edge, either answer is right. */
 function quadOf(model, index) {

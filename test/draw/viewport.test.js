@@ -1,8 +1,8 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { Viewport } from "worldmatrix";
-import { expectClose, expectRefusal } from "./support/expect.js";
-import { product, T } from "./support/reference.js";
-import { xy } from "./support/shapes.js";
+import { expectClose, expectRefusal } from "../support/expect.js";
+import { product, T } from "../support/reference.js";
+import { xy } from "../support/shapes.js";
 
 afterEach(() => vi.unstubAllGlobals());
 

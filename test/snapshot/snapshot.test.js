@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Scene } from "worldmatrix";
-import { expectClose, expectRefusal, expectSameBytes } from "./support/expect.js";
-import { range, seeded } from "./support/random.js";
-import { defaults, SPACES } from "./support/reference.js";
-import { sampleScene } from "./support/sample-scene.js";
-import { edited, repairChecksum } from "./support/snapshot-file.js";
+import { expectClose, expectRefusal, expectSameBytes } from "../support/expect.js";
+import { range, seeded } from "../support/random.js";
+import { defaults, SPACES } from "../support/reference.js";
+import { sampleScene } from "../support/sample-scene.js";
+import { edited, repairChecksum } from "../support/snapshot-file.js";
 
 /** All that a program can see of a scene. */
 function observe(scene) {
@@ -39,7 +39,7 @@ function play(scene, seed, steps) {
 
 describe.each(SPACES)("in %s", (space) => {
   test("a file of format 1 opens whole", () => {
-    const bytes = readFileSync(new URL(`fixtures/snapshot-1-${space}.bin`, import.meta.url));
+    const bytes = readFileSync(new URL(`../fixtures/snapshot-1-${space}.bin`, import.meta.url));
     const scene = Scene.fromSnapshot(bytes);
     expect(observe(scene)).toEqual(observe(sampleScene(space)));
     expect([scene.handleOf(1), scene.handleOf(2)]).toEqual([4_194_305, 8_388_610]);

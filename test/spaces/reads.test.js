@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { Scene, Viewport } from "worldmatrix";
-import { allProps, check, only, someOf } from "./support/arbitraries.js";
-import { expectClose, expectRefusal } from "./support/expect.js";
-import { IDENTITY, KINDS, product, T } from "./support/reference.js";
-import { xy, xywh } from "./support/shapes.js";
+import { allProps, check, only, someOf } from "../support/arbitraries.js";
+import { expectClose, expectRefusal } from "../support/expect.js";
+import { IDENTITY, KINDS, product, T } from "../support/reference.js";
+import { xy, xywh } from "../support/shapes.js";
 
 describe.each(KINDS)("$convention in $space", (kind) => {
   test("every read is fresh with no update()", () => {

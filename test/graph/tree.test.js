@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { Scene } from "worldmatrix";
-import { expectRefusal } from "./support/expect.js";
-import { range, seeded } from "./support/random.js";
+import { expectRefusal } from "../support/expect.js";
+import { range, seeded } from "../support/random.js";
 
 const indices = (nodes) => nodes.map((node) => node.index);
 

@@ -2,10 +2,10 @@
 
 import { describe, expect, test } from "vitest";
 import { Dirty, Scene } from "worldmatrix";
-import { countPasses } from "./support/passes.js";
-import { range, seeded, shuffled } from "./support/random.js";
-import { SPACES } from "./support/reference.js";
-import { viewMatrix } from "./support/shapes.js";
+import { countPasses } from "../support/passes.js";
+import { range, seeded, shuffled } from "../support/random.js";
+import { SPACES } from "../support/reference.js";
+import { viewMatrix } from "../support/shapes.js";
 
 const COUNT = 3000;
 const SHAPES = {

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { Scene } from "worldmatrix";
-import { expectClose } from "./support/expect.js";
-import { range, seeded } from "./support/random.js";
-import { KINDS, SPACES } from "./support/reference.js";
-import { viewMatrix, xy } from "./support/shapes.js";
+import { expectClose } from "../support/expect.js";
+import { range, seeded } from "../support/random.js";
+import { KINDS, SPACES } from "../support/reference.js";
+import { viewMatrix, xy } from "../support/shapes.js";
 
 /** The kernel's [cosine, sine] of each angle, which goes in through the view and is not reduced. */
 function turns(space, angles) {
