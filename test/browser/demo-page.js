@@ -1,6 +1,6 @@
 // Drives the demo as a user does.
 
-import { createGalaxy } from "../../examples/demo/galaxy.js";
+import { createGalaxy } from "../../examples/demo/galaxy.ts";
 import { layoutOf, moduleOf, openPage, waitForFrames } from "./pages.js";
 
 const COUNT = 100;
@@ -20,7 +20,7 @@ export async function openDemo({
   ...options
 } = {}) {
   const page = await openPage(`/?count=${COUNT}&engine=${engine}&policy=${policy}`, options);
-  const main = await moduleOf(page, "/demo/main.js");
+  const main = await moduleOf(page, "/demo/main.ts");
   const waitUntilShown = (key, value) =>
     page.waitForFunction(([module, k, v]) => module.shown?.[k] === v, [main, key, value]);
   await waitUntilShown("engine", engine);

@@ -29,7 +29,7 @@ export default async function setUp(project) {
   const servers = [];
   for (const [name, mode] of Object.entries({ isolated: "development", plain: "plain" })) {
     const server = await createServer({
-      configFile: fileURLToPath(new URL("../../examples/vite.config.js", import.meta.url)),
+      configFile: fileURLToPath(new URL("../../examples/vite.config.ts", import.meta.url)),
       mode,
       cacheDir: join(cache, name),
       logLevel: "error",

@@ -32,7 +32,7 @@ describe.each([
 ])("the $name example", ({ name, index, project }) => {
   async function openExample(options) {
     const page = await openPage(`/${name}/`, options);
-    const main = await moduleOf(page, `/${name}/main.js`);
+    const main = await moduleOf(page, `/${name}/main.ts`);
     await waitForFrames(page);
     return { page, main };
   }

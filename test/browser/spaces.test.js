@@ -3,7 +3,7 @@ import { layoutOf, moduleOf, openPage, pictureOf, textOf } from "./pages.js";
 
 async function openSpaces(options) {
   const page = await openPage("/spaces/", { width: 1240, height: 788, ...options });
-  await moduleOf(page, "/spaces/main.js");
+  await moduleOf(page, "/spaces/main.ts");
   const numbers = async (id) => (await textOf(page, `#${id}`)).match(/-?[\d.]+/g).map(Number);
   const slide = async (values) => {
     for (const [name, value] of Object.entries(values)) {

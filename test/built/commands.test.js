@@ -8,7 +8,7 @@ import { checkEvidence } from "../../bench/session.js";
 const node = (...args) => spawnSync(process.execPath, args, { encoding: "utf8" });
 
 test("the headless example prints the worked example and a frame time", () => {
-  const { status, stdout } = node("examples/headless.js");
+  const { status, stdout } = node("--import", "./scripts/typescript.js", "examples/headless.ts");
   expect(stdout).toMatch(/s2 +\(20, 40\) +\(62, 110\) +\(-22, -30\) +\(35, 70\) +\(5, 10\)/);
   expect(stdout).toMatch(/100,000 changed nodes: [\d.]+ ms a frame/);
   expect(status).toBe(0);

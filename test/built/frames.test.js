@@ -135,5 +135,7 @@ test("over shared memory neither side needs its event loop", async () => {
 });
 
 test("the example runs, and its input reaches the worker", async () => {
-  expect(await runNode("../../examples/worker.js")).toMatch(/turning back\n[^]*home at frame \d+/);
+  const args = ["--import", "./scripts/typescript.js", "examples/worker.ts"];
+  const { stdout } = await promisify(execFile)(process.execPath, args, { timeout: 60_000 });
+  expect(stdout).toMatch(/turning back\n[^]*home at frame \d+/);
 });

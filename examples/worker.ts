@@ -1,24 +1,24 @@
 // A simulation in a worker: frames come out, and input goes in, over the same port.
-// Run it with `node examples/worker.js`.
+// Run it with `npm run example:worker`.
 
-import { isMainThread, parentPort, Worker } from "node:worker_threads";
+import { parentPort, Worker, type MessagePort } from "node:worker_threads";
 import { Scene } from "worldmatrix";
 import { FramePublisher, FrameReader } from "worldmatrix/worker";
 
-if (isMainThread) await draw();
-else simulate();
+if (parentPort) simulate(parentPort);
+else await draw();
 
-function simulate() {
+function simulate(port: MessagePort): void {
   const scene = new Scene();
   const ship = scene.createNode({ width: 40, height: 20 });
   scene.createNode({ parent: ship, x: 20, width: 10, height: 4 });
-  const publisher = new FramePublisher(scene, parentPort);
+  const publisher = new FramePublisher(scene, port);
 
   let speed = 10;
-  const onInput = (message) => {
+  const onInput = (message: { type: string; speed: number }) => {
     if (message.type === "steer") speed = message.speed;
   };
-  parentPort.on("message", onInput);
+  port.on("message", onInput);
 
   const timer = setInterval(() => {
     ship.x += speed;
@@ -26,12 +26,12 @@ function simulate() {
     if (ship.x > 0) return;
     // With no timer and no listener left, the worker exits.
     clearInterval(timer);
-    parentPort.off("message", onInput);
+    port.off("message", onInput);
     publisher.close();
   }, 16);
 }
 
-async function draw() {
+async function draw(): Promise<void> {
   const worker = new Worker(new URL(import.meta.url));
   const reader = new FrameReader(worker);
 
@@ -46,5 +46,5 @@ async function draw() {
       steered = true;
     }
   }
-  console.log(`home at frame ${reader.latest().tick}`);
+  console.log(`home at frame ${reader.latest()?.tick}`);
 }

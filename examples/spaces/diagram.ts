@@ -1,23 +1,34 @@
 // Draws the three nodes, and the axes of each space, on a 2D canvas.
 
+import type { Node, Point, Size, Viewport } from "worldmatrix";
+
+export type Family = Record<"parent" | "node" | "child", Node>;
+type Mapping = (point: Point) => Point;
+
 const GRID_STEP = 50;
 const ORIGIN = { x: 0, y: 0 };
 
 /** Draws in any space, given its `toWorld`. Lines and letters keep their size and stay upright. */
 class Pen {
-  #context;
-  #toScreen;
+  readonly #context: CanvasRenderingContext2D;
+  readonly #toScreen: Mapping;
+  readonly #colour: string;
 
-  constructor(context, viewport, colourName, toWorld = (point) => point) {
+  constructor(
+    context: CanvasRenderingContext2D,
+    viewport: Viewport,
+    colourName: string,
+    toWorld: Mapping = (point) => point,
+  ) {
     this.#context = context;
     this.#toScreen = (point) => {
       const { x, y } = viewport.glToScreen(toWorld(point));
       return { x: x / devicePixelRatio, y: y / devicePixelRatio };
     };
-    this.colour = getComputedStyle(context.canvas).getPropertyValue(colourName);
+    this.#colour = getComputedStyle(context.canvas).getPropertyValue(colourName);
   }
 
-  line(points, { width = 1, dash = [], fill = 0 } = {}) {
+  line(points: Point[], { width = 1, dash = [] as number[], fill = 0 } = {}): void {
     const context = this.#begin();
     for (const { x, y } of points.map(this.#toScreen)) context.lineTo(x, y);
     context.globalAlpha = fill;
@@ -28,24 +39,24 @@ class Pen {
     context.stroke();
   }
 
-  box({ width: x, height: y }, fill) {
+  box({ width: x, height: y }: Size, fill: number): void {
     this.line([ORIGIN, { x, y: 0 }, { x, y }, { x: 0, y }, ORIGIN], { fill });
   }
 
-  dot(point, radius) {
+  dot(point: Point, radius: number): void {
     const { x, y } = this.#toScreen(point);
     this.#begin().arc(x, y, radius, 0, 2 * Math.PI);
     this.#context.fill();
   }
 
-  label(text, point, dx, dy) {
+  label(text: string, point: Point, dx: number, dy: number): void {
     const { x, y } = this.#toScreen(point);
     this.#begin().fillText(text, x + dx, y + dy);
   }
 
-  axes(length) {
+  axes(length: number): void {
     for (const name of ["x", "y"]) {
-      const at = (along, across) =>
+      const at = (along: number, across: number) =>
         name === "x" ? { x: along, y: across } : { x: across, y: along };
       this.line([ORIGIN, at(length, 0)], { width: 2.5 });
       this.line([at(length - 9, 4), at(length, 0), at(length - 9, -4)], { width: 2.5, fill: 1 });
@@ -55,23 +66,29 @@ class Pen {
   }
 
   /** The two lines that carry a point to this space's axes. */
-  guides(point) {
+  guides(point: Point | null): void {
     if (point) this.line([{ x: point.x, y: 0 }, point, { x: 0, y: point.y }], { dash: [3, 4] });
   }
 
-  #begin() {
+  #begin(): CanvasRenderingContext2D {
     const context = this.#context;
-    context.strokeStyle = context.fillStyle = this.colour;
+    context.strokeStyle = context.fillStyle = this.#colour;
     context.beginPath();
     return context;
   }
 }
 
-export function drawDiagram(context, viewport, { parent, node, child }, pointer) {
+export function drawDiagram(
+  context: CanvasRenderingContext2D,
+  viewport: Viewport,
+  { parent, node, child }: Family,
+  pointer: Point,
+): void {
   context.reset();
   context.scale(devicePixelRatio, devicePixelRatio);
   context.font = "14px system-ui, sans-serif";
-  const pen = (colourName, toWorld) => new Pen(context, viewport, colourName, toWorld);
+  const pen = (colourName: string, toWorld?: Mapping) =>
+    new Pen(context, viewport, colourName, toWorld);
 
   const { width, height } = viewport.winSize;
   const grid = pen("--line");

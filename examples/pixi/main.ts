@@ -1,12 +1,13 @@
 // A PixiJS 8 instanced Mesh over pack(). A ParticleContainer would not do: it cannot take a matrix.
 
 import { Application, Buffer, BufferUsage, Geometry, Mesh, Shader } from "pixi.js";
-import { Scene, Viewport } from "worldmatrix";
+import { Scene, Viewport, type Node, type NodeProps } from "worldmatrix";
+import { find, write } from "../shared/dom.js";
 
 const size = { width: 800, height: 600 };
 
 export const scene = new Scene();
-function branch(parent, props, depth) {
+function branch(parent: Node, props: NodeProps, depth: number): void {
   const node = scene.createNode({ parent, width: 90, height: 90, ...props });
   const child = { y: 115, scaleX: 0.68, scaleY: 0.68 };
   if (depth === 0) return;
@@ -15,7 +16,7 @@ function branch(parent, props, depth) {
 }
 branch(scene.root, { x: 400, y: 150 }, 8);
 
-const canvas = document.querySelector("canvas");
+const canvas = find("canvas", HTMLCanvasElement);
 const app = new Application();
 const resolution = devicePixelRatio;
 await app.init({
@@ -31,9 +32,9 @@ await app.init({
 const usage = BufferUsage.VERTEX | BufferUsage.COPY_DST;
 const quads = new Buffer({ data: new Float32Array(6), usage, shrinkToFit: false });
 const nodes = new Buffer({ data: new Uint32Array(1), usage, shrinkToFit: false });
-const column = (offset) => ({
+const column = (offset: number) => ({
   buffer: quads,
-  format: "float32x2",
+  format: "float32x2" as const,
   stride: 24,
   offset,
   instance: true,
@@ -76,7 +77,7 @@ const viewport = new Viewport({ frameSize: canvas, designSize: size, policy: "ex
 canvas.addEventListener("pointerdown", (event) => {
   const node = scene.pick(viewport.pointerToGL(event, canvas));
   shader.resources.selection.uniforms.uPicked = node?.index ?? -1;
-  document.querySelector("output").value = node ? `Node ${node.index}` : "No node";
+  write("output", node ? `Node ${node.index}` : "No node");
 });
 
 const still = matchMedia("(prefers-reduced-motion: reduce)");

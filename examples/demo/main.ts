@@ -1,30 +1,32 @@
 // Joins the parts of the demo, and runs its frames.
 
+import { find } from "../shared/dom.js";
 import { Camera } from "./camera.js";
-import { ENGINES } from "./engines.js";
+import { ENGINES, type Engine, type EngineName } from "./engines.js";
 import { Graph } from "./graph.js";
 import { listenForInput } from "./input.js";
 import { showMarks } from "./marks.js";
 import { bindPanel, readSettings, showDrawn, showEngine } from "./panel.js";
 import { Renderer } from "./renderer.js";
+import type { Marks } from "./simulation.js";
 
 /** A tab that was hidden carries on from where it was. */
 const MAX_STEP_SECONDS = 0.1;
 
-const canvas = document.querySelector("#sprites");
+const canvas = find("#sprites", HTMLCanvasElement);
 const renderer = new Renderer(canvas);
 const settings = readSettings(renderer.isSoftware);
 const graph = new Graph();
 export const camera = new Camera(canvas, settings.policy);
-/** What was last drawn: `{ engine, count, tick, marks }`. Only a worker's frames have a tick. */
-export let shown = null;
+/** What was last drawn. Only a worker's frames have a tick. */
+export let shown: { engine: EngineName; count: number; tick?: number; marks: Marks } | null = null;
 
-/** `{ engine, name, count }`, or `null` while the galaxy is between two engines. */
-let running = null;
+/** It is `null` while the galaxy is between two engines. */
+let running: { engine: Engine; name: EngineName; count: number } | null = null;
 let switching = Promise.resolve();
-let previousTime;
+let previousTime: number | undefined;
 
-async function applySettings() {
+async function applySettings(): Promise<void> {
   const { engine: name, count } = settings;
   const old = running;
   if (old?.name === name && old.count === count) return;
@@ -35,18 +37,18 @@ async function applySettings() {
   showEngine(name, engine.transport);
 }
 
-function requestSwitch() {
+function requestSwitch(): void {
   switching = switching.then(applySettings);
 }
 
-function onFrame(time) {
+function onFrame(time: number): void {
   const intervalMs = time - (previousTime ?? time);
   const seconds = settings.paused ? 0 : Math.min(intervalMs / 1000, MAX_STEP_SECONDS);
   previousTime = time;
   camera.followCanvas();
 
   const frame = running?.engine.frame(seconds, camera.node.getWorldBounds());
-  if (frame) {
+  if (running && frame) {
     const { packed, marks } = frame;
     const start = performance.now();
     renderer.draw(packed, camera);
@@ -58,8 +60,8 @@ function onFrame(time) {
   requestAnimationFrame(onFrame);
 }
 
-document.querySelector("#software").hidden = !renderer.isSoftware;
+find("#software", HTMLElement).hidden = !renderer.isSoftware;
 bindPanel(settings, camera, requestSwitch);
-listenForInput(canvas, camera, (...call) => running?.engine.call(...call));
+listenForInput(canvas, camera, () => running?.engine);
 requestSwitch();
 requestAnimationFrame(onFrame);

@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vite";
 
-const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+const here = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 
 /** A page gets `SharedArrayBuffer` only with these. `npm run demo -- --mode plain` leaves them out. */
 const ISOLATION = {

@@ -9,13 +9,13 @@ const ARMS = 3;
 const BRANCHES = 4 * ARMS;
 
 /** Between 0 and 1, and the same on every run. */
-function noise(seed) {
+function noise(seed: number): number {
   const mixed = Math.imul(seed ^ (seed >>> 11), 0x9e3779b1);
   return (Math.imul(mixed ^ (mixed >>> 15), 0x85ebca6b) >>> 0) / 2 ** 32;
 }
 
 /** Returns the scene, and each node's `spin` in degrees a second. A spin carries children round. */
-export function createGalaxy(count) {
+export function createGalaxy(count: number): { scene: Scene; spin: Float32Array } {
   const scene = new Scene({ capacity: count });
   const sun = scene.createNodes(count, { width: SPRITE_SIZE, height: SPRITE_SIZE });
   const { x, y, angle, scaleX, scaleY } = scene.views;

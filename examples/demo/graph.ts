@@ -1,25 +1,41 @@
 // The frame-time graph, and the figures under it.
 
+import { context2D, find, write } from "../shared/dom.js";
+
+export interface Timing {
+  animateMs: number;
+  transformMs: number;
+  drawMs: number;
+  workerMs: number;
+  /** Since the frame before. */
+  intervalMs: number;
+}
+type Sample = Timing & { mainMs: number };
+
 const LENGTH = 100;
 /** The figures are means over this long, and change this often, so that they can be read. */
 const WINDOW_MS = 400;
-const STACK = { transformMs: "--teal", animateMs: "--pink", drawMs: "--violet" };
-const FIGURES = [...Object.keys(STACK), "mainMs", "workerMs"];
+const STACK = [
+  ["transformMs", "--teal"],
+  ["animateMs", "--pink"],
+  ["drawMs", "--violet"],
+] as const;
+const FIGURES = [...STACK.map(([name]) => name), "mainMs", "workerMs"] as const;
 
 export class Graph {
-  #context = document.querySelector("#graph").getContext("2d");
-  #colours = {};
-  #samples = [];
-  #recent = [];
+  readonly #context = context2D(find("#graph", HTMLCanvasElement));
+  readonly #colours: Record<string, string> = {};
+  readonly #samples: Sample[] = [];
+  #recent: Sample[] = [];
 
   constructor() {
     const style = getComputedStyle(document.documentElement);
-    for (const name of [...Object.values(STACK), "--amber", "--dim", "--line"]) {
+    for (const name of [...STACK.map(([, colour]) => colour), "--amber", "--dim", "--line"]) {
       this.#colours[name] = style.getPropertyValue(name);
     }
   }
 
-  add({ animateMs, transformMs, drawMs, workerMs, intervalMs }) {
+  add({ animateMs, transformMs, drawMs, workerMs, intervalMs }: Timing): void {
     const mainMs = animateMs + transformMs + drawMs;
     const sample = { animateMs, transformMs, drawMs, workerMs, mainMs, intervalMs };
     if (this.#samples.push(sample) > LENGTH) this.#samples.shift();
@@ -28,26 +44,26 @@ export class Graph {
     this.#draw();
   }
 
-  #writeFigures() {
+  #writeFigures(): void {
     const recent = this.#recent;
-    const sum = (name) => recent.reduce((total, sample) => total + sample[name], 0);
+    const sum = (name: keyof Sample) => recent.reduce((total, sample) => total + sample[name], 0);
     if (sum("intervalMs") < WINDOW_MS) return;
     for (const name of FIGURES) {
-      document.getElementById(name).textContent = `${(sum(name) / recent.length).toFixed(2)} ms`;
+      write(`#${name}`, `${(sum(name) / recent.length).toFixed(2)} ms`);
     }
     const rate = (1000 * recent.length) / sum("intervalMs");
-    document.querySelector("#rate").value = `${rate.toFixed(rate < 10 ? 1 : 0)} fps`;
+    write("#rate", `${rate.toFixed(rate < 10 ? 1 : 0)} fps`);
     this.#recent = [];
   }
 
   /** The top of the scale. A few spikes may run off it, so that they do not flatten the rest. */
-  #ceilingMs() {
+  #ceilingMs(): number {
     const peaks = this.#samples.map((s) => Math.max(s.mainMs, s.workerMs)).sort((a, b) => a - b);
     const high = peaks[Math.floor(0.9 * (peaks.length - 1))];
     return 2 ** Math.ceil(Math.log2(Math.max(1, 1.15 * high)));
   }
 
-  #draw() {
+  #draw(): void {
     const context = this.#context;
     const { canvas } = context;
     const { clientWidth: width, clientHeight: height } = canvas;
@@ -63,7 +79,7 @@ export class Graph {
     this.#samples.forEach((sample, i) => {
       const x = width - (this.#samples.length - i) * barWidth;
       let y = height;
-      for (const [name, colour] of Object.entries(STACK)) {
+      for (const [name, colour] of STACK) {
         y -= sample[name] * perMs;
         context.fillStyle = this.#colours[colour];
         context.fillRect(x, y, barWidth, sample[name] * perMs);

@@ -1,6 +1,9 @@
 // Draws the result of pack() with WebGL2: one upload and one instanced draw. The matrices are all
 // that is uploaded, so a sprite's colour comes from its place and size.
 
+import type { Camera } from "./camera.js";
+import type { Quads } from "./transforms.js";
+
 const VERTEX = `#version 300 es
 layout(location = 0) in mat3x2 quad;
 uniform mat4 projection;
@@ -49,13 +52,14 @@ void main() {
 
 const BYTES_PER_QUAD = 24;
 
-function createProgram(gl) {
+function createProgram(gl: WebGL2RenderingContext): WebGLProgram {
   const program = gl.createProgram();
   for (const [type, source] of [
     [gl.VERTEX_SHADER, VERTEX],
     [gl.FRAGMENT_SHADER, FRAGMENT],
-  ]) {
+  ] as const) {
     const shader = gl.createShader(type);
+    if (shader === null) continue; // The context is lost, and is set up anew when it returns.
     gl.shaderSource(shader, source);
     gl.compileShader(shader);
     gl.attachShader(program, shader);
@@ -68,12 +72,14 @@ function createProgram(gl) {
 }
 
 export class Renderer {
-  #gl;
-  #uniforms;
-  #view = new Float32Array(16);
+  readonly #gl: WebGL2RenderingContext;
+  #uniforms: Record<string, WebGLUniformLocation | null> = {};
+  readonly #view = new Float32Array(16);
 
-  constructor(canvas) {
-    this.#gl = canvas.getContext("webgl2", { alpha: false, antialias: false, depth: false });
+  constructor(canvas: HTMLCanvasElement) {
+    const gl = canvas.getContext("webgl2", { alpha: false, antialias: false, depth: false });
+    if (gl === null) throw new Error("The canvas gave no WebGL2 context.");
+    this.#gl = gl;
     this.#setUp();
     // The browser restores a lost context only if the event is cancelled.
     canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
@@ -81,31 +87,32 @@ export class Renderer {
   }
 
   /** Whether the browser emulates the GPU, which costs it many microseconds a sprite. */
-  get isSoftware() {
+  get isSoftware(): boolean {
     const gl = this.#gl;
     const info = gl.getExtension("WEBGL_debug_renderer_info");
     const name = gl.getParameter(info?.UNMASKED_RENDERER_WEBGL ?? gl.RENDERER);
     return /swiftshader|llvmpipe|software|basic render/i.test(name);
   }
 
-  draw({ count, matrices }, { node, viewport }) {
+  draw({ count, matrices }: Quads, { node, viewport }: Camera): void {
     const gl = this.#gl;
     const { x, y, width, height } = viewport.viewport;
-    const rectangle = [x, y, width, height].map(Math.round);
+    const rectangle = [x, y, width, height].map(Math.round) as [number, number, number, number];
     gl.viewport(...rectangle);
     // The bars of a letterbox keep the black that every frame starts with.
     gl.scissor(...rectangle);
     gl.clear(gl.COLOR_BUFFER_BIT);
     if (count === 0) return;
 
+    node.getWorldToNodeTransform(this.#view);
     gl.uniformMatrix4fv(this.#uniforms.projection, false, viewport.projection);
-    gl.uniformMatrix4fv(this.#uniforms.view, false, node.getWorldToNodeTransform(this.#view));
+    gl.uniformMatrix4fv(this.#uniforms.view, false, this.#view);
     gl.uniform1f(this.#uniforms.pixelsPerUnit, viewport.scaleX / node.scaleX);
     gl.bufferData(gl.ARRAY_BUFFER, matrices, gl.STREAM_DRAW, 0, 6 * count);
     gl.drawArraysInstanced(gl.TRIANGLE_STRIP, 0, 4, count);
   }
 
-  #setUp() {
+  #setUp(): void {
     const gl = this.#gl;
     const program = createProgram(gl);
     const names = ["projection", "view", "pixelsPerUnit"];

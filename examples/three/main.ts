@@ -2,6 +2,7 @@
 
 import * as THREE from "three";
 import { Scene, Viewport } from "worldmatrix";
+import { find, write } from "../shared/dom.js";
 
 const ARMS = 8;
 const LINKS = 14;
@@ -29,12 +30,12 @@ mesh.instanceMatrix.setUsage(THREE.DynamicDrawUsage);
 // Culling and raycasts use this sphere, which three.js would work out once and never again.
 mesh.boundingSphere = new THREE.Sphere(new THREE.Vector3(), 15);
 
-function paint(picked) {
+function paint(picked?: number): void {
   const colour = new THREE.Color();
   for (let i = 0; i < count; i++) {
     mesh.setColorAt(i, colour.setHSL(Math.floor(i / LINKS) / ARMS, 0.9, i === picked ? 1 : 0.5));
   }
-  mesh.instanceColor.needsUpdate = true;
+  if (mesh.instanceColor) mesh.instanceColor.needsUpdate = true;
 }
 paint();
 
@@ -46,7 +47,7 @@ stage.background = new THREE.Color("#070914");
 const camera = new THREE.PerspectiveCamera(45, size.width / size.height);
 camera.position.z = 23;
 
-const canvas = document.querySelector("canvas");
+const canvas = find("canvas", HTMLCanvasElement);
 const renderer = new THREE.WebGLRenderer({ canvas, antialias: true });
 renderer.setPixelRatio(devicePixelRatio);
 renderer.setSize(size.width, size.height, false);
@@ -58,9 +59,9 @@ canvas.addEventListener("pointerdown", (event) => {
   const clip = new THREE.Vector2((2 * x) / size.width - 1, (2 * y) / size.height - 1);
   const raycaster = new THREE.Raycaster();
   raycaster.setFromCamera(clip, camera);
-  const [hit] = raycaster.intersectObject(mesh);
-  paint(hit?.instanceId);
-  document.querySelector("output").value = hit ? `Node ${first + hit.instanceId}` : "No node";
+  const picked = raycaster.intersectObject(mesh).at(0)?.instanceId;
+  paint(picked);
+  write("output", picked === undefined ? "No node" : `Node ${first + picked}`);
 });
 
 const still = matchMedia("(prefers-reduced-motion: reduce)");

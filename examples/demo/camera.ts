@@ -2,6 +2,7 @@
 // has a scene to itself, so that it answers at once while the galaxy is in a worker.
 
 import { Scene, Viewport } from "worldmatrix";
+import type { Point, PointerLike, ResolutionPolicy } from "worldmatrix";
 import { followFrameSize } from "../shared/frame-size.js";
 
 const DESIGN_SIZE = { width: 1000, height: 800 };
@@ -9,51 +10,54 @@ const MIN_SCALE = 1 / 1000;
 const MAX_SCALE = 4;
 
 export class Camera {
-  node = new Scene({ capacity: 1 }).createNode();
-  #canvas;
+  readonly node = new Scene({ capacity: 1 }).createNode();
+  readonly viewport: Viewport;
+  readonly #canvas: HTMLCanvasElement;
 
-  constructor(canvas, policy) {
+  constructor(canvas: HTMLCanvasElement, policy: ResolutionPolicy) {
     this.#canvas = canvas;
     this.viewport = new Viewport({ frameSize: DESIGN_SIZE, designSize: DESIGN_SIZE, policy });
     this.followCanvas();
   }
 
   /** The world units that one CSS pixel covers. */
-  get unitsPerPixel() {
+  get unitsPerPixel(): number {
     return (this.node.scaleX * devicePixelRatio) / this.viewport.scaleX;
   }
 
-  followCanvas() {
+  followCanvas(): void {
     followFrameSize(this.#canvas, this.viewport);
     this.node.set(this.viewport.winSize);
   }
 
-  pointerToWorld(event) {
+  pointerToWorld(event: PointerLike): Point {
     // GL coordinates start at the bottom-left of the view, as the camera's node space does.
     return this.node.convertToWorldSpace(this.viewport.pointerToGL(event, this.#canvas));
   }
 
   /** To CSS pixels from the canvas's top left. */
-  worldToCss(point) {
-    const { x, y } = this.viewport.glToScreen(this.node.convertToNodeSpace(point));
+  worldToCss(point: Point): Point {
+    // The scale is never 0, so there is always an answer.
+    const inView = this.node.convertToNodeSpace(point) as Point;
+    const { x, y } = this.viewport.glToScreen(inView);
     return { x: x / devicePixelRatio, y: y / devicePixelRatio };
   }
 
   /** Pans until a world point is under the pointer. */
-  pin(worldPoint, event) {
+  pin(worldPoint: Point, event: PointerLike): void {
     const { node } = this;
     const under = this.pointerToWorld(event);
     node.setPosition(node.x + worldPoint.x - under.x, node.y + worldPoint.y - under.y);
   }
 
   /** About the pointer if there is an event, else about the centre. */
-  zoom(factor, event) {
+  zoom(factor: number, event?: PointerLike): void {
     const under = event && this.pointerToWorld(event);
     this.node.setScale(Math.min(Math.max(this.node.scaleX / factor, MIN_SCALE), MAX_SCALE));
-    if (event) this.pin(under, event);
+    if (under) this.pin(under, event);
   }
 
-  reset() {
+  reset(): void {
     this.node.setPosition(0, 0).setScale(1);
   }
 }
