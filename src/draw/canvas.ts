@@ -58,42 +58,68 @@ function fitScale(fit: string | undefined, x: number, y: number): number | undef
   return fit === "none" ? 1 : undefined;
 }
 
-/** One computed `object-position` value, such as `50%`, `10px` or `calc(100% - 10px)`. */
-function offsetIn(position: string, spare: number): number {
-  let offset = 0;
-  const terms = position.replaceAll(" ", "").matchAll(/([+-]?[\d.]+(?:e[+-]?\d+)?)(%|px)/g);
-  for (const [, amount, unit] of terms) offset += unit === "%" ? (spare * +amount) / 100 : +amount;
-  return offset;
+/** Splits a CSS value at each `separator` that is outside all brackets. */
+function split(value: string, separator: string): string[] {
+  const parts: string[] = [];
+  let start = 0;
+  for (let i = 0, depth = 0; i < value.length; i++) {
+    if (value[i] === "(") depth++;
+    if (value[i] === ")") depth--;
+    if (depth > 0 || !value.startsWith(separator, i)) continue;
+    parts.push(value.slice(start, i));
+    start = i + separator.length;
+  }
+  return [...parts, value.slice(start)];
 }
 
-/** Writes the event's place to `out`, from (0, 0) at the bitmap's top left to (1, 1). */
-export function locateOnCanvas(event: PointerLike, canvas: CanvasLike, out: Point): Point {
+/** From the loosest to the tightest. A computed value has a space on each side of an operator. */
+const OPERATORS: [string, (a: number, b: number) => number][] = [
+  [" + ", (a, b) => a + b],
+  [" - ", (a, b) => a - b],
+  [" * ", (a, b) => a * b],
+  [" / ", (a, b) => a / b],
+];
+
+/** One computed `object-position` value in pixels, such as `50%` or `calc(100% - min(5%, 9px))`. */
+function offsetIn(position: string, spare: number): number {
+  for (const [operator, apply] of OPERATORS) {
+    const operands = split(position, operator);
+    if (operands.length > 1) return operands.map((part) => offsetIn(part, spare)).reduce(apply);
+  }
+  const [, name, inside] = /^(\w*)\((.*)\)$/.exec(position) ?? [];
+  if (!inside) return position.endsWith("%") ? (spare * pixels(position)) / 100 : pixels(position);
+  const values = split(inside, ", ").map((part) => offsetIn(part, spare));
+  if (name === "min") return Math.min(...values);
+  if (name === "max") return Math.max(...values);
+  return name === "clamp" ? Math.max(values[0], Math.min(values[1], values[2])) : values[0];
+}
+
+/** The event's place, from (0, 0) at the bitmap's top left to (1, 1). */
+export function locateOnCanvas(event: PointerLike, canvas: CanvasLike): Point {
   const call = "pointerToGL";
   checkObject(call, "the event", event);
-  checkNumber(call, "the event's clientX", event.clientX);
-  checkNumber(call, "the event's clientY", event.clientY);
+  const { clientX, clientY } = event;
+  checkNumber(call, "the event's clientX", clientX);
+  checkNumber(call, "the event's clientY", clientY);
   checkObject(call, "the canvas", canvas);
-  checkFunction(call, "the canvas's getBoundingClientRect", canvas.getBoundingClientRect);
+  const { width: columns, height: rows, offsetWidth, offsetHeight, getBoundingClientRect } = canvas;
+  checkFunction(call, "the canvas's getBoundingClientRect", getBoundingClientRect);
 
-  const rect = canvas.getBoundingClientRect();
+  const { left, top, width: boxWidth, height: boxHeight } = getBoundingClientRect.call(canvas);
   const style = styleOf(canvas);
-  const across = spanOf(style, "x", canvas.offsetWidth ?? rect.width);
-  const down = spanOf(style, "y", canvas.offsetHeight ?? rect.height);
-  const scale = fitScale(
-    style.objectFit,
-    across.content / canvas.width,
-    down.content / canvas.height,
-  );
-  const width = scale === undefined ? across.content : canvas.width * scale;
-  const height = scale === undefined ? down.content : canvas.height * scale;
-  const shown = Math.min(width, height, rect.width, rect.height);
+  const across = spanOf(style, "x", offsetWidth ?? boxWidth);
+  const down = spanOf(style, "y", offsetHeight ?? boxHeight);
+  const scale = fitScale(style.objectFit, across.content / columns, down.content / rows);
+  const width = scale === undefined ? across.content : columns * scale;
+  const height = scale === undefined ? down.content : rows * scale;
+  const shown = Math.min(width, height, boxWidth, boxHeight);
   if (!(shown > 0)) refuse(call, "the canvas's size on the page", "above 0", shown);
 
-  const [positionX = "50%", positionY = "50%"] =
-    style.objectPosition?.match(/calc\([^)]*\)|\S+/g) ?? [];
-  const left = across.inset + offsetIn(positionX, across.content - width);
-  const top = down.inset + offsetIn(positionY, down.content - height);
-  out.x = (((event.clientX - rect.left) * across.outer) / rect.width - left) / width;
-  out.y = (((event.clientY - rect.top) * down.outer) / rect.height - top) / height;
-  return out;
+  const [positionX, positionY = "50%"] = split(style.objectPosition || "50%", " ");
+  const startX = across.inset + offsetIn(positionX, across.content - width);
+  const startY = down.inset + offsetIn(positionY, down.content - height);
+  return {
+    x: (((clientX - left) * across.outer) / boxWidth - startX) / width,
+    y: (((clientY - top) * down.outer) / boxHeight - startY) / height,
+  };
 }

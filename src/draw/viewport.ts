@@ -4,7 +4,6 @@ import {
   checkNumber,
   checkObject,
   checkOptions,
-  checkPoint,
   pointOut,
   refuse,
 } from "../checks.js";
@@ -50,9 +49,15 @@ function readSize(call: string, name: string, size: Size, mayBeEmpty: boolean): 
   return Object.freeze(copy);
 }
 
-/** The free side of a fixed policy. In float64, 2208 / (1242 / 1080) would round up to 1921. */
-function freeSide(frameSide: number, scale: number): number {
-  return Math.ceil(Math.fround(frameSide / Math.fround(scale)));
+function checkCoordinates(call: string, x: number, y: number): void {
+  checkNumber(call, "the point's x", x);
+  checkNumber(call, "the point's y", y);
+}
+
+/** Takes the rounding error off a whole length, where GL's truncation or `ceil` would make it 1. */
+function snap(length: number): number {
+  const whole = Math.round(length);
+  return Math.abs(length - whole) <= 1e-12 * length ? whole : length;
 }
 
 function centred(width: number, height: number, within: Size): Rect {
@@ -66,17 +71,17 @@ function fit(call: string, frame: Size, design: Size, policy: ResolutionPolicy):
   let { width, height } = design;
   if (policy === "no-border") scaleX = scaleY = Math.max(scaleX, scaleY);
   if (policy === "show-all") scaleX = scaleY = Math.min(scaleX, scaleY);
-  if (policy === "fixed-height") width = freeSide(frame.width, (scaleX = scaleY));
-  if (policy === "fixed-width") height = freeSide(frame.height, (scaleY = scaleX));
+  if (policy === "fixed-height") width = Math.ceil(snap(frame.width / (scaleX = scaleY)));
+  if (policy === "fixed-width") height = Math.ceil(snap(frame.height / (scaleY = scaleX)));
   for (const value of [scaleX, scaleY, width, height]) {
     checkNumber(call, "the scale and size that these sizes give", Math.max(value, 2 / value));
   }
 
   const winSize = Object.freeze({ width, height });
-  const viewport = centred(width * scaleX, height * scaleY, frame);
+  const viewport = centred(snap(width * scaleX), snap(height * scaleY), frame);
   const visibleRect =
     policy === "no-border"
-      ? centred(frame.width / scaleX, frame.height / scaleY, winSize)
+      ? centred(snap(frame.width / scaleX), snap(frame.height / scaleY), winSize)
       : centred(width, height, winSize);
   return { frameSize: frame, scaleX, scaleY, winSize, viewport, visibleRect };
 }
@@ -89,17 +94,19 @@ export class Viewport {
   readonly designSize: Readonly<Size>;
   readonly policy: ResolutionPolicy;
   /** Design units to the clip space of `viewport`, column-major. `resize` rewrites it in place. */
-  readonly projection: Float32Array = new Float32Array(16);
+  // eslint-disable-next-line @typescript-eslint/no-explicit-any -- WebGPU's types refuse the default.
+  readonly projection: Float32Array<any> = new Float32Array(16);
   #fit!: Fit;
 
   constructor(options: ViewportOptions) {
     const call = "new Viewport";
     checkObject(call, "options", options);
     checkOptions(call, options, OPTIONS);
-    checkChoice(call, "policy", options.policy, POLICIES);
-    this.policy = options.policy;
-    this.designSize = readSize(call, "designSize", options.designSize, false);
-    this.#fitTo(call, readSize(call, "frameSize", options.frameSize, false));
+    const { policy, designSize, frameSize } = options;
+    checkChoice(call, "policy", policy, POLICIES);
+    this.policy = policy;
+    this.designSize = readSize(call, "designSize", designSize, false);
+    this.#fitTo(call, readSize(call, "frameSize", frameSize, false));
   }
 
   get frameSize(): Readonly<Size> {
@@ -147,36 +154,43 @@ export class Viewport {
   }
 
   screenToGL(screenPoint: Point, out?: Point): Point {
-    checkPoint("screenToGL", screenPoint);
+    checkObject("screenToGL", "the point", screenPoint);
+    const { x, y } = screenPoint;
+    checkCoordinates("screenToGL", x, y);
     const result = pointOut("screenToGL", out);
     const { viewport, scaleX, scaleY, winSize } = this.#fit;
-    result.x = (screenPoint.x - viewport.x) / scaleX;
-    result.y = winSize.height - (screenPoint.y - viewport.y) / scaleY;
+    result.x = (x - viewport.x) / scaleX;
+    result.y = winSize.height - (y - viewport.y) / scaleY;
     return result;
   }
 
   glToScreen(glPoint: Point, out?: Point): Point {
-    checkPoint("glToScreen", glPoint);
+    checkObject("glToScreen", "the point", glPoint);
+    const { x, y } = glPoint;
+    checkCoordinates("glToScreen", x, y);
     const result = pointOut("glToScreen", out);
     const { viewport, scaleX, scaleY, winSize } = this.#fit;
-    result.x = glPoint.x * scaleX + viewport.x;
-    result.y = (winSize.height - glPoint.y) * scaleY + viewport.y;
+    result.x = x * scaleX + viewport.x;
+    result.y = (winSize.height - y) * scaleY + viewport.y;
     return result;
   }
 
   /** Allows for the pixel ratio, CSS size, border, padding, CSS scale and `object-fit`. */
   pointerToGL(event: PointerLike, canvas: CanvasLike, out?: Point): Point {
-    const point = locateOnCanvas(event, canvas, pointOut("pointerToGL", out));
+    const point = locateOnCanvas(event, canvas);
     point.x *= this.frameSize.width;
     point.y *= this.frameSize.height;
-    return this.screenToGL(point, point);
+    return this.screenToGL(point, pointOut("pointerToGL", out));
   }
 
   #flip(call: string, point: Point, out: Point | undefined): Point {
-    checkPoint(call, point);
+    checkObject(call, "the point", point);
+    const { x, y } = point;
+    checkCoordinates(call, x, y);
     const result = pointOut(call, out);
-    result.x = point.x;
-    result.y = this.winSize.height - point.y;
+    const { height } = this.winSize;
+    result.x = x;
+    result.y = height - y;
     return result;
   }
 

@@ -28,6 +28,9 @@ const STYLES = [
   ...["fill", "contain", "cover", "none", "scale-down"].map((fit) => `${BOX}object-fit: ${fit}`),
   "width: 900px; height: 700px; object-fit: scale-down",
   BOX + "object-fit: contain; object-position: right 15px top 10px",
+  BOX + "object-fit: contain; object-position: clamp(10px, 90%, 30px) max(10%, 25px)",
+  BOX + "object-fit: contain; object-position: right min(80%, 15px) top 0",
+  BOX + "object-fit: cover; object-position: 0 calc(10px - 2 * max(-20%, 5px) + min(30%, 1em) / 2)",
   BOX + "object-fit: fill; object-position: 30px -20px",
   BOX + EDGES + "object-fit: cover; object-position: 25% 80%; scale: 0.75",
 ];

@@ -9,7 +9,7 @@ afterEach(() => vi.unstubAllGlobals());
 const size = (width, height) => ({ width, height });
 const options = { frameSize: size(1600, 600), designSize: size(800, 600), policy: "show-all" };
 
-test("the free side of a fixed policy rounds up in float32", () => {
+test("the free side of a fixed policy is not rounded up when it is whole", () => {
   const wide = { frameSize: size(2208, 1242), designSize: size(1, 1080), policy: "fixed-height" };
   const tall = { frameSize: size(1242, 2208), designSize: size(1080, 1), policy: "fixed-width" };
   expect([new Viewport(wide).winSize, new Viewport(tall).winSize]).toEqual([
@@ -17,6 +17,51 @@ test("the free side of a fixed policy rounds up in float32", () => {
     size(1080, 1920),
   ]);
 });
+
+test("whole pixels stay whole", () => {
+  const fit = (policy, designSize, frameSize) => new Viewport({ policy, designSize, frameSize });
+  expect(fit("show-all", size(1280, 720), size(1920, 917)).viewport.height).toBe(917);
+  expect(fit("fixed-height", size(1920, 1080), size(2240, 1260)).winSize.width).toBe(1920);
+
+  const design = size(1280, 720);
+  for (let side = 1; side <= 2400; side++) {
+    const [wide, tall] = [size(5000, side), size(side, 5000)];
+    expect([
+      fit("show-all", design, wide).viewport.height,
+      fit("show-all", design, wide).viewport.y,
+      fit("show-all", design, tall).viewport.width,
+      fit("exact-fit", design, tall).viewport.width,
+      fit("no-border", design, size(side, 1)).viewport.width >= side,
+      fit("no-border", design, tall).visibleRect.height,
+      fit("fixed-height", design, wide).viewport.height,
+      fit("fixed-height", design, wide).winSize.width,
+      fit("fixed-width", design, tall).winSize.height,
+      fit("fixed-height", design, size(16 * side, 9 * side)).winSize.width,
+    ]).toEqual([
+      ...[side, 0, side, side, true, 720, side],
+      ...[Math.ceil((5000 * 720) / side), Math.ceil((5000 * 1280) / side), 1280],
+    ]);
+  }
+});
+
+/** An object whose fields are NaN from their second read on. */
+function readableOnce(fields, onRead) {
+  const left = { ...fields };
+  const get = (_, key) => (onRead?.(), [left[key], (left[key] = NaN)][0]);
+  return new Proxy(fields, { get });
+}
+
+test.each(["screenToGL", "glToScreen", "convertToGL", "convertToUI"])(
+  "%s reads its point once, before the fit",
+  (method) => {
+    const frameSize = size(300, 900);
+    const fixed = { ...options, policy: "fixed-width" };
+    const viewport = new Viewport(readableOnce({ ...fixed, designSize: readableOnce(size(8, 6)) }));
+    const point = readableOnce({ x: 5, y: 6 }, () => viewport.resize(readableOnce(frameSize)));
+    const plain = new Viewport({ ...fixed, frameSize, designSize: size(8, 6) });
+    expect(viewport[method](point)).toEqual(plain[method]({ x: 5, y: 6 }));
+  },
+);
 
 test("the projection takes winSize to clip space, and follows resize", () => {
   const viewport = new Viewport({ ...options, policy: "fixed-height" });
@@ -68,6 +113,15 @@ test.each([
     1,
     [190, 75],
   ],
+  ...[
+    ["clamp(10px, 90%, 30px) 50%", 30, 0],
+    ["clamp(60px, 10%, 30px) max(10%, 25px)", 60, 25],
+    ["calc(100% - min(80%, 15px)) 1e+01px", 85, 10],
+    ["calc(10px - (2 * max(-20%, 5px)) + min(30%, 16px + 1%) / 2 - 1px) 0%", 7.5, 0],
+  ].map(([objectPosition, left, top]) => {
+    const style = { objectFit: "contain", objectPosition };
+    return [objectPosition, [0, 0, 500, 300], style, 1, [100 + left, 75 + top]];
+  }),
   ["bordered and scaled", [0, 0, 410, 310], edges, 2, [220, 154]],
 ])(
   "a pointer on a %s canvas maps to the world at any pixel ratio",
@@ -79,6 +133,20 @@ test.each([
     }
   },
 );
+
+test("a pointer's event and canvas are read once, and its out is only written", () => {
+  const canvas = canvasAt(1, [0, 0, 500, 300], { objectFit: "contain" });
+  const viewport = new Viewport({ ...options, frameSize: canvas });
+  const box = readableOnce(canvas.getBoundingClientRect());
+  const out = new Proxy({}, { get: () => NaN });
+  viewport.pointerToGL(
+    readableOnce({ clientX: 150, clientY: 75 }),
+    readableOnce({ ...canvas, getBoundingClientRect: () => box }),
+    out,
+  );
+  const { x, y } = Object.getOwnPropertyDescriptors(out);
+  expectClose([x.value, y.value], [200, 450]);
+});
 
 test("a pointer needs an event and a canvas that is shown", () => {
   const viewport = new Viewport(options);
