@@ -2,6 +2,10 @@
 
 import { SceneError } from "../errors.js";
 
+// Either kind of buffer may be behind a frame. WebGPU takes both, but its types refuse their union.
+// eslint-disable-next-line @typescript-eslint/no-explicit-any
+type AnyBuffer = any;
+
 /** What one `publish()` handed over. To read only; it holds still until the reader's next call. */
 export interface Frame {
   /** Counts the calls of `publish()`, from 1. A gap means that frames were skipped. */
@@ -9,9 +13,9 @@ export interface Frame {
   /** How many matrices there are: the scene's `slotCount`, or the `count` of `pack()`. */
   readonly count: number;
   /** The node of each matrix for the result of `pack()`; `null` for plain world matrices. */
-  readonly indices: Uint32Array | null;
+  readonly indices: Uint32Array<AnyBuffer> | null;
   /** Six or sixteen floats each. */
-  readonly matrices: Float32Array;
+  readonly matrices: Float32Array<AnyBuffer>;
 }
 
 export type Contents = Omit<Frame, "tick">;

@@ -29,9 +29,7 @@ const CALL = "new FramePublisher";
 const OPTIONS = ["transport"];
 const TRANSPORTS = ["shared", "transfer"];
 
-function checkPacked(packed: Packed): void {
-  checkObject("publish", "the result of pack()", packed);
-  const { count, indices, matrices } = packed;
+function checkPacked(count: number, indices: Uint32Array, matrices: Float32Array): void {
   checkInteger("publish", "packed.count", count, 0, Infinity);
   if (typedArrayKind(indices) !== "Uint32Array" || indices.length !== count) {
     refuse("publish", "packed.indices", `a Uint32Array of ${count}`, indices);
@@ -67,6 +65,8 @@ export class FramePublisher {
   #sender: Sender | undefined;
   /** The used part of `views.world`, kept so that a steady frame allocates nothing. */
   #world: (Contents & { readonly source: Float32Array }) | undefined;
+  /** What was read from the last result of `pack()`, kept for the same reason. */
+  #packed: { -readonly [Field in keyof Contents]: Contents[Field] } | undefined;
   #tick = 0;
 
   constructor(scene: Scene, port: FramePort, options?: FramePublisherOptions) {
@@ -100,13 +100,19 @@ export class FramePublisher {
    * cost of one copy. What `update()` reports is left alone. Once closed, it does nothing.
    */
   publish(packed?: Packed): void {
-    // No frame can follow, so the reader must not be left waiting when the refresh throws.
-    if (this.#scene.disposed) this.close();
-    if (packed !== undefined) checkPacked(packed);
-    this.#scene._refresh();
-    if (this.closed) return;
-    this.#sender?.send(this.#tick + 1, packed ?? this.#worldMatrices());
-    this.#tick++;
+    if (packed === undefined) {
+      if (this.#refresh()) this.#send(this.#worldMatrices());
+      return;
+    }
+    checkObject("publish", "the result of pack()", packed);
+    const { count, indices, matrices } = packed;
+    checkPacked(count, indices, matrices);
+    if (!this.#refresh()) return;
+    const contents = (this.#packed ??= { count, indices, matrices });
+    contents.count = count;
+    contents.indices = indices;
+    contents.matrices = matrices;
+    this.#send(contents);
   }
 
   /** Sends off the last frame and ends the stream. The port stays open. A second call does nothing. */
@@ -115,6 +121,19 @@ export class FramePublisher {
     this.#sender?.flush();
     this.#link.post("end");
     this.#release();
+  }
+
+  /** Makes the matrices fresh, and tells whether the stream is still open. */
+  #refresh(): boolean {
+    // No frame can follow, so the reader must not be left waiting when the refresh throws.
+    if (this.#scene.disposed) this.close();
+    this.#scene._refresh();
+    return !this.closed;
+  }
+
+  #send(contents: Contents): void {
+    this.#sender?.send(this.#tick + 1, contents);
+    this.#tick++;
   }
 
   #worldMatrices(): Contents {
@@ -134,6 +153,6 @@ export class FramePublisher {
 
   #release(): void {
     this.#link.close();
-    this.#sender = this.#world = undefined;
+    this.#sender = this.#world = this.#packed = undefined;
   }
 }

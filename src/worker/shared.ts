@@ -27,6 +27,7 @@ const READER_START = 2;
 /** Joins the spare's number when it holds a frame that the reader has not had. */
 const FRESH = 4;
 
+/** By `Date`, as a worklet has no `performance`. */
 const FIRST_REPEAT_MS = 100;
 
 /** One side's hold on a ring. */
@@ -68,7 +69,7 @@ export class SharedSender implements Sender {
   readonly #signals = new Int32Array(new SharedArrayBuffer(SIGNAL_BYTES));
   #ring = Ring.create(MIN_BYTES);
   #repeatMs = FIRST_REPEAT_MS;
-  #repeatAt = performance.now() + FIRST_REPEAT_MS;
+  #repeatAt = Date.now() + FIRST_REPEAT_MS;
 
   /** Throws where shared memory does not exist, or this port refuses it. */
   constructor(link: Link) {
@@ -107,9 +108,9 @@ export class SharedSender implements Sender {
    * hear its `hello`. So the offer is repeated, at doubling intervals to keep the queue short.
    */
   #shouldRepeat(): boolean {
-    if (this.#attached || performance.now() < this.#repeatAt) return false;
+    if (this.#attached || Date.now() < this.#repeatAt) return false;
     this.#repeatMs *= 2;
-    this.#repeatAt = performance.now() + this.#repeatMs;
+    this.#repeatAt = Date.now() + this.#repeatMs;
     return true;
   }
 

@@ -41,6 +41,18 @@ describe.each(["shared", "transfer"])("%s transport", (transport) => {
     expect(reader.latest()).toBe(frame);
   });
 
+  test("a result's fields are read once, before the scene", async () => {
+    const { scene, publisher, reader } = setUp();
+    const fields = { ...scene.pack() };
+    const take = (_, key) => [fields[key], delete fields[key]][0];
+    publisher.publish(new Proxy({}, { get: take }));
+    expect(await reader.next()).toEqual({ tick: 1, ...scene.pack() });
+
+    const disposing = new Proxy(scene.pack(), { get: (from, key) => (scene.dispose(), from[key]) });
+    expect(() => publisher.publish(disposing)).toThrow(/disposed/);
+    expect(await reader.next()).toBeNull();
+  });
+
   test("packed, empty and plain frames can follow one another", async () => {
     const { scene, publisher, reader } = setUp();
     scene.createNodes(300, { width: 3, height: 4, x: 5 });
