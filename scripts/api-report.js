@@ -2,11 +2,15 @@
 
 import { resolve } from "node:path";
 import { Extractor, ExtractorConfig } from "@microsoft/api-extractor";
+import { ENTRIES } from "./entries.js";
 
-const ENTRIES = { worldmatrix: "index", "worldmatrix-worker": "worker/index" };
+const reports = [
+  ["worldmatrix", "index"],
+  ...ENTRIES.map((name) => [`worldmatrix-${name}`, `${name}/index`]),
+];
 const quiet = { logLevel: "none" };
 
-for (const [name, entry] of Object.entries(ENTRIES)) {
+for (const [name, entry] of reports) {
   const types = `dist/types/src/${entry}.d.ts`;
   const config = ExtractorConfig.prepare({
     packageJsonFullPath: resolve("package.json"),
@@ -27,7 +31,7 @@ for (const [name, entry] of Object.entries(ENTRIES)) {
         compilerMessageReporting: { default: { logLevel: "error" } },
         extractorMessageReporting: {
           default: quiet,
-          // The worker entry uses types that the main one exports.
+          // The other entries use types that the main one exports.
           "ae-forgotten-export": entry === "index" ? { logLevel: "error" } : quiet,
         },
       },

@@ -1,10 +1,11 @@
 // Builds dist/, the package, and build/, the kernels that the tests run.
 
 import { execFileSync } from "node:child_process";
-import { copyFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import asc from "assemblyscript/asc";
-import { build } from "esbuild";
+import { build, transform } from "esbuild";
+import { ENTRIES } from "./entries.js";
 import { kernelDefines, stampedKernel } from "./kernel.js";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
@@ -25,9 +26,22 @@ const bundle = {
   logLevel: "warning",
   minifySyntax: true,
 };
+
+// The loader makes a TextDecoder on import, which worklets and mini-games lack. Given an object that
+// cannot decode, it reads long strings as it does short ones.
+const loaderForAnyHost = {
+  name: "loader-for-any-host",
+  setup(builder) {
+    builder.onLoad({ filter: /@assemblyscript.loader.index\.js$/ }, async ({ path }) => {
+      const { code } = await transform(readFileSync(path), { define: { TextDecoder: "Object" } });
+      return { contents: code };
+    });
+  },
+};
 await build({
   ...bundle,
   entryPoints: ["src/index.ts"],
+  plugins: [loaderForAnyHost],
   outfile: "dist/index.js",
   define: kernelDefines("release"),
   banner: {
@@ -36,7 +50,7 @@ await build({
 });
 copyFileSync("node_modules/assemblyscript/LICENSE", "dist/LICENSE-loader");
 
-// The worker entry shares the main one's classes, so that `instanceof SceneError` holds for both.
+// The other entries share the main one's classes, so that `instanceof SceneError` holds for all.
 const shareMainEntry = {
   name: "share-main-entry",
   setup(builder) {
@@ -46,8 +60,9 @@ const shareMainEntry = {
 };
 await build({
   ...bundle,
-  entryPoints: ["src/worker/index.ts"],
-  outfile: "dist/worker.js",
+  entryPoints: Object.fromEntries(ENTRIES.map((name) => [name, `src/${name}/index.ts`])),
+  outdir: "dist",
+  packages: "external",
   plugins: [shareMainEntry],
 });
 

@@ -21,7 +21,7 @@ export function stampedKernel(target) {
 
 export function kernelDefines(target) {
   return {
-    KERNEL_BASE64: JSON.stringify(stampedKernel(target).toString("base64")),
+    KERNEL_HEX: JSON.stringify(stampedKernel(target).toString("hex")),
     KERNEL_STAMP: JSON.stringify(stamp()),
   };
 }

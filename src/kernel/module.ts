@@ -4,7 +4,8 @@ import { refuse } from "../checks.js";
 import { SceneError } from "../errors.js";
 
 // The build replaces these two.
-declare const KERNEL_BASE64: string;
+/** Unlike base64, hexadecimal needs nothing from the host, and it gzips a fifth smaller. */
+declare const KERNEL_HEX: string;
 /** The name of a custom section that only this build of the kernel has. */
 declare const KERNEL_STAMP: string;
 
@@ -23,7 +24,7 @@ export function unavailable(cause: unknown): SceneError {
 
 function compileInlined(): WebAssembly.Module {
   try {
-    const bytes = Uint8Array.from(atob(KERNEL_BASE64), (character) => character.charCodeAt(0));
+    const bytes = Uint8Array.from(KERNEL_HEX.match(/../g) ?? [], (pair) => parseInt(pair, 16));
     return new WebAssembly.Module(bytes);
   } catch (cause) {
     throw unavailable(cause);

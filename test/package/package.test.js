@@ -1,7 +1,15 @@
 // The package as its users get it: installed outside the checkout, from a tarball and from git.
 
 import { spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -94,8 +102,8 @@ test("esbuild bundles it with no plugin, and drops the kernel if no Scene is use
   const whole = await bundle(IMPORTS + USE);
   expect(runFile(scratch, "esbuild.mjs", whole)).toBe(PRINTED);
   const small = await bundle('import { Viewport } from "worldmatrix"; console.log(Viewport);');
-  const WASM_IN_BASE64 = "AGFzbQ";
-  expect([whole, small].map((code) => code.includes(WASM_IN_BASE64))).toEqual([true, false]);
+  const WASM_IN_HEX = "0061736d";
+  expect([whole, small].map((code) => code.includes(WASM_IN_HEX))).toEqual([true, false]);
 });
 
 test("Vite bundles it with no plugin", async () => {
@@ -122,6 +130,17 @@ test("its types need neither the DOM nor Node, and know a 3D scene's views", () 
   );
   const options = "--strict --noEmit --module nodenext --target es2022 --lib es2022 typed.ts";
   expect(run(project, tool("tsc"), ...options.split(" "))).toBe("");
+});
+
+test.each([
+  "--module nodenext",
+  "--module esnext --moduleResolution bundler",
+  "--module esnext --moduleResolution node10 --ignoreDeprecations 6.0",
+])("the programs in types/ compile with %s", (resolution) => {
+  cpSync("test/package/types", join(project, "types"), { recursive: true });
+  const files = readdirSync("test/package/types").map((name) => `types/${name}`);
+  const options = `--strict --noEmit --target es2022 --lib es2022,dom ${resolution}`;
+  expect(run(project, tool("tsc"), ...options.split(" "), ...files)).toBe("");
 });
 
 test("publint and arethetypeswrong find nothing", () => {
