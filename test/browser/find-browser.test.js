@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { findBrowser } from "./find-browser.js";
+import { findBrowser } from "../../bench/harness/find-browser.ts";
 
 let folder;
 

@@ -6,9 +6,8 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 import { createServer } from "vite";
-import { findBrowser } from "./find-browser.js";
+import { findChromium } from "../../bench/harness/find-browser.ts";
 
-const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"];
 const ARGS = [
   // Software WebGL gives the same pixels with and without a GPU.
   "--use-angle=swiftshader",
@@ -20,7 +19,7 @@ const ARGS = [
 ];
 
 export default async function setUp(project) {
-  const executablePath = findBrowser("CHROMIUM", NAMES);
+  const executablePath = findChromium();
   const browser = await chromium.launchServer({ executablePath, args: ARGS, host: "127.0.0.1" });
   project.provide("browser", browser.wsEndpoint());
 

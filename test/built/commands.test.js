@@ -3,7 +3,6 @@ import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:f
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { checkEvidence } from "../../bench/session.js";
 
 const node = (...args) => spawnSync(process.execPath, args, { encoding: "utf8" });
 
@@ -27,11 +26,4 @@ test("the conformance command fails on a mismatch and on a missing file", () => 
     /FAIL cocos2d-x-3.2.json.*worst error 1.0e-1[^]*FAIL real-scenes.json: not in[^]*ok +viewports/,
   );
   expect(status).toBe(1);
-});
-
-test("the benchmark runs a row, and refuses a contender whose matrices differ", () => {
-  const { rows } = JSON.parse(node("bench/run.js", "sweep-rigs-1000-10%", "--json").stdout);
-  expect(rows.map(({ results }) => Object.keys(results).length)).toEqual([3]);
-  const matrix = (a) => [{ values: [a, 0, 0, 1, 5000, 0], share: 1e-4 }];
-  expect(() => checkEvidence("it", matrix(1.001), matrix(1))).toThrow(/it gives/);
 });

@@ -6,7 +6,7 @@ import { build } from "esbuild";
 import { chromium } from "playwright-core";
 import puppeteer from "puppeteer-core";
 import { expect, onTestFinished, test } from "vitest";
-import { findBrowser } from "../browser/find-browser.js";
+import { findBrowser } from "../../bench/harness/find-browser.ts";
 import { PINNED_HASH } from "./simulation.js";
 
 const simulation = fileURLToPath(new URL("simulation.js", import.meta.url));

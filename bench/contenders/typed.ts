@@ -1,8 +1,10 @@
-// Pure JavaScript at its best: see ../baselines/typed.js.
+// Pure JavaScript at its best: see ../baselines/typed.ts.
 
+import type { Rect } from "worldmatrix";
 import { TypedScene } from "../baselines/typed.js";
+import type { Workload } from "../workload.js";
 
-export function create(workload) {
+export function create(workload: Workload) {
   const { count, x: baseX, y: baseY, angle: baseAngle } = workload;
   const scene = new TypedScene(count);
   const { x, y, angle } = scene;
@@ -16,7 +18,7 @@ export function create(workload) {
   const drawOrder = Uint32Array.from(x, (_, i) => i);
   const packed = { count: 0, matrices: scene.packedMatrices };
   // On its own, since V8 is slow to settle on a function that goes on after a long loop.
-  function writeAll(t) {
+  function writeAll(t: number) {
     for (let i = 0; i < count; i++) {
       x[i] = baseX[i] + t;
       y[i] = baseY[i] - t;
@@ -26,18 +28,18 @@ export function create(workload) {
   return {
     update: () => scene.update(),
     markAll: () => scene.markAll(),
-    moveAll(t) {
+    moveAll(t: number) {
       writeAll(t);
       scene.markAll();
     },
-    move(i, t) {
+    move(i: number, t: number) {
       x[i] = baseX[i] + t;
       y[i] = baseY[i] - t;
       angle[i] = baseAngle[i] + t;
       scene.mark(i);
     },
-    world: (i) => [...scene.world.subarray(6 * i, 6 * i + 6)],
-    pack(cull) {
+    world: (i: number) => [...scene.world.subarray(6 * i, 6 * i + 6)],
+    pack(cull: Rect) {
       packed.count = scene.pack(drawOrder, cull);
       return packed;
     },

@@ -1,7 +1,7 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
 
-function isProgram(path) {
+function isProgram(path: string): boolean {
   try {
     accessSync(path, constants.X_OK);
     return statSync(path).isFile();
@@ -10,7 +10,7 @@ function isProgram(path) {
   }
 }
 
-function findOnPath(name) {
+function findOnPath(name: string): string | undefined {
   const folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
   const files = process.platform === "win32" ? [`${name}.exe`, name] : [name];
   return folders.flatMap((folder) => files.map((file) => resolve(folder, file))).find(isProgram);
@@ -20,7 +20,7 @@ function findOnPath(name) {
  * The full path of the browser that the environment variable `setting` names, by path or by command,
  * or else of the first of `names` on PATH. Throws if there is none.
  */
-export function findBrowser(setting, names) {
+export function findBrowser(setting: string, names: string[]): string {
   const chosen = process.env[setting];
   if (chosen) {
     // Falling back to PATH would test another browser than the one that was asked for.
@@ -34,4 +34,9 @@ export function findBrowser(setting, names) {
     `No browser found: none of ${names.join(", ")} is on PATH. ` +
       `Install one, or set ${setting} to the full path of its program.`,
   );
+}
+
+export function findChromium(): string {
+  const names = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"];
+  return findBrowser("CHROMIUM", names);
 }

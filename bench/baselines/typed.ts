@@ -1,12 +1,45 @@
-// Pure JavaScript at its best, in 2D: typed arrays, dirty flags, polynomial trigonometry and one
-// loop. It has no skew, pivot, handles or change reports, so it pays for none of them.
+// Pure JavaScript at its best, in 2D: typed arrays, dirty flags, a queue for sparse changes,
+// polynomial trigonometry and one loop.
+// It has no skew, pivot, handles or change reports, so it pays for none of them.
+
+import type { Rect } from "worldmatrix";
 
 export const MOVED = 1;
 export const TURNED = 2;
 
+/** The queue is used while it leads to no more than one node in this many. Past that, a scan wins. */
+const SPARSE = 8;
+
 export class TypedScene {
+  readonly count: number;
+  readonly x: Float32Array;
+  readonly y: Float32Array;
+  readonly angle: Float32Array;
+  readonly scaleX: Float32Array;
+  readonly scaleY: Float32Array;
+  readonly width: Float32Array;
+  readonly height: Float32Array;
+  readonly world: Float32Array;
+  readonly packedMatrices: Float32Array;
+  readonly packedIndices: Uint32Array;
+  private readonly parent: Int32Array;
+  private readonly firstChild: Int32Array;
+  private readonly nextSibling: Int32Array;
+  private readonly subtreeSize: Int32Array;
+  /** Only the linear part: the translation is `x` and `y`. */
+  private readonly linear: Float32Array;
+  private readonly dirty: Uint8Array;
+  /** Parents first, or `null` while ascending index is such an order. */
+  private order: Int32Array | null = null;
+  private firstDirty = 0;
+  /** The marked nodes, while `pending` is within its length. */
+  private readonly queue: Int32Array;
+  private queued = 0;
+  /** The sum of the sizes of their subtrees. */
+  private pending: number;
+
   /** Every slot holds a node. Write the columns, then `mark` or `markAll`. */
-  constructor(count) {
+  constructor(count: number) {
     this.count = count;
     this.x = new Float32Array(count);
     this.y = new Float32Array(count);
@@ -16,49 +49,78 @@ export class TypedScene {
     this.width = new Float32Array(count);
     this.height = new Float32Array(count);
     this.parent = new Int32Array(count).fill(-1);
-    /** Only the linear part: the translation is `x` and `y`. */
+    this.firstChild = new Int32Array(count).fill(-1);
+    this.nextSibling = new Int32Array(count);
+    this.subtreeSize = new Int32Array(count).fill(1);
     this.linear = new Float32Array(4 * count);
     this.world = new Float32Array(6 * count);
     this.dirty = new Uint8Array(count).fill(TURNED);
-    /** Parents first, or `null` while ascending index is such an order. */
-    this.order = null;
-    this.firstDirty = 0;
+    this.queue = new Int32Array(Math.floor(count / SPARSE));
+    this.pending = count;
     this.packedIndices = new Uint32Array(count);
     this.packedMatrices = new Float32Array(6 * count);
   }
 
   /** Takes each node's parent, or −1. */
-  setParents(parents) {
-    const { count, parent } = this;
+  setParents(parents: Int32Array): void {
+    const { count, parent, firstChild, nextSibling, subtreeSize } = this;
     parent.set(parents);
-    this.order = null;
     this.markAll();
-    if (parent.every((above, index) => above < index)) return;
-
-    this.order = new Int32Array(count);
-    const listed = new Uint8Array(count);
-    const path = [];
-    for (let index = 0, length = 0; index < count; index++) {
-      for (let node = index; node >= 0 && !listed[node]; node = parent[node]) path.push(node);
-      while (path.length > 0) listed[(this.order[length++] = path.pop())] = 1;
+    const order = parent.every((above, index) => above < index) ? null : parentsFirst(parent);
+    this.order = order;
+    firstChild.fill(-1);
+    subtreeSize.fill(1);
+    for (let position = count - 1; position >= 0; position--) {
+      const i = order === null ? position : order[position];
+      const above = parent[i];
+      if (above < 0) continue;
+      nextSibling[i] = firstChild[above];
+      firstChild[above] = i;
+      subtreeSize[above] += subtreeSize[i];
     }
   }
 
-  mark(index, flags = TURNED) {
+  mark(index: number, flags = TURNED): void {
+    if (this.pending <= this.queue.length && this.dirty[index] === 0) {
+      this.pending += this.subtreeSize[index];
+      if (this.pending <= this.queue.length) this.queue[this.queued++] = index;
+    }
     this.dirty[index] |= flags;
     if (index < this.firstDirty) this.firstDirty = index;
   }
 
-  markAll() {
+  markAll(): void {
+    this.pending = this.count;
     this.dirty.fill(TURNED);
     this.firstDirty = 0;
   }
 
-  update() {
-    const { count, order, x, y, angle, scaleX, scaleY, parent, linear, world, dirty } = this;
-    if (this.firstDirty === count) return;
-    const start = order === null ? this.firstDirty : 0;
-    for (let position = start; position < count; position++) {
+  update(): void {
+    const { count, order, queue, pending, dirty } = this;
+    if (pending <= queue.length) {
+      if (pending > this.queued) this.queueDescendants();
+      this.compute(queue, 0, pending);
+      for (let position = 0; position < pending; position++) dirty[queue[position]] = 0;
+    } else {
+      const start = order === null ? this.firstDirty : 0;
+      this.compute(order, start, count);
+      dirty.fill(0, start);
+    }
+    this.firstDirty = count;
+    this.pending = this.queued = 0;
+  }
+
+  /** A node under two marked ones comes twice, and its last time is after its parent's last. */
+  private queueDescendants(): void {
+    const { queue, pending, firstChild, nextSibling } = this;
+    for (let position = 0, end = this.queued; end < pending; position++) {
+      for (let i = firstChild[queue[position]]; i >= 0; i = nextSibling[i]) queue[end++] = i;
+    }
+  }
+
+  private compute(order: Int32Array | null, start: number, end: number): void {
+    const { x, y, angle, scaleX, scaleY, parent, linear, world, dirty } = this;
+    for (let position = start; position < end; position++) {
       const i = order === null ? position : order[position];
       const above = parent[i];
       const flags = dirty[i];
@@ -125,15 +187,13 @@ export class TypedScene {
       world[(w + 4) | 0] = pa * tx + pc * ty + world[(p + 4) | 0];
       world[(w + 5) | 0] = pb * tx + pd * ty + world[(p + 5) | 0];
     }
-    dirty.fill(0, start);
-    this.firstDirty = count;
   }
 
   /**
    * Fills `packedIndices` and `packedMatrices` with the centred quads, among the nodes of
    * `drawOrder`, that have area and meet `cull`. Returns how many.
    */
-  pack(drawOrder, cull) {
+  pack(drawOrder: Uint32Array, cull: Rect): number {
     const { world, width, height, packedIndices, packedMatrices } = this;
     const halfWidth = cull.width / 2;
     const halfHeight = cull.height / 2;
@@ -163,4 +223,17 @@ export class TypedScene {
     }
     return count;
   }
+}
+
+function parentsFirst(parent: Int32Array): Int32Array {
+  const order = new Int32Array(parent.length);
+  const listed = new Uint8Array(parent.length);
+  for (let index = 0, length = 0; index < parent.length; index++) {
+    const start = length;
+    for (let node = index; node >= 0 && !listed[node]; node = parent[node]) {
+      listed[(order[length++] = node)] = 1;
+    }
+    if (length > start + 1) order.subarray(start, length).reverse();
+  }
+  return order;
 }

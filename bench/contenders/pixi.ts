@@ -1,14 +1,15 @@
 // PixiJS 8: Containers under a render group, updated as its renderer updates them.
 
-import { depthAt } from "../workload.js";
+import type { Container as PixiNode } from "pixi.js";
+import type { Point } from "worldmatrix";
+import { type Churn, depthAt, RADIANS, type Workload } from "../workload.js";
+import { PIXI } from "./load-pixi.js";
 
-globalThis.navigator ??= { userAgent: "" };
-const { Container, EventBoundary, updateRenderGroupTransforms } = await import("pixi.js");
+const { Container, EventBoundary, updateRenderGroupTransforms } = PIXI;
+// @ts-expect-error It adds hit testing to Container, and has no types of its own.
 await import("pixi.js/events");
 
-const RADIANS = Math.PI / 180;
-
-export function create(workload) {
+export function create(workload: Workload) {
   const { count, parents, x, y, angle, scale, size, pickable } = workload;
   const root = new Container({ isRenderGroup: true });
   const boundary = new EventBoundary(root);
@@ -16,43 +17,43 @@ export function create(workload) {
   /** Hit as a Sprite is, without needing a texture. */
   class Square extends Container {
     half = 0;
-    containsPoint(point) {
+    containsPoint(point: Point) {
       return Math.abs(point.x) <= this.half && Math.abs(point.y) <= this.half;
     }
   }
-  const nodes = Array.from(scale, (value, i) => {
+  const nodes: PixiNode[] = Array.from(scale, (value, i) => {
     const node = pickable
-      ? Object.assign(new Square(), { half: size[i] / 2, eventMode: "static" })
+      ? Object.assign(new Square(), { half: size[i] / 2, eventMode: "static" as const })
       : new Container();
     node.scale.set(value);
     return node;
   });
   parents.forEach((parent, i) => (nodes[parent] ?? root).addChild(nodes[i]));
 
-  function move(i, t) {
+  function move(i: number, t: number) {
     const node = nodes[i];
     node.position.set(x[i] + t, y[i] - t);
     node.rotation = (angle[i] + t) * RADIANS;
   }
   return {
     move,
-    moveAll(t) {
+    moveAll(t: number) {
       for (let i = 0; i < count; i++) move(i, t);
     },
     update: () => updateRenderGroupTransforms(root.renderGroup, true),
-    replace({ doomed, born, bodies }) {
+    replace({ doomed, born, bodies }: Churn) {
       for (const i of doomed) nodes[i].destroy();
       born.forEach((i, k) => nodes[bodies[k]].addChild((nodes[i] = new Container())));
     },
-    world(i) {
+    world(i: number) {
       const { a, b, c, d, tx, ty } = nodes[i].worldTransform;
       return [a, b, c, d, tx, ty];
     },
-    pick(point) {
+    pick(point: Point) {
       const hit = boundary.hitTest(point.x, point.y);
       return hit ? nodes.indexOf(hit) : -1;
     },
-    sortByDepth(t) {
+    sortByDepth(t: number) {
       for (let i = 1; i < count; i++) nodes[i].zIndex = depthAt(workload, i, t);
       nodes[0].sortChildren();
     },

@@ -18,27 +18,27 @@ export class ObjectNode {
   angle = 0;
   scaleX = 1;
   scaleY = 1;
-  parent = null;
-  children = [];
+  parent: ObjectNode | null = null;
+  children: ObjectNode[] = [];
   dirty = LOCAL;
   local = new Affine();
   world = new Affine();
 
-  addChild(child) {
+  addChild(child: ObjectNode): void {
     child.parent = this;
     this.children.push(child);
     child.mark();
   }
 
   /** Also marks the way down from the top, so that an update skips the clean subtrees. */
-  mark() {
+  mark(): void {
     this.dirty |= LOCAL;
     for (let node = this.parent; node !== null && !(node.dirty & BELOW); node = node.parent) {
       node.dirty |= BELOW;
     }
   }
 
-  update(above = IDENTITY, aboveChanged = false) {
+  update(above = IDENTITY, aboveChanged = false): void {
     const { local, world, children, dirty } = this;
     if (dirty & LOCAL) {
       const sin = Math.sin(this.angle * (Math.PI / 180));

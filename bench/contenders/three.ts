@@ -1,10 +1,10 @@
 // three.js: Object3Ds and updateMatrixWorld.
 
 import { Object3D } from "three";
+import { type Churn, RADIANS, type Workload } from "../workload.js";
 
-const RADIANS = Math.PI / 180;
-
-export function create({ count, space, parents, x, y, z, angle, rotationX, rotationY, scale }) {
+export function create(workload: Workload) {
+  const { count, space, parents, x, y, z, angle, rotationX, rotationY, scale } = workload;
   const nodes = Array.from(scale, (value, i) => {
     const node = new Object3D();
     node.scale.set(value, value, 1);
@@ -16,7 +16,7 @@ export function create({ count, space, parents, x, y, z, angle, rotationX, rotat
   });
   parents.forEach((parent, i) => nodes[parent]?.add(nodes[i]));
 
-  function move(i, t) {
+  function move(i: number, t: number) {
     const node = nodes[i];
     node.position.x = x[i] + t;
     node.position.y = y[i] - t;
@@ -24,15 +24,15 @@ export function create({ count, space, parents, x, y, z, angle, rotationX, rotat
   }
   return {
     move,
-    moveAll(t) {
+    moveAll(t: number) {
       for (let i = 0; i < count; i++) move(i, t);
     },
     update: () => nodes[0].updateMatrixWorld(),
-    replace({ doomed, born, bodies }) {
+    replace({ doomed, born, bodies }: Churn) {
       for (const i of doomed) nodes[i].removeFromParent();
       born.forEach((i, k) => nodes[bodies[k]].add((nodes[i] = new Object3D())));
     },
-    world(i) {
+    world(i: number) {
       const { elements } = nodes[i].matrixWorld;
       return space === "3d" ? [...elements] : [0, 1, 4, 5, 12, 13].map((k) => elements[k]);
     },

@@ -1,31 +1,30 @@
 // worldmatrix, written through its views. Node `i` of the workload has index `i + 1`.
 
-import { Dirty, Scene } from "worldmatrix";
-import { depthAt } from "../workload.js";
+import { Dirty, type Node, type PackOptions, type Point, type Rect, Scene } from "worldmatrix";
+import { type Churn, depthAt, type Workload } from "../workload.js";
 
-export function create(workload) {
-  const { count, parents, space, convention, skewEvery, size, scale } = workload;
+export function create(workload: Workload) {
+  const { count, parents, space, convention, skewEvery = Infinity, size, scale } = workload;
   const { x: baseX, y: baseY, angle: baseAngle } = workload;
   const scene = new Scene({ space, convention, capacity: count });
   scene.createNodes(count, { anchorX: 0.5, anchorY: 0.5 });
   parents.forEach((parent, i) => scene.reparent(i + 1, parent + 1));
   const { views } = scene;
-  const columns = { x: baseX, y: baseY, angle: baseAngle, width: size, height: size };
-  for (const name of space === "3d" ? ["z", "rotationX", "rotationY"] : [])
-    columns[name] = workload[name];
-  for (const [name, values] of Object.entries({ ...columns, scaleX: scale, scaleY: scale })) {
-    views[name].set(values, 1);
+  for (const name of ["x", "y", "z", "angle", "rotationX", "rotationY"] as const) {
+    views[name]?.set(workload[name], 1);
   }
+  for (const view of [views.width, views.height]) view.set(size, 1);
+  for (const view of [views.scaleX, views.scaleY]) view.set(scale, 1);
   for (let i = skewEvery; i <= count; i += skewEvery) views.skewX[i] = 10;
 
   const [x, y, angle] = [views.x, views.y, views.angle].map((view) => view.subarray(1));
   const doomed = new Uint32Array(count / 100);
   const born = new Uint32Array(count / 100);
   const detached = { parent: null };
-  const packOptions = { cull: undefined };
-  let nodes;
+  const packOptions: PackOptions = { cull: undefined };
+  let nodes: Node[];
   // On its own, since V8 is slow to settle on a function that goes on after a long loop.
-  function writeAll(t) {
+  function writeAll(t: number) {
     for (let i = 0; i < count; i++) {
       x[i] = baseX[i] + t;
       y[i] = baseY[i] - t;
@@ -37,17 +36,17 @@ export function create(workload) {
     update: () => scene.update(),
     markAll: () => scene.markAllDirty(),
     markMoved: () => scene.markDirty(1, count, Dirty.Position),
-    moveAll(t) {
+    moveAll(t: number) {
       writeAll(t);
       scene.markDirty(1, count);
     },
-    move(i, t) {
+    move(i: number, t: number) {
       x[i] = baseX[i] + t;
       y[i] = baseY[i] - t;
       angle[i] = baseAngle[i] + t;
       scene.markDirty(i + 1);
     },
-    replace(churn) {
+    replace(churn: Churn) {
       for (let k = 0; k < doomed.length; k++) doomed[k] = churn.doomed[k] + 1;
       scene.despawn(doomed);
       scene.spawn(born.length, detached, born);
@@ -57,16 +56,18 @@ export function create(workload) {
         views.width[index] = views.height[index] = size[index - 1];
       }
     },
-    world(i) {
+    world(i: number) {
       const length = space === "3d" ? 16 : 6;
       return [...views.world.subarray((i + 1) * length, (i + 2) * length)];
     },
-    pack(cull) {
+    pack(cull: Rect) {
       packOptions.cull = cull;
       return scene.pack(packOptions);
     },
-    pick: (point) => (scene.pick(point)?.index ?? 0) - 1,
-    sortByDepth(t) {
+    draw: () => void scene.pack(),
+    quad: (i: number) => [...scene.pack().matrices.subarray(6 * i, 6 * i + 6)],
+    pick: (point: Point) => (scene.pick(point)?.index ?? 0) - 1,
+    sortByDepth(t: number) {
       nodes ??= Array.from(parents, (_, i) => scene.node(i + 1));
       for (let i = 1; i < count; i++) nodes[i].zIndex = depthAt(workload, i, t);
       scene.drawOrder();

@@ -1,0 +1,72 @@
+// The figures that follow from a row's results, and their targets.
+
+export interface Result {
+  /** The median in milliseconds, or what a gauge read. */
+  value: number;
+  /** The median of each turn, or the one reading. */
+  turns: number[];
+  /** Only a timed job has these. */
+  p99Ms?: number;
+  samples?: number;
+}
+
+export interface FigureOptions {
+  atLeast?: number;
+  atMost?: number;
+  /** Puts the figure in the README. */
+  headline?: boolean;
+  /** Puts the figure in the table of the sweep, and not in the list. */
+  cell?: { line: string; column: string };
+}
+
+export interface Figure extends FigureOptions {
+  /** It is published in one list with those of all rows, so it must stand alone. */
+  name: string;
+  /** A lead is better the larger it is, and a loss below 1. */
+  kind: "lead" | "cost" | "bytes";
+  /** The jobs that it is made from. Without one of an older build, it is left out. */
+  labels: string[];
+  /** From those jobs' results, its value in each turn. The figure is their median. */
+  byTurn(results: Result[]): number[];
+}
+
+export function quantile(values: number[], share: number): number {
+  return Float64Array.from(values).sort()[Math.floor(share * values.length)];
+}
+
+export const median = (values: number[]): number => quantile(values, 0.5);
+
+/** Turn by turn, since the machine's noise is slower than a turn. */
+export function ratios(result: Result, base: Result): number[] {
+  return result.turns.map((value, turn) => value / base.turns[turn]);
+}
+
+/** How many times as fast `label` is as the fastest of `rivals`. */
+export function lead(
+  name: string,
+  label: string,
+  rivals: string[],
+  options?: FigureOptions,
+): Figure {
+  const byTurn = ([base, ...others]: Result[]) =>
+    others.map((other) => ratios(other, base)).sort((a, b) => median(a) - median(b))[0];
+  return { name, kind: "lead", labels: [label, ...rivals], byTurn, ...options };
+}
+
+/** How many times as long `label` takes as `base`. */
+export function cost(name: string, label: string, base: string, options?: FigureOptions): Figure {
+  const byTurn = ([result, other]: Result[]) => ratios(result, other);
+  return { name, kind: "cost", labels: [label, base], byTurn, ...options };
+}
+
+/** The p99 of `label`, over its median. */
+export function spikes(name: string, label: string, options?: FigureOptions): Figure {
+  const byTurn = ([{ p99Ms = NaN, value }]: Result[]) => [p99Ms / value];
+  return { name, kind: "cost", labels: [label], byTurn, ...options };
+}
+
+/** The most that any of these gauges read. */
+export function bytes(name: string, labels: string[], options?: FigureOptions): Figure {
+  const byTurn = (results: Result[]) => [Math.max(...results.map(({ value }) => value))];
+  return { name, kind: "bytes", labels, byTurn, ...options };
+}

@@ -1,0 +1,64 @@
+// What only Node can measure: memory, garbage, and the throughput of its workers.
+
+import { once } from "node:events";
+import { setTimeout } from "node:timers/promises";
+import { GCProfiler, getHeapStatistics } from "node:v8";
+import { Worker } from "node:worker_threads";
+import { moveAll } from "../actions.js";
+import type { Contender } from "../contenders/index.js";
+import type { Task } from "../row.js";
+import { createWorkload, type Workload } from "../workload.js";
+
+async function residentBytes(): Promise<number> {
+  for (let i = 0; i < 3; i++) {
+    globalThis.gc?.();
+    await setTimeout(50);
+  }
+  return process.memoryUsage.rss();
+}
+
+/** Bytes a node by which the process grows, once the code has been loaded and compiled. */
+export async function resident(create: (workload: Workload) => Contender): Promise<number> {
+  const [warmUp, workload] = [createWorkload({ count: 5000 }), createWorkload({})];
+  const kept = [moveAll(create(warmUp), warmUp)];
+  for (let i = 0; i < 200; i++) kept[0].run();
+  const before = await residentBytes();
+  kept.push(moveAll(create(workload), workload));
+  const after = await residentBytes();
+  kept[1].run();
+  return (after - before) / workload.count;
+}
+
+/** Bytes allocated on the JavaScript heap for each call. */
+export function garbage({ before, run }: Task<unknown>): number {
+  const allocatedBy = (calls: number) => {
+    const profiler = new GCProfiler();
+    profiler.start();
+    const start = getHeapStatistics().used_heap_size;
+    for (let i = 0; i < calls; i++) {
+      before?.();
+      run();
+    }
+    let allocated = getHeapStatistics().used_heap_size - start;
+    for (const { beforeGC, afterGC } of profiler.stop().statistics) {
+      allocated += beforeGC.heapStatistics.usedHeapSize - afterGC.heapStatistics.usedHeapSize;
+    }
+    return allocated;
+  };
+  // Until V8 has optimized a function, it allocates for every fraction that the function reads.
+  for (const end = performance.now() + 1200; performance.now() < end;) allocatedBy(50);
+  // The least of a few stretches, since compiling allocates too; less what measuring takes.
+  const least = (calls: number) => Math.min(...[0, 1, 2].map(() => allocatedBy(calls)));
+  return Math.max(0, least(100) - least(0)) / 100;
+}
+
+/** Frames a second, in total, of one scene in each of `threads` workers. */
+export async function throughput(threads: number): Promise<number> {
+  const script = new URL("throughput-worker.js", import.meta.url);
+  const workers = Array.from({ length: threads }, () => new Worker(script));
+  const replies = () =>
+    Promise.all(workers.map(async (worker) => (await once(worker, "message"))[0]));
+  await replies();
+  for (const worker of workers) worker.postMessage("start");
+  return (await replies()).reduce((sum, rate) => sum + rate);
+}

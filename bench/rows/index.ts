@@ -1,0 +1,24 @@
+// Every row of the benchmark, by topic.
+
+import type { Row } from "../row.js";
+import { DRAWING } from "./drawing.js";
+import { FRAMES } from "./frames.js";
+import { MEMORY } from "./memory.js";
+import { PICKING } from "./picking.js";
+import { SNAPSHOTS } from "./snapshots.js";
+import { STRUCTURE } from "./structure.js";
+import { SWEEP } from "./sweep.js";
+import { UPDATES } from "./updates.js";
+import { WORKERS } from "./workers.js";
+
+export const ROWS: Row<unknown>[] = [
+  ...FRAMES,
+  ...UPDATES,
+  ...STRUCTURE,
+  ...DRAWING,
+  ...PICKING,
+  ...MEMORY,
+  ...SNAPSHOTS,
+  ...WORKERS,
+  ...SWEEP,
+];

@@ -1,0 +1,58 @@
+// Finding the node under a point.
+
+import { type PickOptions, Scene } from "worldmatrix";
+import { settle, updateAll } from "../actions.js";
+import { type Action, alone, each, LABELS } from "../contenders/index.js";
+import { exactly } from "../evidence.js";
+import { cost, lead } from "../figures.js";
+import { seeded } from "../random.js";
+import { ours, type Row, type Task } from "../row.js";
+import { EXTENT } from "../workload.js";
+
+const { views, pixi } = LABELS;
+
+/** The miss is among the nodes, not beside the scene. */
+const pickMiss: Action<"views" | "pixi"> = (contender) => {
+  settle(contender);
+  const random = seeded(4);
+  const points = Array.from({ length: 20 }, () => ({ x: random() * EXTENT, y: random() * EXTENT }));
+  const hits = points.map(contender.pick);
+  const miss = points[hits.indexOf(-1)];
+  return { run: () => contender.pick(miss), evidence: exactly(hits) };
+};
+
+/** Every one of 100,000 nodes is under the point. */
+function pickInPile(options?: PickOptions): Task {
+  const scene = new Scene({ capacity: 100_000 });
+  scene.createNodes(100_000, { width: 10, height: 10 });
+  const point = { x: 1, y: 1 };
+  const run = () => scene.pick(point, options);
+  return { run, evidence: exactly([run()?.index ?? NaN]) };
+}
+
+export const PICKING: Row[] = [
+  {
+    id: "pick-miss",
+    title: "A pick that hits nothing",
+    turns: 5,
+    jobs: {
+      ...each(["views", "pixi"], pickMiss, { pickable: true }),
+      "update()": alone(updateAll),
+    },
+    figures: [
+      cost("A pick that hits nothing, over update()", views, "update()", { atMost: 1 }),
+      lead("A pick that hits nothing: against PixiJS", views, [pixi], { atLeast: 10 }),
+    ],
+  },
+  {
+    id: "pick-filter",
+    title: "A pick among overlapping nodes",
+    jobs: {
+      "No filter": ours(() => pickInPile()),
+      Filter: ours(() => pickInPile({ filter: (node) => node.visible })),
+    },
+    figures: [
+      cost("A pick in a pile with a filter, over none", "Filter", "No filter", { atMost: 1.25 }),
+    ],
+  },
+];
