@@ -1,5 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vite";
+import { docs } from "./site/docs.js";
+import { layout } from "./site/layout.js";
 
 const here = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 
@@ -12,6 +14,7 @@ const ISOLATION = {
 export default defineConfig(({ mode }) => ({
   root: here("."),
   appType: "mpa",
+  plugins: [layout, docs],
   resolve: {
     alias: {
       "worldmatrix/worker": here("../dist/worker.js"),

@@ -8,6 +8,8 @@ import { followFrameSize } from "../shared/frame-size.js";
 const DESIGN_SIZE = { width: 1000, height: 800 };
 const MIN_SCALE = 1 / 1000;
 const MAX_SCALE = 4;
+/** In CSS pixels: how near to the edge of the view a sprite can be dragged. */
+const MARGIN = 12;
 
 export class Camera {
   readonly node = new Scene({ capacity: 1 }).createNode();
@@ -41,6 +43,15 @@ export class Camera {
     const inView = this.node.convertToNodeSpace(point) as Point;
     const { x, y } = this.viewport.glToScreen(inView);
     return { x: x / devicePixelRatio, y: y / devicePixelRatio };
+  }
+
+  /** The nearest world point that is well inside the view. */
+  keepInView(point: Point): Point {
+    const { x, y, width, height } = this.node.getWorldBounds();
+    const margin = MARGIN * this.unitsPerPixel;
+    const clamp = (value: number, start: number, length: number) =>
+      Math.min(Math.max(value, start + margin), start + length - margin);
+    return { x: clamp(point.x, x, width), y: clamp(point.y, y, height) };
   }
 
   /** Pans until a world point is under the pointer. */

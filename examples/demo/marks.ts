@@ -6,6 +6,8 @@ import { SPRITE_SIZE } from "./galaxy.js";
 import type { Mark, Marks } from "./simulation.js";
 
 const REACH = 0.6 * SPRITE_SIZE;
+/** In CSS pixels: the least reach of an outline, so that one round a speck can be seen. */
+const MIN_REACH = 5;
 const CORNERS: [number, number][] = [
   [-REACH, -REACH],
   [REACH, -REACH],
@@ -24,11 +26,16 @@ export function showMarks(marks: Marks, camera: Camera): void {
     const { x, y } = camera.worldToCss({ x: a * u + c * v + tx, y: b * u + d * v + ty });
     return `${x},${y}`;
   };
+  const outline = (mark: Mark) => {
+    const pixels = (REACH * Math.hypot(mark.matrix[0], mark.matrix[1])) / camera.unitsPerPixel;
+    const growth = Math.max(1, MIN_REACH / pixels);
+    return CORNERS.map(([u, v]) => place(mark, [growth * u, growth * v]));
+  };
   const draw = (id: string, points: string[]) =>
     find(`#${id}`, SVGElement).setAttribute("points", points.join(" "));
 
   for (const [id, mark] of Object.entries(marks)) {
-    draw(id, mark ? CORNERS.map((corner) => place(mark, corner)) : []);
+    draw(id, mark ? outline(mark) : []);
   }
   draw("link", marks.selected && marks.parent ? [place(marks.selected), place(marks.parent)] : []);
   write("#selection", describe(marks));

@@ -4,7 +4,7 @@ import type { ResolutionPolicy } from "worldmatrix";
 import type { FrameTransport } from "worldmatrix/worker";
 import { find, write } from "../shared/dom.js";
 import type { Camera } from "./camera.js";
-import type { EngineName } from "./engines.js";
+import { ENGINE_NAMES, type EngineName } from "./engines.js";
 
 export interface Settings {
   count: number;
@@ -16,14 +16,19 @@ export interface Settings {
 const COUNTS = [100, 1e3, 3e3, 1e4, 3e4, 1e5, 25e4, 5e5, 1e6];
 const DEFAULT_COUNT = 1e5;
 const SOFTWARE_COUNT = 3e3;
+export const ENGINE_LABELS = {
+  baseline: "JavaScript",
+  worldmatrix: "worldmatrix",
+  worker: "worker",
+};
 const ENGINE_NOTES = {
   baseline: "Tuned pure JavaScript: typed arrays, polynomial trigonometry and one loop.",
   worldmatrix: "The WebAssembly SIMD kernel, on the main thread.",
-  worker: "The kernel runs in a worker, and the main thread only draws.",
+  worker: "The main thread only draws.",
 };
 const TRANSPORT_NOTES = {
-  shared: "Transport: shared buffers, as the page has isolation headers.",
-  transfer: "Transport: transferred buffers, as the page has no isolation headers.",
+  shared: "Transport: shared buffers.",
+  transfer: "Transport: transferred buffers, for want of isolation headers.",
 };
 const POLICIES = ["fixed-height", "fixed-width", "show-all", "no-border", "exact-fit"] as const;
 
@@ -40,14 +45,19 @@ export function readSettings(isSoftware: boolean): Settings {
     choices.find((choice) => choice === query.get(name));
   return {
     count: count >= 1 ? Math.min(count, Math.max(...COUNTS)) : defaultCount,
-    engine: oneOf("engine", Object.keys(ENGINE_NOTES) as EngineName[]) ?? "worldmatrix",
+    engine: oneOf("engine", ENGINE_NAMES) ?? "worldmatrix",
     policy: oneOf("policy", POLICIES) ?? POLICIES[0],
     paused: matchMedia("(prefers-reduced-motion: reduce)").matches,
   };
 }
 
 /** The controls write to `settings`, and call `onChange` for a new count or engine. */
-export function bindPanel(settings: Settings, camera: Camera, onChange: () => void): void {
+export function bindPanel(
+  settings: Settings,
+  camera: Camera,
+  onChange: () => void,
+  onReset: () => void,
+): void {
   const slider = input("#count");
   slider.max = String(COUNTS.length - 1);
   slider.valueAsNumber = COUNTS.findIndex((count) => count >= settings.count);
@@ -60,6 +70,7 @@ export function bindPanel(settings: Settings, camera: Camera, onChange: () => vo
 
   input(`[name=engine][value=${settings.engine}]`).checked = true;
   find("#engines", HTMLElement).onchange = () => {
+    write("#failure", "");
     settings.engine = input("[name=engine]:checked").value as EngineName;
     onChange();
   };
@@ -69,11 +80,19 @@ export function bindPanel(settings: Settings, camera: Camera, onChange: () => vo
   paused.onchange = () => (settings.paused = paused.checked);
   button("#zoom-in").onclick = () => camera.zoom(2);
   button("#zoom-out").onclick = () => camera.zoom(1 / 2);
-  button("#reset").onclick = () => camera.reset();
+  button("#reset").onclick = onReset;
 }
 
 export function showEngine(name: EngineName, transport?: FrameTransport): void {
   write("#engine-note", `${ENGINE_NOTES[name]} ${transport ? TRANSPORT_NOTES[transport] : ""}`);
+}
+
+export function showFailure(reason: string, fallback: EngineName): void {
+  input(`[name=engine][value=${fallback}]`).checked = true;
+  write(
+    "#failure",
+    `The worker failed (${reason}). The main thread carries on from where the worker began.`,
+  );
 }
 
 export function showDrawn(count: number): void {

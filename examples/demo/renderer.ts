@@ -27,7 +27,10 @@ void main() {
   vec2 centre = quad * vec3(0.5, 0.5, 1.0);
   float size = length(quad[0]);
   pixels = size * pixelsPerUnit;
-  colour = palette((length(centre) - 70.0) / 290.0 + 0.12 * sin(2.0 * log2(size)));
+  // Size, which a drop keeps, colours what can be dragged: by place it would match its new parent.
+  float bySize = abs(mod(0.3 * log2(85.0 / size) + 1.0, 2.0) - 1.0);
+  float byPlace = (length(centre) - 70.0) / 290.0 + 0.12 * sin(2.0 * log2(size));
+  colour = palette(mix(byPlace, bySize, smoothstep(2.0, 6.0, pixels)));
   uv = 2.0 * corner;
   // A sprite smaller than a pixel would flicker, so it is drawn larger and fainter.
   vec2 world = centre + mat2(quad) * corner * max(1.0, MIN_PIXELS / pixels);
@@ -46,6 +49,9 @@ void main() {
   float detail = smoothstep(1.5, 5.0, pixels);
   float cover = mix(min(0.75 * pixels, 0.9), clamp(0.5 * inside * pixels, 0.0, 1.0), detail);
   vec3 lit = colour * (0.88 + 0.12 * uv.y) + 0.22 * (1.0 - smoothstep(0.04, 0.14, inside));
+  // A dark rim sets a sprite off from one of the same colour behind it.
+  float rim = (1.0 - smoothstep(1.0, 2.0, 0.5 * inside * pixels)) * smoothstep(6.0, 12.0, pixels);
+  lit *= 1.0 - 0.8 * rim;
   // Specks hide less than they add, so that a crowd of them glows.
   result = vec4(mix(colour, lit, detail), mix(0.8, 1.0, detail)) * cover;
 }`;

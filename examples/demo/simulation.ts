@@ -4,6 +4,7 @@
 import { Scene } from "worldmatrix";
 import type { Node, Point, Rect } from "worldmatrix";
 import { createGalaxy } from "./galaxy.js";
+import { bringToFront, isNear, pickAtLeast, pickNear } from "./picking.js";
 import type { Quads, Transforms } from "./transforms.js";
 
 /** A galaxy on its way between two engines. With only a count, it asks for a new one. */
@@ -26,13 +27,28 @@ export interface Step<Q extends Quads = Quads> {
   transformMs: number;
 }
 
+/** A sprite under a pressed pointer. */
+interface Hold {
+  node: Node;
+  /** Where it was in its parent, and where it is from the pointer. */
+  home: Point;
+  offset: Point;
+  minSize: number;
+  lifted: boolean;
+  /** What it would be dropped on. */
+  target: Node | null;
+}
+
+export type Ending = "click" | "drop" | "cancel";
+
 export class Simulation<Q extends Quads = Quads> {
   readonly #scene: Scene;
   readonly #spin: Float32Array;
   readonly #transforms: Transforms<Q>;
   #selected: Node | null;
-  /** During a drag: where the node is from the pointer, and what it would be dropped on. */
-  #hold: { dx: number; dy: number; minSize: number; target: Node | null } | null = null;
+  /** What the press under way selects, if it turns out to be a click. */
+  #pressed: Node | null = null;
+  #hold: Hold | null = null;
 
   constructor({ count, saved }: State, Transforms: new (scene: Scene) => Transforms<Q>) {
     const { scene, spin } = saved
@@ -58,35 +74,48 @@ export class Simulation<Q extends Quads = Quads> {
     return { packed, animateMs: animated - start, transformMs, marks: this.#marks() };
   }
 
-  /** Selects and holds the sprite at a world point. Returns whether there is one. */
-  grab(point: Point, minSize: number): boolean {
+  /**
+   * Starts a click or a drag at a world point. Returns whether a drag would move a sprite: one of
+   * `minSize` or more, or else the selected one if it is within `reach`.
+   */
+  press(point: Point, reach: number, minSize: number): boolean {
     this.#transforms.writeToScene();
-    const node = this.#pick(point, minSize, () => true);
-    this.#selected = node;
+    this.#pressed = pickNear(this.#scene, point, reach);
+    const selected = this.#selected;
+    const node =
+      selected && isNear(selected, point, reach)
+        ? selected
+        : pickAtLeast(this.#scene, point, minSize);
     if (node === null) return false;
     const { x, y } = node.getWorldPosition();
-    this.#hold = { dx: x - point.x, dy: y - point.y, minSize, target: null };
+    const offset = { x: x - point.x, y: y - point.y };
+    const home = { x: node.x, y: node.y };
+    this.#hold = { node, home, offset, minSize, lifted: false, target: null };
     return true;
   }
 
   drag(point: Point): void {
     const hold = this.#hold;
-    const node = this.#selected;
-    if (hold === null || node === null) return;
-    node.setWorldPosition(point.x + hold.dx, point.y + hold.dy);
+    if (hold === null) return;
+    const { node, offset } = hold;
+    if (!hold.lifted) this.#lift(node);
+    hold.lifted = true;
+    node.setWorldPosition(point.x + offset.x, point.y + offset.y);
     this.#transforms.readNode(node.index);
     const makesNoCycle = (other: Node) => other !== node && !other.isDescendantOf(node);
-    hold.target = this.#pick(point, hold.minSize, makesNoCycle);
+    hold.target = pickAtLeast(this.#scene, point, hold.minSize, makesNoCycle);
   }
 
-  /** Lets go. If `adopt` is true, the sprite under the pointer becomes the parent. */
-  drop(adopt: boolean): void {
-    const target = this.#hold?.target;
+  /** A click selects, a drop makes the sprite under the pointer the parent, and a cancel undoes. */
+  release(ending: Ending): void {
+    const hold = this.#hold;
     this.#hold = null;
-    if (!target || !adopt || !this.#selected) return;
-    this.#selected.setParent(target, { keepWorld: true });
-    this.#transforms.readNode(this.#selected.index);
-    this.#transforms.readTree();
+    if (ending === "click") this.#selected = this.#pressed;
+    if (!hold?.lifted) return;
+    const { node, home, target } = hold;
+    if (ending === "cancel") node.setPosition(home.x, home.y);
+    else if (target) this.#lift(node.setParent(target, { keepWorld: true }));
+    this.#transforms.readNode(node.index);
   }
 
   /** Ends the simulation, and returns the state from which another carries on. */
@@ -115,10 +144,10 @@ export class Simulation<Q extends Quads = Quads> {
     }
   }
 
-  /** Specks are passed over, or there would be no sky left to pan by. */
-  #pick(point: Point, minSize: number, accepts: (node: Node) => boolean): Node | null {
-    const filter = (node: Node) => node.getWorldBounds().width >= minSize && accepts(node);
-    return this.#scene.pick(point, { filter });
+  #lift(node: Node): void {
+    this.#selected = node;
+    bringToFront(node);
+    this.#transforms.readTree();
   }
 
   #marks(): Marks {

@@ -2,7 +2,7 @@
 
 import type { Packed, Point, Rect } from "worldmatrix";
 import { FramePublisher } from "worldmatrix/worker";
-import { Simulation, type State } from "./simulation.js";
+import { Simulation, type Ending, type State } from "./simulation.js";
 import { KernelTransforms } from "./transforms.js";
 
 let simulation: Simulation<Packed>;
@@ -16,13 +16,13 @@ const calls = {
   },
   step(seconds: number, cull: Rect) {
     const start = performance.now();
-    const { packed, marks } = simulation.step(seconds, cull);
+    const { packed, marks, transformMs } = simulation.step(seconds, cull);
     publisher.publish(packed);
-    return { marks, workerMs: performance.now() - start };
+    return { marks, transformMs, workerMs: performance.now() - start };
   },
-  grab: (point: Point, minSize: number) => simulation.grab(point, minSize),
+  press: (point: Point, reach: number, minSize: number) => simulation.press(point, reach, minSize),
   drag: (point: Point) => simulation.drag(point),
-  drop: (adopt: boolean) => simulation.drop(adopt),
+  release: (ending: Ending) => simulation.release(ending),
   close() {
     publisher.close();
     return simulation.close();

@@ -8,6 +8,11 @@ type Mapping = (point: Point) => Point;
 const GRID_STEP = 50;
 const ORIGIN = { x: 0, y: 0 };
 
+/** Device pixels for a pixel of a line or a letter: fewer in a small diagram, which they would crowd. */
+function inkScale(viewport: Viewport): number {
+  return Math.min(devicePixelRatio, Math.max(0.7 * devicePixelRatio, 1.5 * viewport.scaleX));
+}
+
 /** Draws in any space, given its `toWorld`. Lines and letters keep their size and stay upright. */
 class Pen {
   readonly #context: CanvasRenderingContext2D;
@@ -23,7 +28,7 @@ class Pen {
     this.#context = context;
     this.#toScreen = (point) => {
       const { x, y } = viewport.glToScreen(toWorld(point));
-      return { x: x / devicePixelRatio, y: y / devicePixelRatio };
+      return { x: x / inkScale(viewport), y: y / inkScale(viewport) };
     };
     this.#colour = getComputedStyle(context.canvas).getPropertyValue(colourName);
   }
@@ -85,7 +90,7 @@ export function drawDiagram(
   pointer: Point,
 ): void {
   context.reset();
-  context.scale(devicePixelRatio, devicePixelRatio);
+  context.scale(inkScale(viewport), inkScale(viewport));
   context.font = "14px system-ui, sans-serif";
   const pen = (colourName: string, toWorld?: Mapping) =>
     new Pen(context, viewport, colourName, toWorld);

@@ -96,5 +96,5 @@ for (const type of ["pointerdown", "pointermove"] as const) {
   });
 }
 addEventListener("input", show);
-addEventListener("resize", show);
+new ResizeObserver(show).observe(canvas);
 show();

@@ -1,7 +1,8 @@
 // Drives the demo as a user does.
 
+import { expect } from "vitest";
 import { createGalaxy } from "../../examples/demo/galaxy.ts";
-import { layoutOf, moduleOf, openPage, waitForFrames } from "./pages.js";
+import { layoutOf, moduleOf, openPage, textOf, waitForFrames } from "./pages.js";
 
 const COUNT = 100;
 const DESIGN = { width: 1000, height: 800 };
@@ -13,6 +14,9 @@ export const placeOf = (index) => galaxy.node(index).getWorldPosition();
 /** The sun, and two of its children. Nothing covers their centres. */
 export const [SUN, PLANET, OTHER_PLANET] = [1, 2, 3];
 export const EMPTY_SKY = { x: -440, y: 370 };
+
+export const ENGINES = Object.keys(LABELS);
+export const selection = (page) => expect.poll(() => textOf(page, "#selection"));
 
 export async function openDemo({
   engine = "worldmatrix",
@@ -36,6 +40,8 @@ export async function openDemo({
   };
   const shown = () => main.evaluate((module) => module.shown);
   const moveTo = (world) => page.mouse.move(toPage(world).x, toPage(world).y, { steps: 2 });
+  const choose = (name) =>
+    page.locator("#engines").getByText(LABELS[name], { exact: true }).click();
 
   return {
     page,
@@ -46,8 +52,15 @@ export async function openDemo({
     moveTo,
     waitUntilShown,
     click: (world) => page.mouse.click(toPage(world).x, toPage(world).y),
+    async drag(from, to) {
+      await moveTo(from);
+      await page.mouse.down();
+      await moveTo(to);
+      await page.mouse.up();
+    },
+    choose,
     async switchTo(name) {
-      await page.locator("#engines").getByText(LABELS[name], { exact: true }).click();
+      await choose(name);
       await waitUntilShown("engine", name);
     },
     /** Waits until all input so far is on the canvas. A worker may have had a step under way. */

@@ -1,10 +1,18 @@
 import { expect, test } from "vitest";
-import { EMPTY_SKY, galaxy, openDemo, OTHER_PLANET, placeOf, PLANET, SUN } from "./demo-page.js";
+import {
+  EMPTY_SKY,
+  ENGINES,
+  galaxy,
+  openDemo,
+  OTHER_PLANET,
+  placeOf,
+  PLANET,
+  selection,
+  SUN,
+} from "./demo-page.js";
 import { BAR, pictureOf, SKY, textOf, waitForFrames } from "./pages.js";
 
-const ENGINES = ["worldmatrix", "baseline", "worker"];
 const isLit = (colour) => Math.max(...colour) > 150;
-const selection = (page) => expect.poll(() => textOf(page, "#selection"));
 
 test.each([
   { ratio: 1, policy: "fixed-height" },
@@ -103,7 +111,7 @@ test("dragging the sky pans, and the wheel zooms about the pointer", async () =>
   await settle();
   expect((await pictureOf(page)).at(beside)[0]).toBeGreaterThan(200);
 
-  await page.getByText("Reset view").click();
+  await page.getByText("Reset").click();
   await expect.poll(() => textOf(page, "#drawn")).toBe("100 drawn");
 });
 

@@ -20,6 +20,7 @@ export async function openPage(url, options = {}) {
   const page = await browser.newPage({
     viewport: { width, height },
     deviceScaleFactor: ratio,
+    hasTouch: options.touch,
     reducedMotion: "reduce",
   });
   page.setDefaultTimeout(60_000);

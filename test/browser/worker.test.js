@@ -12,7 +12,7 @@ async function countTransformCalls(page) {
       page,
       loaded.find((url) => url.endsWith(end)),
     );
-  const modules = [await moduleEnding("/dist/index.js"), await moduleEnding("/typed.js")];
+  const modules = [await moduleEnding("/dist/index.js"), await moduleEnding("/typed.ts")];
   return page.evaluateHandle(([{ Scene }, { TypedScene }]) => {
     const counter = { calls: 0 };
     for (const { prototype } of [Scene, TypedScene]) {
