@@ -1,8 +1,10 @@
 // Every row of the benchmark, by topic.
 
 import type { Row } from "../row.js";
+import { CROWD } from "./crowd.js";
 import { DRAWING } from "./drawing.js";
 import { FRAMES } from "./frames.js";
+import { HORDE } from "./horde.js";
 import { MEMORY } from "./memory.js";
 import { PICKING } from "./picking.js";
 import { SNAPSHOTS } from "./snapshots.js";
@@ -12,6 +14,8 @@ import { UPDATES } from "./updates.js";
 import { WORKERS } from "./workers.js";
 
 export const ROWS: Row<unknown>[] = [
+  ...HORDE,
+  ...CROWD,
   ...FRAMES,
   ...UPDATES,
   ...STRUCTURE,

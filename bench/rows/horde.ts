@@ -1,0 +1,29 @@
+// A whole 2D game: see ../games/horde/.
+
+import { byHand } from "../games/horde/by-hand.js";
+import { compare, type Outcome, type Settings } from "../games/horde/game.js";
+import { type Row, type Task, yardstick } from "../row.js";
+
+const keep = ({ hits, count, matrices }: Outcome) => ({
+  hits,
+  count,
+  matrices: matrices.slice(0, 6 * count),
+});
+
+/** The evidence is the first three calls. */
+function play(run: () => Outcome): Task<Outcome[]> {
+  return { run, evidence: [0, 1, 2].map(() => keep(run())) };
+}
+
+function hordeRow(id: string, shown: string, zoom: number): Row<Outcome[]> {
+  const settings: Settings = { enemies: 20_000, bullets: 30_000, zoom, seed: 1 };
+  return {
+    id,
+    title: `The horde, ${shown} in view: a tick and two frames`,
+    jobs: { "By hand": yardstick(() => play(byHand(settings))) },
+    compare: (hand, library) => hand.forEach((each, i) => compare(each, library[i], settings)),
+    figures: [],
+  };
+}
+
+export const HORDE = [hordeRow("horde-near", "3%", 1), hordeRow("horde-far", "all", 12)];
