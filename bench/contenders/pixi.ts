@@ -46,7 +46,8 @@ export function create(workload: Workload) {
       born.forEach((i, k) => nodes[bodies[k]].addChild((nodes[i] = new Container())));
     },
     world(i: number) {
-      const { a, b, c, d, tx, ty } = nodes[i].worldTransform;
+      // The root is the identity. Reading `worldTransform` would slow the updates that follow.
+      const { a, b, c, d, tx, ty } = nodes[i].relativeGroupTransform;
       return [a, b, c, d, tx, ty];
     },
     pick(point: Point) {

@@ -37,7 +37,10 @@ const serve: RequestListener = async ({ url = "/" }, response) => {
 };
 
 export async function openChromium(): Promise<Host> {
-  const browser = await chromium.launch({ executablePath: findChromium() });
+  const browser = await chromium.launch({
+    executablePath: findChromium(),
+    args: ["--js-flags=--expose-gc"],
+  });
   const server = createServer(serve).listen(0, "127.0.0.1");
   await once(server, "listening");
   const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;

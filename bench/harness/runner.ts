@@ -52,6 +52,8 @@ export async function answer(request: Request): Promise<Reply> {
     const [{ jobs }] = ROWS.filter(({ id }) => id === request.row);
     const task = await jobs[label].setUp();
     if (typeof task === "number") return { samples: [task] };
+    // What setting up leaves in the heap can make later calls several times as slow.
+    globalThis.gc?.();
     prepared.set(label, { task, batch: 1 });
     return { samples: [], evidence: task.evidence };
   }
@@ -63,7 +65,6 @@ export async function answer(request: Request): Promise<Reply> {
   // Twice, since a call that is timed alone is mostly the clock's own time.
   for (let pass = 0; pass < 2; pass++) {
     const [shortest] = await take();
-    if (shortest > 100 * SHORTEST_SAMPLE_MS) break;
     const estimate = shortest || SHORTEST_SAMPLE_MS / 20 / job.batch;
     if (!job.task.before) job.batch = Math.ceil(SHORTEST_SAMPLE_MS / estimate);
   }

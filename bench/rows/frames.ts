@@ -57,7 +57,7 @@ export const FRAMES: Row[] = [
     id: "frame-top",
     title: "Frame, only the top node moves",
     slow: true,
-    rounds: 5,
+    rounds: 3,
     turns: 3,
     jobs: each(["views", "typed", "pixi"], moveTop),
     figures: [
