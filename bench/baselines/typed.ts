@@ -7,8 +7,9 @@ import type { Rect } from "worldmatrix";
 export const MOVED = 1;
 export const TURNED = 2;
 
-/** The queue is used while it leads to no more than one node in this many. Past that, a scan wins. */
-const SPARSE = 8;
+/** A scan beats the queue once more than these shares are marked, or lie under marked nodes. */
+const MOST_MARKED = 1 / 50;
+const MOST_PENDING = 1 / 10;
 
 export class TypedScene {
   readonly count: number;
@@ -32,11 +33,14 @@ export class TypedScene {
   /** Parents first, or `null` while ascending index is such an order. */
   private order: Int32Array | null = null;
   private firstDirty = 0;
-  /** The marked nodes, while `pending` is within its length. */
+  /** The marked nodes. */
   private readonly queue: Int32Array;
+  private readonly mostQueued: number;
   private queued = 0;
+  /** Whether the queue has been given up, until the next update. */
+  private scans = true;
   /** The sum of the sizes of their subtrees. */
-  private pending: number;
+  private pending = 0;
 
   /** Every slot holds a node. Write the columns, then `mark` or `markAll`. */
   constructor(count: number) {
@@ -55,8 +59,8 @@ export class TypedScene {
     this.linear = new Float32Array(4 * count);
     this.world = new Float32Array(6 * count);
     this.dirty = new Uint8Array(count).fill(TURNED);
-    this.queue = new Int32Array(Math.floor(count / SPARSE));
-    this.pending = count;
+    this.queue = new Int32Array(Math.floor(count * MOST_PENDING));
+    this.mostQueued = Math.floor(count * MOST_MARKED);
     this.packedIndices = new Uint32Array(count);
     this.packedMatrices = new Float32Array(6 * count);
   }
@@ -81,25 +85,26 @@ export class TypedScene {
   }
 
   mark(index: number, flags = TURNED): void {
-    if (this.pending <= this.queue.length && this.dirty[index] === 0) {
+    if (!this.scans && this.dirty[index] === 0) {
       this.pending += this.subtreeSize[index];
-      if (this.pending <= this.queue.length) this.queue[this.queued++] = index;
+      this.scans = this.queued === this.mostQueued || this.pending > this.queue.length;
+      this.queue[this.queued++] = index;
     }
     this.dirty[index] |= flags;
     if (index < this.firstDirty) this.firstDirty = index;
   }
 
   markAll(): void {
-    this.pending = this.count;
+    this.scans = true;
     this.dirty.fill(TURNED);
     this.firstDirty = 0;
   }
 
   update(): void {
     const { count, order, queue, pending, dirty } = this;
-    if (pending <= queue.length) {
+    if (!this.scans) {
       if (pending > this.queued) this.queueDescendants();
-      this.compute(queue, 0, pending);
+      for (let k = 0; k < pending; k++) this.compute(null, queue[k], queue[k] + 1);
       for (let position = 0; position < pending; position++) dirty[queue[position]] = 0;
     } else {
       const start = order === null ? this.firstDirty : 0;
@@ -108,6 +113,7 @@ export class TypedScene {
     }
     this.firstDirty = count;
     this.pending = this.queued = 0;
+    this.scans = false;
   }
 
   /** A node under two marked ones comes twice, and its last time is after its parent's last. */
@@ -118,6 +124,7 @@ export class TypedScene {
     }
   }
 
+  /** The queue calls this node by node: passing it as `order` would slow every scan by a tenth. */
   private compute(order: Int32Array | null, start: number, end: number): void {
     const { x, y, angle, scaleX, scaleY, parent, linear, world, dirty } = this;
     for (let position = start; position < end; position++) {
