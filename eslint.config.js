@@ -13,12 +13,14 @@ const assemblyParser = {
 const LAYERS = [
   ["errors.ts", "types.ts", "checks.ts", "dirty.ts"],
   ["algebra/", "kernel/"],
+  ["schema/"],
   ["store/"],
   ["graph/"],
   ["spaces/"],
   ["draw/", "snapshot/"],
-  ["node.ts"],
-  ["scene.ts"],
+  ["node/"],
+  ["prefab.ts"],
+  ["scene/"],
   ["index.ts"],
   ["worker/"],
 ];
@@ -30,8 +32,6 @@ const layerRules = LAYERS.slice(0, -1).map((layer, level) => {
   const pattern = {
     regex: `^\\.\\.?/(${above.join("|").replaceAll(".", "\\.")})`,
     message: "Imports go one way: see docs/architecture.md.",
-    // A Node names the type of its Scene.
-    allowTypeImports: layer.includes("node.ts"),
   };
   return {
     files: layer.map((part) => `src/${part.endsWith("/") ? `${part}**` : part}`),
@@ -45,10 +45,10 @@ export default [
   { files: ["**/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
   ...typescript.configs.strict.map((config) => ({ ...config, files: ["**/*.ts"] })),
   {
-    files: ["assembly/*.ts"],
+    files: ["assembly/**/*.ts"],
     languageOptions: { parser: assemblyParser },
-    // A declared namespace is how AssemblyScript groups imports.
-    rules: { "@typescript-eslint/no-namespace": "off" },
+    // A declared namespace is how AssemblyScript groups imports, and its integers have 64 bits.
+    rules: { "@typescript-eslint/no-namespace": "off", "no-loss-of-precision": "off" },
   },
   ...layerRules,
 ];

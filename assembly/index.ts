@@ -1,14 +1,41 @@
 // The kernel's exports. They are private to the package; src/kernel/exports.ts gives their types.
 
-export { covers, measure, measureSubtree } from "./bounds";
-export { copyBytes, isUniform } from "./bytes";
-export { listReported, report } from "./changes";
-export { addToChecksum } from "./checksum";
-export { updateLocal } from "./locals";
-export { prepare } from "./matrices";
-export { buildOrder } from "./order";
-export { keepCovering, packMat4, selectDrawn } from "./query";
-export { listUnmarked, readWorld } from "./read";
-export { linkNodes, listNodes } from "./tree";
-export { cosine, direction, sine, tangent } from "./trig";
-export { markRange, refresh } from "./update";
+export { packColors } from "./derive/colors";
+export {
+  anyCollapsed,
+  inheritsSingular,
+  isCollapsed,
+  isFlattened,
+  isSingular,
+} from "./derive/singular";
+export { covers, keepCovering, measure, measureSubtree, reachOf } from "./draw/bounds";
+export { chooseCandidates, encloseSubtree, listInView } from "./draw/candidates";
+export { keptCount, orderKept } from "./draw/order";
+export { dropFlattened, gatherQuads, gatherWords, packQuads } from "./draw/output";
+export { selectCandidates } from "./draw/select";
+export { distanceOnRay } from "./draw/view";
+export { checkInvariants } from "./graph/invariants";
+export {
+  copyToInstances,
+  destroyListed,
+  findSmallerInstance,
+  linkInstances,
+  replaceWithMembers,
+} from "./graph/lifetime";
+export { attach, move, placeAmongSiblings, reorder, rewindArrivals } from "./graph/links";
+export { areWithin, isWithin, listRange, scatter } from "./graph/lists";
+export { leastTurnsOf, quaternionsOfTurns } from "./local/euler";
+export { updateLocal } from "./local/stage";
+export { displayedSlot } from "./local/ticks";
+export { cosine, direction, sine, tangent } from "./math/trig";
+export { listReported, report } from "./propagate/changes";
+export { inheritedMatrix, prepare } from "./propagate/compose";
+export { markListed, markRange } from "./propagate/marks";
+export { freshen } from "./propagate/read";
+export { refresh } from "./propagate/refresh";
+export { keepPoses, markBlended, teleport, teleportListed } from "./propagate/ticks";
+export { listUnmarked } from "./propagate/unmarked";
+export { isUniform } from "./snapshot/bytes";
+export { addToChecksum } from "./snapshot/checksum";
+export { listFlagged, packColumn, unpackColumn } from "./snapshot/columns";
+export { linkNodes, listNodes, reviveNodes } from "./snapshot/tree";

@@ -23,17 +23,15 @@ for (const [name, entry] of reports) {
       },
       apiReport: {
         enabled: true,
+        // Node and Scene are chains of classes, of which only the last is exported.
+        includeForgottenExports: entry === "index",
         reportFileName: name,
         reportFolder: "test/package/api",
         reportTempFolder: "build/api",
       },
       messages: {
         compilerMessageReporting: { default: { logLevel: "error" } },
-        extractorMessageReporting: {
-          default: quiet,
-          // The other entries use types that the main one exports.
-          "ae-forgotten-export": entry === "index" ? { logLevel: "error" } : quiet,
-        },
+        extractorMessageReporting: { default: quiet },
       },
     },
   });

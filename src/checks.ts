@@ -1,7 +1,7 @@
 // Checks of arguments. `call` is the public call to name in the message, and `name` the argument.
 
 import { SceneError } from "./errors.js";
-import type { MatrixOut, Point, Rect } from "./types.js";
+import type { MatrixOut, Point, Point3, PointLike, Rect } from "./types.js";
 
 export function isFloat32(value: unknown): value is number {
   return typeof value === "number" && Number.isFinite(Math.fround(value));
@@ -77,18 +77,28 @@ export function checkOptions(call: string, options: unknown, known: readonly str
   for (const key in options) checkChoice(call, "an option", key, known);
 }
 
-export function checkPoint(call: string, point: Point): void {
+/** Reads a point into `into`. Its z is `z` if it has none. */
+export function readPoint(call: string, point: PointLike, into: Point3, z = 0): Point3 {
   checkObject(call, "the point", point);
-  checkNumber(call, "the point's x", point.x);
-  checkNumber(call, "the point's y", point.y);
+  const { x, y, z: given = z } = point;
+  checkNumber(call, "the point's x", x);
+  checkNumber(call, "the point's y", y);
+  checkNumber(call, "the point's z", given);
+  into.x = x;
+  into.y = y;
+  into.z = given;
+  return into;
 }
 
-export function checkRect(call: string, rect: Rect): void {
-  checkObject(call, "the rectangle", rect);
-  checkNumber(call, "the rectangle's x", rect.x);
-  checkNumber(call, "the rectangle's y", rect.y);
-  checkLength(call, "the rectangle's width", rect.width);
-  checkLength(call, "the rectangle's height", rect.height);
+/** The same, for a call that pays no heed to z. */
+export function readFlatPoint(call: string, point: Point, into: Point): Point {
+  checkObject(call, "the point", point);
+  const { x, y } = point;
+  checkNumber(call, "the point's x", x);
+  checkNumber(call, "the point's y", y);
+  into.x = x;
+  into.y = y;
+  return into;
 }
 
 export function checkLength(call: string, name: string, value: unknown): void {

@@ -1,10 +1,14 @@
-import { CONTENT, EVERYTHING, POSITION, ROTATION, SCALE, SKEW } from "../assembly/flags.js";
+import { MOVED, RESHAPED } from "../assembly/abi/constants.js";
+
+const POSITION = 1;
+const CONTENT = 16;
+export const ALL_DIRTY = 255;
 
 /** Bits for `markDirty` that say which views were written. Join them with `|`. */
 export const Dirty: {
   /** `x`, `y` and `z`. On its own it skips the trigonometry. */
   readonly Position: number;
-  /** `angle`, `rotationX` and `rotationY`. */
+  /** `angle`, `rotationX` and `rotationY`, or the quaternion. */
   readonly Rotation: number;
   readonly Scale: number;
   readonly Skew: number;
@@ -14,9 +18,14 @@ export const Dirty: {
   readonly All: number;
 } = /* @__PURE__ */ Object.freeze({
   Position: POSITION,
-  Rotation: ROTATION,
-  Scale: SCALE,
-  Skew: SKEW,
+  Rotation: 2,
+  Scale: 4,
+  Skew: 8,
   Content: CONTENT,
-  All: EVERYTHING,
+  All: ALL_DIRTY,
 });
+
+/** The kernel's marks for `Dirty` bits, of which there is at least one. */
+export function marksOf(flags: number): number {
+  return flags & ~(POSITION | CONTENT) ? RESHAPED : MOVED;
+}

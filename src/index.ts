@@ -2,6 +2,16 @@ export { Dirty } from "./dirty.js";
 export type { CanvasLike, PointerLike } from "./draw/canvas.js";
 export { type ResolutionPolicy, Viewport, type ViewportOptions } from "./draw/viewport.js";
 export { SceneError, type SceneErrorCode } from "./errors.js";
-export { Node, type NodeProps, type SetParentOptions } from "./node.js";
-export { type PickOptions, Scene, type SceneOptions } from "./scene.js";
+export { Node, type NodeProps, type SetParentOptions } from "./node/node.js";
+export { Prefab, type PrefabEntry } from "./prefab.js";
+export type {
+  InViewOptions,
+  PackOptions,
+  PickOptions,
+  RaycastOptions,
+  RayHit,
+} from "./scene/drawing.js";
+export type { EachProps } from "./scene/nodes.js";
+export type { SceneOptions } from "./scene/options.js";
+export { Scene } from "./scene/scene.js";
 export type * from "./types.js";

@@ -4,6 +4,43 @@ export type Convention = "creator" | "cocos2d-x" | "cocos2d-x-3.2";
 /** `'2d'` keeps six floats a matrix, `[a, b, c, d, tx, ty]`; `'3d'` sixteen, column-major. */
 export type Space = "2d" | "3d";
 
+/** How a 3D scene stores rotations: as three angles, or as quaternions. */
+export type RotationMode = "euler" | "quaternion";
+
+/** How children of equal `zIndex` are drawn. */
+export type ChildOrder = "arrival" | "index" | "y-ascending" | "y-descending";
+
+/** Lets our arrays go where an `ArrayBuffer` is required, and arrays over any buffer stand for ours. */
+// eslint-disable-next-line @typescript-eslint/no-explicit-any
+type AnyBuffer = any;
+
+export type Floats = Float32Array<AnyBuffer>;
+export type Indices = Uint32Array<AnyBuffer>;
+
+/** Node indices. Free slots and −1 are skipped; any other index out of range refuses the call. */
+export type List = ArrayLike<number>;
+
+export type ColumnValues =
+  | Int8Array
+  | Uint8Array
+  | Uint8ClampedArray
+  | Int16Array
+  | Uint16Array
+  | Int32Array
+  | Uint32Array
+  | Float32Array
+  | Float64Array;
+
+/** A game's own data, indexed like the views, and cloned, saved and rolled back with the nodes. */
+export interface Column<T extends ColumnValues = ColumnValues> {
+  readonly name: string;
+  /** Replaced when the views are. A new node's entry is 0. */
+  readonly values: T;
+}
+
+/** One value for all, an array exactly as long as the list, or a Column, read by node index. */
+export type PerEntry<T = number> = T | ArrayLike<T | number> | Column;
+
 export interface Point {
   x: number;
   y: number;
@@ -11,6 +48,15 @@ export interface Point {
 
 export interface Point3 extends Point {
   z: number;
+}
+
+/** A point whose z may be left out. */
+export interface PointLike extends Point {
+  z?: number;
+}
+
+export interface Quaternion extends Point3 {
+  w: number;
 }
 
 export interface Size {
@@ -35,39 +81,61 @@ export interface IndexRange {
  * Writes are not checked, and need `markDirty`.
  */
 export interface Views {
-  readonly x: Float32Array;
-  readonly y: Float32Array;
+  readonly x: Floats;
+  readonly y: Floats;
   /** Degrees, counter-clockwise. A write keeps any difference between the rotation skews. */
-  readonly angle: Float32Array;
-  readonly scaleX: Float32Array;
-  readonly scaleY: Float32Array;
-  readonly skewX: Float32Array;
-  readonly skewY: Float32Array;
-  readonly anchorX: Float32Array;
-  readonly anchorY: Float32Array;
-  readonly width: Float32Array;
-  readonly height: Float32Array;
+  readonly angle: Floats;
+  readonly scaleX: Floats;
+  readonly scaleY: Floats;
+  readonly skewX: Floats;
+  readonly skewY: Floats;
+  readonly anchorX: Floats;
+  readonly anchorY: Floats;
+  readonly width: Floats;
+  readonly height: Floats;
   /** In a 3D scene only. */
-  readonly z?: Float32Array;
+  readonly z?: Floats;
   /** In a 3D scene only. */
-  readonly scaleZ?: Float32Array;
+  readonly scaleZ?: Floats;
   /** In a 3D scene only. */
-  readonly rotationX?: Float32Array;
+  readonly rotationX?: Floats;
   /** In a 3D scene only. */
-  readonly rotationY?: Float32Array;
+  readonly rotationY?: Floats;
   /** To read only. Six or sixteen floats a slot, fresh after `update()`. */
-  readonly local: Float32Array;
+  readonly local: Floats;
   /** To read only. As `local`; all zeros for a free slot. */
-  readonly world: Float32Array;
+  readonly world: Floats;
   /** To read only. The parent's index, or −1. */
-  readonly parent: Int32Array;
+  readonly parent: Int32Array<AnyBuffer>;
 }
 
 /** The views of a 3D scene. */
 export type Views3D = Required<Views>;
 
-/** The views that a scene of one space has. */
-export type ViewsOf<S extends Space> = S extends "3d" ? Views3D : Views;
+/** The views of a scene in quaternion mode. A quaternion need not have unit length. */
+export interface QuaternionViews extends Omit<Views3D, "angle" | "rotationX" | "rotationY"> {
+  readonly quaternionX: Floats;
+  readonly quaternionY: Floats;
+  readonly quaternionZ: Floats;
+  readonly quaternionW: Floats;
+}
+
+/** The transform views that a scene of one space has. */
+export type ViewsOf<S extends Space, R extends RotationMode = "euler"> = R extends "quaternion"
+  ? QuaternionViews
+  : S extends "3d"
+    ? Views3D
+    : Views;
+
+/** Views that every scene has, and fills on first use. They need no marking. */
+export interface ColorViews {
+  readonly alpha: Floats;
+  /** `0xRRGGBB`. */
+  readonly tint: Indices;
+}
+
+/** A world rectangle, or the 16 numbers of a view-projection matrix, column-major. */
+export type View = Rect | ArrayLike<number>;
 
 /** Something that `validate()` found. */
 export interface Problem {
@@ -78,18 +146,15 @@ export interface Problem {
 /** `'affine'` is six floats, `[a, b, c, d, tx, ty]`; `'mat4'` is sixteen, column-major. */
 export type MatrixLayout = "affine" | "mat4";
 
-export interface PackOptions {
-  /** Keeps only the nodes whose world box meets this world rectangle. */
-  cull?: Rect;
-  /** By default `'affine'` in a 2D scene and `'mat4'` in a 3D one. */
-  layout?: MatrixLayout;
-}
-
 /** The result of `pack()`. It lasts until the next `pack()`, or growth. */
 export interface Packed {
   readonly count: number;
   /** The nodes, in draw order. */
-  readonly indices: Uint32Array;
+  readonly indices: Indices;
   /** For each of them, the matrix that takes the unit square to its world quad. */
-  readonly matrices: Float32Array;
+  readonly matrices: Floats;
+  /** If asked for: r, g, b and a for each node, not premultiplied. */
+  readonly colors?: Uint8Array<AnyBuffer>;
+  /** If asked for: the values of each Column, in this order. */
+  readonly columns?: readonly ColumnValues[];
 }

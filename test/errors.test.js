@@ -34,14 +34,22 @@ test.each(
     (v) => [v],
   ),
 )("bad number %# is INVALID_ARGUMENT wherever a number goes", (bad) => {
-  const actions = NUMBERS.flatMap((name) => [
-    ({ node }) => (node[name] = bad),
-    ({ node }) => node.set({ parent: null, y: 5, [name]: bad }),
-    ({ scene }) => scene.createNode({ [name]: bad }),
-    ({ scene }) => scene.createNodes(2, { [name]: bad }),
-    ({ scene }) => scene.spawn(2, { [name]: bad }),
-    ({ scene }) => scene.setNodes(1, 2, { [name]: bad }),
-  ]);
+  const actions = NUMBERS.map(
+    (name) =>
+      ({ node }) =>
+        (node[name] = bad),
+  );
+  // In props, `undefined` means that the property is absent.
+  for (const name of bad === undefined ? [] : NUMBERS)
+    actions.push(
+      ({ node }) => node.set({ parent: null, y: 5, [name]: bad }),
+      ({ scene }) => scene.createNode({ [name]: bad }),
+      ({ scene }) => scene.createNodes(2, { [name]: bad }),
+      ({ scene }) => scene.spawn(2, { [name]: bad }),
+      ({ scene }) => scene.setNodes(1, 2, { [name]: bad }),
+      ({ scene }) => scene.setEach([1, 2], { [name]: bad }),
+      ({ scene }) => scene.setEach([1, 2], { x: 7, y: [7, 7], [name]: [0, bad] }),
+    );
   for (const name of [
     "setPosition",
     "setScale",
@@ -122,7 +130,6 @@ test("unknown names, wrong types and bad ranges are INVALID_ARGUMENT", () => {
     ({ scene }) => scene.pack({ layout: "mat3" }),
     ({ scene }) => scene.pack({ culling: true }),
     ({ scene }) => scene.pick(ORIGIN, { filter: true }),
-    ({ scene }) => scene.queryRect({ ...ORIGIN, width: -1, height: 1 }),
     ({ scene }) => scene.restore("bytes"),
     () => new Scene({ capacty: 1 }),
     () => new Scene({ capacity: -1 }),
@@ -165,7 +172,11 @@ test("a 3D value in a 2D scene is NEEDS_3D, unless it is the default", () => {
 
 /** An action for each getter, setter and method of a class, called on `pick(context)`. */
 function everyMember(type, pick, except) {
-  return Object.entries(Object.getOwnPropertyDescriptors(type.prototype))
+  const members = [];
+  for (let p = type.prototype; p !== Object.prototype; p = Object.getPrototypeOf(p)) {
+    members.push(...Object.entries(Object.getOwnPropertyDescriptors(p)));
+  }
+  return members
     .filter(([name]) => !["constructor", ...except].includes(name))
     .flatMap(([, { get, set, value }]) => [get, set, value].filter(Boolean))
     .map((member) => (context) => member.call(pick(context), 1));

@@ -11,24 +11,23 @@ export function identity(): Matrix {
   return Float64Array.of(1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1);
 }
 
-/** Reads matrix number `index` of a column of either space. */
+/** Reads a matrix of either space, which starts at entry `start` of `column`. */
 export function loadMatrix(
   out: Matrix,
   column: Float32Array,
-  index: number,
+  start: number,
   is3d: boolean,
 ): Matrix {
   if (is3d) {
-    for (let i = 0; i < 16; i++) out[i] = column[index * 16 + i];
+    for (let i = 0; i < 16; i++) out[i] = column[start + i];
     return out;
   }
-  const at = index * 6;
-  out[0] = column[at];
-  out[1] = column[at + 1];
-  out[4] = column[at + 2];
-  out[5] = column[at + 3];
-  out[12] = column[at + 4];
-  out[13] = column[at + 5];
+  out[0] = column[start];
+  out[1] = column[start + 1];
+  out[4] = column[start + 2];
+  out[5] = column[start + 3];
+  out[12] = column[start + 4];
+  out[13] = column[start + 5];
   out[2] = out[3] = out[6] = out[7] = out[8] = out[9] = out[11] = out[14] = 0;
   out[10] = out[15] = 1;
   return out;
@@ -96,9 +95,9 @@ export function product(left: Matrix, right: Matrix): Matrix {
 
 /** Whether each axis of `m` is that of `target`, to within a share of the axis's length. */
 export function hasSameAxes(m: Matrix, target: Matrix, share: number): boolean {
-  for (let at = 0; at < 12; at += 4) {
-    const size = Math.abs(target[at]) + Math.abs(target[at + 1]) + Math.abs(target[at + 2]);
-    for (let i = at; i < at + 3; i++) {
+  for (let axis = 0; axis < 12; axis += 4) {
+    const size = Math.abs(target[axis]) + Math.abs(target[axis + 1]) + Math.abs(target[axis + 2]);
+    for (let i = axis; i < axis + 3; i++) {
       if (!(Math.abs(m[i] - target[i]) <= share * size)) return false;
     }
   }

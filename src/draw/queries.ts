@@ -1,122 +1,168 @@
-// The scene-wide queries: draw order, picking, rectangle queries and packing.
+// The scene-wide queries that give nodes: draw order, rectangles, circles in view, picks and rays.
 
-import { checkChoice, checkFunction, checkOptions, checkPoint, checkRect } from "../checks.js";
-import { handleOf, indexOfHandle, objectOf } from "../store/handles.js";
-import { refresh } from "../store/marks.js";
-import { Prefix } from "../store/prefix.js";
-import type { NodeObject, Store } from "../store/store.js";
-import type { Packed, PackOptions, Point, Rect } from "../types.js";
+import {
+  NO_VIEW,
+  ORDER_EDITS,
+  PASSES,
+  RAY_VIEW,
+  USES_CHILD_ORDER,
+  USES_CULL_RADIUS,
+} from "../../assembly/abi/constants.js";
+import {
+  checkFunction,
+  checkLength,
+  checkOptions,
+  readFlatPoint,
+  readPoint,
+  refuse,
+} from "../checks.js";
+import { refuseIn2d } from "../graph/rotation.js";
+import { indexOfNode } from "../store/handles.js";
+import type { NodeObject } from "../store/objects.js";
+import { Result } from "../store/result.js";
+import type { Store } from "../store/store.js";
+import type { Point, Point3, PointLike, Rect, View } from "../types.js";
+import { findDrawn } from "./search.js";
+import { readRect, readView, setRect } from "./view.js";
+
+type Filter = (node: NodeObject) => unknown;
 
 const PICK_OPTIONS = ["filter"];
-const PACK_OPTIONS = ["cull", "layout"];
-const LAYOUTS = ["affine", "mat4"];
+const IN_VIEW_OPTIONS = ["under", "out"];
+const RAY_OPTIONS = ["filter", "maxDistance"];
+const aim = { x: 0, y: 0 };
 
 export class Queries {
-  readonly #store: Store;
-  readonly #drawn = new Prefix<Uint32Array>();
-  readonly #queried = new Prefix<Uint32Array>();
-  readonly #packedIndices = new Prefix<Uint32Array>();
-  readonly #packedMatrices = new Prefix<Float32Array>();
-  #packed: Packed | undefined;
-  /** Whether the copy that `drawOrder` hands out is that of the kernel's current order. */
-  #drawnIsCurrent = false;
+  readonly #drawn = new Result<Uint32Array>(Uint32Array);
+  readonly #queried = new Result<Uint32Array>(Uint32Array);
+  readonly #inView = new Result<Uint32Array>(Uint32Array);
+  /** The last draw order, and the counters of the kernel's state that it is good for. */
+  #order: Uint32Array | undefined;
+  #orderEdits = 0;
+  #passes = 0;
+  /** Room for hits and their generations. A filter that picks in its turn finds none, and makes its own. */
+  #spareHits: Result<Int32Array>[] | undefined;
 
-  constructor(store: Store) {
-    this.#store = store;
+  drawOrder(store: Store, out: Uint32Array | undefined): Uint32Array {
+    const { state } = store.columns;
+    const isStill =
+      !(store.features & USES_CHILD_ORDER) ||
+      (store.marks.isClean && this.#passes === state[PASSES]);
+    if (out === undefined && this.#order && isStill && this.#orderEdits === state[ORDER_EDITS])
+      return this.#order;
+    const order = this.#drawn.copy("drawOrder", store.shared.picks, findDrawn(store, NO_VIEW), out);
+    if (out !== undefined) return order;
+    this.#orderEdits = state[ORDER_EDITS];
+    this.#passes = state[PASSES];
+    return (this.#order = order);
   }
 
-  drawOrder(): Uint32Array {
-    const count = this.#buildOrder();
-    const { order, drawn } = this.#store.buffers;
-    if (!this.#drawnIsCurrent) {
-      // The caller gets a copy, which the other queries leave alone when they rebuild the order.
-      this.#store.kernel.copyBytes(drawn.byteOffset, order.byteOffset, count * 4);
-      this.#drawnIsCurrent = true;
-    }
-    return this.#drawn.of(drawn, count);
+  queryRect(store: Store, rect: Rect, out: Uint32Array | undefined): Uint32Array {
+    const count = findDrawn(store, readRect(store, "queryRect", rect));
+    return this.#queried.copy("queryRect", store.shared.picks, count, out);
   }
 
-  queryRect(rect: Rect): Uint32Array {
-    checkRect("queryRect", rect);
-    const { queried } = this.#store.buffers;
-    this.#setBox(rect);
-    return this.#queried.of(queried, this.#select(queried));
+  inView(store: Store, view: View, options?: { under?: unknown; out?: Uint32Array }): Uint32Array {
+    checkOptions("inView", options, IN_VIEW_OPTIONS);
+    const under = options?.under;
+    const out = options?.out;
+    const kind = readView(store, "inView", view);
+    const parent = under === undefined ? -1 : indexOfNode(store, "inView", "under", under);
+    const count = store.features & USES_CULL_RADIUS ? store.kernel.listInView(kind, parent) : 0;
+    return this.#inView.copy("inView", store.shared.list, count, out);
   }
 
-  pick(point: Point, options?: { filter?(node: NodeObject): unknown }): NodeObject | null {
-    checkPoint("pick", point);
+  pick(store: Store, point: Point, options?: { filter?: Filter }): NodeObject | null {
     checkOptions("pick", options, PICK_OPTIONS);
     const filter = options?.filter;
     if (filter !== undefined) checkFunction("pick", "filter", filter);
+    const { x, y } = readFlatPoint("pick", point, aim);
+    store.checkOpen("pick");
 
-    const store = this.#store;
-    const { box, work } = store.buffers;
-    const x = (box[0] = box[2] = point.x);
-    const y = (box[1] = box[3] = point.y);
-    const count = store.kernel.keepCovering(work.byteOffset, this.#select(work), x, y);
-    if (count === 0) return null;
-    if (filter === undefined) return objectOf(store, work[count - 1]);
-
-    // The filter may edit or query the scene, so the hits are kept as handles, outside the kernel.
-    const handles = Array.from(work.subarray(0, count), (index) => handleOf(store, index));
-    for (let i = count - 1; i >= 0 && !store.disposed; i--) {
-      const index = indexOfHandle(store, handles[i]);
-      if (index < 0) continue;
-      const node = objectOf(store, index);
-      if (filter(node)) return node;
-    }
-    return null;
+    const { kernel, shared } = store;
+    const reach = kernel.reachOf(x, y);
+    const near = findDrawn(store, setRect(store, x - reach, y - reach, x + reach, y + reach));
+    const count = kernel.keepCovering(shared.picks.byteOffset, near, x, y);
+    return this.#lastAccepted(store, count, filter)?.node ?? null;
   }
 
-  pack(options: PackOptions | undefined): Packed {
-    checkOptions("pack", options, PACK_OPTIONS);
-    const cull = options?.cull;
-    const layout = options?.layout;
-    if (cull !== undefined) checkRect("pack", cull);
-    if (layout !== undefined) checkChoice("pack", "layout", layout, LAYOUTS);
+  raycast(
+    store: Store,
+    origin: PointLike,
+    direction: PointLike,
+    options?: { filter?: Filter; maxDistance?: number },
+  ): { node: NodeObject; distance: number; point: Point3 } | null {
+    const call = "raycast";
+    checkOptions(call, options, RAY_OPTIONS);
+    const { filter, maxDistance = Infinity } = options ?? {};
+    if (filter !== undefined) checkFunction(call, "filter", filter);
+    if (maxDistance !== Infinity) checkLength(call, "maxDistance", maxDistance);
+    const from = readPoint(call, origin, { x: 0, y: 0, z: 0 });
+    const { x, y, z } = readPoint(call, direction, { x: 0, y: 0, z: 0 });
+    store.checkOpen(call);
+    if (!store.is3d) refuseIn2d(call, "a ray needs a 3D scene, where a 2D one has pick()");
+    const length = Math.sqrt(x * x + y * y + z * z);
+    if (length === 0) refuse(call, "the direction's length", "above 0", 0);
 
-    const { kernel, buffers, is3d } = this.#store;
-    const { packedIndices, packedMatrices } = buffers;
-    const asMat4 = layout === undefined ? is3d : layout === "mat4";
-    this.#setBox(cull);
-    const count = this.#select(packedIndices, asMat4 ? undefined : packedMatrices);
-    if (asMat4) kernel.packMat4(packedIndices.byteOffset, count, packedMatrices.byteOffset);
-
-    const indices = this.#packedIndices.of(packedIndices, count);
-    const matrices = this.#packedMatrices.of(packedMatrices, count * (asMat4 ? 16 : 6));
-    if (this.#packed?.indices !== indices || this.#packed.matrices !== matrices) {
-      this.#packed = { count, indices, matrices };
-    }
-    return this.#packed;
+    const { view, picks } = store.shared;
+    new Float64Array(view.buffer, view.byteOffset, 7).set([
+      from.x,
+      from.y,
+      from.z,
+      x / length,
+      y / length,
+      z / length,
+      maxDistance,
+    ]);
+    // The nearest goes last. Coplanar quads round their distances each its own way, which float32 hides.
+    const hits = Array.from(picks.subarray(0, findDrawn(store, RAY_VIEW)), (index) => ({
+      index,
+      distance: store.kernel.distanceOnRay(index),
+    }));
+    hits.sort((a, b) => Math.fround(b.distance) - Math.fround(a.distance));
+    hits.forEach(({ index }, i) => (picks[i] = index));
+    const hit = this.#lastAccepted(store, hits.length, filter);
+    if (hit === undefined) return null;
+    const distance = hits[hit.place].distance + 0;
+    const along = distance / length;
+    return {
+      node: hit.node,
+      distance,
+      point: { x: from.x + x * along, y: from.y + y * along, z: from.z + z * along },
+    };
   }
 
-  #buildOrder(): number {
-    const store = this.#store;
-    if (store.drawnCount < 0) {
-      store.drawnCount = store.kernel.buildOrder(+(store.arrivalClock > 0));
-      this.#drawnIsCurrent = false;
-    }
-    return store.drawnCount;
-  }
+  /** The last of the nodes in `shared.picks` that the filter accepts. */
+  #lastAccepted(
+    store: Store,
+    count: number,
+    filter?: Filter,
+  ): { node: NodeObject; place: number } | undefined {
+    const { picks } = store.shared;
+    if (count === 0) return undefined;
+    if (filter === undefined) return { node: store.objects.of(picks[count - 1]), place: count - 1 };
 
-  /** Without a rectangle, the box is the whole plane. */
-  #setBox(rect: Rect | undefined): void {
-    const { box } = this.#store.buffers;
-    if (rect === undefined) {
-      box[0] = box[1] = -Infinity;
-      box[2] = box[3] = Infinity;
-      return;
+    // The filter may edit or query the scene, so the hits are kept outside the kernel, as handles are.
+    const address = picks.byteOffset;
+    const room = this.#spareHits ?? [
+      new Result<Int32Array>(Int32Array),
+      new Result<Int32Array>(Int32Array),
+    ];
+    this.#spareHits = undefined;
+    const indices = room[0].copy("pick", picks, count);
+    store.kernel.gatherWords(address, count, store.columns.generation.byteOffset, address);
+    const generations = room[1].copy("pick", picks, count);
+    try {
+      for (let place = count - 1; place >= 0 && !store.disposed; place--) {
+        const index = indices[place];
+        if (!store.isAlive(index) || store.columns.generation[index] !== generations[place])
+          continue;
+        const node = store.objects.of(index);
+        if (filter(node)) return { node, place };
+      }
+      return undefined;
+    } finally {
+      this.#spareHits = room;
     }
-    box[0] = rect.x;
-    box[1] = rect.y;
-    box[2] = rect.x + rect.width;
-    box[3] = rect.y + rect.height;
-  }
-
-  /** Writes the drawn nodes that have area and meet the box to `out`. Returns how many. */
-  #select(out: Uint32Array | Int32Array, quads?: Float32Array): number {
-    const store = this.#store;
-    refresh(store);
-    return store.kernel.selectDrawn(this.#buildOrder(), out.byteOffset, quads?.byteOffset ?? 0);
   }
 }

@@ -1,158 +1,240 @@
-// A `props` object, checked in full before any of it is applied, to one node or to many.
+// A `props` object. It is read, which may run the caller's code and needs no scene; then checked in
+// full against a scene; and only then applied, to one node or to many.
 
-import { CONTENT, INPUTS, ROTATION } from "../../assembly/flags.js";
-import { checkBoolean, checkNumber, checkObject } from "../checks.js";
+import { RESHAPED } from "../../assembly/abi/constants.js";
+import type { Matrix } from "../algebra/matrix.js";
+import { checkObject, refuse } from "../checks.js";
 import { SceneError } from "../errors.js";
-import { indexOfParent, objectOf } from "../store/handles.js";
-import { INPUTS_3D } from "../store/inputs.js";
+import { EntryValues } from "../store/lists.js";
 import type { Store } from "../store/store.js";
-import {
-  checkFlat,
-  clearSplit,
-  readAdditional,
-  reduceAngle,
-  setAdditional,
-  setIgnoresAnchor,
-  setRotationSkewX,
-  setRotationSkewY,
-  setVisible,
-  setZIndex,
-} from "./fields.js";
+import type { UserColumn } from "../store/user-columns.js";
+import type { Quaternion } from "../types.js";
+import { checkFlatMatrix, checkName, readAffine, setAdditional, setName } from "./fields.js";
+import { checkFits, numberOf, PROPERTIES, type Property } from "./properties.js";
+import { checkFlatQuaternion, readQuaternion, setQuaternion, setTurns } from "./rotation.js";
 
-/** The `parent` of an edit that names none. */
-export const SAME_PARENT = -2;
+const OTHER_KEYS = ["parent", "additionalTransform", "quaternion", "name", "columns", "userData"];
 
-const INPUT_IDS = /* @__PURE__ */ new Map<string, number>(
-  /* @__PURE__ */ INPUTS_3D.map(({ name }, id) => [name, id]),
-);
-const ANGLE = /* @__PURE__ */ INPUT_IDS.get("angle") as number;
+/** What other engines call our properties. */
+const INSTEAD: Record<string, string> = {
+  rotationz: "angle, in counter-clockwise degrees",
+  opacity: "alpha, from 0 to 1",
+  color: "tint, as 0xRRGGBB",
+  active: "visible",
+  zorder: "zIndex",
+  localzorder: "zIndex",
+  globalzorder: "globalZIndex",
+  positionx: "x",
+  positiony: "y",
+  positionz: "z",
+  position: "x, y and z",
+  eulerangles: "rotationX, rotationY and angle",
+  scale: "scaleX, scaleY and scaleZ",
+  skew: "skewX and skewY",
+  anchor: "anchorX and anchorY",
+  anchorpoint: "anchorX and anchorY",
+  pivot: "anchorX and anchorY",
+  size: "width and height",
+  contentsize: "width and height",
+  label: "name",
+};
 
-// Bits of `Edit.others`.
-const ROTATION_SKEW_X = 1;
-const ROTATION_SKEW_Y = 2;
-const IGNORE_ANCHOR = 4;
-const ADDITIONAL = 8;
-const VISIBLE = 16;
-const Z_INDEX = 32;
-const USER_DATA = 64;
+function refuseKey(call: string, key: string): never {
+  const lower = key.toLowerCase();
+  const ours = [...PROPERTIES.keys(), ...OTHER_KEYS].find((name) => name.toLowerCase() === lower);
+  const instead = ours ?? (Object.hasOwn(INSTEAD, lower) && INSTEAD[lower]);
+  const remedy = instead
+    ? `use ${instead}`
+    : "check its spelling, or put it in userData or a column";
+  throw new SceneError(
+    "INVALID_ARGUMENT",
+    `${call}: "${key}" is not a writable Node property; ${remedy}`,
+  );
+}
+
+/** One value of an edit: of a property, or of the user column `columnName`. */
+export class Setting {
+  property: Property | undefined;
+  columnName = "";
+  /** Found by `check`. */
+  column: UserColumn | undefined;
+  value = 0;
+  /** Whether the value is per-entry, and so in `entries`. */
+  varies = false;
+  entries: EntryValues | undefined;
+}
 
 export class Edit {
-  /** A bit for each of the store's inputs that has a value here. */
-  inputs = 0;
-  readonly values = new Float32Array(INPUTS_3D.length);
-  /** The dirty bits that applying this calls for. */
+  /** The first `count` are in use, in the order in which they are applied. */
+  readonly settings: Setting[] = [];
+  count = 0;
+  /** The marks that applying this calls for. */
   marks = 0;
-  parent = SAME_PARENT;
-
-  #others = 0;
-  #rotationSkewX = 0;
-  #rotationSkewY = 0;
-  #ignoresAnchor = false;
-  #visible = true;
-  #zIndex = 0;
-  #hasAdditional = false;
-  readonly #additional = new Float64Array(16);
-  #userData: unknown;
+  // Each of these is `undefined` if the props leave it out.
+  parent: unknown;
+  additional: Matrix | null | undefined;
+  quaternion: Quaternion | undefined;
+  name: string | undefined;
+  userData: unknown;
+  hasUserData = false;
+  /** A bit for each axis that a turn is given for. */
+  #axes = 0;
 
   /** Replaces what this holds with `props`, which may be `undefined`. */
-  read(store: Store, call: string, props: unknown): this {
-    this.inputs = this.marks = this.#others = 0;
-    this.parent = SAME_PARENT;
-    this.#userData = undefined;
+  read(call: string, props: unknown, perEntry = false): this {
+    this.clear();
     if (props === undefined) return this;
     checkObject(call, "props", props);
-    for (const key in props) {
-      const value = (props as Record<string, unknown>)[key];
-      const id = INPUT_IDS.get(key);
-      if (id === undefined) this.#readOther(store, call, key, value);
-      else this.#readInput(store, call, key, id, value);
-    }
+    const values = props as Record<string, unknown>;
+    for (const key in values) this.#readOne(call, key, values[key], perEntry);
+    if (Object.getPrototypeOf(props) !== Object.prototype)
+      this.#readAccessors(call, values, perEntry);
+    if (this.quaternion && this.#axes !== 0) this.#refuseTwice(call, "quaternion and the angles");
     return this;
   }
 
-  /** Writes all but the parent to a live node, and marks nothing. */
-  apply(store: Store, index: number): void {
-    const { inputColumns } = store;
-    for (let id = 0, bits = this.inputs; bits !== 0; id++, bits >>= 1) {
-      if (bits & 1) inputColumns[id][index] = this.values[id];
+  clear(): void {
+    for (let i = 0; i < this.count; i++) {
+      this.settings[i].column = undefined;
+      this.settings[i].entries?.release();
     }
-    if (this.inputs & (1 << ANGLE)) clearSplit(store, index);
-    this.applyOthers(store, index);
+    this.count = this.marks = this.#axes = 0;
+    this.parent = this.additional = this.quaternion = this.name = this.userData = undefined;
+    this.hasUserData = false;
   }
 
-  /** Writes the properties that are not plain inputs. */
-  applyOthers(store: Store, index: number): void {
-    const others = this.#others;
-    if (others === 0) return;
-    if (others & ROTATION_SKEW_X) setRotationSkewX(store, index, this.#rotationSkewX);
-    if (others & ROTATION_SKEW_Y) setRotationSkewY(store, index, this.#rotationSkewY);
-    if (others & IGNORE_ANCHOR) setIgnoresAnchor(store, index, this.#ignoresAnchor);
-    if (others & ADDITIONAL) {
-      setAdditional(store, index, this.#hasAdditional ? this.#additional : null);
+  /** Adds a value, which is applied after those of the same stage. */
+  add(property: Property | undefined, value: number): Setting {
+    const { settings } = this;
+    let place = this.count++;
+    const setting = (settings[place] ??= new Setting());
+    for (
+      const stage = property?.stage ?? 0;
+      place > 0 && (settings[place - 1].property?.stage ?? 0) > stage;
+      place--
+    ) {
+      settings[place] = settings[place - 1];
     }
-    if (others & VISIBLE) setVisible(store, index, this.#visible);
-    if (others & Z_INDEX) setZIndex(store, index, this.#zIndex);
-    if (others & USER_DATA) objectOf(store, index).userData = this.#userData;
+    settings[place] = setting;
+    setting.property = property;
+    setting.value = value;
+    setting.varies = false;
+    this.marks |= property?.marks ?? 0;
+    return setting;
   }
 
-  #readInput(store: Store, call: string, key: string, id: number, value: unknown): void {
-    checkNumber(call, key, value);
-    const { mark, initial } = INPUTS_3D[id];
-    this.marks |= mark;
-    if (id >= store.inputs.length) return checkFlat(call, key, value, initial as number);
-    if (this.inputs & (1 << id)) {
-      const message = `${call}: angle and rotation set the same thing; give only one of them`;
-      throw new SceneError("INVALID_ARGUMENT", message);
+  /** Refuses what this scene cannot hold, but for the parent and per-entry values. */
+  check(store: Store, call: string): void {
+    store.checkOpen(call);
+    for (let i = 0; i < this.count; i++) {
+      const setting = this.settings[i];
+      const { property, columnName } = setting;
+      if (property) {
+        if (!setting.varies) checkFits(store, call, property, setting.value);
+      } else if (!(setting.column = store.userColumns.find(columnName))) {
+        refuse(
+          call,
+          "each key of columns",
+          "a name that scene.column() has been given",
+          columnName,
+        );
+      }
     }
-    this.inputs |= 1 << id;
-    this.values[id] = mark === ROTATION ? reduceAngle(value) : value;
+    if (this.additional) checkFlatMatrix(store, call, "additionalTransform", this.additional);
+    if (this.quaternion) checkFlatQuaternion(store, call, this.quaternion);
   }
 
-  #readOther(store: Store, call: string, key: string, value: unknown): void {
-    switch (key) {
-      case "parent":
-        if (value !== undefined) this.parent = indexOfParent(store, call, value);
-        return;
-      case "rotation":
-        checkNumber(call, key, value);
-        return this.#readInput(store, call, key, ANGLE, 0 - value);
-      case "rotationSkewX":
-        checkNumber(call, key, value);
-        this.#rotationSkewX = value;
-        return this.#note(ROTATION_SKEW_X, ROTATION);
-      case "rotationSkewY":
-        checkNumber(call, key, value);
-        this.#rotationSkewY = value;
-        return this.#note(ROTATION_SKEW_Y, ROTATION);
-      case "ignoreAnchorPointForPosition":
-        checkBoolean(call, key, value);
-        this.#ignoresAnchor = value;
-        return this.#note(IGNORE_ANCHOR, CONTENT);
-      case "additionalTransform":
-        this.#hasAdditional = value !== null;
-        if (value !== null) readAdditional(store, call, value, this.#additional);
-        return this.#note(ADDITIONAL, INPUTS);
-      case "visible":
-        checkBoolean(call, key, value);
-        this.#visible = value;
-        return this.#note(VISIBLE, 0);
-      case "zIndex":
-        checkNumber(call, key, value);
-        this.#zIndex = value;
-        return this.#note(Z_INDEX, 0);
-      case "userData":
-        this.#userData = value;
-        return this.#note(USER_DATA, 0);
+  /** Writes all but the parent and `userData` to a live node, which the caller marks. */
+  apply(store: Store, index: number, position = 0): void {
+    // In quaternion mode one turn at a time would go through other triples than the given one.
+    const joinsTurns = store.usesQuaternions && this.#axes !== 0;
+    let [x, y, z] = [NaN, NaN, NaN];
+    for (let i = 0; i < this.count; i++) {
+      const { property, column, varies, entries, value: constant } = this.settings[i];
+      const value = varies ? (entries as EntryValues).at(position) : constant;
+      if (property === undefined) (column as UserColumn).values[index] = value;
+      else if (!joinsTurns || property.axis < 0) property.write(store, index, value);
+      else if (property.axis === 0) x = value;
+      else if (property.axis === 1) y = value;
+      else z = property.input ? value : 0 - value;
     }
+    if (joinsTurns) setTurns(store, index, x, y, z);
+    const { quaternion: q, additional, name } = this;
+    if (q) setQuaternion(store, index, q.x, q.y, q.z, q.w);
+    if (additional !== undefined) setAdditional(store, index, additional);
+    if (name !== undefined) setName(store, index, name);
+  }
+
+  /** The getters of a class are not enumerable, so each name is tried. */
+  #readAccessors(call: string, props: Record<string, unknown>, perEntry: boolean): void {
+    const seen = new Set<string>();
+    for (const key in props) seen.add(key);
+    for (const key of [...PROPERTIES.keys(), ...OTHER_KEYS]) {
+      if (!seen.has(key) && key in props) this.#readOne(call, key, props[key], perEntry);
+    }
+  }
+
+  #readOne(call: string, key: string, value: unknown, perEntry: boolean): void {
+    const property = PROPERTIES.get(key);
+    if (property === undefined) return this.#readOther(call, key, value, perEntry);
+    if (value === undefined) return;
+    if (property.axis >= 0) {
+      if (this.#axes & (1 << property.axis)) this.#refuseTwice(call, "angle and rotation");
+      this.#axes |= 1 << property.axis;
+    }
+    if (perEntry && typeof value === "object" && value !== null && property.range !== "word") {
+      this.#vary(this.add(property, 0)).read(call, key, value, property.range === "boolean");
+    } else {
+      this.add(property, numberOf(call, key, property, value));
+    }
+  }
+
+  #readOther(call: string, key: string, value: unknown, perEntry: boolean): void {
+    if (!OTHER_KEYS.includes(key)) refuseKey(call, key);
+    if (key === "userData") {
+      // The one property for which `undefined` is a value.
+      this.userData = value;
+      this.hasUserData = true;
+    } else if (value === undefined) {
+      return;
+    } else if (key === "parent") {
+      this.parent = value;
+    } else if (key === "columns") {
+      this.#readColumns(call, value, perEntry);
+    } else if (key === "name") {
+      checkName(call, value);
+      this.name = value;
+    } else {
+      if (key === "quaternion")
+        this.quaternion = readQuaternion(call, value, { x: 0, y: 0, z: 0, w: 1 });
+      else this.additional = value === null ? null : readAffine(call, key, value);
+      this.marks |= RESHAPED;
+    }
+  }
+
+  #readColumns(call: string, columns: unknown, perEntry: boolean): void {
+    checkObject(call, "columns", columns);
+    for (const name in columns) {
+      const value = (columns as Record<string, unknown>)[name];
+      if (value === undefined) continue;
+      const varies = perEntry && typeof value === "object" && value !== null;
+      if (!varies && typeof value !== "number") refuse(call, `columns.${name}`, "a number", value);
+      const setting = this.add(undefined, varies ? 0 : (value as number));
+      setting.columnName = name;
+      if (varies) this.#vary(setting).read(call, name, value);
+    }
+  }
+
+  #vary(setting: Setting): EntryValues {
+    setting.varies = true;
+    return (setting.entries ??= new EntryValues());
+  }
+
+  #refuseTwice(call: string, which: string): never {
     throw new SceneError(
       "INVALID_ARGUMENT",
-      `${call}: "${key}" is not a writable Node property; check its spelling, or put it in userData`,
+      `${call}: ${which} set the same thing; give only one of them`,
     );
-  }
-
-  #note(other: number, marks: number): void {
-    this.#others |= other;
-    this.marks |= marks;
   }
 }
 
@@ -162,12 +244,13 @@ let spare: Edit | undefined;
  * Reads `props` into an edit, which `finishEdit` takes back for the next call. A getter in `props`
  * that edits a scene in its turn finds no spare, and so cannot overwrite this one.
  */
-export function beginEdit(store: Store, call: string, props: unknown): Edit {
+export function beginEdit(call: string, props: unknown, perEntry = false): Edit {
   const edit = spare ?? new Edit();
   spare = undefined;
-  return edit.read(store, call, props);
+  return edit.read(call, props, perEntry);
 }
 
-export function finishEdit(store: Store, edit: Edit): void {
-  spare = edit.read(store, "", undefined);
+export function finishEdit(edit: Edit): void {
+  edit.clear();
+  spare = edit;
 }

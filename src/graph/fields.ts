@@ -1,133 +1,119 @@
 // The properties that are more than one number in one column. The values have been checked, and
 // the caller marks the node dirty.
 
-import { HAS_ADDITIONAL, HAS_SPLIT, HIDDEN, IGNORES_ANCHOR } from "../../assembly/flags.js";
+import {
+  ALIVE,
+  ARRIVAL_CLOCK,
+  BOUNDED,
+  HAS_ADDITIONAL,
+  MAX_ARRIVAL,
+  ORDER_EDITS,
+  USES_ADDITIONAL,
+  USES_NAMES,
+  USES_Z_INDEX,
+} from "../../assembly/abi/constants.js";
+import { AFFINE_ENTRIES, isPlanar, loadMatrix, type Matrix } from "../algebra/matrix.js";
 import { checkNumber, isList, refuse } from "../checks.js";
-import { SceneError } from "../errors.js";
-import { AFFINE_ENTRIES, isPlanar, loadMatrix } from "../algebra/matrix.js";
 import type { Store } from "../store/store.js";
-import { markUnsorted } from "./links.js";
-
-/** Takes the whole turns off a large angle before float32 rounds away what is left. */
-export function reduceAngle(degrees: number): number {
-  return Math.abs(degrees) > 3600 ? (degrees % 360) + 0 : degrees;
-}
+import { refuseIn2d } from "./rotation.js";
 
 /** Refuses a 3D value in a 2D scene, unless it is the default. */
 export function checkFlat(call: string, name: string, value: number, initial: number): void {
-  if (value === initial) return;
-  throw new SceneError(
-    "NEEDS_3D",
-    `${call}: ${name} must be ${initial} in a 2D scene, not ${value}; ` +
-      "create the scene with space: '3d'",
-  );
+  if (value !== initial) refuseIn2d(call, `${name} must be ${initial} in a 2D scene, not ${value}`);
 }
 
 export function hasFlag(store: Store, index: number, flag: number): boolean {
   return (store.columns.flags[index] & flag) !== 0;
 }
 
-function setFlag(store: Store, index: number, flag: number, on: boolean): void {
-  const { flags } = store.columns;
-  flags[index] = on ? flags[index] | flag : flags[index] & ~flag;
-}
-
-export function clearSplit(store: Store, index: number): void {
-  if (hasFlag(store, index, HAS_SPLIT)) setSplit(store, index, 0);
-}
-
-export function setAngle(store: Store, index: number, degrees: number): void {
-  store.columns.angle[index] = reduceAngle(degrees);
-  clearSplit(store, index);
-}
-
-function setSplit(store: Store, index: number, split: number): void {
-  const { columns } = store;
-  // It is not finite if the angle was spoiled through its view.
-  if (!Number.isFinite(split)) split = 0;
-  if (columns.split[index] !== split) columns.split[index] = split;
-  setFlag(store, index, HAS_SPLIT, split !== 0);
-  store.hasSplits ||= split !== 0;
-}
-
-export function getRotationSkewY(store: Store, index: number): number {
-  const { split, angle } = store.columns;
-  return Math.fround(split[index] - angle[index]);
-}
-
-export function setRotationSkewX(store: Store, index: number, degrees: number): void {
-  const { angle } = store.columns;
-  const other = getRotationSkewY(store, index);
-  angle[index] = 0 - reduceAngle(degrees);
-  setSplit(store, index, reduceAngle(other) + angle[index]);
-}
-
-export function setRotationSkewY(store: Store, index: number, degrees: number): void {
-  const { angle } = store.columns;
-  const value = Math.fround(reduceAngle(degrees));
-  // An angle from the view may be too large to hold a difference from, or not finite.
-  angle[index] = Number.isFinite(angle[index]) ? reduceAngle(angle[index]) : 0 - value;
-  setSplit(store, index, value + angle[index]);
-}
-
-export function setIgnoresAnchor(store: Store, index: number, ignores: boolean): void {
-  setFlag(store, index, IGNORES_ANCHOR, ignores);
-}
-
-export function setVisible(store: Store, index: number, visible: boolean): void {
-  if (hasFlag(store, index, HIDDEN) !== visible) return;
-  setFlag(store, index, HIDDEN, !visible);
-  store.drawnCount = -1;
+/** Gives the bits of `mask` in a byte column the value `bits`. Returns whether that changed them. */
+export function setBits(column: Uint8Array, index: number, mask: number, bits: number): boolean {
+  const before = column[index];
+  column[index] = (before & ~mask) | bits;
+  return (before & mask) !== bits;
 }
 
 export function setZIndex(store: Store, index: number, value: number): void {
-  const { zIndex, arrival, parent } = store.columns;
+  const { zIndex, arrival, parent, span, state } = store.columns;
   const before = zIndex[index];
   const after = Math.fround(value);
   if (after === before) return;
+  store.use(USES_Z_INDEX);
   zIndex[index] = after;
   if (parent[index] < 0) return;
-  // Creator's stable sort leaves a raised node in front of its new equals.
-  const goesFirst = after > before && !store.startsAtCorner;
-  const time = ++store.arrivalClock;
-  arrival[index] = goesFirst ? -time : time;
-  markUnsorted(store, parent[index]);
+  if (state[ARRIVAL_CLOCK] >= MAX_ARRIVAL) store.kernel.rewindArrivals();
+  // The clock moves on past this time, so that no later arrival ties with it.
+  const time = (state[ARRIVAL_CLOCK] += 2) - 1;
+  arrival[index] = after > before && store.traits.raisedGoesFirst ? -time : time;
+  state[ORDER_EDITS]++;
+  if (span[parent[index]] > 0) store.kernel.reorder(parent[index]);
 }
 
-/** Checks a value for `additionalTransform`, and copies it to `out`. */
-export function readAdditional(
-  store: Store,
-  call: string,
-  value: unknown,
-  out: Float64Array,
-): void {
-  const name = "additionalTransform";
-  if (!isList(value) || value.length !== 16) refuse(call, name, "16 numbers or null", value);
+/** Follows a write to the `cullRadius` column. */
+export function noteCullRadius(store: Store, index: number): void {
+  const { drawFlags, cullRadius } = store.columns;
+  if (setBits(drawFlags, index, BOUNDED, cullRadius[index] > 0 ? BOUNDED : 0))
+    store.kernel.encloseSubtree(index);
+}
+
+export function checkName(call: string, value: unknown): asserts value is string {
+  if (typeof value !== "string") refuse(call, "name", "a string", value);
+}
+
+export function getName(store: Store, index: number): string {
+  return store.names.strings[store.columns.name[index]];
+}
+
+/** Drops the names that no live node has any more. */
+function forgetNames(store: Store): void {
+  const { name, flags } = store.columns;
+  const ids = name.subarray(0, store.slots.count);
+  for (let slot = 0; slot < ids.length; slot++) if (!(flags[slot] & ALIVE)) ids[slot] = 0;
+  store.names = store.names.compacted(ids);
+}
+
+export function setName(store: Store, index: number, name: string): void {
+  if (name === getName(store, index)) return;
+  store.use(USES_NAMES);
+  if (store.names.strings.length > 2 * store.slots.count + 64) forgetNames(store);
+  store.columns.name[index] = store.names.add(name);
+}
+
+/** Reads 16 numbers that must be an affine matrix. */
+export function readAffine(call: string, name: string, value: unknown): Matrix {
+  if (!isList(value) || value.length !== 16) refuse(call, name, "16 numbers", value);
+  const matrix = new Float64Array(16);
   for (let i = 0; i < 16; i++) {
     const entry = value[i];
-    checkNumber(call, "each entry of additionalTransform", entry);
-    out[i] = Math.fround(entry);
+    checkNumber(call, `each entry of ${name}`, entry);
+    matrix[i] = Math.fround(entry);
   }
   for (let i = 3; i < 16; i += 4) {
-    if (out[i] === +(i === 15)) continue;
-    refuse(call, `${name}[${i}]`, `${+(i === 15)}, as in an affine column-major matrix`, out[i]);
+    if (matrix[i] === +(i === 15)) continue;
+    refuse(call, `${name}[${i}]`, `${+(i === 15)}, as in an affine column-major matrix`, matrix[i]);
   }
-  if (store.is3d || isPlanar(out)) return;
+  return matrix;
+}
+
+/** Refuses, in a 2D scene, a matrix that does anything to z. */
+export function checkFlatMatrix(store: Store, call: string, name: string, matrix: Matrix): void {
+  if (store.is3d || isPlanar(matrix)) return;
   for (let i = 0; i < 15; i++) {
-    if (!AFFINE_ENTRIES.includes(i)) checkFlat(call, `${name}[${i}]`, out[i], +(i === 10));
+    if (!AFFINE_ENTRIES.includes(i)) checkFlat(call, `${name}[${i}]`, matrix[i], +(i === 10));
   }
 }
 
-export function setAdditional(store: Store, index: number, matrix: Float64Array | null): void {
-  setFlag(store, index, HAS_ADDITIONAL, matrix !== null);
+export function setAdditional(store: Store, index: number, matrix: Matrix | null): void {
+  const { additional, flags } = store.columns;
+  setBits(flags, index, HAS_ADDITIONAL, matrix === null ? 0 : HAS_ADDITIONAL);
   if (matrix === null) return;
-  const { additional } = store.columns;
+  store.use(USES_ADDITIONAL);
   if (store.is3d) additional.set(matrix, index * 16);
   else for (let i = 0; i < 6; i++) additional[index * 6 + i] = matrix[AFFINE_ENTRIES[i]];
 }
 
 /** Writes a node's `additionalTransform` to `out`, or returns `null` if it has none. */
-export function getAdditional(store: Store, index: number, out: Float64Array): Float64Array | null {
+export function getAdditional(store: Store, index: number, out: Matrix): Matrix | null {
   if (!hasFlag(store, index, HAS_ADDITIONAL)) return null;
-  return loadMatrix(out, store.columns.additional, index, store.is3d);
+  return loadMatrix(out, store.columns.additional, index * store.matrixLength, store.is3d);
 }

@@ -1,13 +1,43 @@
-// Moving, destroying and visiting nodes.
+// Moving, destroying and visiting nodes. The kernel edits the links; this checks, and reads them.
 
-import { ALIVE } from "../../assembly/flags.js";
-import { checkInteger, isList, refuse } from "../checks.js";
 import { SceneError } from "../errors.js";
-import { handleOf, indexOfHandle, killObject, objectOf } from "../store/handles.js";
-import { markRelinked } from "../store/marks.js";
-import { offerSlot } from "../store/slots.js";
-import type { NodeObject, Store } from "../store/store.js";
-import { isBelow, link, nextInSubtree, unlink } from "./links.js";
+import { handleOf, indexOfHandle, RETIRED } from "../store/handles.js";
+import { listRoom, readList, uploadPart } from "../store/lists.js";
+import type { NodeObject } from "../store/objects.js";
+import type { Store } from "../store/store.js";
+import type { List } from "../types.js";
+
+export function childrenOf(store: Store, index: number): number[] {
+  const { firstChild, nextSibling } = store.columns;
+  const children = [];
+  for (let child = firstChild[index]; child !== 0; child = nextSibling[child]) children.push(child);
+  return children;
+}
+
+/** The node after `index` when the subtree of `top` is visited parents first, or 0 at the end. */
+export function nextInSubtree(store: Store, index: number, top: number): number {
+  const { firstChild, nextSibling, parent } = store.columns;
+  let next = firstChild[index];
+  for (; next === 0 && index !== top; index = parent[index]) next = nextSibling[index];
+  return next;
+}
+
+export function isBelow(store: Store, index: number, ancestor: number): boolean {
+  const { parent, firstChild } = store.columns;
+  if (firstChild[ancestor] === 0) return false;
+  do index = parent[index];
+  while (index >= 0 && index !== ancestor);
+  return index === ancestor;
+}
+
+/** The node's place among its parent's children, or −1. */
+export function placeOf(store: Store, index: number): number {
+  const { parent, firstChild, nextSibling } = store.columns;
+  if (parent[index] < 0) return -1;
+  let place = 0;
+  for (let child = firstChild[parent[index]]; child !== index; child = nextSibling[child]) place++;
+  return place;
+}
 
 export function checkNotRoot(call: string, index: number): void {
   if (index !== 0) return;
@@ -32,58 +62,44 @@ export function checkMove(store: Store, call: string, index: number, parent: num
   }
 }
 
-/** Makes a node the last child of `parent`, or detaches it for −1. `checkMove` has passed. */
-export function move(store: Store, index: number, parent: number): void {
-  unlink(store, index);
-  link(store, index, parent);
-  markRelinked(store, index, 0);
-}
-
 export function reparent(store: Store, call: string, index: number, parent: number): void {
   checkMove(store, call, index, parent);
-  move(store, index, parent);
+  store.kernel.move(index, parent);
 }
 
 export function detachChildren(store: Store, index: number): void {
   const { firstChild } = store.columns;
-  while (firstChild[index] !== 0) move(store, firstChild[index], -1);
+  while (firstChild[index] !== 0) store.kernel.move(firstChild[index], -1);
 }
 
-function destroyLeaf(store: Store, index: number): void {
-  const { flags, generation } = store.columns;
-  unlink(store, index);
-  flags[index] = 0;
-  generation[index]++;
-  killObject(store, index);
-  offerSlot(store, index);
-  markRelinked(store, index, 0);
-  store.nodeCount--;
+/** Destroys the subtrees of the first `count` entries of `shared.list`. */
+function destroyListed(store: Store, count: number): void {
+  const { slots, objects, shared } = store;
+  const { generation } = store.columns;
+  const freed = store.kernel.destroyListed(shared.list.byteOffset, count);
+  const { work } = shared;
+  for (let i = 0; i < freed; i++) if (generation[work[i]] !== RETIRED) slots.release(work[i]);
+  for (let i = 0; i < freed && objects.count > 0; i++) objects.kill(work[i]);
+  store.liveCount -= freed;
 }
 
-/** Destroys a subtree. A free slot is ignored. */
-export function destroy(store: Store, top: number): void {
-  const { flags, firstChild, parent } = store.columns;
-  for (let index = top; flags[top] & ALIVE;) {
-    while (firstChild[index] !== 0) index = firstChild[index];
-    const above = parent[index];
-    destroyLeaf(store, index);
-    index = above;
-  }
+export function destroyRange(store: Store, call: string, start: number, count: number): void {
+  if (count > 0) checkNotRoot(call, start);
+  store.kernel.listRange(store.shared.list.byteOffset, start, count);
+  destroyListed(store, count);
 }
 
-export function despawn(store: Store, indices: ArrayLike<number>): void {
-  if (!isList(indices)) refuse("despawn", "indices", "an array or typed array", indices);
-  // Copied while they are checked: `indices` may be a view that destroying changes.
-  const { length } = indices;
-  const { work } = store.buffers;
-  const checked = length <= work.length ? work : [];
-  for (let i = 0; i < length; i++) {
-    const index = indices[i];
-    checkInteger("despawn", "each index", index, 0, store.capacity);
-    checkNotRoot("despawn", index);
-    checked[i] = index;
-  }
-  for (let i = 0; i < length; i++) destroy(store, checked[i]);
+export function destroyChildren(store: Store, index: number): void {
+  const children = childrenOf(store, index);
+  store.shared.list.set(children);
+  destroyListed(store, children.length);
+}
+
+export function despawn(store: Store, given: List): void {
+  const list = readList(store, "despawn", given);
+  if (list.includes(0)) checkNotRoot("despawn", 0);
+  for (let start = 0; start < list.length; start += listRoom(store))
+    destroyListed(store, uploadPart(store, list, start));
 }
 
 export function walk(store: Store, top: number, visit: (node: NodeObject) => void): void {
@@ -95,6 +111,6 @@ export function walk(store: Store, top: number, visit: (node: NodeObject) => voi
   for (const handle of handles) {
     if (store.disposed) return;
     index = indexOfHandle(store, handle);
-    if (index >= 0) visit(objectOf(store, index));
+    if (index >= 0) visit(store.objects.of(index));
   }
 }

@@ -1,5 +1,3 @@
-import { isAlive } from "../store/handles.js";
-import { refresh } from "../store/marks.js";
 import type { Store } from "../store/store.js";
 import type { Problem } from "../types.js";
 
@@ -8,21 +6,21 @@ const UNMARKED =
   "flags that leave that input out, or views.local or views.world was written";
 
 export function validate(store: Store): Problem[] {
-  refresh(store);
-  const { slotCount, inputs, inputColumns } = store;
+  store.refresh();
+  const slotCount = store.slots.count;
   const { parent, parentView } = store.columns;
-  const unmarked = new Set(store.buffers.work.subarray(0, store.kernel.listUnmarked(slotCount)));
+  const unmarked = new Set(store.shared.work.subarray(0, store.kernel.listUnmarked(slotCount)));
+  const viewed = store.active.filter(({ name, row }) => row.marks || name === "alpha");
   const problems: Problem[] = [];
   const add = (index: number, message: string): void => {
     problems.push({ index, message: `node ${index}: ${message}` });
   };
 
   for (let index = 0; index < slotCount; index++) {
-    if (!isAlive(store, index)) continue;
-    for (let id = 0; id < inputs.length; id++) {
-      const value = inputColumns[id][index];
-      if (!Number.isFinite(value))
-        add(index, `${inputs[id].name} is ${value}; write a finite value`);
+    if (!store.isAlive(index)) continue;
+    for (const { name, values } of viewed) {
+      if (!Number.isFinite(values[index]))
+        add(index, `${name} is ${values[index]}; write a finite value`);
     }
     if (unmarked.has(index)) add(index, UNMARKED);
     if (parentView[index] !== parent[index]) {

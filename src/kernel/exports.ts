@@ -1,34 +1,103 @@
 /** WebAssembly returns 0 or 1 for a `bool`, and takes either form. */
 type Bool = number | boolean;
+type Address = number;
 
 /** The functions of assembly/index.ts, where each is explained. Addresses are in bytes. */
 export interface Kernel {
-  prepare(): void;
-  markRange(start: number, end: number, marks: number): void;
-  refresh(slotCount: number, queued: number, relinked: Bool): Bool;
-  report(): number;
-  listReported(out: number): number;
-
-  updateLocal(index: number): void;
-  readWorld(index: number): void;
-  listUnmarked(slotCount: number): number;
-
+  // math/
   sine(degrees: number): number;
   cosine(degrees: number): number;
   tangent(degrees: number): number;
   direction(x: number, y: number): number;
 
-  measure(matrix: number, index: number): Bool;
-  measureSubtree(top: number): Bool;
-  covers(matrix: number, index: number, x: number, y: number): Bool;
-  buildOrder(hasArrivals: Bool): number;
-  selectDrawn(drawnCount: number, indices: number, quads: number): number;
-  keepCovering(list: number, count: number, x: number, y: number): number;
-  packMat4(list: number, count: number, out: number): void;
+  // local/
+  updateLocal(index: number): void;
+  displayedSlot(node: number): number;
+  quaternionsOfTurns(quaternions: Address, turns: Address): void;
+  leastTurnsOf(turns: Address, quaternions: Address): void;
 
-  copyBytes(out: number, source: number, byteLength: number): void;
-  isUniform(start: number, byteLength: number, valueBytes: number): Bool;
-  listNodes(slotCount: number): void;
-  linkNodes(count: number): void;
+  // propagate/
+  prepare(): void;
+  inheritedMatrix(node: number): Address;
+  markRange(start: number, end: number, marks: number): void;
+  markListed(list: Address, count: number, marks: number): void;
+  refresh(): Bool;
+  freshen(node: number): void;
+  report(): number;
+  listReported(out: Address): number;
+  listUnmarked(slotCount: number): number;
+  keepPoses(start: number, end: number): void;
+  markBlended(start: number, end: number): void;
+  teleport(node: number): void;
+  teleportListed(list: Address, count: number): void;
+
+  // graph/
+  attach(node: number, parent: number): void;
+  move(node: number, parent: number): void;
+  placeAmongSiblings(node: number, place: number): void;
+  reorder(node: number): void;
+  rewindArrivals(): void;
+  copyToInstances(
+    column: Address,
+    slotBytes: number,
+    size: number,
+    tops: Address,
+    count: number,
+  ): void;
+  linkInstances(size: number, tops: Address, count: number, parent: number): void;
+  destroyListed(list: Address, count: number): number;
+  findSmallerInstance(list: Address, count: number, size: number): number;
+  replaceWithMembers(list: Address, count: number, offset: number): void;
+  isWithin(list: Address, count: number, least: number, most: number): Bool;
+  areWithin(values: Address, count: number, limit: number): Bool;
+  listRange(list: Address, start: number, count: number): void;
+  scatter(column: Address, list: Address, count: number, values: Address, step: number): void;
+
+  // derive/
+  isCollapsed(node: number): Bool;
+  isSingular(node: number): Bool;
+  inheritsSingular(node: number): Bool;
+  isFlattened(node: number): Bool;
+  anyCollapsed(): Bool;
+  packColors(list: Address, count: number, out: Address): void;
+
+  // draw/
+  measure(matrix: Address, index: number): Bool;
+  measureSubtree(top: number, fromWorld: Address): Bool;
+  reachOf(x: number, y: number): number;
+  covers(index: number, x: number, y: number): Bool;
+  keepCovering(list: Address, count: number, x: number, y: number): number;
+  distanceOnRay(node: number): number;
+  encloseSubtree(top: number): void;
+  listInView(kind: number, parent: number): number;
+  chooseCandidates(top: number, kind: number, needsMatrices: Bool): number;
+  selectCandidates(
+    start: number,
+    end: number,
+    kind: number,
+    indices: Address,
+    quads: Address,
+  ): number;
+  orderKept(top: number, keptCount: number, candidateCount: number): number;
+  keptCount(): number;
+  dropFlattened(count: number, onScreen: Bool): number;
+  gatherWords(positions: Address, count: number, source: Address, out: Address): void;
+  gatherQuads(positions: Address, count: number, out: Address): void;
+  packQuads(list: Address, count: number, out: Address, asMat4: Bool): void;
+
+  // snapshot/
+  isUniform(start: Address, byteLength: number, valueBytes: number): Bool;
   addToChecksum(checksum: number, byteLength: number): number;
+  listNodes(slotCount: number): void;
+  reviveNodes(count: number): void;
+  linkNodes(count: number): void;
+  listFlagged(column: Address, mask: number, value: number, end: number, out: Address): number;
+  packColumn(column: Address, slotBytes: number, flag: number, end: number, out: Address): number;
+  unpackColumn(
+    column: Address,
+    slotBytes: number,
+    flag: number,
+    end: number,
+    source: Address,
+  ): void;
 }

@@ -25,7 +25,7 @@ export function createMemory(call: string, byteLength: number): WebAssembly.Memo
   }
 }
 
-/** `layout` holds the values that assembly/layout.ts declares. */
+/** `layout` holds the values that assembly/abi/layout.ts declares. */
 export function instantiate(
   module: WebAssembly.Module,
   memory: WebAssembly.Memory,

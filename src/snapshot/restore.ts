@@ -1,108 +1,151 @@
-// Replaces a scene's contents with a snapshot that has been checked. Only growth can still fail,
-// and that comes first.
+// Replaces a scene's contents with a snapshot that has been checked. Only finding memory can still
+// fail, and that comes first.
 
 import {
-  ALIVE,
-  HAS_ADDITIONAL,
+  ARRIVAL_CLOCK,
+  BOUNDED,
   HAS_SPLIT,
-  HIDDEN,
-  IGNORES_ANCHOR,
-  INPUTS,
+  ORDER_EDITS,
   RELINKED,
-} from "../../assembly/flags.js";
-import { indexOfHandle, killObject } from "../store/handles.js";
-import type { Column } from "../store/layout.js";
-import { markUnqueued } from "../store/marks.js";
-import { ensureCapacity, offerSlot, resetSlots } from "../store/slots.js";
+  RESHAPED,
+  TICK_REST,
+  USES_Z_INDEX,
+} from "../../assembly/abi/constants.js";
+import { type ArrayType, type Storage, SWITCHES } from "../schema/columns.js";
+import { indexOfHandle, RETIRED } from "../store/handles.js";
 import type { Store } from "../store/store.js";
-import { slotArrayNames, STATE_HIDDEN, STATE_IGNORES_ANCHOR } from "./format.js";
+import { allocateValues } from "../store/user-columns.js";
+import { type Saved, savedColumns } from "./contents.js";
+import { bytesOf, USER_COLUMN } from "./format.js";
 import type { Snapshot } from "./read.js";
 
 /** Leaves a column that already has the value alone, so that unused pages stay untouched. */
-function fill(store: Store, column: Column, value: number, start: number, end: number): void {
+function fill(store: Store, column: Storage, value: number, start: number, end: number): void {
   const part = column.subarray(start, end);
   if (!Object.is(part[0], value) || !store.isUniform(part, part.length)) part.fill(value);
 }
 
-/** Marks the slots that will be live, and those that have been since the last pass. */
-function markAll(store: Store): void {
-  markUnqueued(store, 0, store.slotCount, INPUTS | RELINKED);
-  store.relinked = true;
-  store.vacatedCount = Math.max(store.vacatedCount, store.slotCount);
+function scatterParents(parent: Int32Array, nodes: Int32Array, parents: Int32Array): void {
+  for (let i = 0; i < nodes.length; i++) parent[nodes[i]] = parents[i];
 }
 
-function restoreValues(store: Store, snapshot: Snapshot, oldSlotCount: number): void {
-  const { columns } = store;
-  const { slotCount } = snapshot;
-  for (const name of slotArrayNames(store.is3d)) {
-    const values = snapshot.slotArrays[name];
-    if (values.length === slotCount) columns[name].set(values);
-    else fill(store, columns[name], values[0], 0, slotCount);
-    fill(store, columns[name], 0, slotCount, oldSlotCount);
-  }
-  store.arrivalClock = snapshot.arrivalClock;
+function restoreTree(store: Store, { nodes, parents }: Snapshot, end: number): void {
+  const { columns, kernel } = store;
+  const { flags, drawFlags, firstChild, nextSibling, childCount, span, parent } = columns;
+  for (const column of [flags, drawFlags, firstChild, nextSibling, childCount, span])
+    fill(store, column, 0, 0, end);
+  scatterParents(parent.fill(-1, 0, end), nodes, parents);
+  columns.parentView.set(parent.subarray(0, end));
+  store.shared.work.set(nodes);
+  kernel.reviveNodes(nodes.length);
+  kernel.linkNodes(nodes.length);
+  store.liveCount = nodes.length;
 }
 
-function restoreTree(store: Store, snapshot: Snapshot, oldSlotCount: number): void {
-  const { columns } = store;
-  const { parent, nodes, slotCount } = snapshot;
-  const { flags } = columns;
-  for (const column of [flags, columns.firstChild, columns.nextSibling, columns.childCount]) {
-    column.fill(0, 0, oldSlotCount);
+function restoreSlots(store: Store, { sections, slotCount, live }: Snapshot, end: number): void {
+  const { generation } = store.columns;
+  const runs = sections.get("generationRuns");
+  if (!runs) generation.set(sections.get("generations") ?? []);
+  else if (runs.length === 2) fill(store, generation, 0, 0, slotCount);
+  else
+    for (let i = 0; i < runs.length; i += 2)
+      generation.fill(runs[i], i && runs[i - 1], runs[i + 1]);
+  fill(store, generation, 0, slotCount, end);
+
+  store.slots.reset(slotCount);
+  for (let slot = store.liveCount < slotCount ? 1 : slotCount; slot < slotCount; slot++) {
+    if (live[slot] === 0 && generation[slot] !== RETIRED) store.slots.release(slot);
   }
-  for (const column of [columns.parent, columns.parentView]) {
-    column.set(parent);
-    column.fill(-1, slotCount, oldSlotCount);
-  }
-  store.buffers.work.set(nodes);
-  store.kernel.linkNodes(nodes.length);
-  store.nodeCount = nodes.length - 1;
-  store.drawnCount = -1;
+  store.noteSlotCount();
 }
 
-function restoreState(flags: Uint8Array, state: Uint8Array, slotCount: number): void {
-  const indexMask = state.length === 1 ? 0 : -1;
-  for (let index = 0; index < slotCount; index++) {
-    const bits = state[index & indexMask];
-    if (bits === 0 || flags[index] === 0) continue;
-    if (bits & STATE_HIDDEN) flags[index] |= HIDDEN;
-    if (bits & STATE_IGNORES_ANCHOR) flags[index] |= IGNORES_ANCHOR;
+function restoreSwitches(store: Store, { sections }: Snapshot): void {
+  for (const [name, { column, mask, value = mask, feature = 0 }] of Object.entries(SWITCHES)) {
+    const nodes = sections.get(name) ?? [];
+    const bytes = store.columns[column];
+    if (nodes.length > 0) store.use(feature);
+    for (let i = 0; i < nodes.length; i++) bytes[nodes[i]] |= value;
   }
 }
 
-function restoreFeatures(store: Store, snapshot: Snapshot): void {
-  const { flags, split, additional } = store.columns;
-  const { slotCount, state, additionalIndices, additionalMatrices } = snapshot;
-  if (state[0] !== 0 || state.length > 1) restoreState(flags, state, slotCount);
-  store.hasSplits = split[0] !== 0 || snapshot.slotArrays.split.length > 1;
-  if (store.hasSplits) {
-    for (let index = 0; index < slotCount; index++) {
-      if (split[index] !== 0 && flags[index] & ALIVE) flags[index] |= HAS_SPLIT;
+function restoreColumn(store: Store, { sections, slotCount }: Snapshot, column: Saved): void {
+  const { name, values, width, flag, initial, feature, listedIn } = column;
+  const saved = sections.get(name);
+  if (listedIn && !sections.get(listedIn)?.length) return;
+  if (saved && (saved.length > 1 || saved[0] !== initial))
+    store.use(name === "arrival" ? USES_Z_INDEX : feature);
+  if (feature & ~store.features) return;
+  if (!saved || saved.length === 1) return fill(store, values, saved?.[0] ?? initial, 0, slotCount);
+  if (saved.length === slotCount * width) return values.set(saved);
+  const { bulk } = store.shared;
+  bulk.set(bytesOf(saved));
+  store.kernel.unpackColumn(
+    values.byteOffset,
+    values.BYTES_PER_ELEMENT * width,
+    flag,
+    slotCount,
+    bulk.byteOffset,
+  );
+}
+
+/** Sets the bits that say that a column's entry is not zero. */
+function restoreSummaries(store: Store, { sections, slotCount, live }: Snapshot): void {
+  const { flags, drawFlags, split, cullRadius } = store.columns;
+  for (const [name, values, bytes, bit] of [
+    ["split", split, flags, HAS_SPLIT],
+    ["cullRadius", cullRadius, drawFlags, BOUNDED],
+  ] as const) {
+    for (let slot = sections.has(name) ? 0 : slotCount; slot < slotCount; slot++) {
+      if (live[slot] !== 0 && values[slot] !== 0) bytes[slot] |= bit;
     }
   }
-  const size = store.matrixLength;
-  additionalIndices.forEach((index, i) => {
-    flags[index] |= HAS_ADDITIONAL;
-    for (let k = 0; k < size; k++) additional[index * size + k] = additionalMatrices[i * size + k];
-  });
+}
+
+function restoreUserColumns(
+  store: Store,
+  { sections, slotCount, live }: Snapshot,
+  end: number,
+): void {
+  for (const { name, values } of store.userColumns.all) {
+    const saved = sections.get(USER_COLUMN + name) ?? [0];
+    values.fill(0, 0, end);
+    if (saved.length === slotCount) values.set(saved);
+    else
+      for (let slot = 0, next = 0; slot < slotCount; slot++)
+        if (live[slot] !== 0) values[slot] = saved[saved.length > 1 ? next++ : 0];
+  }
+}
+
+function makeRoom(store: Store, { call, sections, slotCount }: Snapshot): void {
+  const { userColumns } = store;
+  const missing = [...sections].filter(
+    ([name]) => name.startsWith(USER_COLUMN) && !userColumns.find(name.slice(USER_COLUMN.length)),
+  );
+  store.ensureCapacity(call, slotCount - 1);
+  const arrays = missing.map(([, saved]) =>
+    allocateValues(call, saved.constructor as ArrayType, store.capacity + 1),
+  );
+  missing.forEach(([name], i) =>
+    userColumns.add(name.slice(USER_COLUMN.length), arrays[i].constructor as ArrayType, arrays[i]),
+  );
 }
 
 export function restoreSnapshot(store: Store, snapshot: Snapshot): void {
-  const { slotCount } = snapshot;
-  ensureCapacity(store, snapshot.call, slotCount - 1);
-  const oldSlotCount = store.slotCount;
-  markAll(store);
-  restoreValues(store, snapshot, oldSlotCount);
-  restoreTree(store, snapshot, oldSlotCount);
-  restoreFeatures(store, snapshot);
-
-  resetSlots(store, slotCount);
-  const { flags } = store.columns;
-  if (snapshot.nodes.length < slotCount) {
-    for (let index = 1; index < slotCount; index++) if (flags[index] === 0) offerSlot(store, index);
-  }
-  markAll(store);
-  store.objects.forEach((object, index) => {
-    if (object && indexOfHandle(store, object.handle) < 0) killObject(store, index);
-  });
+  makeRoom(store, snapshot);
+  const { kernel, columns } = store;
+  const end = Math.max(store.slots.count, snapshot.slotCount);
+  // Marks the nodes that are going, so that their slots are emptied, and later those that have come.
+  kernel.markRange(0, store.slots.count, RESHAPED | RELINKED);
+  restoreTree(store, snapshot, end);
+  restoreSlots(store, snapshot, end);
+  restoreSwitches(store, snapshot);
+  for (const column of savedColumns(store)) restoreColumn(store, snapshot, column);
+  restoreSummaries(store, snapshot);
+  restoreUserColumns(store, snapshot, end);
+  store.names.replace(snapshot.names);
+  columns.state[ARRIVAL_CLOCK] = snapshot.arrivalClock;
+  columns.state[TICK_REST] = 0;
+  columns.state[ORDER_EDITS]++;
+  kernel.markRange(0, snapshot.slotCount, RESHAPED | RELINKED);
+  store.objects.killUnless(({ handle }) => indexOfHandle(store, handle) >= 0);
 }

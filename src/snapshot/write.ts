@@ -1,76 +1,160 @@
-import { HAS_ADDITIONAL, HIDDEN, IGNORES_ANCHOR } from "../../assembly/flags.js";
+// Writes format 2.
+
+import { ALIVE, ARRIVAL_CLOCK, USES_NAMES } from "../../assembly/abi/constants.js";
 import { refuse } from "../checks.js";
 import { outOfMemory } from "../kernel/instance.js";
-import type { Column } from "../store/layout.js";
+import { type ArrayType, type Storage, SWITCHES } from "../schema/columns.js";
 import type { Store } from "../store/store.js";
+import { COLUMN_TYPES } from "../store/user-columns.js";
+import type { ColumnValues } from "../types.js";
+import { type Saved, savedColumns } from "./contents.js";
 import {
   ALIGNMENT,
+  bytesOf,
   checksum,
   CHECKSUM_BYTES,
   CONVENTIONS,
   HEADER,
   MAGIC,
   padded,
-  slotArrayNames,
-  STATE_HIDDEN,
-  STATE_IGNORES_ANCHOR,
+  unitsOf,
+  USER_COLUMN,
   VERSION,
 } from "./format.js";
 
-/** The first `slotCount` entries of a column, or only one if they are all the same. */
-function shortened(store: Store, column: Column): Column {
-  return column.subarray(0, store.isUniform(column, store.slotCount) ? 1 : store.slotCount);
+/** Most sections are gathered in the kernel's shared space, so only one exists at a time. */
+interface Section {
+  name: string;
+  byteLength: number;
+  gather(): ColumnValues;
 }
 
-/** The `state` array, in scratch space, and the nodes that have an `additionalTransform`. */
-function readFlags(store: Store): [state: Uint8Array, additionalIndices: number[]] {
-  const { flags } = store.columns;
-  // Four slots at a time. Those past `slotCount` have no flags.
-  const words = new Int32Array(flags.buffer, flags.byteOffset, (store.slotCount + 3) >> 2);
-  const state = store.buffers.pairs;
-  const additionalIndices = [];
-  for (let i = 0; i < words.length; i++) {
-    const word = words[i];
-    state[i] = 0;
-    if (!(word & ((HIDDEN | IGNORES_ANCHOR | HAS_ADDITIONAL) * 0x01010101))) continue;
-    for (let lane = 0; lane < 4; lane++) {
-      const bits = word >> (8 * lane);
-      if (bits & HIDDEN) state[i] |= STATE_HIDDEN << (8 * lane);
-      if (bits & IGNORES_ANCHOR) state[i] |= STATE_IGNORES_ANCHOR << (8 * lane);
-      if (bits & HAS_ADDITIONAL) additionalIndices.push(4 * i + lane);
-    }
-  }
-  return [new Uint8Array(state.buffer, state.byteOffset, store.slotCount), additionalIndices];
+function section(name: string, values: ColumnValues): Section {
+  return { name, byteLength: values.byteLength, gather: () => values };
 }
 
-/** The arrays of the file, in order. Most are views of the scene's memory. */
-function collectArrays(store: Store): Column[] {
-  const { columns, slotCount, matrixLength } = store;
-  const { parent, additional } = columns;
-  const [state, additionalIndices] = readFlags(store);
-  store.kernel.listNodes(slotCount);
-  const matrices = new Float32Array(additionalIndices.length * matrixLength);
-  additionalIndices.forEach((index, i) => {
-    for (let k = 0; k < matrixLength; k++) {
-      matrices[i * matrixLength + k] = additional[index * matrixLength + k];
-    }
-  });
+function listFlagged(store: Store, column: Uint8Array, mask: number, value: number): Int32Array {
+  const { list } = store.shared;
+  return list.subarray(
+    0,
+    store.kernel.listFlagged(column.byteOffset, mask, value, store.slots.count, list.byteOffset),
+  );
+}
+
+function treeSections(store: Store): Section[] {
+  const { kernel, shared, liveCount } = store;
+  // Nothing else in a snapshot uses `work`.
+  kernel.listNodes(store.slots.count);
+  const gather = (): Int32Array => {
+    kernel.gatherWords(
+      shared.work.byteOffset,
+      liveCount,
+      store.columns.parent.byteOffset,
+      shared.list.byteOffset,
+    );
+    return shared.list.subarray(0, liveCount);
+  };
   return [
-    parent.subarray(0, slotCount),
-    store.buffers.work.subarray(0, store.nodeCount + 1),
-    shortened(store, state),
-    ...slotArrayNames(store.is3d).map((name) => shortened(store, columns[name])),
-    Int32Array.from(additionalIndices),
-    matrices,
+    section("nodes", shared.work.subarray(0, liveCount)),
+    { name: "parents", byteLength: 4 * liveCount, gather },
   ];
+}
+
+/** Every slot has a generation, free or not. They are stored as runs where that is shorter. */
+function generationSections(store: Store): Section[] {
+  const { count } = store.slots;
+  const generation = store.columns.generation.subarray(0, count);
+  let runs = 1;
+  let bits = 0;
+  for (let slot = store.isUniform(generation, count) ? count : 1; slot < count; slot++) {
+    runs += +(generation[slot] !== generation[slot - 1]);
+    bits |= generation[slot];
+  }
+  const type = bits < 2 ** 8 ? Uint8Array : bits < 2 ** 16 ? Uint16Array : Int32Array;
+  if (runs > 1 && 8 * runs > count * type.BYTES_PER_ELEMENT)
+    return [section("generations", new type(generation))];
+  const pairs = new Int32Array(2 * runs);
+  for (let slot = runs > 1 ? 1 : count, pair = 0; slot <= count; slot++) {
+    if (slot < count && generation[slot] === generation[slot - 1]) continue;
+    pairs[pair++] = generation[slot - 1];
+    pairs[pair++] = slot;
+  }
+  return [section("generationRuns", pairs)];
+}
+
+function packed(store: Store, { values, width, flag }: Saved): Storage {
+  const { count } = store.slots;
+  if (flag === ALIVE && store.liveCount === count) return values.subarray(0, count * width);
+  const { buffer, byteOffset } = store.shared.bulk;
+  const size = values.BYTES_PER_ELEMENT;
+  const bytes = store.kernel.packColumn(values.byteOffset, size * width, flag, count, byteOffset);
+  return new (values.constructor as ArrayType)(buffer as ArrayBuffer, byteOffset, bytes / size);
+}
+
+/** A column of one value is stored as that value, and one of defaults not at all. */
+function columnSections(store: Store, column: Saved): Section[] {
+  const { name, values, width, flag, initial } = column;
+  const isPlainlyUniform = flag === ALIVE && store.isUniform(values, store.slots.count);
+  const entries = isPlainlyUniform ? values.subarray(0, 1) : packed(store, column);
+  if (entries.length === 0) return [];
+  if (width > 1 || !store.isUniform(entries, entries.length)) {
+    return [{ name, byteLength: entries.byteLength, gather: () => packed(store, column) }];
+  }
+  return Object.is(entries[0], initial) ? [] : [section(name, entries.slice(0, 1))];
+}
+
+function nameSections(store: Store, column: Saved): Section[] {
+  const ids = packed(store, column).slice() as Int32Array;
+  const { strings } = store.names.compacted(ids);
+  return strings.length === 1
+    ? []
+    : [section("name", ids), section("names", unitsOf(JSON.stringify(strings)))];
+}
+
+function userSections(store: Store): Section[] {
+  const { all } = store.userColumns;
+  const live =
+    all.length > 0 &&
+    store.liveCount < store.slots.count &&
+    listFlagged(store, store.columns.flags, ALIVE, ALIVE);
+  return all
+    .map(({ name, type, values }) => {
+      const entries = live ? new type(live.length) : values.subarray(0, store.liveCount);
+      for (let i = 0; live && i < live.length; i++) entries[i] = values[live[i]];
+      let same = 1;
+      while (same < entries.length && Object.is(entries[same], entries[0])) same++;
+      return section(
+        USER_COLUMN + name,
+        same === entries.length ? entries.subarray(0, 1) : entries,
+      );
+    })
+    .sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+function collectSections(store: Store): Section[] {
+  const sections = [...treeSections(store), ...generationSections(store)];
+  for (const [name, { column, mask, value = mask, feature = 0 }] of Object.entries(SWITCHES)) {
+    const nodes =
+      feature & ~store.features ? [] : listFlagged(store, store.columns[column], mask, value);
+    if (nodes.length > 0) sections.push(section(name, nodes.slice() as Int32Array));
+  }
+  for (const column of savedColumns(store)) {
+    const { feature, listedIn } = column;
+    if (feature & ~store.features || (listedIn && !sections.some(({ name }) => name === listedIn)))
+      continue;
+    sections.push(...(feature === USES_NAMES ? nameSections : columnSections)(store, column));
+  }
+  return [...sections, ...userSections(store)];
 }
 
 function allocate(store: Store, byteLength: number, reuse?: ArrayBuffer): Uint8Array<ArrayBuffer> {
   if (reuse !== undefined) {
     const isBuffer = Object.prototype.toString.call(reuse) === "[object ArrayBuffer]";
-    if (!isBuffer || reuse === store.columns.x.buffer) {
+    const isOurs =
+      reuse === store.floats.buffer ||
+      store.userColumns.all.some(({ values }) => values.buffer === reuse);
+    if (!isBuffer || isOurs)
       refuse("snapshot", "reuse", "an ArrayBuffer, such as that of an earlier snapshot", reuse);
-    }
     if (reuse.byteLength >= byteLength) return new Uint8Array(reuse, 0, byteLength);
   }
   try {
@@ -80,9 +164,20 @@ function allocate(store: Store, byteLength: number, reuse?: ArrayBuffer): Uint8A
   }
 }
 
+/** Writes `values` and its padding. Returns the offset after them. */
+function put(bytes: Uint8Array, offset: number, values: ColumnValues): number {
+  const end = offset + padded(values.byteLength);
+  bytes.set(bytesOf(values), offset);
+  bytes.fill(0, offset + values.byteLength, end);
+  return end;
+}
+
 export function writeSnapshot(store: Store, reuse?: ArrayBuffer): Uint8Array<ArrayBuffer> {
-  const arrays = collectArrays(store);
-  const size = arrays.reduce((sum, array) => sum + ALIGNMENT + padded(array.byteLength), 0);
+  const sections = collectSections(store);
+  const size = sections.reduce(
+    (sum, { name, byteLength }) => sum + ALIGNMENT + padded(2 * name.length) + padded(byteLength),
+    0,
+  );
   const bytes = allocate(store, HEADER.end + size + CHECKSUM_BYTES, reuse);
   const data = new DataView(bytes.buffer);
   data.setUint32(HEADER.magic, MAGIC, true);
@@ -90,17 +185,18 @@ export function writeSnapshot(store: Store, reuse?: ArrayBuffer): Uint8Array<Arr
   data.setUint32(HEADER.byteLength, bytes.length, true);
   data.setUint16(HEADER.dimensions, store.is3d ? 3 : 2, true);
   data.setUint16(HEADER.convention, CONVENTIONS.indexOf(store.settings.convention), true);
-  data.setUint32(HEADER.slotCount, store.slotCount, true);
-  data.setUint32(HEADER.liveCount, store.nodeCount + 1, true);
-  data.setFloat64(HEADER.arrivalClock, store.arrivalClock, true);
+  data.setUint32(HEADER.slotCount, store.slots.count, true);
+  data.setUint32(HEADER.liveCount, store.liveCount, true);
+  data.setUint32(HEADER.arrivalClock, store.columns.state[ARRIVAL_CLOCK], true);
+  data.setUint32(HEADER.rotationMode, +store.usesQuaternions, true);
 
-  let offset = HEADER.end;
-  for (const array of arrays) {
-    const start = offset + ALIGNMENT;
-    data.setBigUint64(offset, BigInt(array.length), true);
-    bytes.set(new Uint8Array(array.buffer, array.byteOffset, array.byteLength), start);
-    offset = start + padded(array.byteLength);
-    bytes.fill(0, start + array.byteLength, offset);
+  let offset: number = HEADER.end;
+  for (const { name, gather } of sections) {
+    const values = gather();
+    data.setUint16(offset, name.length, true);
+    data.setUint16(offset + 2, COLUMN_TYPES.indexOf(values.constructor as ArrayType), true);
+    data.setUint32(offset + 4, values.length, true);
+    offset = put(bytes, put(bytes, offset + ALIGNMENT, unitsOf(name)), values);
   }
   data.setUint32(offset, checksum(store, bytes), true);
   return bytes;

@@ -1,8 +1,9 @@
 // Guesses at the rotation, scale and skew that give a matrix its axes. Not every matrix has any in
 // 3D, so these only propose; keep-world.ts has the kernel try each one.
 
+import { COCOS_3_2, CREATOR } from "../../assembly/abi/constants.js";
 import type { Kernel } from "../kernel/exports.js";
-import type { Convention } from "../types.js";
+import type { Traits } from "../schema/conventions.js";
 import type { Matrix } from "../algebra/matrix.js";
 import {
   axisOf,
@@ -28,7 +29,7 @@ export interface Pose {
 
 export interface Hints {
   kernel: Kernel;
-  convention: Convention;
+  traits: Traits;
   /** The pose so far. Where a matrix leaves a choice, the nearest one wins. */
   current: Pose;
   /** The sign that each scale should have. */
@@ -49,7 +50,7 @@ export function flatPose(m: Matrix, hints: Hints, skew: "skewX" | "skewY"): Pose
   const { kernel, current, signs } = hints;
   const x: Vector = [m[0], m[1], 0];
   const y: Vector = [m[4], m[5], 0];
-  const shearsY = (skew === "skewX") !== (hints.convention === "cocos2d-x-3.2");
+  const shearsY = (skew === "skewX") !== hints.traits.swapsSkews;
   const fromX = unit(scaled(x, signs[0]));
   const fromY = unit(scaled([y[1], -y[0], 0], signs[1]));
   const right = shearsY ? (fromX ?? fromY) : (fromY ?? fromX);
@@ -76,7 +77,7 @@ function heading({ kernel }: Hints, x: number, y: number, otherwise: number): Ve
 /** The turns of the rotation with these axes. `side`, 1 or −1, chooses between its two sets. */
 function turnsOf(hints: Hints, x: Vector, y: Vector, z: Vector, side: number) {
   const { kernel, current } = hints;
-  if (hints.convention === "creator") {
+  if (hints.traits.formula === CREATOR) {
     const [cos, sin] = scaled(heading(hints, x[0], -x[2], current.rotationY), side);
     return {
       rotationY: kernel.direction(cos, sin),
@@ -101,7 +102,7 @@ function rotatedPose(m: Matrix, hints: Hints, side: number): Pose {
   const up = unit(cross(z, right)) ?? unit(cross(cross(right, y), right)) ?? perpendicularTo(right);
   const forward = cross(right, up);
 
-  const sheared: Vector = hints.convention === "creator" ? [m[0], m[1], 0] : axes[0];
+  const sheared: Vector = hints.traits.formula === CREATOR ? [m[0], m[1], 0] : axes[0];
   const skewX = skewFor(hints, dot(axes[1], right), dot(sheared, right), length(y));
   return {
     ...turnsOf(hints, right, up, forward, side),
@@ -147,7 +148,7 @@ function turnBetween(a: Pose, b: Pose): number {
 
 /** A pose in 3D, with any shear in `skewX`. */
 export function solidPose(m: Matrix, hints: Hints): Pose {
-  const solve = hints.convention === "cocos2d-x-3.2" ? tiltedPose : rotatedPose;
+  const solve = hints.traits.formula === COCOS_3_2 ? tiltedPose : rotatedPose;
   const one = solve(m, hints, 1);
   const other = solve(m, hints, -1);
   return turnBetween(one, hints.current) <= turnBetween(other, hints.current) ? one : other;
@@ -155,12 +156,12 @@ export function solidPose(m: Matrix, hints: Hints): Pose {
 
 /** A pose in 3D that keeps the current skews. */
 export function solidPoseWithSkews(m: Matrix, hints: Hints): Pose {
-  const { kernel, convention, current } = hints;
+  const { kernel, traits, current } = hints;
   const { skewX, skewY } = current;
-  const ofY = kernel.tangent(convention === "cocos2d-x-3.2" ? skewY : skewX);
-  const ofX = kernel.tangent(convention === "cocos2d-x-3.2" ? skewX : skewY);
+  const ofY = kernel.tangent(traits.swapsSkews ? skewY : skewX);
+  const ofX = kernel.tangent(traits.swapsSkews ? skewX : skewY);
   const unskewed = m.slice();
-  for (let row = 0; row < (convention === "creator" ? 2 : 3); row++) {
+  for (let row = 0; row < (traits.formula === CREATOR ? 2 : 3); row++) {
     unskewed[row] = (m[row] - ofX * m[4 + row]) / (1 - ofX * ofY);
     unskewed[4 + row] = (m[4 + row] - ofY * m[row]) / (1 - ofX * ofY);
   }

@@ -1,13 +1,13 @@
 // Reparenting that keeps the world matrix. The new properties are worked out in the trial slot, by
 // the kernel's own formulas, and reach the node only once they are known to be good.
 
-import { HAS_SPLIT, IGNORES_ANCHOR, INPUTS } from "../../assembly/flags.js";
-import { SceneError } from "../errors.js";
-import { clearSplit, getAdditional, hasFlag, setAdditional } from "../graph/fields.js";
-import { checkMove, move } from "../graph/tree.js";
-import { trialSlot } from "../store/layout.js";
-import type { Store } from "../store/store.js";
-import { flatPose, type Hints, type Pose, solidPose, solidPoseWithSkews } from "./decompose.js";
+import {
+  HAS_SPLIT,
+  IGNORES_ANCHOR,
+  OWN_ROTATION,
+  OWN_SCALE,
+  RESHAPED,
+} from "../../assembly/abi/constants.js";
 import {
   fitsFloat32,
   hasSameAxes,
@@ -18,9 +18,16 @@ import {
   product,
   relativeDeterminant,
 } from "../algebra/matrix.js";
-import { intoParent } from "./points.js";
-import { readWorld } from "./reads.js";
 import type { Vector } from "../algebra/vector.js";
+import { SceneError } from "../errors.js";
+import { getAdditional, hasFlag, setAdditional } from "../graph/fields.js";
+import { clearSplit, getTurn, setTurns } from "../graph/rotation.js";
+import { checkMove } from "../graph/tree.js";
+import { trialSlot } from "../schema/layout.js";
+import type { Store } from "../store/store.js";
+import { flatPose, type Hints, type Pose, solidPose, solidPoseWithSkews } from "./decompose.js";
+import { intoParent } from "./points.js";
+import { readInherited } from "./reads.js";
 
 const CALL = "setParent";
 const POSITION_NAMES = ["x", "y", "z"] as const;
@@ -37,7 +44,7 @@ const FITS_2D = 1e-4;
 function trialMatrix(store: Store): Matrix {
   const trial = trialSlot(store.capacity);
   store.kernel.updateLocal(trial);
-  return loadMatrix(identity(), store.columns.local, trial, store.is3d);
+  return loadMatrix(identity(), store.columns.local, trial * store.matrixLength, store.is3d);
 }
 
 function tryPose(store: Store, pose: Pose): Matrix {
@@ -46,6 +53,7 @@ function tryPose(store: Store, pose: Pose): Matrix {
   for (const { name } of store.inputs) {
     if (name in pose) store.columns[name][trial] = pose[name as keyof Pose] + 0;
   }
+  if (store.usesQuaternions) setTurns(store, trial, pose.rotationX, pose.rotationY, pose.angle);
   return trialMatrix(store);
 }
 
@@ -73,8 +81,11 @@ function hintsFor(store: Store, index: number, parent: number, target: Matrix): 
   for (const { name } of store.inputs) {
     if (name in current) current[name as keyof Pose] = store.columns[name][index];
   }
+  [current.rotationX, current.rotationY, current.angle] = [0, 1, 2].map((axis) =>
+    getTurn(store, index, axis),
+  );
   const signs = signsFor(store, index, parent, target);
-  return { kernel: store.kernel, convention: store.settings.convention, current, signs };
+  return { kernel: store.kernel, traits: store.traits, current, signs };
 }
 
 /** Leaves the best pose in the trial slot. Returns false if that needs a remainder. */
@@ -112,24 +123,30 @@ function fitPosition(store: Store, target: Matrix): void {
 
 export function moveKeepingWorld(store: Store, index: number, parent: number): void {
   checkMove(store, CALL, index, parent);
-  const fromWorld = intoParent(store, CALL, parent, identity());
+  const { columns } = store;
+  const trial = trialSlot(store.capacity);
   try {
+    columns.parent[trial] = parent;
+    columns.flags[trial] = columns.flags[index] & (OWN_ROTATION | OWN_SCALE);
+    const fromWorld = intoParent(store, CALL, trial, identity());
     if (parent !== store.columns.parent[index]) refit(store, index, parent, fromWorld);
   } finally {
     // Growth turns the trial slot into an ordinary one, and a slot with no node has no flags.
-    store.columns.flags[trialSlot(store.capacity)] = 0;
+    columns.flags[trial] = 0;
+    columns.parent[trial] = -1;
   }
-  move(store, index, parent);
+  store.kernel.move(index, parent);
 }
 
 function refit(store: Store, index: number, parent: number, fromWorld: Matrix): void {
-  const { columns, inputColumns } = store;
+  const { columns } = store;
+  const inputColumns = store.inputs.map(({ values }) => values);
   const trial = trialSlot(store.capacity);
   for (const column of inputColumns) column[trial] = column[index];
-  columns.split[trial] = columns.split[index];
+  if (hasFlag(store, index, HAS_SPLIT)) columns.split[trial] = columns.split[index];
   columns.flags[trial] = columns.flags[index] & (IGNORES_ANCHOR | HAS_SPLIT);
 
-  const change = product(fromWorld, readWorld(store, columns.parent[index], identity()));
+  const change = product(fromWorld, readInherited(store, index, identity()));
   const target = product(change, trialMatrix(store));
   const fitted =
     hasSameAxes(change, identity(), UNCHANGED) ||
@@ -154,5 +171,5 @@ function refit(store: Store, index: number, parent: number, fromWorld: Matrix): 
   }
   if (!hasFlag(store, trial, HAS_SPLIT)) clearSplit(store, index);
   if (remainder !== null) setAdditional(store, index, remainder);
-  store.mark(index, INPUTS);
+  store.marks.add(index, RESHAPED);
 }

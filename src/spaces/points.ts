@@ -1,76 +1,91 @@
-// Points between a node's spaces and the world.
+// Points between a node's spaces and the world. Each point here is the wrapper's own copy.
 
-import { POSITION } from "../../assembly/flags.js";
-import { checkNumber, checkOut, checkPoint, pointOut } from "../checks.js";
+import { BLENDED, MOVED, TICK_REST } from "../../assembly/abi/constants.js";
+import { identity, type Matrix } from "../algebra/matrix.js";
+import { checkNumber } from "../checks.js";
 import { SceneError } from "../errors.js";
-import { checkFlat } from "../graph/fields.js";
+import { checkFlat, hasFlag } from "../graph/fields.js";
 import type { Store } from "../store/store.js";
 import type { Point, Point3 } from "../types.js";
-import { identity, type Matrix } from "../algebra/matrix.js";
-import { invertWorld, type Origin, readWorld, startAt } from "./reads.js";
+import {
+  invertInherited,
+  invertWorld,
+  type Origin,
+  readInherited,
+  readWorld,
+  startAt,
+} from "./reads.js";
 
 const matrix = /* @__PURE__ */ identity();
 const position = { x: 0, y: 0, z: 0 };
 
-/** Takes z as 0 and drops the resulting z. `out` may be `point`. */
-function applyFlat(m: Matrix, point: Point, out: Point): Point {
-  const { x, y } = point;
+// Both results are worked out before either is written, since `out` may have setters.
+
+/** Takes z as 0 and drops the resulting z. */
+function applyFlat(m: Matrix, { x, y }: Point, out: Point): Point {
+  const newY = m[1] * x + m[5] * y + m[13] + 0;
   out.x = m[0] * x + m[4] * y + m[12] + 0;
-  out.y = m[1] * x + m[5] * y + m[13] + 0;
+  out.y = newY;
   return out;
 }
 
-function apply(m: Matrix, out: Point3): Point3 {
-  const { x, y, z } = out;
+export function apply(m: Matrix, { x, y, z }: Point3, out: Point3): Point3 {
+  const newY = m[1] * x + m[5] * y + m[9] * z + m[13] + 0;
+  const newZ = m[2] * x + m[6] * y + m[10] * z + m[14] + 0;
   out.x = m[0] * x + m[4] * y + m[8] * z + m[12] + 0;
-  out.y = m[1] * x + m[5] * y + m[9] * z + m[13] + 0;
-  out.z = m[2] * x + m[6] * y + m[10] * z + m[14] + 0;
+  out.y = newY;
+  out.z = newZ;
   return out;
 }
 
 export function toWorld(
   store: Store,
-  call: string,
   index: number,
   origin: Origin,
   point: Point,
-  out: Point | undefined,
+  out: Point,
 ): Point {
-  checkPoint(call, point);
-  const result = pointOut(call, out);
-  return applyFlat(startAt(store, index, origin, readWorld(store, index, matrix)), point, result);
+  return applyFlat(startAt(store, index, origin, readWorld(store, index, matrix)), point, out);
 }
 
 export function toNode(
   store: Store,
-  call: string,
   index: number,
   origin: Origin,
   point: Point,
-  out: Point | undefined,
+  out: Point,
 ): Point | null {
-  checkPoint(call, point);
-  const result = pointOut(call, out);
-  return invertWorld(store, index, origin, matrix) && applyFlat(matrix, point, result);
+  return invertWorld(store, index, origin, matrix) && applyFlat(matrix, point, out);
 }
 
 export function getWorldPosition(store: Store, index: number, out: Point3): Point3 {
-  checkOut("getWorldPosition", out);
-  const { x, y, z, parent } = store.columns;
-  out.x = x[index];
-  out.y = y[index];
-  out.z = store.is3d ? z[index] : 0;
-  return apply(readWorld(store, parent[index], matrix), out);
+  const { x, y, z } = store.columns;
+  readInherited(store, index, matrix);
+  const posed = hasFlag(store, index, BLENDED) ? store.kernel.displayedSlot(index) : index;
+  position.x = x[posed];
+  position.y = y[posed];
+  position.z = store.is3d ? z[posed] : 0;
+  return apply(matrix, position, out);
 }
 
-/** The matrix from the world to where the children of `parent`, or of −1, start. */
-export function intoParent(store: Store, call: string, parent: number, out: Matrix): Matrix {
-  if (invertWorld(store, parent, "children", out) !== null) return out;
+/** The matrix from the world to the space that the node's position is in. */
+export function intoParent(store: Store, call: string, index: number, out: Matrix): Matrix {
+  if (invertInherited(store, index, out) !== null) return out;
   throw new SceneError(
     "SINGULAR",
-    `${call}: the world matrix of the parent, node ${parent}, has no inverse; ` +
+    `${call}: the world matrix of the parent, node ${store.columns.parent[index]}, has no inverse; ` +
       "give it and its ancestors a scale that is not zero, and no skew that flattens them",
   );
+}
+
+function writePosition(
+  store: Store,
+  pose: Record<"x" | "y" | "z", Float32Array>,
+  index: number,
+): void {
+  pose.x[index] = position.x;
+  pose.y[index] = position.y;
+  if (store.is3d) pose.z[index] = position.z;
 }
 
 export function setWorldPosition(store: Store, index: number, x: number, y: number, z?: number) {
@@ -83,12 +98,12 @@ export function setWorldPosition(store: Store, index: number, x: number, y: numb
   position.z = z ?? (store.is3d ? getWorldPosition(store, index, position).z : 0);
   position.x = x;
   position.y = y;
-  apply(intoParent(store, call, columns.parent[index], matrix), position);
+  apply(intoParent(store, call, index, matrix), position, position);
   checkNumber(call, "the x that this gives in the parent", position.x);
   checkNumber(call, "the y that this gives in the parent", position.y);
   checkNumber(call, "the z that this gives in the parent", position.z);
-  columns.x[index] = position.x;
-  columns.y[index] = position.y;
-  if (store.is3d) columns.z[index] = position.z;
-  store.mark(index, POSITION);
+  writePosition(store, columns, index);
+  if (hasFlag(store, index, BLENDED) && columns.state[TICK_REST] !== 0)
+    writePosition(store, store.previous, index);
+  store.marks.add(index, MOVED);
 }

@@ -1,10 +1,6 @@
 // One node's fresh matrices and their inverses. Each costs the node's depth at most.
 
-import { HAS_SPLIT } from "../../assembly/flags.js";
-import { getAdditional, hasFlag } from "../graph/fields.js";
-import { isClean } from "../store/marks.js";
-import type { Store } from "../store/store.js";
-import type { MatrixOut } from "../types.js";
+import { MOVED, OWN_ROTATION, OWN_SCALE, RESHAPED } from "../../assembly/abi/constants.js";
 import {
   fitsFloat32,
   identity,
@@ -14,37 +10,44 @@ import {
   product,
   relativeDeterminant,
 } from "../algebra/matrix.js";
+import { hasFlag } from "../graph/fields.js";
+import type { Store } from "../store/store.js";
+import type { MatrixOut } from "../types.js";
 
-const SINGULAR_BELOW = 1e-6;
 const ROUNDING_NOISE = 2e-7;
 
 const forward = /* @__PURE__ */ identity();
-const additional = /* @__PURE__ */ identity();
 
 /** The address of the node's fresh local matrix. */
 export function localAddress(store: Store, index: number): number {
   const { dirty, local } = store.columns;
-  if (dirty[index] !== 0) store.kernel.updateLocal(index);
+  if (dirty[index] & (MOVED | RESHAPED)) store.kernel.updateLocal(index);
   return local.byteOffset + index * store.matrixLength * 4;
 }
 
-/** The address of the node's fresh world matrix, good until the next read. */
+/** The address of the node's world matrix, which is made fresh, with those of its ancestors. */
 export function worldAddress(store: Store, index: number): number {
-  if (isClean(store)) return store.columns.world.byteOffset + index * store.matrixLength * 4;
-  store.kernel.readWorld(index);
-  return store.buffers.matrix.byteOffset;
+  if (!store.marks.isClean) store.kernel.freshen(index);
+  return store.columns.world.byteOffset + index * store.matrixLength * 4;
+}
+
+function readAt(store: Store, address: number, out: Matrix): Matrix {
+  return loadMatrix(out, store.floats, address >>> 2, store.is3d);
 }
 
 export function readLocal(store: Store, index: number, out: Matrix): Matrix {
-  if (store.columns.dirty[index] !== 0) store.kernel.updateLocal(index);
-  return loadMatrix(out, store.columns.local, index, store.is3d);
+  return readAt(store, localAddress(store, index), out);
 }
 
 /** For an index of −1, the missing parent, this is the identity. */
 export function readWorld(store: Store, index: number, out: Matrix): Matrix {
-  if (index >= 0 && isClean(store)) return loadMatrix(out, store.columns.world, index, store.is3d);
-  store.kernel.readWorld(index);
-  return loadMatrix(out, store.buffers.matrix, 0, store.is3d);
+  return readAt(store, worldAddress(store, index), out);
+}
+
+/** What the node's local matrix is multiplied into: as much of its parent's world matrix as it inherits. */
+export function readInherited(store: Store, index: number, out: Matrix): Matrix {
+  worldAddress(store, store.columns.parent[index]);
+  return readAt(store, store.kernel.inheritedMatrix(index), out);
 }
 
 /**
@@ -55,7 +58,7 @@ export type Origin = "children" | "corner" | "anchor";
 
 /** Turns a node's local or world matrix into the one that starts at `origin`. */
 export function startAt(store: Store, index: number, origin: Origin, m: Matrix): Matrix {
-  if (origin === "children" || (origin === "corner") === store.startsAtCorner) return m;
+  if (origin === "children" || (origin === "corner") === store.traits.pivotsAtAnchor) return m;
   const { anchorX, anchorY, width, height } = store.columns;
   const sign = origin === "anchor" ? 1 : -1;
   const x = sign * anchorX[index] * width[index];
@@ -64,42 +67,35 @@ export function startAt(store: Store, index: number, origin: Origin, m: Matrix):
   return m;
 }
 
-/** Judged from the inputs: rounding hides a zero determinant, and can also fake one. */
-function isLocalSingular(store: Store, index: number): boolean {
-  const { kernel, columns } = store;
-  if (columns.scaleX[index] === 0 || columns.scaleY[index] === 0) return true;
-  if (store.is3d && columns.scaleZ[index] === 0) return true;
-  const skewX = columns.skewX[index];
-  const skewY = columns.skewY[index];
-  if (skewX !== 0 && skewY !== 0) {
-    if (Math.abs(1 - kernel.tangent(skewX) * kernel.tangent(skewY)) <= SINGULAR_BELOW) return true;
-  }
-  if (hasFlag(store, index, HAS_SPLIT)) {
-    if (Math.abs(kernel.cosine(columns.split[index])) <= SINGULAR_BELOW) return true;
-  }
-  if (getAdditional(store, index, additional) === null) return false;
-  return Math.abs(relativeDeterminant(additional)) <= SINGULAR_BELOW;
-}
-
 function finiteOrNull(m: Matrix): Matrix | null {
   return fitsFloat32(m) ? m : null;
 }
 
 export function invertLocal(store: Store, index: number, out: Matrix): Matrix | null {
-  if (isLocalSingular(store, index)) return null;
+  if (store.kernel.isCollapsed(index)) return null;
   return finiteOrNull(
     invert(out, startAt(store, index, "corner", readLocal(store, index, forward))),
   );
 }
 
-/** The inverse world matrix as a product of inverse local ones, which survives any stretch. */
-function invertByParts(store: Store, index: number, origin: Origin): Matrix {
-  let inverse = invert(identity(), startAt(store, index, origin, readLocal(store, index, forward)));
+/** The inverse of `readInherited`, as a product of inverse local matrices, which survives any stretch. */
+function invertByParts(store: Store, index: number): Matrix {
   const { parent } = store.columns;
-  for (let node = parent[index]; node >= 0; node = parent[node]) {
-    inverse = product(inverse, invert(identity(), readLocal(store, node, forward)));
+  let inverse = identity();
+  let node = index;
+  for (
+    ;
+    parent[node] >= 0 && !hasFlag(store, node, OWN_ROTATION | OWN_SCALE);
+    node = parent[node]
+  ) {
+    inverse = product(inverse, invert(identity(), readLocal(store, parent[node], forward)));
   }
-  return inverse;
+  return product(inverse, invert(identity(), readInherited(store, node, forward)));
+}
+
+/** Inverting a float32 matrix undoes exactly what is drawn, unless rounding has flattened it. */
+function isFlattened(m: Matrix): boolean {
+  return Math.abs(relativeDeterminant(m)) < ROUNDING_NOISE;
 }
 
 export function invertWorld(
@@ -108,14 +104,20 @@ export function invertWorld(
   origin: Origin,
   out: Matrix,
 ): Matrix | null {
-  for (let node = index; node >= 0; node = store.columns.parent[node]) {
-    if (isLocalSingular(store, node)) return null;
-  }
-  // Inverting the float32 matrix undoes exactly what is drawn, unless rounding has flattened it.
   const world = startAt(store, index, origin, readWorld(store, index, forward));
-  if (Math.abs(relativeDeterminant(world)) < ROUNDING_NOISE)
-    out.set(invertByParts(store, index, origin));
-  else invert(out, world);
+  if (store.kernel.isSingular(index)) return null;
+  if (!isFlattened(world)) return finiteOrNull(invert(out, world));
+  invert(out, startAt(store, index, origin, readLocal(store, index, forward)));
+  out.set(product(out, invertByParts(store, index)));
+  return finiteOrNull(out);
+}
+
+/** The inverse of `readInherited`, or `null`. */
+export function invertInherited(store: Store, index: number, out: Matrix): Matrix | null {
+  const inherited = readInherited(store, index, forward);
+  if (store.kernel.inheritsSingular(index)) return null;
+  if (isFlattened(inherited)) out.set(invertByParts(store, index));
+  else invert(out, inherited);
   return finiteOrNull(out);
 }
 

@@ -1,52 +1,53 @@
-// Marking slots dirty, and having the kernel bring them up to date.
+import { ALIVE, ANY_DIRTY } from "../../assembly/abi/constants.js";
+import { ALL_DIRTY, marksOf } from "../dirty.js";
+import type { Layout } from "../schema/layout.js";
 
-import { ALIVE, EVERYTHING, INPUTS, RELINKED, SPARSE_SHARE } from "../../assembly/flags.js";
-import type { Store } from "./store.js";
+/**
+ * Marks single nodes stale, as assembly/propagate/marks.ts does, so that a setter need not call the
+ * kernel. These are methods because V8 inlines those with no check of the callee.
+ */
+export class Marks {
+  readonly #dirty: Uint8Array;
+  readonly #groups: Uint8Array;
+  readonly #flags: Uint8Array;
+  readonly #state: Int32Array;
 
-/** Marks a live node with public flags. For any other arguments, returns false and does nothing. */
-export function markIfValid(store: Store, index: number, flags: number): boolean {
-  if (typeof index !== "number" || typeof flags !== "number") return false;
-  if ((flags & EVERYTHING) !== flags || !(flags & INPUTS)) return false;
-  // Anything but an index in range reads `undefined`.
-  if (!(store.columns.flags[index] & ALIVE)) return false;
-  store.mark(index, flags & INPUTS);
-  return true;
-}
-
-export function markRelinked(store: Store, index: number, marks: number): void {
-  store.mark(index, marks | RELINKED);
-  store.relinked = true;
-}
-
-/** Marks the live slots of a range in the kernel, which commits the scene to the dense pass. */
-export function markUnqueued(store: Store, start: number, end: number, marks: number): void {
-  store.kernel.markRange(start, end, marks);
-  store.queued = store.queueLength;
-}
-
-/** Marks the live slots from `start` up to `end`. */
-export function markRange(store: Store, start: number, end: number, marks: number): void {
-  const { slotCount } = store;
-  if (end > slotCount) end = slotCount;
-  if (end - start > 1 && (end - start) * SPARSE_SHARE > slotCount) {
-    return markUnqueued(store, start, end, marks);
+  constructor({ columns }: Layout) {
+    this.#dirty = columns.dirty;
+    this.#groups = columns.dirtyGroups;
+    this.#flags = columns.flags;
+    this.#state = columns.state;
   }
-  const { flags } = store.columns;
-  for (let index = start; index < end; index++) {
-    if (flags[index] & ALIVE) store.mark(index, marks);
+
+  get isClean(): boolean {
+    return this.#state[ANY_DIRTY] === 0;
   }
-}
 
-export function isClean(store: Store): boolean {
-  return store.queued === 0;
-}
+  /** `marks` are MOVED or RESHAPED. */
+  add(index: number, marks: number): void {
+    const dirty = this.#dirty;
+    const before = dirty[index];
+    dirty[index] = before | marks;
+    if (before === 0) this.#groups[index >> 6] = this.#state[ANY_DIRTY] = 1;
+  }
 
-/** Makes every matrix fresh. What changed stays pending until `update()` reports it. */
-export function refresh(store: Store): void {
-  if (isClean(store)) return;
-  const slotCount = Math.max(store.slotCount, store.vacatedCount);
-  store.kernel.refresh(slotCount, store.queued, +store.relinked);
-  store.queued = 0;
-  store.relinked = false;
-  store.vacatedCount = 0;
+  /** Sets one input and marks it. For a dead node or a bad value, returns false and does nothing. */
+  write(column: Float32Array, index: number, value: number, marks: number): boolean {
+    // `isFloat32`, written out: calling it costs a setter a twelfth of its time.
+    if (index < 0 || typeof value !== "number" || !Number.isFinite(Math.fround(value)))
+      return false;
+    column[index] = value;
+    this.add(index, marks);
+    return true;
+  }
+
+  /** Marks a live node with `Dirty` bits. For any other arguments, returns false and does nothing. */
+  addIfValid(index: number, flags: number): boolean {
+    if (typeof index !== "number" || typeof flags !== "number") return false;
+    if ((flags & ALL_DIRTY) !== flags || flags === 0) return false;
+    // Anything but an index in range reads `undefined`.
+    if (!(this.#flags[index] & ALIVE)) return false;
+    this.add(index, marksOf(flags));
+    return true;
+  }
 }

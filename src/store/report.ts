@@ -1,39 +1,38 @@
-import { RANGE_END, RANGE_START } from "../../assembly/flags.js";
+import { RANGE_END, RANGE_START } from "../../assembly/abi/constants.js";
 import type { IndexRange } from "../types.js";
-import { refresh } from "./marks.js";
-import { Prefix } from "./prefix.js";
+import { Result } from "./result.js";
 import type { Store } from "./store.js";
 
 /** What the last `update()` found to have changed. */
 export class ChangeReport {
-  readonly #store: Store;
-  readonly #indices = new Prefix<Uint32Array>();
+  readonly #result = new Result<Uint32Array>(Uint32Array);
   readonly #range = { start: 0, end: 0 };
-  #listed = false;
+  #indices: Uint32Array | undefined;
+  /** The root comes with the scene, so it is not counted, but its matrix is part of the first upload. */
+  #isFirst = true;
+  #startsAtRoot = false;
 
-  constructor(store: Store) {
-    this.#store = store;
+  update(store: Store): number {
+    store.refresh();
+    this.#indices = undefined;
+    this.#startsAtRoot = this.#isFirst;
+    this.#isFirst = false;
+    return store.kernel.report();
   }
 
-  update(): number {
-    refresh(this.#store);
-    this.#listed = false;
-    return this.#store.kernel.report();
-  }
-
-  range(): IndexRange {
-    const { counters } = this.#store.columns;
-    this.#range.start = counters[RANGE_START];
-    this.#range.end = counters[RANGE_END];
+  range(store: Store): IndexRange {
+    const { state } = store.columns;
+    this.#range.start = this.#startsAtRoot ? 0 : state[RANGE_START];
+    this.#range.end = Math.max(state[RANGE_END], +this.#startsAtRoot);
     return this.#range;
   }
 
-  indices(): Uint32Array {
-    const { kernel, buffers } = this.#store;
-    const known = this.#listed ? this.#indices.current(buffers.changed) : undefined;
-    this.#listed = true;
-    return (
-      known ?? this.#indices.of(buffers.changed, kernel.listReported(buffers.changed.byteOffset))
-    );
+  indices(store: Store, out: Uint32Array | undefined): Uint32Array {
+    if (out === undefined && this.#indices) return this.#indices;
+    const { work } = store.shared;
+    const count = store.kernel.listReported(work.byteOffset);
+    const indices = this.#result.copy("changedIndices", work, count, out);
+    if (out === undefined) this.#indices = indices;
+    return indices;
   }
 }

@@ -1,143 +1,171 @@
-// Which slots are in use. The lowest slots that fit are always taken first, which keeps a scene
-// compact, and makes the choice depend on nothing but the set of free slots: not on the capacity,
-// nor on the order in which they were freed. Snapshots rely on that.
-
-import { SceneError } from "../errors.js";
-import { MAX_CAPACITY, type Store } from "./store.js";
-
-/** A slot of this generation is never used again, since its next handle would not be safe. */
-export const RETIRED = 2 ** 31 - 1;
+/** The bound of a word that has gained a free slot since it was last looked at. */
+const UNKNOWN = 2 ** 30;
 
 function lowestBit(word: number): number {
   return 31 - Math.clz32(word & -word);
 }
 
-/** The first free slot at or after `from`. Every slot from `slotCount` up is free. */
-function nextFree(store: Store, from: number): number {
-  const { free, freeWords } = store.columns;
-  const { slotCount } = store;
-  if (store.freeCount === 0 || from >= slotCount) return slotCount;
-  const here = free[from >> 5] & (-1 << from);
-  if (here !== 0) return (from & ~31) + lowestBit(here);
+/**
+ * Which slots are in use. The lowest slots that fit are always taken first, which keeps a scene
+ * compact, and makes the choice depend on nothing but the set of free slots: not on the capacity, nor
+ * on the order in which they were freed. Snapshots rely on that.
+ */
+export class Slots {
+  /** A number above every index in use. Every slot from here up is free, and has no bit. */
+  count = 0;
+  /** How many slots below `count` can be taken. */
+  freeCount = 0;
+  /** A bit for each of those. */
+  #words = new Int32Array(1);
+  /**
+   * A binary tree over the words, which lets a search skip the holes that are too small. For each free
+   * run, at least one word that it touches has a bound of its length or more. An inner node has the
+   * larger of its children's bounds. Freeing only raises bounds, and a failed look lowers one.
+   */
+  #bounds = new Int32Array(2);
 
-  const after = (from >> 5) + 1;
-  for (let at = after >> 5, mask = -1 << after; at << 10 < slotCount; at++, mask = -1) {
-    const words = freeWords[at] & mask;
-    if (words === 0) continue;
-    const word = (at << 5) + lowestBit(words);
-    return (word << 5) + lowestBit(free[word]);
+  /** Forgets the free slots, so that they can be released anew. */
+  reset(count: number): void {
+    if (this.freeCount > 0) this.#words.fill(0);
+    this.count = count;
+    this.freeCount = 0;
   }
-  return slotCount;
-}
 
-/** The bits at which `length` set bits in a row start. */
-function runsIn(bits: number, length: number): number {
-  for (let found = 1; found < length && bits !== 0; found *= 2) {
-    bits &= bits >>> Math.min(found, length - found);
+  release(index: number): void {
+    const word = index >> 5;
+    if (word >= this.#words.length) this.#widen(word);
+    this.#words[word] |= 1 << index;
+    this.freeCount++;
+    this.#raise(word);
   }
-  return bits;
-}
 
-/** Where the first run of `length` free slots starts, given that none starts below `from`. */
-function scanForRun(store: Store, from: number, length: number): number {
-  const { slotCount } = store;
-  let base = from & ~31;
-  /** The free slots just below `base`. */
-  let carried = 0;
-  for (; base < slotCount; base += 32) {
-    const bits = store.columns.free[base >> 5] | (slotCount - base < 32 ? -1 << slotCount : 0);
-    const leading = bits === -1 ? 32 : lowestBit(~bits);
-    if (carried + leading >= length) break;
-    const inside = length < 32 ? runsIn(bits, length) : 0;
-    if (inside !== 0) return base + lowestBit(inside);
-    carried = bits === -1 ? carried + 32 : Math.clz32(~bits);
+  /** Takes the lowest `count` runs of `length` slots, and writes their starts to `out`. */
+  take(length: number, count: number, out: Int32Array): void {
+    let taken = 0;
+    let word = this.freeCount < length ? -1 : this.#nextWord(0, length);
+    while (taken < count && word >= 0) {
+      taken =
+        length === 1
+          ? this.#takeSingles(word, out, taken, count)
+          : this.#takeRuns(word, length, out, taken, count);
+      if (taken < count) word = this.#nextWord(word + 1, length);
+    }
+    for (; taken < count; taken++) {
+      const start = this.freeCount > 0 ? this.#runStart(this.count) : this.count;
+      this.#claim(start, this.count);
+      this.count = start + length;
+      out[taken] = start;
+    }
   }
-  return base - carried;
-}
 
-/** Where the lowest run of `length` free slots starts. It may reach past the capacity. */
-function findRun(store: Store, length: number): number {
-  const from = Math.max(store.lowestFree, length >= store.runLength ? store.runStart : 0);
-  store.runStart = scanForRun(store, nextFree(store, from), length);
-  store.runLength = length;
-  return store.runStart;
-}
-
-/** Makes sure that `capacity` slots exist besides the root's, by growing if the scene may. */
-export function ensureCapacity(store: Store, call: string, capacity: number): void {
-  if (capacity <= store.capacity) return;
-  checkMaximum(call, capacity);
-  if (!store.settings.growsItself) {
-    throw new SceneError(
-      "CAPACITY",
-      `${call}: this needs a capacity of ${capacity}, and the scene's is fixed at ` +
-        `${store.capacity}; call reserve(${capacity}) or destroy some nodes`,
-    );
+  /** Undoes `take`, given what `count` was before it. */
+  giveBack(length: number, taken: number, starts: Int32Array, count: number): void {
+    this.count = count;
+    for (let i = 0; i < taken && starts[i] < count; i++) {
+      for (let slot = starts[i]; slot < Math.min(starts[i] + length, count); slot++)
+        this.release(slot);
+    }
   }
-  const doubled = Math.min(2 * store.capacity, MAX_CAPACITY);
-  try {
-    store.growTo(call, Math.max(capacity, doubled));
-  } catch (error) {
-    if (capacity >= doubled) throw error;
-    store.growTo(call, capacity);
+
+  #takeSingles(word: number, out: Int32Array, taken: number, count: number): number {
+    let bits = this.#words[word];
+    for (; bits !== 0 && taken < count; bits &= bits - 1, this.freeCount--) {
+      out[taken++] = (word << 5) + lowestBit(bits);
+    }
+    this.#words[word] = bits;
+    if (bits !== 0) return taken;
+    // This word may have held the bound of a run that goes on into the next.
+    this.#lower(word, 0);
+    if (this.#wordAt(word + 1) & 1) this.#raise(word + 1);
+    return taken;
   }
-}
 
-export function checkMaximum(call: string, capacity: number): void {
-  if (capacity <= MAX_CAPACITY) return;
-  throw new SceneError(
-    "CAPACITY",
-    `${call}: this needs a capacity of ${capacity}, and a scene holds at most ${MAX_CAPACITY} ` +
-      "nodes; use fewer, or more than one scene",
-  );
-}
+  /** Takes from the runs that touch one word. */
+  #takeRuns(word: number, length: number, out: Int32Array, taken: number, count: number): number {
+    let longest = 0;
+    for (let bits = this.#words[word]; bits !== 0;) {
+      const first = (word << 5) + lowestBit(bits);
+      let start = this.#runStart(first);
+      const end = this.#runEnd(first, start + length * (count - taken));
+      for (; end - start >= length && taken < count; start += length) {
+        this.#claim(start, start + length);
+        out[taken++] = start;
+      }
+      if (this.#wordAt(start >> 5) & (1 << start) && start >> 5 !== word) this.#raise(start >> 5);
+      if (taken === count) return taken;
+      longest = Math.max(longest, end - start);
+      bits = end >> 5 > word ? 0 : bits & (-1 << end);
+    }
+    this.#lower(word, longest);
+    return taken;
+  }
 
-/** Makes sure that `takeSlot` can be called `count` times. */
-export function ensureSlots(store: Store, call: string, count: number): void {
-  ensureCapacity(store, call, store.slotCount - 1 + count - store.freeCount);
-}
+  #wordAt(word: number): number {
+    return word < this.#words.length ? this.#words[word] : 0;
+  }
 
-function claim(store: Store, index: number): void {
-  const { free, freeWords } = store.columns;
-  const word = index >> 5;
-  if ((free[word] &= ~(1 << index)) === 0) freeWords[word >> 5] &= ~(1 << word);
-  store.freeCount--;
-}
+  /** Where the free slots that lead up to `slot` start. */
+  #runStart(slot: number): number {
+    while (slot > 0) {
+      const below = ((slot - 1) & 31) + 1;
+      const free = Math.clz32(~(this.#wordAt((slot - 1) >> 5) << (32 - below)));
+      slot -= free;
+      if (free < below) break;
+    }
+    return slot;
+  }
 
-export function takeSlot(store: Store): number {
-  const index = nextFree(store, store.lowestFree);
-  if (index < store.slotCount) claim(store, index);
-  else store.slotCount++;
-  store.lowestFree = index + 1;
-  return index;
-}
+  /** Where the free slots from `slot` end, or any place from `enough` on that they reach. */
+  #runEnd(slot: number, enough: number): number {
+    for (;;) {
+      const used = ~this.#wordAt(slot >> 5) & (-1 << slot);
+      if (used !== 0) return (slot & ~31) + lowestBit(used);
+      slot = (slot | 31) + 1;
+      if (slot >= enough) return slot;
+    }
+  }
 
-/** Takes `length` consecutive slots, and returns the first. */
-export function takeRun(store: Store, call: string, length: number): number {
-  const start = findRun(store, length);
-  const end = start + length;
-  ensureCapacity(store, call, end - 1);
-  for (let index = start; index < end && index < store.slotCount; index++) claim(store, index);
-  store.slotCount = Math.max(store.slotCount, end);
-  return start;
-}
+  #claim(start: number, end: number): void {
+    this.freeCount -= end - start;
+    for (let slot = start; slot < end; slot = (slot | 31) + 1) {
+      const beyond = end >> 5 === slot >> 5 ? -1 << end : 0;
+      this.#words[slot >> 5] &= ~(-1 << slot) | beyond;
+    }
+  }
 
-/** Lets a slot that holds no node be used again. */
-export function offerSlot(store: Store, index: number): void {
-  const { free, freeWords, generation } = store.columns;
-  if (generation[index] === RETIRED) return;
-  free[index >> 5] |= 1 << index;
-  freeWords[index >> 10] |= 1 << (index >> 5);
-  store.freeCount++;
-  store.lowestFree = Math.min(store.lowestFree, index);
-  store.runStart = Math.min(store.runStart, Math.max(0, index - store.runLength));
-}
+  /** The first word from `word` on whose bound is at least `length`, or −1. */
+  #nextWord(word: number, length: number): number {
+    const bounds = this.#bounds;
+    const leaves = this.#words.length;
+    if (word >= leaves) return -1;
+    let node = word === 0 ? 1 : leaves + word;
+    for (; bounds[node] < length; node++) {
+      while (node & 1) node >>= 1;
+      if (node === 0) return -1;
+    }
+    while (node < leaves) node = 2 * node + (bounds[2 * node] < length ? 1 : 0);
+    return node - leaves;
+  }
 
-/** Forgets the free slots, so that they can be offered anew. */
-export function resetSlots(store: Store, slotCount: number): void {
-  const { free, freeWords } = store.columns;
-  free.fill(0, 0, (store.slotCount + 31) >> 5);
-  freeWords.fill(0);
-  store.slotCount = slotCount;
-  store.freeCount = store.lowestFree = store.runLength = store.runStart = 0;
+  #raise(word: number): void {
+    const bounds = this.#bounds;
+    for (let node = this.#words.length + word; node > 0 && bounds[node] !== UNKNOWN; node >>= 1)
+      bounds[node] = UNKNOWN;
+  }
+
+  #lower(word: number, bound: number): void {
+    const bounds = this.#bounds;
+    for (let node = this.#words.length + word; node > 0 && bounds[node] !== bound; node >>= 1) {
+      bounds[node] = bound;
+      bound = Math.max(bound, bounds[node ^ 1]);
+    }
+  }
+
+  #widen(word: number): void {
+    const old = this.#words;
+    this.#words = new Int32Array(2 ** (32 - Math.clz32(word)));
+    this.#words.set(old);
+    this.#bounds = new Int32Array(2 * this.#words.length);
+    old.forEach((bits, each) => bits !== 0 && this.#raise(each));
+  }
 }

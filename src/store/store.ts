@@ -1,173 +1,115 @@
-// One scene's memory and counters. Everything else below `Node` is a function over a store.
+// One scene's memory and the owners of its state. Everything else below `Node` is a function over a store.
 
-import { COCOS, COCOS_3_2, CREATOR } from "../../assembly/flags.js";
+import {
+  ALIVE,
+  FEATURES,
+  SLOT_COUNT,
+  SLOT_END,
+  USES_COLORS,
+} from "../../assembly/abi/constants.js";
 import { SceneError } from "../errors.js";
 import type { Kernel } from "../kernel/exports.js";
 import { createMemory, instantiate } from "../kernel/instance.js";
-import type { Convention, Views } from "../types.js";
-import { type Input, INPUTS_2D, INPUTS_3D } from "./inputs.js";
-import { type Buffers, type Column, type Columns, layOut } from "./layout.js";
+import { type Field, fieldsOf, type Storage } from "../schema/columns.js";
+import type { Kind, Traits } from "../schema/conventions.js";
+import { importsOf, type Layout, layOut } from "../schema/layout.js";
+import { createViews } from "../schema/views.js";
+import { Marks } from "./marks.js";
+import { Names } from "./names.js";
+import { type NodeObject, NodeObjects } from "./objects.js";
+import { Slots } from "./slots.js";
+import { UserColumns } from "./user-columns.js";
 
 export const MAX_CAPACITY = 4_000_000;
 
-const CONVENTION_IDS = { creator: CREATOR, "cocos2d-x": COCOS, "cocos2d-x-3.2": COCOS_3_2 };
-
-/** What the layers below `Node` know of a Node object. */
-export interface NodeObject {
-  /** The index, or once the node is gone its complement, which is negative. */
-  _slot: number;
-  readonly scene: unknown;
-  readonly handle: number;
-  userData: unknown;
+/** How the layers below `Node` make, end and recognize its objects. */
+export interface NodeClass {
+  create(store: Store, index: number): NodeObject;
+  kill(node: NodeObject): void;
+  /** `undefined` for anything but a Node. */
+  storeOf(value: unknown): Store | undefined;
+  /** Negative for a dead node. */
+  slotOf(node: NodeObject): number;
 }
 
-export interface Settings {
+export interface Settings extends Kind {
   readonly module: WebAssembly.Module;
-  readonly convention: Convention;
-  readonly is3d: boolean;
   readonly growsItself: boolean;
-  /** The public Scene, and its way of making the object of a node. */
+  readonly onGrow: ((views: never) => void) | undefined;
+  /** The public Scene. */
   readonly owner: unknown;
-  readonly createObject: (index: number) => NodeObject;
+  readonly nodeClass: NodeClass;
 }
 
-/** The parts that growth replaces together. */
-interface Memory {
-  kernel: Kernel;
-  columns: Columns;
-  buffers: Buffers;
+export function checkMaximum(call: string, capacity: number): void {
+  if (capacity <= MAX_CAPACITY) return;
+  throw new SceneError(
+    "CAPACITY",
+    `${call}: this needs a capacity of ${capacity}, and a scene holds at most ${MAX_CAPACITY} ` +
+      "nodes; use fewer, or more than one scene",
+  );
 }
 
-function createViews(columns: Columns, inputs: readonly Input[], is3d: boolean, slots: number) {
-  const floats = slots * (is3d ? 16 : 6);
-  return Object.freeze({
-    ...Object.fromEntries(inputs.map(({ name }) => [name, columns[name].subarray(0, slots)])),
-    local: columns.local.subarray(0, floats),
-    world: columns.world.subarray(0, floats),
-    parent: columns.parentView.subarray(0, slots),
-  }) as Views;
-}
-
-function allocate(call: string, settings: Settings, capacity: number): Memory {
-  const { module, convention, is3d } = settings;
-  const memory = createMemory(call, layOut(capacity, is3d).byteLength);
-  const { columns, buffers } = layOut(capacity, is3d, memory.buffer);
-  const layout: Record<string, number> = { is3d: +is3d, convention: CONVENTION_IDS[convention] };
-  for (const [name, column] of Object.entries({ ...columns, ...buffers })) {
-    layout[`at.${name}`] = column.byteOffset;
-  }
-  return { kernel: instantiate(module, memory, layout), columns, buffers };
+function allocate(call: string, settings: Settings, capacity: number): [Layout, Kernel] {
+  const memory = createMemory(call, layOut(capacity, settings).byteLength);
+  const layout = layOut(capacity, settings, memory.buffer);
+  // Slot −1 is its own parent.
+  new Int32Array(memory.buffer, layout.columns.parent.byteOffset - 4, 1)[0] = -1;
+  return [layout, instantiate(settings.module, memory, importsOf(settings, layout))];
 }
 
 export class Store {
+  // Growth replaces all of these.
+  marks!: Marks;
+  columns!: Layout["columns"];
+  previous!: Layout["previous"];
+  shared!: Layout["shared"];
+  scratch!: Layout["scratch"];
+  results!: Layout["results"];
   kernel!: Kernel;
-  columns!: Columns;
-  buffers!: Buffers;
-  views!: Views;
-  /** The columns of the setters that run every frame, a step nearer. */
-  x!: Float32Array;
-  y!: Float32Array;
-  angle!: Float32Array;
-  dirty!: Uint8Array;
-  /** The columns of `inputs`, in the same order. */
-  inputColumns!: Float32Array[];
+  /** The whole memory, for reading at an address that the kernel gives. */
+  floats!: Float32Array;
+  views!: object;
+  fields!: readonly Field[];
+  /** The fields that have views and go into the local matrix. */
+  inputs!: readonly Field[];
+  /** The fields of the features that are in use. */
+  active!: readonly Field[];
   capacity = 0;
 
   readonly settings: Settings;
+  readonly traits: Traits;
   readonly is3d: boolean;
-  /** Whether matrices start at the content's bottom-left corner, as against at the anchor. */
-  readonly startsAtCorner: boolean;
+  readonly usesQuaternions: boolean;
   readonly matrixLength: number;
-  readonly inputs: readonly Input[];
 
-  /** Node objects by index. Most scenes have far fewer of them than nodes. */
-  objects: (NodeObject | undefined)[] = [];
-  nodeCount = 0;
-  slotCount = 0;
+  readonly slots = new Slots();
+  readonly objects: NodeObjects;
+  readonly userColumns = new UserColumns();
+  names = new Names();
+  /** The live nodes, with the root. */
+  liveCount = 0;
+  /** A copy of the state's FEATURES that the wrapper turns on, which setters read faster. */
+  features = 0;
   disposed = false;
   /** Set by growth, until `onGrow` has been told. */
   grew = false;
 
-  // Owned by slots.ts.
-  freeCount = 0;
-  /** No slot below this one is free. */
-  lowestFree = 0;
-  /** No run of `runLength` free slots, or more, starts below `runStart`. */
-  runLength = 0;
-  runStart = 0;
-
-  // Owned by `mark` and marks.ts.
-  queued = 0;
-  /** Once this many are queued, further dirty slots are left out. */
-  queueLength = 0;
-  relinked = false;
-  /** Slots that the next pass must cover even if `slotCount` has fallen. */
-  vacatedCount = 0;
-
-  /** Whether any node may have split rotation, which the `angle` setter has to undo. */
-  hasSplits = false;
-
-  /** Counts changes of zIndex, to give out `arrival` values. */
-  arrivalClock = 0;
-  /** How many nodes `buffers.order` holds, or −1 when it is stale. */
-  drawnCount = -1;
-
   constructor(settings: Settings, capacity: number) {
     this.settings = settings;
+    this.traits = settings.traits;
     this.is3d = settings.is3d;
-    this.startsAtCorner = settings.convention !== "creator";
+    this.usesQuaternions = settings.usesQuaternions;
     this.matrixLength = settings.is3d ? 16 : 6;
-    this.inputs = settings.is3d ? INPUTS_3D : INPUTS_2D;
-    this.#adopt(allocate("new Scene", settings, capacity), capacity);
-    this.views.parent.fill(-1);
+    const { create, kill } = settings.nodeClass;
+    this.objects = new NodeObjects((index) => create(this, index), kill);
+    this.#adopt(...allocate("new Scene", settings, capacity), capacity);
+    this.columns.parentView.fill(-1);
   }
 
-  /**
-   * Moves to a larger memory. Growing the old one would detach its buffer, and one detached buffer
-   * makes V8 slow down every typed array in the process.
-   */
-  growTo(call: string, capacity: number): void {
-    const next = allocate(call, this.settings, capacity);
-    for (const name of Object.keys(this.columns) as (keyof Columns)[]) {
-      const column = this.columns[name];
-      // Copying zeros would make the pages of an unused feature resident.
-      if (!this.#isBlank(column)) next.columns[name].set(column);
-    }
-    const oldSlots = this.capacity + 1;
-    this.#adopt(next, capacity);
-    this.views.parent.fill(-1, oldSlots);
-    this.drawnCount = -1;
-    this.grew = true;
-  }
-
-  /** Kills every Node object and lets go of the memory. */
-  dispose(): void {
-    // Unlike a counted loop, this skips the holes of a sparse array.
-    this.objects.forEach((object) => object && (object._slot = ~object._slot));
-    this.objects = [];
-    this.disposed = true;
-    this.#adopt({ ...layOut(0, this.is3d), kernel: undefined as never }, 0);
-  }
-
-  // These two are methods because V8 inlines those with no check of the callee, and setters are hot.
-
-  mark(index: number, marks: number): void {
-    const { dirty, queued } = this;
-    const before = dirty[index];
-    dirty[index] = before | marks;
-    if (queued === this.queueLength || before !== 0) return;
-    this.columns.queue[queued] = index;
-    this.queued = queued + 1;
-  }
-
-  /** Sets one input and marks it. For a dead node or a bad value, returns false and does nothing. */
-  write(column: Float32Array, index: number, value: number, marks: number): boolean {
-    // `isFloat32`, written out: calling it costs a setter a twelfth of its time.
-    if (index < 0 || typeof value !== "number" || !Number.isFinite(Math.fround(value)))
-      return false;
-    column[index] = value;
-    this.mark(index, marks);
-    return true;
+  /** Where the kernel's jobs end: `slots.count`, or more until the first pass after a restore. */
+  get slotEnd(): number {
+    return this.columns.state[SLOT_END];
   }
 
   checkOpen(call: string): void {
@@ -176,26 +118,123 @@ export class Store {
     }
   }
 
-  /** Whether the first `length` entries of a column have the same bits. */
-  isUniform(column: Column, length: number): boolean {
-    const size = column.BYTES_PER_ELEMENT;
-    return length === 0 || !!this.kernel.isUniform(column.byteOffset, length * size, size);
+  /** `index` is a whole number, and may be out of range. */
+  isAlive(index: number): boolean {
+    return index >= 0 && index < this.slots.count && (this.columns.flags[index] & ALIVE) !== 0;
   }
 
-  #isBlank(column: Column): boolean {
-    return Object.is(column[0], 0) && this.isUniform(column, column.length);
+  /** Makes every matrix fresh. What changed stays pending until `update()` reports it. */
+  refresh(): void {
+    if (!this.marks.isClean) this.kernel.refresh();
   }
 
-  #adopt({ kernel, columns, buffers }: Memory, capacity: number): void {
+  /** Turns optional features on, for the rest of the scene's life. */
+  use(features: number): void {
+    const added = features & ~this.features;
+    if (added === 0) return;
+    this.features |= added;
+    this.columns.state[FEATURES] |= added;
+    this.#activate(added, 0);
+  }
+
+  /** Tells the kernel that `slots.count` has changed. */
+  noteSlotCount(): void {
+    const { state } = this.columns;
+    state[SLOT_COUNT] = this.slots.count;
+    state[SLOT_END] = Math.max(state[SLOT_END], this.slots.count);
+  }
+
+  /** Makes sure that `capacity` slots exist besides the root's, by growing if the scene may. */
+  ensureCapacity(call: string, capacity: number): void {
+    if (capacity <= this.capacity) return;
+    checkMaximum(call, capacity);
+    if (!this.settings.growsItself) {
+      throw new SceneError(
+        "CAPACITY",
+        `${call}: this needs a capacity of ${capacity}, and the scene's is fixed at ` +
+          `${this.capacity}; call reserve(${capacity}) or destroy some nodes`,
+      );
+    }
+    const doubled = Math.min(2 * this.capacity, MAX_CAPACITY);
+    try {
+      this.growTo(call, Math.max(capacity, doubled));
+    } catch (error) {
+      if (capacity >= doubled) throw error;
+      this.growTo(call, capacity);
+    }
+  }
+
+  /**
+   * Moves to a larger memory. Growing the old one would detach its buffer, and one detached buffer
+   * makes V8 slow down every typed array in the process.
+   */
+  growTo(call: string, capacity: number): void {
+    const [layout, kernel] = allocate(call, this.settings, capacity);
+    this.userColumns.grow(call, capacity + 1);
+    this.#copy(this.previous, layout.previous);
+    this.#copy(this.columns, layout.columns);
+    // A plan holds addresses in the old memory.
+    layout.columns.planned.fill(0);
+    const oldSlots = this.capacity + 1;
+    this.#adopt(layout, kernel, capacity);
+    this.columns.parentView.fill(-1, oldSlots);
+    this.#activate(this.features, oldSlots);
+    this.grew = true;
+  }
+
+  /** Ends a call that may have grown the scene, once its edits are finished. */
+  announceGrowth<T>(result: T): T {
+    if (this.grew) {
+      this.grew = false;
+      this.settings.onGrow?.call(undefined, this.views as never);
+    }
+    return result;
+  }
+
+  /** Kills every Node object and lets go of the memory. */
+  dispose(): void {
+    this.objects.killUnless(() => false);
+    this.userColumns.dispose();
+    this.disposed = true;
+    this.#adopt(layOut(0, this.settings), undefined as never, 0);
+  }
+
+  /** Whether the first `length` entries of an array in the kernel's memory have the same bits. */
+  isUniform(values: Storage, length: number): boolean {
+    const size = values.BYTES_PER_ELEMENT;
+    return length === 0 || !!this.kernel.isUniform(values.byteOffset, length * size, size);
+  }
+
+  #copy(from: Record<string, Storage>, to: Record<string, Storage>): void {
+    for (const [name, values] of Object.entries(from)) {
+      // Copying zeros would make the pages of an unused feature resident.
+      const isBlank = Object.is(values[0], 0) && this.isUniform(values, values.length);
+      if (!isBlank) to[name].set(values);
+    }
+  }
+
+  /** Gives the columns of some features their defaults, from a slot on, where those are not zero. */
+  #activate(features: number, start: number): void {
+    for (const { values, initial, feature } of this.fields) {
+      if (feature & features && initial !== 0) values.fill(initial, start);
+    }
+    this.active = this.fields.filter(({ feature }) => !(feature & ~this.features));
+  }
+
+  #adopt(layout: Layout, kernel: Kernel, capacity: number): void {
+    this.marks = new Marks(layout);
+    this.columns = layout.columns;
+    this.previous = layout.previous;
+    this.shared = layout.shared;
+    this.scratch = layout.scratch;
+    this.results = layout.results;
     this.kernel = kernel;
-    this.columns = columns;
-    this.buffers = buffers;
-    ({ x: this.x, y: this.y, angle: this.angle, dirty: this.dirty } = columns);
+    this.floats = new Float32Array(layout.columns.x.buffer);
     this.capacity = capacity;
-    // A full queue stays full, since it may lack some dirty slots.
-    if (this.queued > 0 && this.queued === this.queueLength) this.queued = columns.queue.length;
-    this.queueLength = columns.queue.length;
-    this.inputColumns = this.inputs.map(({ name }) => columns[name]);
-    this.views = createViews(columns, this.inputs, this.is3d, capacity + 1);
+    this.fields = fieldsOf(this.settings, layout.columns);
+    this.inputs = this.fields.filter(({ row }) => row.marks);
+    this.#activate(0, 0);
+    const useColors = (): void => this.use(USES_COLORS);
+    this.views = createViews(layout, this.fields, capacity + 1, this.matrixLength, useColors);
   }
 }

@@ -9,13 +9,15 @@ import {
   typedArrayKind,
 } from "../checks.js";
 import { SceneError } from "../errors.js";
-import type { Scene } from "../scene.js";
-import type { Packed } from "../types.js";
+import type { Scene as SceneOf } from "../scene/scene.js";
+import type { Packed, RotationMode, Space } from "../types.js";
 import type { Contents } from "./frame.js";
 import { checkPort, type FramePort, Link, type Message } from "./link.js";
 import { SharedSender } from "./shared.js";
 import { TransferSender } from "./transfer.js";
 import type { Sender } from "./transport.js";
+
+type Scene = SceneOf<Space, RotationMode>;
 
 /** `'shared'` is three `SharedArrayBuffer`s; `'transfer'` a bounded pool of transferred buffers. */
 export type FrameTransport = "shared" | "transfer";

@@ -5,7 +5,10 @@ import { expectClose, expectRefusal, expectSameBytes } from "../support/expect.j
 import { range, seeded } from "../support/random.js";
 import { defaults, SPACES } from "../support/reference.js";
 import { sampleScene } from "../support/sample-scene.js";
-import { edited, repairChecksum } from "../support/snapshot-file.js";
+import { edited, editedFormat1, repairChecksum } from "../support/snapshot-file.js";
+
+const fixture = (name) =>
+  readFileSync(new URL(`../fixtures/snapshot-${name}.bin`, import.meta.url));
 
 /** All that a program can see of a scene. */
 function observe(scene) {
@@ -39,7 +42,7 @@ function play(scene, seed, steps) {
 
 describe.each(SPACES)("in %s", (space) => {
   test("a file of format 1 opens whole", () => {
-    const bytes = readFileSync(new URL(`../fixtures/snapshot-1-${space}.bin`, import.meta.url));
+    const bytes = fixture(`1-${space}`);
     const scene = Scene.fromSnapshot(bytes);
     expect(observe(scene)).toEqual(observe(sampleScene(space)));
     expect([scene.handleOf(1), scene.handleOf(2)]).toEqual([4_194_305, 8_388_610]);
@@ -125,7 +128,7 @@ describe.each(SPACES)("in %s", (space) => {
   });
 });
 
-test.each([
+const BAD_FORMAT_1 = [
   ["a cycle", ({ parent }) => (parent[8] = 4), /parent/],
   ["its own parent", ({ parent }) => (parent[6] = 6), /parent/],
   ["a parent out of range", ({ parent }) => (parent[6] = 1000), /parent/],
@@ -134,7 +137,7 @@ test.each([
   ["a node listed twice", ({ nodes }) => (nodes[2] = nodes[1]), /twice/],
   ["a count larger than the data", (_, header) => header.setUint32(16, 4_000_000, true), /entries/],
   ["a count over the limit", (_, header) => header.setUint32(16, 2 ** 32 - 1, true), /slots/],
-  ["a newer format", (_, header) => header.setUint32(4, 2, true), /upgrade/],
+  ["a newer format", (_, header) => header.setUint32(4, 3, true), /upgrade/],
   ["a foreign file", (_, header) => header.setUint32(0, 0x474e5089, true), /not a worldmatrix/],
   ["a negative generation", ({ generation }) => (generation[1] = -1), /generation/],
   ["a zIndex of NaN", ({ zIndex }) => (zIndex[1] = NaN), /zIndex/],
@@ -142,10 +145,38 @@ test.each([
   [
     "a transform for a free slot",
     ({ additionalIndices }) => (additionalIndices[0] = 7),
-    /additional/,
+    /hasAdditional/,
   ],
-])("%s is BAD_SNAPSHOT, before any large allocation", (_, edit, message) => {
-  const bytes = edited(sampleScene("2d").snapshot(), edit);
+];
+const BAD_FORMAT_2 = [
+  ["a parent that comes later", ({ parents, nodes }) => (parents[1] = nodes[2]), /parent/],
+  ["a parent out of range", ({ parents }) => (parents[2] = 1000), /parent/],
+  ["a parent for the root", ({ parents }) => (parents[0] = 5), /parent/],
+  ["a node listed twice", ({ nodes }) => (nodes[2] = nodes[1]), /twice/],
+  ["a count larger than the data", (_, header) => header.setUint32(16, 4_000_000, true), /entries/],
+  ["no tree", (sections) => delete sections.nodes, /nodes is missing/],
+  ["an unknown section", (sections) => (sections.warp = new Int8Array(1)), /"warp".*upgrade/],
+  ["a section of another type", (sections) => (sections.x = new Int8Array(1)), /x has the wrong/],
+  ["a short section", (sections) => (sections.x = sections.x.subarray(1)), /x cannot have/],
+  ["a zIndex of NaN", ({ zIndex }) => (zIndex[1] = NaN), /zIndex/],
+  ["a negative radius", (sections) => (sections.cullRadius = Float32Array.of(-1)), /cullRadius/],
+  ["an arrival in the future", ({ arrival }) => (arrival[1] = 1e9), /arrival/],
+  ["an instance past the end", (sections) => (sections.member = Int32Array.of(99)), /member/],
+  ["a name that is not there", (sections) => (sections.name = Int32Array.of(1)), /name/],
+  ["names that are no list", (sections) => (sections.names = Uint16Array.of(123)), /names/],
+  ["a hidden free slot", ({ hidden }) => (hidden[0] = 7), /hidden/],
+  ["a blend on its own", (sections) => (sections.blended = Int32Array.of(1)), /blended/],
+  ["a missing matrix", (sections) => delete sections.additional, /additional is missing/],
+];
+
+test.each([
+  ...BAD_FORMAT_1.map(([name, edit, message]) => [name, 1, edit, message]),
+  ...BAD_FORMAT_2.map(([name, edit, message]) => [name, 2, edit, message]),
+])("%s in format %d is BAD_SNAPSHOT, before any large allocation", (_, format, edit, message) => {
+  const bytes =
+    format === 1
+      ? editedFormat1(fixture("1-2d"), edit)
+      : edited(sampleScene("2d").snapshot(), edit);
   const { Memory } = WebAssembly;
   const pages = [];
   WebAssembly.Memory = function (limits) {
@@ -264,7 +295,7 @@ test("a NaN from a view is saved as it is", () => {
 
 test("a slot is retired before its handles stop being safe integers", () => {
   const scene = Scene.fromSnapshot(
-    edited(sampleScene("2d").snapshot(), ({ generation }) => (generation[2] = 2 ** 31 - 2)),
+    editedFormat1(fixture("1-2d"), ({ generation }) => (generation[2] = 2 ** 31 - 2)),
   );
   const last = scene.node(2);
   expect([Number.isSafeInteger(last.handle), scene.fromHandle(last.handle)]).toEqual([true, last]);
@@ -273,14 +304,24 @@ test("a slot is retired before its handles stop being safe integers", () => {
   expect([...scene.spawn(3)]).toEqual([7, 9, 10]);
 });
 
-test.each([2 ** 31, 2 ** 32, 2 ** 52])(
-  "ties keep their order across %d changes of zIndex",
-  (changes) => {
+test.each([2 ** 32, 2 ** 52])(
+  "a file of format 1 with the arrival clock at %d goes on",
+  (clock) => {
+    const bytes = editedFormat1(fixture("1-2d"), (_, header) => header.setFloat64(24, clock, true));
+    const [old, young] = [Scene.fromSnapshot(bytes), sampleScene("2d")];
+    for (const scene of [old, young]) scene.node(3).zIndex = 1;
+    expect(observe(Scene.fromSnapshot(old.snapshot()))).toEqual(observe(young));
+  },
+);
+
+test.each([0, 700, 2500])(
+  "ties keep their order when the arrival clock runs out after %d more ticks of it",
+  (left) => {
     for (const convention of ["creator", "cocos2d-x"]) {
       const young = new Scene({ convention });
       young.createNodes(200);
       const old = Scene.fromSnapshot(
-        edited(young.snapshot(), (_, header) => header.setFloat64(24, changes - 700, true)),
+        edited(young.snapshot(), (_, header) => header.setUint32(24, 0x7e000002 - left, true)),
       );
       for (const scene of [young, old]) {
         const random = seeded(2);
@@ -288,6 +329,7 @@ test.each([2 ** 31, 2 ** 32, 2 ** 52])(
         for (let i = 0; i < 400; i++) scene.node(1 + Math.floor(random() * 200)).zIndex = i % 2;
       }
       expect([...old.drawOrder()]).toEqual([...young.drawOrder()]);
+      expect(observe(Scene.fromSnapshot(old.snapshot()))).toEqual(observe(young));
     }
   },
 );

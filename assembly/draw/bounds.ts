@@ -1,0 +1,106 @@
+// Boxes and hit tests of single nodes. A box is four floats, [minX, minY, maxX, maxY], at `shared.box`.
+
+import { getInt, hasDrawFlag, parentOf, setInt } from "../abi/access";
+import { HIDDEN } from "../abi/constants";
+import { column, is3d, scratch, shared } from "../abi/layout";
+import { anyCollapsed, forgetLosses, isFlattenedOnce } from "../derive/singular";
+import { add, lowHalves, mul } from "../math/lanes";
+import { originOf, worldOf } from "../math/matrices";
+import { composeAt } from "../propagate/compose";
+import { nextInSubtree } from "../propagate/subtrees";
+import { cornerOf, edgeU, edgeV, highest, isFiniteQuad, lowest, spansArea } from "./quad";
+
+/** How far outside an edge a point may round to, as a share of the coordinates on the way: two ulps. */
+const EDGE_SLACK: f32 = 2.4e-7;
+/** How many ancestors' coordinates count for that. */
+const SLACK_DEPTH = 16;
+
+/** Writes the box of the node's content under `matrix`. Returns whether the quad is finite and open. */
+export function measure(matrix: usize, index: i32): bool {
+  const u = edgeU(matrix, index, is3d);
+  const v = edgeV(matrix, index, is3d);
+  const corner = cornerOf(matrix, index, u, v, is3d);
+  v128.store(shared.box, lowHalves(lowest(corner, u, v), highest(corner, u, v)));
+  return isFiniteQuad(matrix, corner, u, v, is3d) && spansArea(u, v);
+}
+
+/** The most slack that `covers` gives a point, and so how far from it `pick` looks for boxes. */
+export function reachOf(x: f32, y: f32): f32 {
+  return <f32>0.125 + 4 * EDGE_SLACK * max(abs(x), abs(y));
+}
+
+/**
+ * Whether the node's quad is open and covers the point. Neighbours that share an edge round it each
+ * their own way, so an edge has the slack that closes the gap between them.
+ */
+export function covers(index: i32, x: f32, y: f32): bool {
+  const world = worldOf(index);
+  const u = edgeU(world, index, is3d);
+  const v = edgeV(world, index, is3d);
+  const corner = cornerOf(world, index, u, v, is3d);
+  if (!isFiniteQuad(world, corner, u, v, is3d) || !spansArea(u, v)) return false;
+
+  const ux = <f64>f32x4.extract_lane(u, 0);
+  const uy = <f64>f32x4.extract_lane(u, 1);
+  const vx = <f64>f32x4.extract_lane(v, 0);
+  const vy = <f64>f32x4.extract_lane(v, 1);
+  const fromCentreX = <f64>x - f32x4.extract_lane(corner, 0) - (ux + vx) / 2;
+  const fromCentreY = <f64>y - f32x4.extract_lane(corner, 1) - (uy + vy) / 2;
+  const halfArea = abs(ux * vy - uy * vx) / 2;
+  const beyondV = abs(fromCentreX * vy - fromCentreY * vx) - halfArea;
+  const beyondU = abs(fromCentreX * uy - fromCentreY * ux) - halfArea;
+  if (beyondU <= 0 && beyondV <= 0) return true;
+
+  let sizes = add(f32x4.abs(u), f32x4.abs(v));
+  for (let node = index, left = SLACK_DEPTH; node >= 0 && left; node = parentOf(node), left--) {
+    sizes = add(sizes, f32x4.abs(originOf(worldOf(node), is3d)));
+  }
+  const slack = f32x4.pmin(mul(sizes, f32x4.splat(EDGE_SLACK)), f32x4.splat(reachOf(x, y) / 2));
+  const slackX = <f64>f32x4.extract_lane(slack, 0);
+  const slackY = <f64>f32x4.extract_lane(slack, 1);
+  return (
+    abs(fromCentreX) <= (abs(ux) + abs(vx)) / 2 + slackX &&
+    abs(fromCentreY) <= (abs(uy) + abs(vy)) / 2 + slackY &&
+    beyondV <= slackX * abs(vy) + slackY * abs(vx) &&
+    beyondU <= slackX * abs(uy) + slackY * abs(ux)
+  );
+}
+
+/** Drops the nodes of `list` that do not cover the point. Returns how many are left. */
+export function keepCovering(list: usize, count: i32, x: f32, y: f32): i32 {
+  let kept = 0;
+  for (let position = 0; position < count; position++) {
+    const node = getInt(list, position);
+    if (covers(node, x, y)) setInt(list, kept++, node);
+  }
+  return kept;
+}
+
+/**
+ * Joins the boxes of `top` and its visible descendants, in a clean scene. Returns whether any had
+ * area. Unless `fromWorld` is 0, the boxes are taken through the matrix there.
+ */
+export function measureSubtree(top: i32, fromWorld: usize): bool {
+  const judges = anyCollapsed();
+  if (judges) forgetLosses();
+  let low = f32x4.splat(Infinity);
+  let high = f32x4.splat(-Infinity);
+  let found = false;
+  let node = top;
+  do {
+    let child = 0;
+    if (node == top || !hasDrawFlag(node, HIDDEN)) {
+      let matrix = worldOf(node);
+      if (fromWorld) composeAt((matrix = scratch.axes), fromWorld, worldOf(node), is3d);
+      if (measure(matrix, node) && !(judges && isFlattenedOnce(node, !fromWorld))) {
+        low = f32x4.pmin(low, v128.load64_zero(shared.box, 0));
+        high = f32x4.pmax(high, v128.load64_zero(shared.box, 8));
+        found = true;
+      }
+      child = getInt(column.firstChild, node);
+    }
+    node = nextInSubtree(child, node, top);
+  } while (node);
+  v128.store(shared.box, lowHalves(low, high));
+  return found;
+}

@@ -1,0 +1,90 @@
+// Subtrees that are drawn in slot order, as a fresh scene or an instance of a prefab is.
+//
+// `span` is n for a node whose subtree is the n slots from it, drawn in that order, with nothing
+// hidden but leaves. Queries then take it as one run. It is 0 while that is unknown, and SCATTERED
+// once it is known to be false. An edit takes the spans above it back to 0, and leaves all others.
+
+import { getByte, getFloat, getInt, hasDrawFlag, parentOf, setInt, uses } from "../abi/access";
+import { addBit, addRun } from "../abi/bits";
+import { BY_Y_ASCENDING, CHILD_ORDER, HIDDEN, USES_Z_INDEX } from "../abi/constants";
+import { column, trait } from "../abi/layout";
+import { nextInSubtree } from "../propagate/subtrees";
+
+/** Only a wasted chance if an edit has made it untrue, so most edits do not reset it. */
+const SCATTERED = -1;
+
+
+@inline
+export function isDrawnBehind(child: i32): bool {
+  return trait.drawsNegativeZBehind && getFloat(column.zIndex, child) < 0;
+}
+
+
+@inline
+function drawsFirst(node: i32, child: i32): bool {
+  const sortsByY = (getByte(column.drawFlags, node) & CHILD_ORDER) >= BY_Y_ASCENDING;
+  return !sortsByY && !hasDrawFlag(node, HIDDEN) && !isDrawnBehind(child);
+}
+
+
+@inline
+function areInOrder(sibling: i32, next: i32): bool {
+  const before = getFloat(column.zIndex, sibling);
+  const after = getFloat(column.zIndex, next);
+  return (
+    before < after ||
+    (before == after && getInt(column.arrival, sibling) <= getInt(column.arrival, next))
+  );
+}
+
+function scatterUpTo(top: i32, node: i32): i32 {
+  for (; node != top; node = parentOf(node)) setInt(column.span, node, SCATTERED);
+  setInt(column.span, top, SCATTERED);
+  return SCATTERED;
+}
+
+function measureSpan(top: i32): i32 {
+  const sorts = uses(USES_Z_INDEX);
+  let node = top;
+  while (true) {
+    const known = getInt(column.span, node);
+    if (known == SCATTERED) return scatterUpTo(top, node);
+    const end = node + max(known, 1);
+    let next = known ? 0 : getInt(column.firstChild, node);
+    if (next && !(next == end && drawsFirst(node, next))) return scatterUpTo(top, node);
+    while (!next) {
+      setInt(column.span, node, end - node);
+      if (node == top) return end - node;
+      next = getInt(column.nextSibling, node);
+      if (!next) node = parentOf(node);
+      else if (next != end || (sorts && !areInOrder(node, next)))
+        return scatterUpTo(top, parentOf(node));
+    }
+    node = next;
+  }
+}
+
+/** The node's span, which is measured if it is unknown. That costs what has been edited below it. */
+@inline
+export function spanOf(node: i32): i32 {
+  const span = getInt(column.span, node);
+  return span ? span : measureSpan(node);
+}
+
+/** Adds a subtree to a set, and returns what is left of a budget of links: below 0 if it gave up. */
+export function addSubtree(set: usize, top: i32, budget: i32): i32 {
+  let node = top;
+  do {
+    const span = spanOf(node);
+    let child = 0;
+    if (span > 0) {
+      addRun(set, node, span);
+    } else {
+      if ((budget -= getInt(column.childCount, node)) < 0) break;
+      addBit(set, node);
+      child = getInt(column.firstChild, node);
+    }
+    node = nextInSubtree(child, node, top);
+  } while (node);
+  return budget;
+}

@@ -1,0 +1,155 @@
+// What a query looks for. src/draw/view.ts writes it to `shared.view`, as float32 unless noted:
+//
+// - RECT_VIEW: minX, minY, maxX and maxY, all finite.
+// - MATRIX_VIEW: five rows of eight, a column for each plane: the x, y and z of its unit normal, which
+//   points inwards; its offset; and how far a unit circle or sphere reaches along it. Planes 6 and 7
+//   are padding, and have everything inside.
+// - RAY_VIEW: in float64, an origin, a unit direction and the greatest distance.
+
+import { RECT_VIEW } from "../abi/constants";
+import { is3d, shared } from "../abi/layout";
+import { add, dot, mul, sub, zero } from "../math/lanes";
+import { worldOf } from "../math/matrices";
+import { rolled } from "../math/vector";
+import { cornerOf, edgeU, edgeV, highest, isFiniteQuad, spansArea } from "./quad";
+
+const ROW_BYTES = 32;
+/** How far past an edge of a quad a ray may pass, as a share of the quad, so that none slips between two. */
+const RAY_SLACK: f64 = 1e-6;
+
+
+@inline
+export function side(which: i32): v128 {
+  return v128.load32_splat(shared.view + (which << 2));
+}
+
+/** One vector's dot products with the normals of the four planes at `planes`. */
+@inline
+function alongNormals(planes: usize, vector: v128): v128 {
+  const x = v128.shuffle<f32>(vector, vector, 0, 0, 0, 0);
+  const y = v128.shuffle<f32>(vector, vector, 1, 1, 1, 1);
+  const z = v128.shuffle<f32>(vector, vector, 2, 2, 2, 2);
+  return add(
+    dot(v128.load(planes), x, v128.load(planes, ROW_BYTES), y),
+    mul(v128.load(planes, 2 * ROW_BYTES), z),
+  );
+}
+
+
+@inline
+function distancesOf(planes: usize, point: v128): v128 {
+  return add(alongNormals(planes, point), v128.load(planes, 3 * ROW_BYTES));
+}
+
+/** For each of four points, how far inside the nearest side or plane it is. */
+@inline
+export function depthsIn(kind: i32, x: v128, y: v128, z: v128): v128 {
+  if (kind == RECT_VIEW) {
+    const across = f32x4.pmin(sub(x, side(0)), sub(side(2), x));
+    return f32x4.pmin(across, f32x4.pmin(sub(y, side(1)), sub(side(3), y)));
+  }
+  let least = planeDepths(0, x, y, z);
+  for (let plane = 1; plane < 6; plane++) least = f32x4.pmin(least, planeDepths(plane, x, y, z));
+  return least;
+}
+
+
+@inline
+function planeDepths(plane: i32, x: v128, y: v128, z: v128): v128 {
+  return add(
+    add(dot(side(plane), x, side(8 + plane), y), mul(side(16 + plane), z)),
+    side(24 + plane),
+  );
+}
+
+export function meetsSphere(kind: i32, centre: v128, radius: f32): bool {
+  if (kind == RECT_VIEW) {
+    const nearest = f32x4.pmin(
+      f32x4.pmax(centre, v128.load64_zero(shared.view)),
+      v128.load64_zero(shared.view, 8),
+    );
+    const x = <f64>f32x4.extract_lane(sub(centre, nearest), 0);
+    const y = <f64>f32x4.extract_lane(sub(centre, nearest), 1);
+    return x * x + y * y <= <f64>radius * radius;
+  }
+  let inside = i32x4.splat(-1);
+  for (let planes = shared.view; planes < shared.view + ROW_BYTES; planes += 16) {
+    const reach = mul(v128.load(planes, 4 * ROW_BYTES), f32x4.splat(min(radius, f32.MAX_VALUE)));
+    inside = v128.and(inside, f32x4.ge(add(distancesOf(planes, centre), reach), zero()));
+  }
+  return i32x4.all_true(inside);
+}
+
+/** Whether the edges span an area in space. */
+@inline
+function spansSpace(u: v128, v: v128): bool {
+  if (spansArea(u, v)) return true;
+  return (
+    is3d && (spansArea(rolled(u), rolled(v)) || spansArea(rolled(rolled(u)), rolled(rolled(v))))
+  );
+}
+
+/** Whether the node's quad is open, and not wholly outside any plane. */
+@inline
+export function isInFrustum(node: i32): bool {
+  const world = worldOf(node);
+  const u = edgeU(world, node, is3d);
+  const v = edgeV(world, node, is3d);
+  const corner = cornerOf(world, node, u, v, is3d);
+  const sides = shared.view;
+  const ends = sides + 16;
+  const withinSides = highest(
+    distancesOf(sides, corner),
+    alongNormals(sides, u),
+    alongNormals(sides, v),
+  );
+  if (!i32x4.all_true(f32x4.ge(withinSides, zero()))) return false;
+  const withinEnds = highest(
+    distancesOf(ends, corner),
+    alongNormals(ends, u),
+    alongNormals(ends, v),
+  );
+  return (
+    i32x4.all_true(f32x4.ge(withinEnds, zero())) &&
+    isFiniteQuad(world, corner, u, v, is3d) &&
+    spansSpace(u, v)
+  );
+}
+
+
+@inline
+function volumeOf(ax: f64, ay: f64, az: f64, bx: f64, by: f64, bz: f64, c: v128): f64 {
+  const x = (ay * bz - az * by) * f32x4.extract_lane(c, 0);
+  return (
+    x +
+    (az * bx - ax * bz) * f32x4.extract_lane(c, 1) +
+    (ax * by - ay * bx) * f32x4.extract_lane(c, 2)
+  );
+}
+
+/** How far along the ray the node's quad is, from either side, or −1 if the ray misses it. */
+export function distanceOnRay(node: i32): f64 {
+  const world = worldOf(node);
+  const u = edgeU(world, node, true);
+  const v = edgeV(world, node, true);
+  const corner = cornerOf(world, node, u, v, true);
+  const ray = shared.view;
+  const ox = load<f64>(ray, 0) - f32x4.extract_lane(corner, 0);
+  const oy = load<f64>(ray, 8) - f32x4.extract_lane(corner, 1);
+  const oz = load<f64>(ray, 16) - f32x4.extract_lane(corner, 2);
+  const dx = load<f64>(ray, 24);
+  const dy = load<f64>(ray, 32);
+  const dz = load<f64>(ray, 40);
+  const ux = <f64>f32x4.extract_lane(u, 0);
+  const uy = <f64>f32x4.extract_lane(u, 1);
+  const uz = <f64>f32x4.extract_lane(u, 2);
+  // Cramer's rule, for origin + distance·direction = corner + s·u + t·v.
+  const whole = volumeOf(dx, dy, dz, ux, uy, uz, v);
+  const s = volumeOf(dx, dy, dz, ox, oy, oz, v) / whole;
+  if (!(abs(s - 0.5) <= 0.5 + RAY_SLACK)) return -1;
+  const t = volumeOf(ox, oy, oz, dx, dy, dz, u) / whole;
+  const distance = volumeOf(ux, uy, uz, ox, oy, oz, v) / whole;
+  if (!(abs(t - 0.5) <= 0.5 + RAY_SLACK && distance >= 0 && distance <= load<f64>(ray, 48)))
+    return -1;
+  return isFiniteQuad(world, corner, u, v, true) && spansSpace(u, v) ? distance : -1;
+}

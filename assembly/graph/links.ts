@@ -1,0 +1,118 @@
+// The links between parents and children. Nothing here checks its arguments.
+//
+// Siblings of equal zIndex are drawn by `arrival`, and then by index. A node that is attached takes
+// the arrival clock, which advances only if a sibling would otherwise be drawn after it. So a scene
+// that is built in index order never writes the column.
+
+import { changeInt, getInt, getState, parentOf, setInt, setState, slotEnd } from "../abi/access";
+import { ARRIVAL_CLOCK, MAX_ARRIVAL, ORDER_EDITS, RELINKED } from "../abi/constants";
+import { column, shared } from "../abi/layout";
+import { keyOf, PAIR_BYTES, sortPairs } from "../math/sort";
+import { mark } from "../propagate/marks";
+import { teleport } from "../propagate/ticks";
+
+/** Notes that the order within the subtree of `node` may have changed: see draw/spans.ts. */
+@inline
+export function forgetSpans(node: i32): void {
+  for (; getInt(column.span, node) > 0; node = parentOf(node)) setInt(column.span, node, 0);
+  setState(ORDER_EDITS, getState(ORDER_EDITS) + 1);
+}
+
+/** The same, after an edit that may also have put the subtree back in slot order. */
+export function reorder(node: i32): void {
+  forgetSpans(node);
+  changeInt(column.span, node, 0);
+}
+
+
+@inline
+export function arrivalKey(node: i32): u32 {
+  return getInt(column.arrival, node) ^ i32.MIN_VALUE;
+}
+
+/** Replaces every arrival with its rank among them all. */
+export function rewindArrivals(): void {
+  let end = shared.pairs;
+  for (let slot = 0; slot < slotEnd(); slot++, end += PAIR_BYTES) {
+    store<i32>(end, slot);
+    store<u32>(end, arrivalKey(slot), 4);
+  }
+  sortPairs(shared.pairs, end);
+  let rank = 0;
+  for (let pair = shared.pairs; pair < end; pair += PAIR_BYTES) {
+    if (pair > shared.pairs && keyOf(pair) != keyOf(pair - PAIR_BYTES)) rank++;
+    setInt(column.arrival, load<i32>(pair), rank);
+  }
+  setState(ARRIVAL_CLOCK, rank + 1);
+}
+
+function advanceClock(): void {
+  if (getState(ARRIVAL_CLOCK) >= MAX_ARRIVAL) rewindArrivals();
+  setState(ARRIVAL_CLOCK, getState(ARRIVAL_CLOCK) + 1);
+}
+
+
+@inline
+function setParent(node: i32, parent: i32): void {
+  setInt(column.parent, node, parent);
+  setInt(column.parentView, node, parent);
+}
+
+/** Makes a node that has no parent the last child of `parent`, unless that is −1. */
+export function attach(node: i32, parent: i32): void {
+  assert(node > 0 || parent < 0, "a parent for the root");
+  setParent(node, parent);
+  if (parent < 0) return;
+  const first = getInt(column.firstChild, parent);
+  if (first) {
+    const last = getInt(column.previousSibling, first);
+    if (last > node && getInt(column.arrival, last) == getState(ARRIVAL_CLOCK)) advanceClock();
+    setInt(column.previousSibling, node, last);
+    setInt(column.nextSibling, last, node);
+    setInt(column.previousSibling, first, node);
+  } else {
+    setInt(column.firstChild, parent, node);
+    setInt(column.previousSibling, node, node);
+  }
+  changeInt(column.arrival, node, getState(ARRIVAL_CLOCK));
+  setInt(column.childCount, parent, getInt(column.childCount, parent) + 1);
+  forgetSpans(parent);
+}
+
+export function detach(node: i32): void {
+  const parent = parentOf(node);
+  if (parent < 0) return;
+  const first = getInt(column.firstChild, parent);
+  const next = getInt(column.nextSibling, node);
+  const before = getInt(column.previousSibling, node);
+  assert(getInt(column.childCount, parent) > 0, "a child of a childless node");
+  if (node == first) setInt(column.firstChild, parent, next);
+  else setInt(column.nextSibling, before, next);
+  setInt(column.previousSibling, next ? next : first, before);
+  setInt(column.nextSibling, node, 0);
+  setInt(column.childCount, parent, getInt(column.childCount, parent) - 1);
+  setParent(node, -1);
+  if (node == first && !next) reorder(parent);
+  else forgetSpans(parent);
+}
+
+/** Makes a node the last child of `parent`, or detaches it for −1. */
+export function move(node: i32, parent: i32): void {
+  detach(node);
+  attach(node, parent);
+  teleport(node);
+  mark(node, RELINKED);
+}
+
+/** Puts a node at `place` among its siblings, or last, and makes their arrivals follow that order. */
+export function placeAmongSiblings(node: i32, place: i32): void {
+  const parent = parentOf(node);
+  let count = 0;
+  for (let child: i32; (child = getInt(column.firstChild, parent)); detach(child)) {
+    if (child == node) continue;
+    if (count == place) setInt(shared.work, count++, node);
+    setInt(shared.work, count++, child);
+  }
+  if (count <= place) setInt(shared.work, count++, node);
+  for (let i = 0; i < count; i++) attach(getInt(shared.work, i), parent);
+}

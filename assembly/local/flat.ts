@@ -1,0 +1,136 @@
+// Local matrices in 2D: T(p)·Z·S·K·T(−pivot)·A, for a block of four slots at a time.
+
+import { getFour } from "../abi/access";
+import { GROUP, HAS_ADDITIONAL, HAS_SPLIT, IGNORES_ANCHOR } from "../abi/constants";
+import { column, scratch, trait } from "../abi/layout";
+import { unionOf } from "../abi/masks";
+import { AFFINE_BYTES, storeFourAffine, storeFourOrigins } from "../math/affine";
+import { add, dot, highHalves, lowHalves, mul, sub, zero, zipPairs } from "../math/lanes";
+import { matrixAt } from "../math/matrices";
+import { isHuge, sincos, sincosGroup, SINES_BYTES } from "../math/trig";
+import {
+  anchorOffsetX,
+  anchorOffsetY,
+  anyHas,
+  applyAdditional,
+  placed,
+  shearOfX,
+  shearOfY,
+  skewBits,
+  xAxisAngles,
+} from "./inputs";
+
+const FEATURES = IGNORES_ANCHOR | HAS_SPLIT | HAS_ADDITIONAL;
+
+/** One coordinate of the translation, given that row of the linear part. */
+@inline
+function pivoted(first: i32, ahead: i32, position: v128, alongX: v128, alongY: v128): v128 {
+  return sub(
+    position,
+    dot(alongX, anchorOffsetX(first, ahead), alongY, anchorOffsetY(first, ahead)),
+  );
+}
+
+/**
+ * Writes the block `ahead` slots after `first`. The last two arguments are constants. Without `full`,
+ * skew and the flagged features are left out; with it, `ahead` is 0.
+ */
+@inline
+function compose(first: i32, posed: i32, ahead: i32, sines: usize, full: bool, pivots: bool): void {
+  const scaleX = getFour(column.scaleX, posed, ahead);
+  const scaleY = getFour(column.scaleY, posed, ahead);
+  let c = mul(sub(zero(), v128.load(sines, 0)), scaleY);
+  let d = mul(v128.load(sines, 16), scaleY);
+  if (full && anyHas(first, HAS_SPLIT)) sincos(sines, xAxisAngles(first, posed));
+  let a = mul(v128.load(sines, 16), scaleX);
+  let b = mul(v128.load(sines, 0), scaleX);
+
+  if (full && v128.any_true(skewBits(first))) {
+    const ofX = shearOfX(first);
+    const ofY = shearOfY(first);
+    const plainA = a;
+    const plainB = b;
+    a = add(a, mul(c, ofX));
+    b = add(b, mul(d, ofX));
+    c = add(c, mul(plainA, ofY));
+    d = add(d, mul(plainB, ofY));
+  }
+
+  let tx = getFour(column.x, posed, ahead);
+  let ty = getFour(column.y, posed, ahead);
+  if (full && anyHas(first, IGNORES_ANCHOR)) {
+    tx = placed(first, tx, anchorOffsetX(first));
+    ty = placed(first, ty, anchorOffsetY(first));
+  }
+  if (pivots) {
+    tx = pivoted(first, ahead, tx, a, c);
+    ty = pivoted(first, ahead, ty, b, d);
+  }
+  storeFourAffine(matrixAt(column.local, first, false) + ahead * AFFINE_BYTES, a, b, c, d, tx, ty);
+  if (full && anyHas(first, HAS_ADDITIONAL)) applyAdditional(first);
+}
+
+export function fullBlock2d(first: i32, posed: i32): void {
+  sincos(scratch.groupSines, getFour(column.angle, posed));
+  compose(first, posed, 0, scratch.groupSines, true, trait.pivotsAtAnchor);
+}
+
+/** Composes a group as if every node only turned, scaled and moved. Returns its skew bits. */
+@inline
+function composeGroup(group: i32, posed: i32, pivots: bool): v128 {
+  let skews = zero();
+  let first = group;
+  let sines = scratch.groupSines;
+  do {
+    skews = v128.or(skews, v128.or(skewBits(first, 0), skewBits(first, 4)));
+    skews = v128.or(skews, v128.or(skewBits(first, 8), skewBits(first, 12)));
+    compose(first, posed, 0, sines, false, pivots);
+    compose(first, posed, 4, sines + SINES_BYTES, false, pivots);
+    compose(first, posed, 8, sines + 2 * SINES_BYTES, false, pivots);
+    compose(first, posed, 12, sines + 3 * SINES_BYTES, false, pivots);
+    posed += 16;
+    sines += 4 * SINES_BYTES;
+  } while ((first += 16) != group + GROUP);
+  return skews;
+}
+
+/** Computes a whole group the plain way, and then the blocks that need more once again. */
+export function wholeGroup2d(group: i32, posed: i32): void {
+  let found = sincosGroup(scratch.groupSines, column.angle + (posed << 2));
+  if (trait.pivotsAtAnchor) found = v128.or(found, composeGroup(group, posed, true));
+  else found = v128.or(found, composeGroup(group, posed, false));
+
+  const features = v128.and(unionOf(column.flags + group), i8x16.splat(<i8>FEATURES));
+  if (!v128.any_true(v128.or(found, features))) return;
+  for (let first = group; first < group + GROUP; first += 4, posed += 4) {
+    const unusual = v128.or(skewBits(first), isHuge(getFour(column.angle, posed)));
+    if (v128.any_true(unusual) || anyHas(first, FEATURES)) fullBlock2d(first, posed);
+  }
+}
+
+/** Rewrites only the translations, for blocks whose linear parts are fresh. Returns the others. */
+export function movedBlocks2d(group: i32, posedGroup: i32, blocks: u64): u64 {
+  const pivots = trait.pivotsAtAnchor;
+  let rest: u64 = 0;
+  do {
+    const first = group + <i32>ctz(blocks);
+    const posed = posedGroup + <i32>ctz(blocks);
+    if (anyHas(first, IGNORES_ANCHOR | HAS_ADDITIONAL)) {
+      rest |= blocks & -blocks;
+      continue;
+    }
+    const local = matrixAt(column.local, first, false);
+    let tx = getFour(column.x, posed);
+    let ty = getFour(column.y, posed);
+    if (pivots) {
+      const abLow = zipPairs(local, AFFINE_BYTES);
+      const cdLow = zipPairs(local + 8, AFFINE_BYTES);
+      const abHigh = zipPairs(local + 2 * AFFINE_BYTES, AFFINE_BYTES);
+      const cdHigh = zipPairs(local + 2 * AFFINE_BYTES + 8, AFFINE_BYTES);
+      tx = pivoted(first, 0, tx, lowHalves(abLow, abHigh), lowHalves(cdLow, cdHigh));
+      ty = pivoted(first, 0, ty, highHalves(abLow, abHigh), highHalves(cdLow, cdHigh));
+    }
+    storeFourOrigins(local, tx, ty);
+  } while ((blocks &= blocks - 1));
+  return rest;
+}

@@ -1,0 +1,80 @@
+// What the 2D and 3D formulas both take from the inputs of a block: four slots from `first`.
+// A feature that only some lanes use must leave the numbers of the others as they are.
+//
+// Position, rotation and scale are read from the slots at `posed`: see ticks.ts.
+
+import { getFour, hasFlag } from "../abi/access";
+import { HAS_ADDITIONAL, HAS_SPLIT, IGNORES_ANCHOR } from "../abi/constants";
+import { column, is3d, scratch, trait } from "../abi/layout";
+import { add, mul } from "../math/lanes";
+import { matrixAt, multiply } from "../math/matrices";
+import { tangents, wrapDegrees } from "../math/trig";
+
+/** Whether any of the four has one of `flags`. */
+@inline
+export function anyHas(first: i32, flags: i32): bool {
+  return (load<u32>(column.flags + first) & (flags * 0x01010101)) != 0;
+}
+
+
+@inline
+export function lanesWith(first: i32, flag: i32): v128 {
+  const bytes = v128.load32_zero(column.flags + first);
+  const flags = i32x4.extend_low_i16x8_u(i16x8.extend_low_i8x16_u(bytes));
+  return i32x4.eq(v128.and(flags, i32x4.splat(flag)), i32x4.splat(flag));
+}
+
+/** Non-zero in the lanes that have skew. */
+@inline
+export function skewBits(first: i32, ahead: i32 = 0): v128 {
+  return v128.or(getFour(column.skewX, first, ahead), getFour(column.skewY, first, ahead));
+}
+
+/** How much of the x axis skew adds to the y axis. */
+export function shearOfY(first: i32): v128 {
+  return tangents(getFour(trait.swapsSkews ? column.skewY : column.skewX, first));
+}
+
+/** How much of the y axis skew adds to the x axis. */
+export function shearOfX(first: i32): v128 {
+  return tangents(getFour(trait.swapsSkews ? column.skewX : column.skewY, first));
+}
+
+/** The counter-clockwise turn of the x axis, −rotationSkewY. The y axis turns by `angle`. */
+export function xAxisAngles(first: i32, posed: i32): v128 {
+  v128.store(scratch.lanes, getFour(column.angle, posed));
+  for (let lane = 0; lane < 4; lane++) {
+    if (!hasFlag(first + lane, HAS_SPLIT)) continue;
+    const address = scratch.lanes + (lane << 2);
+    const split = load<f64>(column.split + ((first + lane) << 3));
+    store<f32>(address, <f32>wrapDegrees(wrapDegrees(load<f32>(address)) - split));
+  }
+  return v128.load(scratch.lanes);
+}
+
+
+@inline
+export function anchorOffsetX(first: i32, ahead: i32 = 0): v128 {
+  return mul(getFour(column.anchorX, first, ahead), getFour(column.width, first, ahead));
+}
+
+
+@inline
+export function anchorOffsetY(first: i32, ahead: i32 = 0): v128 {
+  return mul(getFour(column.anchorY, first, ahead), getFour(column.height, first, ahead));
+}
+
+/** One coordinate of the position, plus the anchor's offset in the lanes that ignore it. */
+@inline
+export function placed(first: i32, position: v128, anchorOffset: v128): v128 {
+  return v128.bitselect(add(position, anchorOffset), position, lanesWith(first, IGNORES_ANCHOR));
+}
+
+/** Multiplies `additionalTransform` into the local matrices that have one. */
+export function applyAdditional(first: i32): void {
+  for (let index = first; index < first + 4; index++) {
+    if (!hasFlag(index, HAS_ADDITIONAL)) continue;
+    const local = matrixAt(column.local, index, is3d);
+    multiply(local, local, matrixAt(column.additional, index, is3d), is3d);
+  }
+}

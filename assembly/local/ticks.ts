@@ -1,0 +1,102 @@
+// The input stage: the pose that a node is displayed at, between its previous and its current one.
+//
+// The formulas read position, rotation and scale from the slots at `posed`. Those are the nodes' own,
+// unless one of them is blended: then they are spare slots of the same columns, filled here.
+
+import { getFloat, getFour, getSplat, getState, hasFlag, setFour } from "../abi/access";
+import { BLENDED, TICK_REST } from "../abi/constants";
+import { column, is3d, previous, scratch, usesQuaternions } from "../abi/layout";
+import { mul, sub, zero } from "../math/lanes";
+import { lanesWith } from "./inputs";
+import { blendEulers, blendQuaternions } from "./slerp";
+import { shorterTurn } from "../math/trig";
+
+
+@inline
+export function isBetweenTicks(): bool {
+  return getState(TICK_REST) != 0;
+}
+
+/** In each lane of a block, how much of the way back to the previous pose it is displayed. */
+@inline
+export function restsOf(first: i32): v128 {
+  return v128.and(getSplat(column.state, TICK_REST), lanesWith(first, BLENDED));
+}
+
+/** `now`, less `rests` of `change`. A lane with no rest is exactly `now`, whatever its change. */
+@inline
+function back(now: v128, change: v128, rests: v128): v128 {
+  return sub(now, v128.and(mul(change, rests), f32x4.gt(rests, zero())));
+}
+
+/** One coordinate of the displayed positions of a block. */
+@inline
+export function blendPosition(current: usize, before: usize, first: i32, rests: v128): v128 {
+  const now = getFour(current, first);
+  return back(now, sub(now, getFour(before, first)), rests);
+}
+
+
+@inline
+function blendScale(current: usize, before: usize, first: i32, rests: v128): v128 {
+  const now = getFour(current, first);
+  const then = getFour(before, first);
+  const flips = f32x4.lt(mul(now, then), zero());
+  return back(now, sub(now, then), v128.andnot(rests, flips));
+}
+
+function blendBlock(first: i32, posed: i32, whole: bool): void {
+  const rests = restsOf(first);
+  setFour(column.x, posed, blendPosition(column.x, previous.x, first, rests));
+  setFour(column.y, posed, blendPosition(column.y, previous.y, first, rests));
+  if (is3d) setFour(column.z, posed, blendPosition(column.z, previous.z, first, rests));
+  if (!whole) return;
+  setFour(column.scaleX, posed, blendScale(column.scaleX, previous.scaleX, first, rests));
+  setFour(column.scaleY, posed, blendScale(column.scaleY, previous.scaleY, first, rests));
+  if (!is3d) {
+    const now = getFour(column.angle, first);
+    setFour(
+      column.angle,
+      posed,
+      back(now, shorterTurn(getFour(previous.angle, first), now), rests),
+    );
+    return;
+  }
+  setFour(column.scaleZ, posed, blendScale(column.scaleZ, previous.scaleZ, first, rests));
+  if (usesQuaternions) blendQuaternions(first, posed, rests);
+  else blendEulers(first, posed, rests);
+}
+
+function blendBlocks(start: i32, blocks: u64, whole: bool): i32 {
+  let flags: u32 = 0;
+  for (let rest = blocks; rest; rest &= rest - 1) {
+    flags |= load<u32>(column.flags + start + <i32>ctz(rest));
+  }
+  if (!(flags & (BLENDED * 0x01010101))) return start;
+  const posed = scratch.poseSlot;
+  do blendBlock(start + <i32>ctz(blocks), posed + <i32>ctz(blocks), whole);
+  while ((blocks &= blocks - 1));
+  return posed;
+}
+
+/**
+ * The slot that stands for `start` in the displayed poses of the blocks at the bits of `blocks`, until
+ * the next call. Without `whole`, only the positions may be read there.
+ */
+@inline
+export function displayed(start: i32, blocks: u64, whole: bool): i32 {
+  return isBetweenTicks() ? blendBlocks(start, blocks, whole) : start;
+}
+
+/** The slot that holds one node's displayed pose, until the next call. */
+export function displayedSlot(node: i32): i32 {
+  return hasFlag(node, BLENDED) ? displayed(node & ~3, 1, true) + (node & 3) : node;
+}
+
+/** One coordinate of one node's displayed position. */
+@inline
+export function displayedCoordinate(current: usize, before: usize, node: i32): f32 {
+  const now = getFloat(current, node);
+  if (!isBetweenTicks() || !hasFlag(node, BLENDED)) return now;
+  return now - (now - getFloat(before, node)) * getFloat(column.state, TICK_REST);
+}

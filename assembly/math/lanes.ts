@@ -1,0 +1,78 @@
+// Short names for the vector operations that the formulas are written in.
+
+@inline
+export function add(a: v128, b: v128): v128 {
+  return f32x4.add(a, b);
+}
+
+
+@inline
+export function sub(a: v128, b: v128): v128 {
+  return f32x4.sub(a, b);
+}
+
+
+@inline
+export function mul(a: v128, b: v128): v128 {
+  return f32x4.mul(a, b);
+}
+
+/** `a·b + c·d`, each product rounded, so that every engine agrees. */
+@inline
+export function dot(a: v128, b: v128, c: v128, d: v128): v128 {
+  return add(mul(a, b), mul(c, d));
+}
+
+/** `a·b − c·d`. */
+@inline
+export function cross(a: v128, b: v128, c: v128, d: v128): v128 {
+  return sub(mul(a, b), mul(c, d));
+}
+
+
+@inline
+export function zero(): v128 {
+  return i32x4.splat(0);
+}
+
+/** `[a0, b0, a1, b1]`. */
+@inline
+export function zipLow(a: v128, b: v128): v128 {
+  return v128.shuffle<f32>(a, b, 0, 4, 1, 5);
+}
+
+/** `[a2, b2, a3, b3]`. */
+@inline
+export function zipHigh(a: v128, b: v128): v128 {
+  return v128.shuffle<f32>(a, b, 2, 6, 3, 7);
+}
+
+/** `[a0, a1, b0, b1]`. */
+@inline
+export function lowHalves(a: v128, b: v128): v128 {
+  return v128.shuffle<f64>(a, b, 0, 2);
+}
+
+/** `[a2, a3, b2, b3]`. */
+@inline
+export function highHalves(a: v128, b: v128): v128 {
+  return v128.shuffle<f64>(a, b, 1, 3);
+}
+
+/** The float pairs at `address` and `address + stride`, as `[first0, second0, first1, second1]`. */
+@inline
+export function zipPairs(address: usize, stride: i32): v128 {
+  return zipLow(v128.load64_zero(address), v128.load64_zero(address + stride));
+}
+
+
+@inline
+export function lerp(from: v128, to: v128, share: v128): v128 {
+  return add(from, mul(sub(to, from), share));
+}
+
+/** Whether no lane is infinite or NaN. */
+@inline
+export function areFinite(lanes: v128): bool {
+  return i32x4.all_true(f32x4.eq(sub(lanes, lanes), zero()));
+}

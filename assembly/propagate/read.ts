@@ -1,0 +1,67 @@
+// The matrices of a few nodes, between passes. These run the formulas of the passes and write to the
+// same columns, but leave the marks alone: the next pass does the work again, and reports it.
+
+import { getByte, getInt, parentOf, setInt, slotEnd } from "../abi/access";
+import { clearBits } from "../abi/bits";
+import { MOVED, RESHAPED } from "../abi/constants";
+import { column, is3d, shared } from "../abi/layout";
+import { updateLocal } from "../local/stage";
+import { updateWorld } from "./compose";
+import { isClean, refresh } from "./refresh";
+import { listUnknown } from "./subtrees";
+
+/** A pass over the scene costs about as much as reading through one parent in this many slots. */
+const READ_SHARE = 20;
+
+/** Recomputes the first `count` nodes of `work`, from the last. Returns whether any was marked. */
+function recomputeChain(count: i32): bool {
+  let marks = 0;
+  while (count) {
+    const node = getInt(shared.work, --count);
+    const own = getByte(column.dirty, node);
+    if (own & (MOVED | RESHAPED)) updateLocal(node);
+    updateWorld(node, is3d);
+    marks |= own;
+  }
+  return marks != 0;
+}
+
+/** Makes the matrices of a node and its ancestors fresh, at the cost of its depth. */
+export function freshen(node: i32): void {
+  if (isClean()) return;
+  let staleDepth = 0;
+  for (let depth = 0; node >= 0; node = parentOf(node)) {
+    setInt(shared.work, depth++, node);
+    if (getByte(column.dirty, node)) staleDepth = depth;
+  }
+  recomputeChain(staleDepth);
+}
+
+/**
+ * The same for one of many nodes: since `shared.known` was cleared, each ancestor is computed once.
+ * Returns whether any that this call computed was marked.
+ */
+@inline
+export function freshenOnce(node: i32): bool {
+  return !isClean() && recomputeChain(listUnknown(node));
+}
+
+/** Makes the matrices fresh of the parents of a list's nodes, by a whole pass if that is cheaper. */
+export function freshenParents(list: usize, count: i32): void {
+  if (isClean()) return;
+  const end = list + (count << 2);
+  let changes = 0;
+  for (let entry = list, last = -1; entry < end; entry += 4) {
+    const parent = parentOf(load<i32>(entry));
+    changes += <i32>(parent != last);
+    last = parent;
+    if (changes * READ_SHARE <= slotEnd()) continue;
+    refresh();
+    return;
+  }
+  clearBits(shared.known);
+  for (let entry = list, last = -1; entry < end; entry += 4) {
+    const parent = parentOf(load<i32>(entry));
+    if (parent != last) freshenOnce((last = parent));
+  }
+}

@@ -1,0 +1,57 @@
+// Bringing matrices up to date. What changed is added to the change sets.
+
+import { getState, setState, slotEnd } from "../abi/access";
+import { ANY_DIRTY, ANY_RELINKED, PASSES, SLOT_COUNT, SLOT_END } from "../abi/constants";
+import { commit, firstSweep, followLastRound, laterSweep } from "./dense";
+import { LAST_ROUND, settleRelinked } from "./rounds";
+import { sparsePass } from "./sparse";
+
+
+@inline
+export function isClean(): bool {
+  return !getState(ANY_DIRTY);
+}
+
+function finish(anyLeft: bool): void {
+  setState(ANY_DIRTY, <i32>anyLeft);
+  setState(ANY_RELINKED, 0);
+  setState(SLOT_END, getState(SLOT_COUNT));
+  setState(PASSES, getState(PASSES) + 1);
+}
+
+/** Makes every matrix fresh if few are stale. Returns whether they all are now. */
+export function refreshIfCheap(): bool {
+  if (isClean()) return true;
+  if (!sparsePass()) return false;
+  finish(false);
+  return true;
+}
+
+/**
+ * Computes the nodes of the set `only`, or all for 0, and leaves them marked. Returns false if that
+ * cannot be done for a set, because its tree is too deep for rounds.
+ */
+export function sweep(only: usize): bool {
+  settleRelinked();
+  const end = slotEnd();
+  let waiting = firstSweep(0, end, only);
+  for (let round = 1; waiting && round < LAST_ROUND; round++) {
+    waiting -= laterSweep(0, end, only, round);
+  }
+  if (waiting && only) return false;
+  if (waiting) followLastRound(end);
+  return true;
+}
+
+/** Follows `sweep`. A child that the set leaves out has been marked if its parent is. */
+export function endSweep(only: usize): void {
+  finish(commit(0, slotEnd(), only));
+}
+
+/** Makes every matrix fresh. Returns whether that took the dense pass. */
+export function refresh(): bool {
+  if (refreshIfCheap()) return false;
+  sweep(0);
+  endSweep(0);
+  return true;
+}

@@ -1,0 +1,77 @@
+// What follows from a node's place in the tree, and is worked out again only when that changes.
+//
+// The dense pass sweeps the slots upwards, which reaches a parent before its child unless the child
+// has the lower index. Such a child waits for the next sweep, or round. So a scene needs no order
+// list: only a relinked subtree, which is stale anyway, changes rounds.
+
+import {
+  getByte,
+  getInt,
+  getState,
+  hasDrawFlag,
+  parentOf,
+  setByte,
+  setState,
+  slotEnd,
+  uses,
+} from "../abi/access";
+import {
+  ANY_RELINKED,
+  BOUNDED,
+  ENCLOSED,
+  GROUP,
+  LISTED,
+  RELINKED,
+  USES_CULL_RADIUS,
+} from "../abi/constants";
+import { column, shared } from "../abi/layout";
+import { liveSlots, lowestSlot, slotsWith } from "../abi/masks";
+import { clearWorld } from "./compose";
+import { forgetPlan } from "./plans";
+import { listSubtree, unlist } from "./subtrees";
+
+/** Nodes that would need this many sweeps are followed through their links instead. */
+export const LAST_ROUND = 16;
+
+/** Sets the node's ENCLOSED bit from its parent's bits. */
+@inline
+export function inheritEnclosure(node: i32): void {
+  const enclosed = <i32>hasDrawFlag(parentOf(node), BOUNDED | ENCLOSED) * ENCLOSED;
+  setByte(column.drawFlags, node, (getByte(column.drawFlags, node) & ~ENCLOSED) | enclosed);
+}
+
+/** Settles the nodes in `work`, which lists parents first. */
+export function settleListed(start: i32, end: i32): void {
+  const encloses = uses(USES_CULL_RADIUS);
+  for (let position = start; position < end; position++) {
+    const node = getInt(shared.work, position);
+    const parent = parentOf(node);
+    forgetPlan(node);
+    setByte(
+      column.round,
+      node,
+      min(getByte(column.round, parent) + <i32>(parent > node), LAST_ROUND),
+    );
+    if (encloses) inheritEnclosure(node);
+  }
+}
+
+/** Empties the freed slots, and settles everything that has a new place in the tree. */
+export function settleRelinked(): void {
+  if (!getState(ANY_RELINKED)) return;
+  const end = slotEnd();
+  let start = end;
+  for (let group = 0; group < end; group += GROUP) {
+    if (!getByte(column.dirtyGroups, group >> 6)) continue;
+    const relinked = slotsWith(column.dirty + group, RELINKED);
+    for (let slots = relinked; slots; slots &= slots - 1) {
+      start = listSubtree(lowestSlot(group, slots), start);
+    }
+    for (let freed = relinked & ~liveSlots(group); freed; freed &= freed - 1) {
+      clearWorld(lowestSlot(group, freed));
+    }
+  }
+  settleListed(start, end);
+  unlist(start, end, LISTED | RELINKED);
+  setState(ANY_RELINKED, 0);
+}

@@ -1,0 +1,78 @@
+// Walks over the tree, none of which recurses.
+
+import { getByte, getInt, parentOf, setByte, setInt } from "../abi/access";
+import { addBit, hasBit } from "../abi/bits";
+import { INHERITED, LISTED } from "../abi/constants";
+import { column, shared } from "../abi/layout";
+
+/** What `listSubtree` returns when the list is full. */
+export const NO_ROOM = -1;
+
+
+@inline
+function skipListed(sibling: i32): i32 {
+  while (sibling && getByte(column.dirty, sibling) & LISTED)
+    sibling = getInt(column.nextSibling, sibling);
+  return sibling;
+}
+
+/**
+ * Puts what is not yet listed of the subtree of `top` in `work`, before position `start`, and
+ * marks it stale. Returns the new start. If there is no room, `unlist` must be given the whole list.
+ *
+ * The list is filled from its end, children before parents. A later subtree is never below an
+ * earlier one, or it would have been listed with it. So every node appears once, after its parent.
+ */
+export function listSubtree(top: i32, start: i32): i32 {
+  if (getByte(column.dirty, top) & LISTED) return start;
+  let unvisited = start;
+  let node = top;
+  while (--unvisited >= 0) {
+    let next = skipListed(getInt(column.firstChild, node));
+    while (!next) {
+      setInt(shared.work, --start, node);
+      setByte(column.dirty, node, getByte(column.dirty, node) | LISTED | INHERITED);
+      if (node == top) return start;
+      next = skipListed(getInt(column.nextSibling, node));
+      if (!next) node = parentOf(node);
+    }
+    node = next;
+  }
+  // Pads the list with an entry that is harmless to unlist.
+  while (start) setInt(shared.work, --start, top);
+  return NO_ROOM;
+}
+
+/** Takes `marks`, which include LISTED, off the listed nodes. They stay stale. */
+export function unlist(start: i32, end: i32, marks: i32): void {
+  for (let position = start; position < end; position++) {
+    const node = getInt(shared.work, position);
+    setByte(column.dirty, node, getByte(column.dirty, node) & ~marks);
+    setByte(column.dirtyGroups, node >> 6, 1);
+  }
+}
+
+/** `child` if there is one, or else the node that follows the subtree of `node`; 0 after the last. */
+@inline
+export function nextInSubtree(child: i32, node: i32, top: i32): i32 {
+  while (!child && node != top) {
+    child = getInt(column.nextSibling, node);
+    if (!child) node = parentOf(node);
+  }
+  return child;
+}
+
+/**
+ * Lists `node` and its ancestors in `work`, upwards, as far as they are not in the set `known`, and
+ * adds them to it. Returns how many. A caller that works something out for each, from the end of the
+ * list, does so once for every node however many of its descendants ask.
+ */
+@inline
+export function listUnknown(node: i32): i32 {
+  let count = 0;
+  for (; !hasBit(shared.known, node); node = parentOf(node)) {
+    addBit(shared.known, node);
+    setInt(shared.work, count++, node);
+  }
+  return count;
+}

@@ -1,0 +1,43 @@
+// The whole tree as a list, and back.
+
+import { getInt, parentOf, setByte, setInt } from "../abi/access";
+import { ALIVE, GROUP } from "../abi/constants";
+import { column, shared } from "../abi/layout";
+import { liveSlots, lowestSlot } from "../abi/masks";
+import { nextInSubtree } from "../propagate/subtrees";
+
+/** Lists every live node in `work`, depth first, which in most scenes is close to index order. */
+export function listNodes(slotCount: i32): void {
+  let count = 0;
+  for (let group = 0; group < slotCount; group += GROUP) {
+    for (let slots = liveSlots(group); slots; slots &= slots - 1) {
+      const top = lowestSlot(group, slots);
+      if (parentOf(top) >= 0) continue;
+      let node = top;
+      do setInt(shared.work, count++, node);
+      while ((node = nextInSubtree(getInt(column.firstChild, node), node, top)));
+    }
+  }
+}
+
+/** Makes the nodes in `work` live, in a scene whose slots are all free. */
+export function reviveNodes(count: i32): void {
+  for (let i = 0; i < count; i++) setByte(column.flags, getInt(shared.work, i), ALIVE);
+}
+
+/** Makes the nodes in `work` children of their `parent`. No slot has children yet. */
+export function linkNodes(count: i32): void {
+  // Going backwards, each node is put in front of its later siblings.
+  do {
+    const node = getInt(shared.work, --count);
+    const parent = parentOf(node);
+    if (parent < 0) continue;
+    const next = getInt(column.firstChild, parent);
+    setInt(column.previousSibling, node, next ? getInt(column.previousSibling, next) : node);
+    // Without a next sibling this is the root's entry, which is never read.
+    setInt(column.previousSibling, next, node);
+    setInt(column.nextSibling, node, next);
+    setInt(column.firstChild, parent, node);
+    setInt(column.childCount, parent, getInt(column.childCount, parent) + 1);
+  } while (count);
+}

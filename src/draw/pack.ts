@@ -1,0 +1,195 @@
+import { CHUNK_BYTES, NO_VIEW, RECT_VIEW } from "../../assembly/abi/constants.js";
+import { checkBoolean, checkChoice, checkOptions, refuse } from "../checks.js";
+import { indexOfNode } from "../store/handles.js";
+import { LeadingView, Result } from "../store/result.js";
+import type { Store } from "../store/store.js";
+import type { UserColumn } from "../store/user-columns.js";
+import type { Column, ColumnValues, MatrixLayout, Packed, View } from "../types.js";
+import { isDrawn, isInOrder, selectAndOrder } from "./search.js";
+import { readView, setRect } from "./view.js";
+
+/** The options of `pack`, for a layer that does not know `Node`. */
+export interface PackRequest<Node = unknown> {
+  /** Keeps only what meets this view, and leaves out each subtree whose `cullRadius` misses it. */
+  cull?: View;
+  /** By default `'affine'` in a 2D scene and `'mat4'` in a 3D one. */
+  layout?: MatrixLayout;
+  /** Keeps only this node and its subtree. */
+  under?: Node;
+  /** Adds `colors` to the result. */
+  colors?: boolean;
+  /** Adds `columns` to the result. */
+  columns?: readonly Column[];
+}
+
+const CALL = "pack";
+const OPTIONS = ["cull", "layout", "under", "colors", "columns"];
+const LAYOUTS = ["affine", "mat4"];
+const NO_OPTIONS: PackRequest = {};
+
+function gatherValues(out: ColumnValues, values: ColumnValues, indices: Uint32Array): void {
+  for (let i = 0; i < indices.length; i++) out[i] = values[indices[i]];
+}
+
+/** Packs a scene again and again, into results of its own. */
+export class Packer {
+  /** Whether the results may be the one pair of arrays that the kernel's memory has room for. */
+  readonly #ownsResults: boolean;
+  readonly #indexView = new LeadingView<Uint32Array>();
+  readonly #matrixView = new LeadingView<Float32Array>();
+  /** Of a whole chunk, and of the last. */
+  readonly #chunkViews = [new LeadingView<Float32Array>(), new LeadingView<Float32Array>()];
+  readonly #indices = new Result<Uint32Array>(Uint32Array);
+  readonly #matrices = new Result<Float32Array>(Float32Array);
+  readonly #colorWords = new Result<Int32Array>(Int32Array);
+  readonly #columnResults = new Map<UserColumn, Result<ColumnValues>>();
+  #colors: Uint8Array | undefined;
+  #columns: ColumnValues[] | undefined;
+  #packed: Packed | undefined;
+
+  constructor(ownsResults: boolean) {
+    this.#ownsResults = ownsResults;
+  }
+
+  pack(store: Store, options: PackRequest = NO_OPTIONS): Packed {
+    checkOptions(CALL, options, OPTIONS);
+    const { cull, layout, under, colors = false, columns: given } = options;
+    if (layout !== undefined) checkChoice(CALL, "layout", layout, LAYOUTS);
+    checkBoolean(CALL, "colors", colors);
+    if (given !== undefined && !Array.isArray(given))
+      refuse(CALL, "columns", "an array of Columns", given);
+    const columns = given?.map((face) => store.userColumns.behind(CALL, "each of columns", face));
+    store.checkOpen(CALL);
+    const kind =
+      cull === undefined
+        ? setRect(store, -Infinity, -Infinity, Infinity, Infinity)
+        : readView(store, CALL, cull);
+    const top = under === undefined ? 0 : indexOfNode(store, CALL, "under", under);
+    const asMat4 = layout === undefined ? store.is3d : layout === "mat4";
+
+    const { kernel, shared, results } = store;
+    const size = asMat4 ? 16 : 6;
+    const inPlace = this.#ownsResults && size <= store.matrixLength;
+    const selectsQuads = kind === RECT_VIEW && !asMat4;
+    const list = this.#ownsResults ? results.indices.byteOffset : shared.picks.byteOffset;
+    const span = store.columns.span[top];
+    const candidates = isDrawn(store, top)
+      ? kernel.chooseCandidates(top, cull === undefined ? NO_VIEW : kind, true)
+      : 0;
+
+    let count = 0;
+    let matrices: Float32Array | undefined;
+    let colorWords = shared.colors;
+    if (candidates > 0 && inPlace && isInOrder(store, span) && !kernel.anyCollapsed()) {
+      count = kernel.selectCandidates(
+        0,
+        store.slotEnd,
+        kind,
+        list,
+        selectsQuads ? results.matrices.byteOffset : 0,
+      );
+      if (selectsQuads) matrices = this.#matrixView.of(results.matrices, count * size);
+      if (colors) kernel.packColors(list, count, colorWords.byteOffset);
+    } else if (candidates > 0) {
+      const picks = shared.picks.byteOffset;
+      count = selectAndOrder(
+        store,
+        top,
+        kind,
+        candidates,
+        selectsQuads ? shared.quads.byteOffset : 0,
+      );
+      if (colors && count > 0) {
+        // In slot order, which is far kinder to the cache.
+        kernel.packColors(shared.list.byteOffset, kernel.keptCount(), colorWords.byteOffset);
+        kernel.gatherWords(
+          picks,
+          count,
+          colorWords.byteOffset,
+          (colorWords = shared.pairs).byteOffset,
+        );
+      }
+      if (selectsQuads) matrices = this.#writeMatrices(store, picks, count, size, inPlace, true);
+      kernel.gatherWords(picks, count, shared.list.byteOffset, list);
+    }
+    matrices ??= this.#writeMatrices(store, list, count, size, inPlace, false);
+    const indices = this.#ownsResults
+      ? this.#indexView.of(results.indices, count)
+      : this.#indices.copy(CALL, shared.picks, count);
+    return this.#result(
+      indices,
+      matrices,
+      colors ? this.#copyColors(colorWords, count) : undefined,
+      columns && this.#gatherColumns(columns, indices),
+    );
+  }
+
+  /** From a list of picks whose quads have been `selected`, or else from a list of nodes. */
+  #writeMatrices(
+    store: Store,
+    list: number,
+    count: number,
+    size: number,
+    inPlace: boolean,
+    selected: boolean,
+  ): Float32Array {
+    const { kernel, results } = store;
+    const chunk = store.shared.chunk;
+    const out = inPlace
+      ? this.#matrixView.of(results.matrices, count * size)
+      : this.#matrices.take(CALL, count * size);
+    const address = inPlace ? results.matrices.byteOffset : chunk.byteOffset;
+    const step = inPlace ? count : Math.floor(CHUNK_BYTES / 4 / size);
+    for (let start = 0; start < count; start += step) {
+      const part = Math.min(step, count - start);
+      if (selected) kernel.gatherQuads(list + 4 * start, part, address);
+      else kernel.packQuads(list + 4 * start, part, address, size === 16);
+      if (!inPlace) out.set(this.#chunkViews[+(part < step)].of(chunk, part * size), start * size);
+    }
+    return out;
+  }
+
+  #copyColors(words: Int32Array, count: number): Uint8Array {
+    const { buffer } = this.#colorWords.copy(CALL, words, count);
+    if (this.#colors?.buffer !== buffer || this.#colors.length !== 4 * count)
+      this.#colors = new Uint8Array(buffer, 0, 4 * count);
+    return this.#colors;
+  }
+
+  #gatherColumns(columns: UserColumn[], indices: Uint32Array): ColumnValues[] {
+    const gathered = columns.map((column) => {
+      let result = this.#columnResults.get(column);
+      if (result === undefined) this.#columnResults.set(column, (result = new Result(column.type)));
+      const values = result.take(CALL, indices.length);
+      gatherValues(values, column.values, indices);
+      return values;
+    });
+    const last = this.#columns;
+    const isSame =
+      last?.length === gathered.length && gathered.every((values, i) => values === last[i]);
+    return isSame ? last : (this.#columns = gathered);
+  }
+
+  #result(
+    indices: Uint32Array,
+    matrices: Float32Array,
+    colors?: Uint8Array,
+    columns?: ColumnValues[],
+  ): Packed {
+    const last = this.#packed;
+    if (
+      last?.indices === indices &&
+      last.matrices === matrices &&
+      last.colors === colors &&
+      last.columns === columns
+    )
+      return last;
+    return (this.#packed = {
+      count: indices.length,
+      indices,
+      matrices,
+      ...(colors && { colors }),
+      ...(columns && { columns }),
+    });
+  }
+}

@@ -1,0 +1,100 @@
+// What a Prefab holds: an edit for each node of a small tree. It belongs to no scene.
+
+import { HAS_SPLIT, USES_Z_INDEX } from "../../assembly/abi/constants.js";
+import { identity } from "../algebra/matrix.js";
+import { checkInteger, refuse } from "../checks.js";
+import { SceneError } from "../errors.js";
+import type { Store } from "../store/store.js";
+import { Edit } from "./edit.js";
+import { getAdditional, getName, hasFlag } from "./fields.js";
+import { PROPERTIES } from "./properties.js";
+import { getQuaternion } from "./rotation.js";
+import { nextInSubtree } from "./tree.js";
+
+export interface Blueprint {
+  readonly edits: readonly Edit[];
+  /** Of each entry: an earlier one, or −1 for the top. */
+  readonly parents: Int32Array;
+  /** Small arrivals from 0, if siblings of equal `zIndex` may not be drawn in the order of the entries. */
+  readonly arrivals?: Int32Array;
+}
+
+/** The blueprint behind each Prefab, so that `Scene` needs no import of that class. */
+export const BLUEPRINTS = /* @__PURE__ */ new WeakMap<object, Blueprint>();
+
+export function readBlueprint(entries: unknown): Blueprint {
+  if (!Array.isArray(entries) || entries.length === 0)
+    refuse("new Prefab", "entries", "an array of at least one", entries);
+  const parents = new Int32Array(entries.length);
+  const edits = Array.from(parents, (_, i) => {
+    const call = `new Prefab, entry ${i}`;
+    const props: unknown = entries[i];
+    if (props === undefined) refuse(call, "props", "an object", props);
+    const edit = new Edit().read(call, props);
+    const { parent = i === 0 ? undefined : 0 } = edit;
+    if (i > 0) checkInteger(call, "parent, an earlier entry,", parent, 0, i - 1);
+    else if (parent !== undefined) {
+      throw new SceneError(
+        "INVALID_ARGUMENT",
+        `${call}: the top has no parent; give one to instantiate()`,
+      );
+    }
+    parents[i] = (parent as number | undefined) ?? -1;
+    return edit;
+  });
+  return { edits, parents };
+}
+
+/** What a new node has anyway, under every convention. */
+const IMPLIED: Record<string, number> = {
+  scaleX: 1,
+  scaleY: 1,
+  scaleZ: 1,
+  anchorX: NaN,
+  anchorY: NaN,
+  alpha: 1,
+  tint: 0xffffff,
+  visible: 1,
+  inheritRotation: 1,
+  inheritScale: 1,
+};
+
+function captureNode(store: Store, index: number): Edit {
+  const edit = store.usesQuaternions
+    ? new Edit().read("", { quaternion: getQuaternion(store, index, { x: 0, y: 0, z: 0, w: 1 }) })
+    : new Edit();
+  for (const property of PROPERTIES.values()) {
+    const { name, axis, input, stage } = property;
+    if (axis >= 0 && (store.usesQuaternions || !input)) continue;
+    if (stage > 0 && !(name === "rotationSkewY" && hasFlag(store, index, HAS_SPLIT))) continue;
+    const value = property.read(store, index);
+    if (stage > 0 || value !== (IMPLIED[name] ?? 0)) edit.add(property, value);
+  }
+  for (const { name, values } of store.userColumns.all) {
+    if (!Object.is(values[index], 0)) edit.add(undefined, values[index]).columnName = name;
+  }
+  edit.additional = getAdditional(store, index, identity()) ?? undefined;
+  edit.name = getName(store, index) || undefined;
+  return edit;
+}
+
+/** The subtree of a live node, depth first. */
+export function captureBlueprint(store: Store, top: number): Blueprint {
+  const { parent, arrival } = store.columns;
+  const entries = new Map<number, number>();
+  let index = top;
+  do entries.set(index, entries.size);
+  while ((index = nextInSubtree(store, index, top)) !== 0);
+
+  const nodes = [...entries.keys()];
+  const edits = nodes.map((node) => captureNode(store, node));
+  const parents = Int32Array.from(nodes, (node) => entries.get(parent[node]) ?? -1);
+  if (!(store.features & USES_Z_INDEX)) return { edits, parents };
+  const times = [...new Set(nodes.slice(1).map((node) => arrival[node]))].sort((a, b) => a - b);
+  const ranks = new Map(times.map((time, rank) => [time, rank]));
+  return {
+    edits,
+    parents,
+    arrivals: Int32Array.from(nodes, (node, i) => (i && ranks.get(arrival[node])) ?? 0),
+  };
+}

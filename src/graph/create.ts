@@ -1,0 +1,193 @@
+// Creating nodes. The first node, or the first instance of a prefab, is built here from its defaults
+// and its edits. The kernel copies it to the others, a column at a time.
+
+import { ALIVE, ARRIVAL_CLOCK, USES_PREFABS, USES_Z_INDEX } from "../../assembly/abi/constants.js";
+import { checkInteger, refuse, typedArrayKind } from "../checks.js";
+import type { Storage } from "../schema/columns.js";
+import { indexOfParent } from "../store/handles.js";
+import { checkMaximum, type Store } from "../store/store.js";
+import type { ColumnValues } from "../types.js";
+import type { Blueprint } from "./blueprint.js";
+import { beginEdit, type Edit, finishEdit } from "./edit.js";
+
+/** The first slots of what is being created. Nothing runs the caller's code while this is in use. */
+let starts = /* @__PURE__ */ new Int32Array(64);
+
+/** Takes `count` runs of slots into `starts`, or none if they do not fit. */
+function takeRuns(store: Store, call: string, length: number, count: number): void {
+  const { slots } = store;
+  const before = slots.count;
+  checkMaximum(call, before - 1 - slots.freeCount + length * count);
+  if (starts.length < count) starts = new Int32Array(count);
+  slots.take(length, count, starts);
+  try {
+    store.ensureCapacity(call, slots.count - 1);
+  } catch (error) {
+    slots.giveBack(length, count, starts, before);
+    throw error;
+  }
+  store.noteSlotCount();
+  store.liveCount += length * count;
+}
+
+/** Makes a free slot a node with every default, and no parent. */
+function reset(store: Store, index: number): void {
+  const { active, columns } = store;
+  for (let i = 0; i < active.length; i++) {
+    const { values, initial, width } = active[i];
+    // Only what differs is written, so that the pages of an unused input stay untouched.
+    if (width === 1 && !Object.is(values[index], initial)) values[index] = initial;
+  }
+  const { all } = store.userColumns;
+  for (let i = 0; i < all.length; i++) all[i].values[index] = 0;
+  columns.flags[index] = ALIVE;
+  if (columns.drawFlags[index] !== 0) columns.drawFlags[index] = 0;
+  columns.parent[index] = -1;
+}
+
+function buildInstance(store: Store, top: number, { edits, parents, arrivals }: Blueprint): void {
+  const { kernel, columns } = store;
+  store.use(USES_PREFABS);
+  for (let entry = 0; entry < edits.length; entry++) {
+    reset(store, top + entry);
+    edits[entry].apply(store, top + entry);
+    columns.member[top + entry] = entry === 0 ? edits.length : -entry;
+    if (entry > 0) kernel.attach(top + entry, top + parents[entry]);
+  }
+  if (arrivals === undefined) return;
+  store.use(USES_Z_INDEX);
+  columns.arrival.set(arrivals, top);
+  columns.state[ARRIVAL_CLOCK] = Math.max(columns.state[ARRIVAL_CLOCK], edits.length);
+}
+
+function copyUserColumn(values: ColumnValues, size: number, count: number): void {
+  const tops = starts;
+  for (let entry = 0; entry < size; entry++) {
+    const value = values[tops[0] + entry];
+    for (let i = 1; i < count; i++) values[tops[i] + entry] = value;
+  }
+}
+
+function copyColumn(
+  store: Store,
+  values: Storage,
+  width: number,
+  size: number,
+  count: number,
+): void {
+  const slotBytes = values.BYTES_PER_ELEMENT * width;
+  store.kernel.copyToInstances(
+    values.byteOffset,
+    slotBytes,
+    size,
+    store.shared.list.byteOffset,
+    count,
+  );
+}
+
+function copyFirst(store: Store, size: number, count: number): void {
+  const { active, columns } = store;
+  for (let i = 0; i < active.length; i++)
+    copyColumn(store, active[i].values, active[i].width, size, count);
+  copyColumn(store, columns.flags, 1, size, count);
+  copyColumn(store, columns.drawFlags, 1, size, count);
+  const { all } = store.userColumns;
+  for (let i = 0; i < all.length; i++) copyUserColumn(all[i].values, size, count);
+}
+
+function giveUserData(store: Store, edit: Edit, entry: number, count: number): void {
+  for (let i = 0; edit.hasUserData && i < count; i++)
+    store.objects.of(starts[i] + entry).userData = edit.userData;
+}
+
+/** Fills the `count` runs in `starts`, and ends the edit. */
+function fill(
+  store: Store,
+  edit: Edit,
+  parent: number,
+  count: number,
+  blueprint?: Blueprint,
+): void {
+  if (count === 0) return finishEdit(edit);
+  const size = blueprint?.edits.length ?? 1;
+  if (blueprint) buildInstance(store, starts[0], blueprint);
+  else reset(store, starts[0]);
+  edit.apply(store, starts[0]);
+
+  const { list } = store.shared;
+  const tops = starts;
+  for (let i = 0; i < count; i++) list[i] = tops[i];
+  if (count > 1) copyFirst(store, size, count);
+  store.kernel.linkInstances(size, list.byteOffset, count, parent);
+  for (let entry = 0; blueprint && entry < size; entry++)
+    giveUserData(store, blueprint.edits[entry], entry, count);
+  giveUserData(store, edit, 0, count);
+  finishEdit(edit);
+}
+
+/** Checks an edit for new nodes, and returns their parent. */
+export function checkCreation(store: Store, call: string, edit: Edit, defaultParent = 0): number {
+  edit.check(store, call);
+  return edit.parent === undefined ? defaultParent : indexOfParent(store, call, edit.parent);
+}
+
+export function createNode(store: Store, props: unknown): number {
+  const edit = beginEdit("createNode", props);
+  const parent = checkCreation(store, "createNode", edit);
+  takeRuns(store, "createNode", 1, 1);
+  fill(store, edit, parent, 1);
+  return starts[0];
+}
+
+export function createNodes(store: Store, count: number, props: unknown): number {
+  checkInteger("createNodes", "count", count, 0, Infinity);
+  const edit = beginEdit("createNodes", props);
+  const parent = checkCreation(store, "createNodes", edit);
+  if (count > 0) takeRuns(store, "createNodes", count, 1);
+  const start = count > 0 ? starts[0] : store.slots.count;
+  if (starts.length < count) starts = new Int32Array(count);
+  for (let i = 0; i < count; i++) starts[i] = start + i;
+  fill(store, edit, parent, count);
+  return start;
+}
+
+/** Makes instances of a blueprint or, without one, single nodes. Returns the first top, if any. */
+export function createInstances(
+  store: Store,
+  call: string,
+  count: number,
+  edit: Edit,
+  parent: number,
+  blueprint?: Blueprint,
+): number {
+  const edits = blueprint?.edits;
+  for (let entry = 0; edits && entry < edits.length; entry++) edits[entry].check(store, call);
+  takeRuns(store, call, edits?.length ?? 1, count);
+  fill(store, edit, parent, count, blueprint);
+  return starts[0];
+}
+
+/** `spawn` or, with a blueprint, `instantiate`. */
+export function spawn(
+  store: Store,
+  call: string,
+  count: number,
+  props: unknown,
+  out: Uint32Array | undefined,
+  blueprint?: Blueprint,
+): Uint32Array {
+  checkInteger(call, "count", count, 0, Infinity);
+  const edit = beginEdit(call, props);
+  if (out !== undefined && (typedArrayKind(out) !== "Uint32Array" || out.length < count)) {
+    refuse(call, "out", `a Uint32Array of at least ${count}`, out);
+  }
+  createInstances(store, call, count, edit, checkCreation(store, call, edit), blueprint);
+  const indices = out ?? new Uint32Array(count);
+  const tops = starts;
+  for (let i = 0; i < count; i++) indices[i] = tops[i];
+  return indices.length === count ? indices : indices.subarray(0, count);
+}
+
+export function createRoot(store: Store): void {
+  createInstances(store, "new Scene", 1, beginEdit("new Scene", undefined), -1);
+}

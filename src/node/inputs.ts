@@ -1,0 +1,267 @@
+// The first of the classes that make up `Node`: its identity, and the properties that games set every
+// frame. Each has a short path here, and leaves anything unusual to src/graph/properties.ts.
+
+import { MOVED, RESHAPED, USES_SPLIT } from "../../assembly/abi/constants.js";
+import { isFloat32 } from "../checks.js";
+import { SceneError } from "../errors.js";
+import { setZIndex } from "../graph/fields.js";
+import { PROPERTIES, type Property, setProperty } from "../graph/properties.js";
+import { getTurn, LARGE_ANGLE } from "../graph/rotation.js";
+import { handleFrom, refuseDead } from "../store/handles.js";
+import { Store } from "../store/store.js";
+
+export class NodeInputs {
+  /** The index, or once the node is gone its complement, which is negative. */
+  #slot: number;
+  readonly #store: Store;
+  /** Kept instead of the handle, which is too large for V8 to store inside the object. */
+  readonly #generation: number;
+  /** Yours. Snapshots leave it out. */
+  userData: unknown = undefined;
+
+  protected constructor(store: unknown, index: number) {
+    if (!(store instanceof Store)) {
+      throw new SceneError("INVALID_ARGUMENT", "new Node: use scene.createNode() instead");
+    }
+    this.#slot = index;
+    this.#store = store;
+    this.#generation = store.columns.generation[index];
+  }
+
+  /** @internal `undefined` for anything but a Node. */
+  static storeOf(value: unknown): Store | undefined {
+    return typeof value === "object" && value !== null && #store in value
+      ? value.#store
+      : undefined;
+  }
+
+  /** @internal */
+  static store(node: NodeInputs): Store {
+    return node.#store;
+  }
+
+  /** @internal The index of a node that has to be alive. */
+  static live(node: NodeInputs, call: string): number {
+    return node.#live(call);
+  }
+
+  /** @internal */
+  static kill(node: NodeInputs): void {
+    node.#slot = ~node.#slot;
+  }
+
+  /** The node's place in the views, for life; −1 once it is destroyed. */
+  get index(): number {
+    return Math.max(this.#slot, -1);
+  }
+
+  /** An opaque, non-zero safe integer that never comes to mean another node. */
+  get handle(): number {
+    return handleFrom(this.#generation, this.#slot < 0 ? ~this.#slot : this.#slot);
+  }
+
+  get destroyed(): boolean {
+    return this.#slot < 0;
+  }
+
+  /** Position along the parent's x axis. */
+  get x(): number {
+    return this.#store.columns.x[this.#live("x")];
+  }
+  set x(value: number) {
+    const { marks, columns } = this.#store;
+    if (!marks.write(columns.x, this.#slot, value, MOVED)) this.#set("x", value);
+  }
+
+  /** Position along the parent's y axis, which points up. */
+  get y(): number {
+    return this.#store.columns.y[this.#live("y")];
+  }
+  set y(value: number) {
+    const { marks, columns } = this.#store;
+    if (!marks.write(columns.y, this.#slot, value, MOVED)) this.#set("y", value);
+  }
+
+  /** Position along the parent's z axis. In a 2D scene, always 0. */
+  get z(): number {
+    const index = this.#live("z");
+    return this.#store.is3d ? this.#store.columns.z[index] : 0;
+  }
+  set z(value: number) {
+    const { marks, columns, is3d } = this.#store;
+    if (!is3d || !marks.write(columns.z, this.#slot, value, MOVED)) this.#set("z", value);
+  }
+
+  /** Degrees, counter-clockwise. Reads `−rotationSkewX`, and sets both rotation skews. */
+  get angle(): number {
+    return getTurn(this.#store, this.#live("angle"), 2);
+  }
+  set angle(value: number) {
+    this.#setTurn("angle", this.#store.columns.angle, value);
+  }
+
+  /** Degrees, clockwise: `−angle`. */
+  get rotation(): number {
+    return 0 - getTurn(this.#store, this.#live("rotation"), 2);
+  }
+  set rotation(value: number) {
+    if (this.#slot >= 0 && isFloat32(value)) this.angle = 0 - value;
+    else this.#set("rotation", value);
+  }
+
+  /** The clockwise turn of the y axis alone, in degrees. */
+  get rotationSkewX(): number {
+    return this.#get("rotationSkewX");
+  }
+  set rotationSkewX(value: number) {
+    this.#set("rotationSkewX", value);
+  }
+
+  /** The clockwise turn of the x axis alone, in degrees. */
+  get rotationSkewY(): number {
+    return this.#get("rotationSkewY");
+  }
+  set rotationSkewY(value: number) {
+    this.#set("rotationSkewY", value);
+  }
+
+  /** A right-handed turn about the x axis, in degrees. In a 2D scene, always 0. */
+  get rotationX(): number {
+    return getTurn(this.#store, this.#live("rotationX"), 0);
+  }
+  set rotationX(value: number) {
+    this.#setTurn("rotationX", this.#store.columns.rotationX, value);
+  }
+
+  /** A right-handed turn about the y axis, in degrees. In a 2D scene, always 0. */
+  get rotationY(): number {
+    return getTurn(this.#store, this.#live("rotationY"), 1);
+  }
+  set rotationY(value: number) {
+    this.#setTurn("rotationY", this.#store.columns.rotationY, value);
+  }
+
+  /** Scale along the node's x axis. Negative mirrors it. */
+  get scaleX(): number {
+    return this.#store.columns.scaleX[this.#live("scaleX")];
+  }
+  set scaleX(value: number) {
+    const { marks, columns } = this.#store;
+    if (!marks.write(columns.scaleX, this.#slot, value, RESHAPED)) this.#set("scaleX", value);
+  }
+
+  /** Scale along the node's y axis. Negative mirrors it. */
+  get scaleY(): number {
+    return this.#store.columns.scaleY[this.#live("scaleY")];
+  }
+  set scaleY(value: number) {
+    const { marks, columns } = this.#store;
+    if (!marks.write(columns.scaleY, this.#slot, value, RESHAPED)) this.#set("scaleY", value);
+  }
+
+  /** Scale along the node's z axis. In a 2D scene, always 1. */
+  get scaleZ(): number {
+    const index = this.#live("scaleZ");
+    return this.#store.is3d ? this.#store.columns.scaleZ[index] : 1;
+  }
+  set scaleZ(value: number) {
+    const { marks, columns, is3d } = this.#store;
+    if (!is3d || !marks.write(columns.scaleZ, this.#slot, value, RESHAPED))
+      this.#set("scaleZ", value);
+  }
+
+  /** Degrees by which the y axis leans towards x. `'cocos2d-x-3.2'` swaps the two skews. */
+  get skewX(): number {
+    return this.#store.columns.skewX[this.#live("skewX")];
+  }
+  set skewX(value: number) {
+    const { marks, columns } = this.#store;
+    if (!marks.write(columns.skewX, this.#slot, value, RESHAPED)) this.#set("skewX", value);
+  }
+
+  /** Degrees by which the x axis leans towards y. */
+  get skewY(): number {
+    return this.#store.columns.skewY[this.#live("skewY")];
+  }
+  set skewY(value: number) {
+    const { marks, columns } = this.#store;
+    if (!marks.write(columns.skewY, this.#slot, value, RESHAPED)) this.#set("skewY", value);
+  }
+
+  /** The point that the node turns about, as a share of its width from the left. */
+  get anchorX(): number {
+    return this.#store.columns.anchorX[this.#live("anchorX")];
+  }
+  set anchorX(value: number) {
+    const { marks, columns } = this.#store;
+    if (!marks.write(columns.anchorX, this.#slot, value, MOVED)) this.#set("anchorX", value);
+  }
+
+  /** The point that the node turns about, as a share of its height from the bottom. */
+  get anchorY(): number {
+    return this.#store.columns.anchorY[this.#live("anchorY")];
+  }
+  set anchorY(value: number) {
+    const { marks, columns } = this.#store;
+    if (!marks.write(columns.anchorY, this.#slot, value, MOVED)) this.#set("anchorY", value);
+  }
+
+  /** The content's width, before scale. */
+  get width(): number {
+    return this.#store.columns.width[this.#live("width")];
+  }
+  set width(value: number) {
+    const { marks, columns } = this.#store;
+    if (!marks.write(columns.width, this.#slot, value, MOVED)) this.#set("width", value);
+  }
+
+  /** The content's height, before scale. */
+  get height(): number {
+    return this.#store.columns.height[this.#live("height")];
+  }
+  set height(value: number) {
+    const { marks, columns } = this.#store;
+    if (!marks.write(columns.height, this.#slot, value, MOVED)) this.#set("height", value);
+  }
+
+  /** Orders the node among its siblings: higher is drawn later. */
+  get zIndex(): number {
+    return this.#store.columns.zIndex[this.#live("zIndex")];
+  }
+  set zIndex(value: number) {
+    if (this.#slot >= 0 && isFloat32(value)) setZIndex(this.#store, this.#slot, value);
+    else this.#set("zIndex", value);
+  }
+
+  #live(call: string): number {
+    if (this.#slot < 0) refuseDead(this.#store, call, this.handle);
+    return this.#slot;
+  }
+
+  #get(name: string): number {
+    return (PROPERTIES.get(name) as Property).read(this.#store, this.#live(name));
+  }
+
+  #set(name: string, value: unknown): void {
+    setProperty(this.#store, this.#live(name), name, value);
+  }
+
+  /** `column` is empty in a scene that does not store this turn. */
+  #setTurn(name: string, column: Float32Array, value: number): void {
+    const { marks, features } = this.#store;
+    const slot = this.#slot;
+    const isUsual = typeof value === "number" && Math.abs(value) <= LARGE_ANGLE && slot >= 0;
+    if (!isUsual || column.length === 0 || features & USES_SPLIT) return this.#set(name, value);
+    column[slot] = value;
+    marks.add(slot, RESHAPED);
+  }
+}
+
+export function storeOf(node: NodeInputs): Store {
+  return NodeInputs.store(node);
+}
+
+/** The index of a node that has to be alive. A method asks again once it has read its arguments. */
+export function live(node: NodeInputs, call: string): number {
+  return NodeInputs.live(node, call);
+}

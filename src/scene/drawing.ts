@@ -1,0 +1,101 @@
+// A Scene's queries: what is drawn, in what order, and what is under a point or on a ray.
+
+import { Packer, type PackRequest } from "../draw/pack.js";
+import { Queries } from "../draw/queries.js";
+import type { Node } from "../node/node.js";
+import type {
+  Indices,
+  Packed,
+  Point,
+  Point3,
+  PointLike,
+  Rect,
+  RotationMode,
+  Space,
+  View,
+} from "../types.js";
+import { open } from "./core.js";
+import { SceneNodes } from "./nodes.js";
+
+// eslint-disable-next-line @typescript-eslint/no-empty-object-type
+export interface PackOptions extends PackRequest<Node> {}
+
+export interface PickOptions {
+  /** Asked about each hit, topmost or nearest first, until it accepts one. */
+  filter?: (node: Node) => unknown;
+}
+
+export interface RaycastOptions extends PickOptions {
+  maxDistance?: number;
+}
+
+export interface RayHit {
+  node: Node;
+  /** In world units, whatever the length of the direction. */
+  distance: number;
+  point: Point3;
+}
+
+export interface InViewOptions {
+  /** Keeps only the direct children of this node. */
+  under?: Node;
+  out?: Uint32Array;
+}
+
+export class SceneDrawing<S extends Space, R extends RotationMode, V> extends SceneNodes<S, R, V> {
+  #queries = new Queries();
+  #packer = new Packer(true);
+
+  /** The root and what is visible under it. To read only; lasts until the next call. */
+  drawOrder(out?: Uint32Array): Indices {
+    return this.#queries.drawOrder(open(this, "drawOrder"), out);
+  }
+
+  /** The topmost drawn node that covers the point. */
+  pick(worldPoint: Point, options?: PickOptions): Node | null {
+    return this.#queries.pick(
+      open(this, "pick"),
+      worldPoint,
+      options as object | undefined,
+    ) as Node | null;
+  }
+
+  /** The nearest drawn quad on the ray, from either side. A tie goes to the topmost. It needs 3D. */
+  raycast(origin: PointLike, direction: PointLike, options?: RaycastOptions): RayHit | null {
+    return this.#queries.raycast(
+      open(this, "raycast"),
+      origin,
+      direction,
+      options as object | undefined,
+    ) as RayHit | null;
+  }
+
+  /** The drawn nodes whose world box meets `rect`, in draw order. Lasts until the next call. */
+  queryRect(rect: Rect, out?: Uint32Array): Indices {
+    return this.#queries.queryRect(open(this, "queryRect"), rect, out);
+  }
+
+  /** The drawn nodes whose `cullRadius` meets the view, ascending. Lasts until the next call. */
+  inView(view: View, options?: InViewOptions): Indices {
+    return this.#queries.inView(open(this, "inView"), view, options);
+  }
+
+  /** The drawn nodes that have area, in draw order, ready for one instanced draw. */
+  pack(options?: PackOptions): Packed {
+    return this.#packer.pack(open(this, "pack"), options);
+  }
+
+  /** @internal A `pack` with results of its own, for a renderer. */
+  _packer(): (options?: PackOptions) => Packed {
+    open(this, "pack");
+    const packer = new Packer(false);
+    return (options) => packer.pack(open(this, "pack"), options);
+  }
+
+  override dispose(): void {
+    super.dispose();
+    // The old ones hold views, which would keep the memory alive.
+    this.#queries = new Queries();
+    this.#packer = new Packer(true);
+  }
+}

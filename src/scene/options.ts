@@ -1,0 +1,58 @@
+import { checkChoice, checkFunction, checkInteger, checkOptions, refuse } from "../checks.js";
+import { refuseIn2d } from "../graph/rotation.js";
+import { type Kind, TRAITS } from "../schema/conventions.js";
+import { CONVENTIONS } from "../snapshot/format.js";
+import { checkMaximum } from "../store/store.js";
+import type { ColorViews, Convention, RotationMode, Space, ViewsOf } from "../types.js";
+
+export interface SceneOptions<S extends Space = Space, R extends RotationMode = "euler"> {
+  /** `'creator'` by default. */
+  convention?: Convention;
+  /** `'2d'` by default. */
+  space?: S;
+  /** `'euler'` by default. `'quaternion'` needs 3D. */
+  rotationMode?: R;
+  /**
+   * Fixes the number of nodes, so that only `reserve` replaces the views. Without it, creating
+   * nodes and `restore` grow the scene. At most 4,000,000.
+   */
+  capacity?: number;
+  /** Called with the new views once the call that grew the scene has finished its edits. */
+  onGrow?: (views: ViewsOf<S, R> & ColorViews) => void;
+  /** A compiled `WebAssembly.Module` of `worldmatrix/core.wasm`, from this package version. */
+  wasm?: object;
+}
+
+export type AnyOptions = Omit<SceneOptions<Space, RotationMode>, "onGrow"> & {
+  onGrow?: (views: never) => void;
+};
+
+const OPTIONS = ["convention", "space", "rotationMode", "capacity", "onGrow", "wasm"];
+
+export function checkCapacity(call: string, capacity: number): void {
+  checkInteger(call, "capacity", capacity, 0, Infinity);
+  checkMaximum(call, capacity);
+}
+
+/** A plain copy, for which each option has been read once. */
+export function readOptions(call: string, options: AnyOptions | undefined): AnyOptions {
+  checkOptions(call, options, OPTIONS);
+  const { convention, space, rotationMode, capacity, onGrow, wasm } = options ?? {};
+  if (capacity !== undefined) checkCapacity(call, capacity);
+  if (onGrow !== undefined) checkFunction(call, "onGrow", onGrow);
+  return { convention, space, rotationMode, capacity, onGrow, wasm };
+}
+
+export function kindOf(call: string, options: AnyOptions): Kind {
+  const { convention = "creator", space = "2d", rotationMode = "euler" } = options;
+  checkChoice(call, "convention", convention, CONVENTIONS);
+  checkChoice(call, "space", space, ["2d", "3d"]);
+  checkChoice(call, "rotationMode", rotationMode, ["euler", "quaternion"]);
+  const traits = TRAITS[convention];
+  const usesQuaternions = rotationMode === "quaternion";
+  if (usesQuaternions && space !== "3d")
+    refuseIn2d(call, "a 2D scene stores angles, not quaternions");
+  if (usesQuaternions && !traits.allowsQuaternions)
+    refuse(call, "the convention in quaternion mode", "'creator' or 'cocos2d-x'", convention);
+  return { convention, traits, is3d: space === "3d", usesQuaternions };
+}

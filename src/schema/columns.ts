@@ -1,0 +1,194 @@
+// What a node is made of. These tables drive the layout, the views, defaults, props, growth, cloning
+// and snapshots. Snapshots store the names, so a row is never renamed.
+
+import * as K from "../../assembly/abi/constants.js";
+import type { Kind } from "./conventions.js";
+
+export type Storage = Uint8Array | Int32Array | Uint32Array | Float32Array | Float64Array;
+
+export interface ArrayType<T = Storage> {
+  readonly name: string;
+  readonly BYTES_PER_ELEMENT: number;
+  new (length: number): T;
+  new (buffer: ArrayBuffer, byteOffset: number, length: number): T;
+}
+
+/** The numbers that a column may hold. */
+export type Range = "any" | "finite" | "length" | "color";
+
+export interface Row {
+  /** Float32Array by default. */
+  readonly type?: ArrayType;
+  /** An entry is a whole matrix. */
+  readonly matrix?: true;
+  /** What a new node has: 0 by default. */
+  readonly initial?: number | "anchor";
+  /** The scenes that have it: all by default. */
+  readonly only?: "3d" | "euler" | "3d euler" | "quaternion";
+  /** An input of the local matrix, with a view. These are the marks that a change of it needs. */
+  readonly marks?: number;
+  /** It is part of the pose that ticks blend, and so has a twin in `previous`. */
+  readonly pose?: true;
+  /** It is an angle, whose setter takes off whole turns. */
+  readonly turn?: true;
+  /** It is a Node property that takes these numbers. An input takes any that is finite. */
+  readonly prop?: Range;
+  /** It is left untouched until the scene uses this feature. */
+  readonly feature?: number;
+  /** It means something only for the nodes that have this bit of `flags`. */
+  readonly under?: number;
+  /** A copy of a node does not take it over. */
+  readonly personal?: true;
+}
+
+export const ROWS = {
+  x: { marks: K.MOVED, pose: true },
+  y: { marks: K.MOVED, pose: true },
+  angle: { marks: K.RESHAPED, pose: true, turn: true, only: "euler" },
+  scaleX: { marks: K.RESHAPED, pose: true, initial: 1 },
+  scaleY: { marks: K.RESHAPED, pose: true, initial: 1 },
+  skewX: { marks: K.RESHAPED },
+  skewY: { marks: K.RESHAPED },
+  anchorX: { marks: K.MOVED, initial: "anchor" },
+  anchorY: { marks: K.MOVED, initial: "anchor" },
+  width: { marks: K.MOVED },
+  height: { marks: K.MOVED },
+  z: { marks: K.MOVED, pose: true, only: "3d" },
+  scaleZ: { marks: K.RESHAPED, pose: true, initial: 1, only: "3d" },
+  rotationX: { marks: K.RESHAPED, pose: true, turn: true, only: "3d euler" },
+  rotationY: { marks: K.RESHAPED, pose: true, turn: true, only: "3d euler" },
+  quaternionX: { marks: K.RESHAPED, pose: true, only: "quaternion" },
+  quaternionY: { marks: K.RESHAPED, pose: true, only: "quaternion" },
+  quaternionZ: { marks: K.RESHAPED, pose: true, only: "quaternion" },
+  quaternionW: { marks: K.RESHAPED, pose: true, initial: 1, only: "quaternion" },
+  /** rotationSkewY − rotationSkewX, in float64 so that both read back as they were set. */
+  split: { type: Float64Array, only: "euler", feature: K.USES_SPLIT },
+  additional: { matrix: true, feature: K.USES_ADDITIONAL, under: K.HAS_ADDITIONAL },
+
+  zIndex: { prop: "finite", feature: K.USES_Z_INDEX },
+  globalZIndex: { prop: "finite", feature: K.USES_GLOBAL_Z },
+  cullRadius: { prop: "length", feature: K.USES_CULL_RADIUS },
+  alpha: { prop: "finite", initial: 1, feature: K.USES_COLORS },
+  tint: { type: Uint32Array, prop: "color", initial: 0xffffff, feature: K.USES_COLORS },
+
+  /** See assembly/graph/links.ts. */
+  arrival: { type: Int32Array, personal: true },
+  /** See `memberOf` in assembly/graph/lifetime.ts. */
+  member: { type: Int32Array, feature: K.USES_PREFABS, personal: true },
+  /** See src/store/names.ts. */
+  name: { type: Int32Array, feature: K.USES_NAMES, personal: true },
+} as const satisfies Record<string, Row>;
+
+/** A state that a node is in while some bits of a byte column have some value. */
+export interface Switch {
+  readonly column: "flags" | "drawFlags";
+  readonly mask: number;
+  /** `mask` by default. */
+  readonly value?: number;
+  /** The property, and its value, that put a node in this state. */
+  readonly prop?: readonly [name: string, value: boolean | string];
+  readonly marks?: number;
+  readonly feature?: number;
+}
+
+export const SWITCHES: Record<string, Switch> = {
+  ignoresAnchor: {
+    column: "flags",
+    mask: K.IGNORES_ANCHOR,
+    prop: ["ignoreAnchorPointForPosition", true],
+    marks: K.MOVED,
+  },
+  ownRotation: {
+    column: "flags",
+    mask: K.OWN_ROTATION,
+    prop: ["inheritRotation", false],
+    marks: K.RELINKED,
+    feature: K.USES_INHERITANCE,
+  },
+  ownScale: {
+    column: "flags",
+    mask: K.OWN_SCALE,
+    prop: ["inheritScale", false],
+    marks: K.RELINKED,
+    feature: K.USES_INHERITANCE,
+  },
+  interpolated: {
+    column: "flags",
+    mask: K.INTERPOLATED,
+    prop: ["interpolated", true],
+    feature: K.USES_TICKS,
+  },
+  blended: { column: "flags", mask: K.BLENDED, feature: K.USES_TICKS },
+  hasAdditional: { column: "flags", mask: K.HAS_ADDITIONAL, feature: K.USES_ADDITIONAL },
+  hidden: { column: "drawFlags", mask: K.HIDDEN, prop: ["visible", false] },
+  byIndex: {
+    column: "drawFlags",
+    mask: K.CHILD_ORDER,
+    value: K.BY_INDEX,
+    prop: ["childOrder", "index"],
+    feature: K.USES_CHILD_ORDER,
+  },
+  byYAscending: {
+    column: "drawFlags",
+    mask: K.CHILD_ORDER,
+    value: K.BY_Y_ASCENDING,
+    prop: ["childOrder", "y-ascending"],
+    feature: K.USES_CHILD_ORDER,
+  },
+  byYDescending: {
+    column: "drawFlags",
+    mask: K.CHILD_ORDER,
+    value: K.BY_Y_DESCENDING,
+    prop: ["childOrder", "y-descending"],
+    feature: K.USES_CHILD_ORDER,
+  },
+};
+
+type Rows = typeof ROWS;
+export type RowName = keyof Rows;
+export type RowColumns = {
+  [Name in RowName]: Rows[Name] extends { type: { prototype: infer T } } ? T : Float32Array;
+};
+type NamesWith<Trait> = { [Name in RowName]: Rows[Name] extends Trait ? Name : never }[RowName];
+export type InputName = NamesWith<{ marks: number }>;
+export type PoseName = NamesWith<{ pose: true }>;
+
+export function allRows(): [RowName, Row][] {
+  return Object.entries(ROWS) as [RowName, Row][];
+}
+
+export function hasRow({ is3d, usesQuaternions }: Kind, { only }: Row): boolean {
+  if (only === undefined) return true;
+  if (only === "quaternion") return usesQuaternions;
+  return (is3d || only === "euler") && (!usesQuaternions || only === "3d");
+}
+
+/** A row as one scene has it. */
+export interface Field {
+  readonly name: RowName;
+  readonly row: Row;
+  readonly values: Storage;
+  /** Entries for each slot. */
+  readonly width: number;
+  readonly initial: number;
+  readonly feature: number;
+}
+
+export function fieldsOf(kind: Kind, columns: RowColumns): Field[] {
+  return allRows()
+    .filter(([, row]) => hasRow(kind, row))
+    .map(([name, row]) => ({
+      name,
+      row,
+      values: columns[name],
+      width: row.matrix ? (kind.is3d ? 16 : 6) : 1,
+      initial: row.initial === "anchor" ? kind.traits.defaultAnchor : (row.initial ?? 0),
+      feature: row.feature ?? 0,
+    }));
+}
+
+export function isInRange(range: Range, value: number): boolean {
+  if (range === "any") return true;
+  if (range === "color") return (value & 0xffffff) === value;
+  return Number.isFinite(Math.fround(value)) && (range === "finite" || value >= 0);
+}

@@ -1,0 +1,203 @@
+// The memory layout. The kernel learns every address from here, and nothing else knows one.
+//
+// Most of this is only reserved: a page becomes resident when it is first written. So zero is the
+// default wherever it can be, and a scene that does not use a feature never writes its columns.
+//
+// Every array has a cache line of zeros before it. That is its entry −1, which stands for a missing
+// parent and for a skipped entry of a list, so that neither needs a branch.
+
+import {
+  CHANGE_SETS,
+  CHUNK_BYTES,
+  GROUP,
+  SPARSE_SHARE,
+  STATE_LENGTH,
+} from "../../assembly/abi/constants.js";
+import { PAGE_BYTES } from "../kernel/instance.js";
+import { allRows, type ArrayType, hasRow, type PoseName, type RowColumns } from "./columns.js";
+import type { Kind } from "./conventions.js";
+
+type Take = <T>(type: ArrayType<T>, length: number) => T;
+
+/** The rows, and the rest of what growth copies. One entry a slot, unless a length says otherwise. */
+function takeColumns(take: Take, slots: number, kind: Kind) {
+  const matrices = slots * (kind.is3d ? 16 : 6);
+  const groups = slots / GROUP;
+  const rows = allRows().map(([name, row]) => {
+    // The spare group of a pose column is `scratch.poseSlot`.
+    const length = row.matrix ? matrices : slots + (row.pose ? GROUP : 0);
+    return [name, take(row.type ?? Float32Array, hasRow(kind, row) ? length : 0)];
+  });
+  const ints = (length = slots) => take<Int32Array>(Int32Array, length);
+  const bytes = (length = slots) => take<Uint8Array>(Uint8Array, length);
+  const others = {
+    local: take<Float32Array>(Float32Array, matrices),
+    world: take<Float32Array>(Float32Array, matrices),
+    /** These hold what assembly/abi/constants.ts lists. */
+    flags: bytes(),
+    drawFlags: bytes(),
+    dirty: bytes(),
+    state: ints(STATE_LENGTH),
+    /** See assembly/propagate/: marks.ts, rounds.ts and changes.ts. */
+    dirtyGroups: bytes(groups + GROUP),
+    round: bytes(),
+    changeBits: ints(2 * CHANGE_SETS * groups),
+    changeGroups: ints(CHANGE_SETS * groups),
+    /** See assembly/draw/spans.ts and assembly/derive/singular.ts. */
+    span: ints(),
+    collapsed: ints(2 * groups),
+
+    /** −1 for none. */
+    parent: ints(),
+    /** The copy in `views`, so that a stray write there cannot send the kernel astray. */
+    parentView: ints(),
+    /** In the links between siblings 0 means none, since the root is nobody's child. */
+    firstChild: ints(),
+    nextSibling: ints(),
+    /** That of a first child is the last child. */
+    previousSibling: ints(),
+    childCount: ints(),
+    /** How many nodes have been destroyed in the slot. */
+    generation: ints(),
+
+    /** See assembly/propagate/plans.ts. */
+    plans: ints(kind.is3d ? 0 : 2 * slots),
+    planned: bytes(groups),
+  };
+  // Built in one step, or V8 would make a dictionary of it.
+  return Object.fromEntries([...rows, ...Object.entries(others)]) as RowColumns & typeof others;
+}
+
+function takePrevious(take: Take, slots: number, kind: Kind) {
+  const entries = allRows()
+    .filter(([, row]) => row.pose)
+    .map(([name, row]) => [name, take(Float32Array, hasRow(kind, row) ? slots : 0)]);
+  return Object.fromEntries(entries) as Record<PoseName, Float32Array>;
+}
+
+/** Bytes that the bulk area has even in the smallest scene. */
+const BULK_MINIMUM = 128 * 1024;
+
+/**
+ * Space for the call that is running. Nothing in it outlasts that call, or a call of the user's code,
+ * so arguments are read before any of it is written.
+ */
+function takeShared(take: Take, slots: number, is3d: boolean) {
+  const ints = (length = slots) => take<Int32Array>(Int32Array, length);
+  const set = () => ints(slots / 32 + 4);
+  return {
+    /** Any kernel function may overwrite these four. */
+    work: ints(),
+    queue: ints(slots / SPARSE_SHARE + GROUP),
+    known: set(),
+    histograms: ints(2 * 2048),
+    /** A list argument, or the nodes that a query has kept. No pass touches it, nor what follows. */
+    list: ints(slots + 4096),
+    /** Whatever the call needs. A query divides it as `divideBulk` says. */
+    bulk: take<Uint8Array>(Uint8Array, slots * (is3d ? 88 : 48) + BULK_MINIMUM),
+    chunk: take<Float32Array>(Float32Array, CHUNK_BYTES / 4),
+    /** Sets of slots, and the rest of what assembly/draw/ explains. */
+    candidates: set(),
+    kept: set(),
+    wanted: set(),
+    ranks: ints(slots / GROUP + 1),
+    view: take<Float32Array>(Float32Array, 40),
+    box: take<Float32Array>(Float32Array, 4),
+  };
+}
+
+/** The parts of the bulk area. Those that share a start are never in use together. */
+function divideBulk({ buffer, byteOffset, length }: Uint8Array, slots: number) {
+  const part = (start: number, slotBytes: number) =>
+    new Int32Array(
+      buffer,
+      length && byteOffset + CACHE_LINE + start * slots,
+      length && (slotBytes * slots) / 4,
+    );
+  return {
+    memos: part(0, 16),
+    pairs: part(0, 8),
+    sparePairs: part(8, 8),
+    segments: part(16, 4),
+    colors: part(16, 4),
+    picks: part(20, 4),
+    quads: part(24, 24),
+  };
+}
+
+/** Space for one thread's ranged jobs. */
+function takeScratch(take: Take) {
+  const floats = (length: number) => take<Float32Array>(Float32Array, length);
+  return {
+    lanes: floats(4),
+    sines: floats(8),
+    groupSines: floats(4 * 2 * GROUP),
+    axes: floats(48),
+    levels: floats(GROUP / 2),
+    matrix: floats(16),
+    block: floats(128),
+  };
+}
+
+/** The results of `pack()`, which are too large to copy out. Growth drops them. */
+function takeResults(take: Take, slots: number, is3d: boolean) {
+  return {
+    indices: take<Uint32Array>(Uint32Array, slots),
+    matrices: take<Float32Array>(Float32Array, slots * (is3d ? 16 : 6)),
+  };
+}
+
+/** A slot past every group that holds a node, for trying inputs out. */
+export function trialSlot(capacity: number): number {
+  return Math.ceil((capacity + 1) / GROUP) * GROUP;
+}
+
+const CACHE_LINE = 64;
+/** Addresses that are this far apart compete for one cache set. */
+const CACHE_PERIOD = 4096;
+const STAGGER = 7 * CACHE_LINE;
+
+/** Lays the columns out over `buffer`. Without one they are all empty, which measures the size. */
+export function layOut(capacity: number, kind: Kind, buffer?: ArrayBuffer) {
+  // The first page is the kernel's own: asconfig.json makes sure that its static data fits there.
+  let end = PAGE_BYTES;
+  let phase = 0;
+  const take: Take = (type, length) => {
+    let start = Math.ceil(end / CACHE_LINE + 1) * CACHE_LINE;
+    if (length >= CACHE_PERIOD / 4) {
+      phase += STAGGER;
+      start += (phase - start) & (CACHE_PERIOD - 1);
+    }
+    end = start + length * type.BYTES_PER_ELEMENT;
+    return buffer ? new type(buffer, start, length) : new type(0);
+  };
+  const slots = trialSlot(capacity) + GROUP;
+  const columns = takeColumns(take, slots, kind);
+  const previous = takePrevious(take, slots, kind);
+  const whole = takeShared(take, slots, kind.is3d);
+  const shared = Object.fromEntries([
+    ...Object.entries(whole),
+    ...Object.entries(divideBulk(whole.bulk, slots)),
+  ]) as typeof whole & ReturnType<typeof divideBulk>;
+  const scratch = takeScratch(take);
+  const results = takeResults(take, slots, kind.is3d);
+  return { columns, previous, shared, scratch, results, poseSlot: slots, byteLength: end };
+}
+
+export type Layout = ReturnType<typeof layOut>;
+
+/** The values that assembly/abi/layout.ts declares. */
+export function importsOf(kind: Kind, layout: Layout): Record<string, number> {
+  const { columns, previous, shared, scratch, poseSlot } = layout;
+  const imports: Record<string, number> = {
+    is3d: +kind.is3d,
+    usesQuaternions: +kind.usesQuaternions,
+    "scratch.poseSlot": poseSlot,
+  };
+  for (const [name, value] of Object.entries(kind.traits)) imports[`trait.${name}`] = +value;
+  for (const [space, arrays] of Object.entries({ column: columns, previous, shared, scratch })) {
+    for (const [name, array] of Object.entries(arrays))
+      imports[`${space}.${name}`] = array.byteOffset;
+  }
+  return imports;
+}

@@ -1,0 +1,99 @@
+import { refuse } from "../checks.js";
+import { outOfMemory } from "../kernel/instance.js";
+import type { ArrayType } from "../schema/columns.js";
+import type { Column, ColumnValues } from "../types.js";
+
+/** In the order of their codes in a snapshot, which never changes. */
+export const COLUMN_TYPES: readonly ArrayType<ColumnValues>[] = [
+  Int8Array,
+  Uint8Array,
+  Uint8ClampedArray,
+  Int16Array,
+  Uint16Array,
+  Int32Array,
+  Uint32Array,
+  Float32Array,
+  Float64Array,
+];
+
+const MAX_COLUMN_NAME = 255;
+
+export interface UserColumn {
+  readonly name: string;
+  readonly type: ArrayType<ColumnValues>;
+  values: ColumnValues;
+  /** What the game is given. */
+  readonly face: Column;
+}
+
+export function allocateValues<T>(call: string, type: ArrayType<T>, length: number): T {
+  try {
+    return new type(length);
+  } catch (cause) {
+    throw outOfMemory(call, length * type.BYTES_PER_ELEMENT, cause);
+  }
+}
+
+/** Whether a value is meant as a Column, and not as an array. */
+export function looksLikeColumn(value: unknown): value is Column {
+  return typeof value === "object" && value !== null && !("length" in value) && "values" in value;
+}
+
+/** The game's own columns. The kernel has no use for them, so they are outside its memory. */
+export class UserColumns {
+  readonly all: UserColumn[] = [];
+
+  find(name: string): UserColumn | undefined {
+    const { all } = this;
+    for (let i = 0; i < all.length; i++) if (all[i].name === name) return all[i];
+    return undefined;
+  }
+
+  /** The column behind a Column, which must be one of this scene's. */
+  behind(call: string, name: string, face: unknown): UserColumn {
+    const { all } = this;
+    for (let i = 0; i < all.length; i++) if (all[i].face === face) return all[i];
+    refuse(call, name, "a Column from this scene's column()", face);
+  }
+
+  /** `scene.column`. `length` is that of the views. */
+  open(name: unknown, given: unknown, length: number): Column {
+    if (typeof name !== "string" || name.length > MAX_COLUMN_NAME)
+      refuse("column", "name", `a string of up to ${MAX_COLUMN_NAME} characters`, name);
+    // By name, so that the types of another realm will do.
+    const type = COLUMN_TYPES.find(
+      (each) => typeof given === "function" && each.name === given.name,
+    );
+    if (type === undefined)
+      refuse("column", "the type", "a typed array class of numbers, such as Float32Array", given);
+    const column = this.find(name) ?? this.add(name, type, allocateValues("column", type, length));
+    if (column.type !== type)
+      refuse("column", `the type of "${name}"`, `${column.type.name}, as before`, type.name);
+    return column.face;
+  }
+
+  add(name: string, type: ArrayType<ColumnValues>, values: ColumnValues): UserColumn {
+    const face = Object.freeze({
+      name,
+      get values() {
+        return column.values;
+      },
+    });
+    const column: UserColumn = { name, type, values, face };
+    this.all.push(column);
+    return column;
+  }
+
+  /** Moves every column to a longer array, or none if memory runs out. */
+  grow(call: string, length: number): void {
+    const grown = this.all.map(({ type }) => allocateValues(call, type, length));
+    this.all.forEach((column, i) => {
+      grown[i].set(column.values);
+      column.values = grown[i];
+    });
+  }
+
+  dispose(): void {
+    for (const column of this.all) column.values = new column.type(0);
+  }
+}

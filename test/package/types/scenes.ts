@@ -1,0 +1,31 @@
+// Which scene fits which parameter.
+
+import { Scene } from "worldmatrix";
+import { FramePublisher } from "worldmatrix/worker";
+
+declare function take<T>(value: T): void;
+
+const plain = new Scene();
+const sized = new Scene({ capacity: 1, onGrow: (views) => views.angle });
+take<Scene<"2d">[]>([plain, sized]);
+// @ts-expect-error A scene of either space is not a 2D one.
+take<Scene<"2d">>(plain.root.scene);
+
+const turned = new Scene({
+  space: "3d",
+  rotationMode: "quaternion",
+  onGrow: (views) => views.quaternionW.length,
+});
+take<Scene<"3d", "quaternion">>(turned);
+take<Float32Array[]>([turned.views.quaternionX, turned.views.z]);
+take(new FramePublisher(turned, new MessageChannel().port1));
+take<Float32Array>(new Scene({ space: "3d", rotationMode: "euler" }).views.rotationX);
+take(Scene.fromSnapshot(turned.snapshot(), { rotationMode: "quaternion" }).views.quaternionX);
+// @ts-expect-error It has no Euler views.
+take(turned.views.angle);
+// @ts-expect-error So it does not fit where they are promised.
+take<Scene<"3d">>(turned);
+// @ts-expect-error Nor here.
+take<Scene>(turned);
+// @ts-expect-error An Euler scene has no quaternion views.
+take(plain.views.quaternionX);
