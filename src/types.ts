@@ -10,9 +10,11 @@ export type RotationMode = "euler" | "quaternion";
 /** How children of equal `zIndex` are drawn. */
 export type ChildOrder = "arrival" | "index" | "y-ascending" | "y-descending";
 
-/** Lets our arrays go where an `ArrayBuffer` is required, and arrays over any buffer stand for ours. */
 // eslint-disable-next-line @typescript-eslint/no-explicit-any
-type AnyBuffer = any;
+type Unchecked = any;
+
+/** Lets our arrays go where an `ArrayBuffer` is required, and arrays over any buffer stand for ours. */
+type AnyBuffer = Unchecked;
 
 export type Floats = Float32Array<AnyBuffer>;
 export type Indices = Uint32Array<AnyBuffer>;
@@ -127,11 +129,15 @@ export type ViewsOf<S extends Space, R extends RotationMode = "euler"> = R exten
     ? Views3D
     : Views;
 
-/** Views that every scene has, and fills on first use. They need no marking. */
+/**
+ * Views that every scene has, and fills on first use. They need no marking. An optional `any` is the
+ * one type that can be read with no check while an object of just the transform views still fits.
+ */
 export interface ColorViews {
-  readonly alpha: Floats;
-  /** `0xRRGGBB`. */
-  readonly tint: Indices;
+  /** A `Float32Array`. */
+  readonly alpha?: Unchecked;
+  /** A `Uint32Array` of `0xRRGGBB`. */
+  readonly tint?: Unchecked;
 }
 
 /** A world rectangle, or the 16 numbers of a view-projection matrix, column-major. */

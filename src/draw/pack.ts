@@ -8,17 +8,12 @@ import type { Column, ColumnValues, MatrixLayout, Packed, View } from "../types.
 import { isDrawn, isInOrder, selectAndOrder } from "./search.js";
 import { readView, setRect } from "./view.js";
 
-/** The options of `pack`, for a layer that does not know `Node`. */
-export interface PackRequest<Node = unknown> {
-  /** Keeps only what meets this view, and leaves out each subtree whose `cullRadius` misses it. */
+/** `PackOptions`, before they have been checked. */
+interface PackRequest {
   cull?: View;
-  /** By default `'affine'` in a 2D scene and `'mat4'` in a 3D one. */
   layout?: MatrixLayout;
-  /** Keeps only this node and its subtree. */
-  under?: Node;
-  /** Adds `colors` to the result. */
+  under?: unknown;
   colors?: boolean;
-  /** Adds `columns` to the result. */
   columns?: readonly Column[];
 }
 

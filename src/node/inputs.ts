@@ -257,11 +257,12 @@ export class NodeInputs {
   }
 }
 
+/** @internal */
 export function storeOf(node: NodeInputs): Store {
   return NodeInputs.store(node);
 }
 
-/** The index of a node that has to be alive. A method asks again once it has read its arguments. */
+/** @internal The index of a node that has to be alive. A method asks again once it has read its arguments. */
 export function live(node: NodeInputs, call: string): number {
   return NodeInputs.live(node, call);
 }

@@ -220,10 +220,12 @@ export class SceneCore<S extends Space, R extends RotationMode, V> {
 
 export type AnyScene = SceneCore<Space, RotationMode, unknown>;
 
+/** @internal */
 export function open(scene: AnyScene, call: string): Store {
   return SceneCore.open(scene, call);
 }
 
+/** @internal */
 export function openRange(scene: AnyScene, call: string, start: number, count: number): Store {
   const store = open(scene, call);
   checkInteger(call, "the first index", start, 0, store.capacity + (count === 0 ? 1 : 0));
@@ -231,7 +233,7 @@ export function openRange(scene: AnyScene, call: string, start: number, count: n
   return store;
 }
 
-/** The store of an argument that must be a Scene that has not been disposed of. */
+/** @internal The store of an argument that must be a Scene that has not been disposed of. */
 export function storeOfScene(call: string, scene: unknown): Store {
   const store = SceneCore.storeOf(scene) ?? refuse(call, "scene", "a Scene", scene);
   store.checkOpen(call);

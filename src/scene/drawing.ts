@@ -1,10 +1,12 @@
 // A Scene's queries: what is drawn, in what order, and what is under a point or on a ray.
 
-import { Packer, type PackRequest } from "../draw/pack.js";
+import { Packer } from "../draw/pack.js";
 import { Queries } from "../draw/queries.js";
 import type { Node } from "../node/node.js";
 import type {
+  Column,
   Indices,
+  MatrixLayout,
   Packed,
   Point,
   Point3,
@@ -17,8 +19,19 @@ import type {
 import { open } from "./core.js";
 import { SceneNodes } from "./nodes.js";
 
-// eslint-disable-next-line @typescript-eslint/no-empty-object-type
-export interface PackOptions extends PackRequest<Node> {}
+/** `pack` takes a `PackOptions<View>`, whose `cull` may also be a matrix. */
+export interface PackOptions<Cull extends View = Rect> {
+  /** Keeps only what meets this view, and leaves out each subtree whose `cullRadius` misses it. */
+  cull?: Cull;
+  /** By default `'affine'` in a 2D scene and `'mat4'` in a 3D one. */
+  layout?: MatrixLayout;
+  /** Keeps only this node and its subtree. */
+  under?: Node;
+  /** Adds `colors` to the result. */
+  colors?: boolean;
+  /** Adds `columns` to the result. */
+  columns?: readonly Column[];
+}
 
 export interface PickOptions {
   /** Asked about each hit, topmost or nearest first, until it accepts one. */
@@ -81,12 +94,12 @@ export class SceneDrawing<S extends Space, R extends RotationMode, V> extends Sc
   }
 
   /** The drawn nodes that have area, in draw order, ready for one instanced draw. */
-  pack(options?: PackOptions): Packed {
+  pack(options?: PackOptions<View>): Packed {
     return this.#packer.pack(open(this, "pack"), options);
   }
 
   /** @internal A `pack` with results of its own, for a renderer. */
-  _packer(): (options?: PackOptions) => Packed {
+  _packer(): (options?: PackOptions<View>) => Packed {
     open(this, "pack");
     const packer = new Packer(false);
     return (options) => packer.pack(open(this, "pack"), options);

@@ -43,6 +43,7 @@ export function readOptions(call: string, options: AnyOptions | undefined): AnyO
   return { convention, space, rotationMode, capacity, onGrow, wasm };
 }
 
+/** @internal */
 export function kindOf(call: string, options: AnyOptions): Kind {
   const { convention = "creator", space = "2d", rotationMode = "euler" } = options;
   checkChoice(call, "convention", convention, CONVENTIONS);
