@@ -7,6 +7,21 @@ export function exactly(values: ArrayLike<number>): Evidence {
   return Array.from(values, (value) => ({ values: [value], share: 0 }));
 }
 
+/** The count of a draw list, and a spread of its quads. */
+export function sampleQuads({
+  count,
+  matrices,
+}: {
+  count: number;
+  matrices: Float32Array;
+}): Evidence {
+  const quads = Array.from({ length: 200 }, (_, k) => {
+    const start = 6 * Math.floor((k * count) / 200);
+    return { values: [...matrices.subarray(start, start + 6)], share: 1e-4 };
+  });
+  return [...exactly([count]), ...quads];
+}
+
 /** Throws unless the two agree. */
 export function checkEvidence(theirs: Evidence, ours: Evidence): void {
   if (theirs.length !== ours.length) {

@@ -4,7 +4,7 @@ import { churn, settle, updateAll } from "../actions.js";
 import { type Action, alone, each, LABELS } from "../contenders/index.js";
 import { exactly } from "../evidence.js";
 import { cost, lead, spikes } from "../figures.js";
-import type { Row } from "../row.js";
+import { older, type Row } from "../row.js";
 import { viewOf } from "../workload.js";
 
 const { views, typed, pixi } = LABELS;
@@ -65,5 +65,16 @@ export const DRAWING: Row[] = [
     turnMs: 150,
     jobs: each(["views"], churnAndPack),
     figures: [spikes("1% replaced, with pack(): p99 over median", views, { atMost: 3 })],
+  },
+  {
+    id: "whole-frame-all",
+    title: "Frame, all moving and 1% replaced, with everything packed",
+    turnMs: 60,
+    jobs: each(["views"], (contender, workload) => churn(contender, workload, contender.draw)),
+    figures: [
+      lead("1% replaced, everything packed: against the older build", views, [older(views)], {
+        atLeast: 2.5,
+      }),
+    ],
   },
 ];

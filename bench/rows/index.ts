@@ -2,16 +2,19 @@
 
 import type { Row } from "../row.js";
 import { CROWD } from "./crowd.js";
+import { CULLING } from "./culling.js";
 import { DRAWING } from "./drawing.js";
 import { FRAMES } from "./frames.js";
 import { HORDE } from "./horde.js";
 import { MEMORY } from "./memory.js";
 import { PICKING } from "./picking.js";
+import { QUERY_ROWS } from "./queries.js";
 import { SNAPSHOTS } from "./snapshots.js";
 import { STRUCTURE } from "./structure.js";
 import { SWEEP } from "./sweep.js";
 import { UPDATES } from "./updates.js";
 import { WORKERS } from "./workers.js";
+import { Y_SORTING } from "./y-sorting.js";
 
 export const ROWS: Row<unknown>[] = [
   ...HORDE,
@@ -20,7 +23,10 @@ export const ROWS: Row<unknown>[] = [
   ...UPDATES,
   ...STRUCTURE,
   ...DRAWING,
+  ...CULLING,
+  ...Y_SORTING,
   ...PICKING,
+  ...QUERY_ROWS,
   ...MEMORY,
   ...SNAPSHOTS,
   ...WORKERS,
