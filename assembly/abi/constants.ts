@@ -92,7 +92,7 @@ export const GROUP = 64;
 export const SPARSE_SHARE = 16;
 
 /** How many change sets there are: see propagate/changes.ts. */
-export const CHANGE_SETS = 4;
+export const CHANGE_SETS = 3;
 
 /** Bytes that pass through `scratch.chunk` at a time. */
 export const CHUNK_BYTES = 16384;

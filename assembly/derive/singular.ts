@@ -39,7 +39,7 @@ import { add, mul, sub, zero } from "../math/lanes";
 import { axisOf, matrixAt, worldOf } from "../math/matrices";
 import { cosine, tangent } from "../math/trig";
 import { dot3, lengthOf, rolled } from "../math/vector";
-import { addChanges, catchUp, takeGroup, takeSlots, UNJUDGED } from "../propagate/changes";
+import { addChanges, groupAt, takeSize, takeSlots, UNJUDGED } from "../propagate/changes";
 import { inheritedMatrix } from "../propagate/compose";
 import { listUnknown } from "../propagate/subtrees";
 
@@ -213,9 +213,9 @@ export function anyCollapsed(): bool {
     for (let group = 0; group < slotEnd(); group += GROUP)
       addChanges(UNJUDGED, group, u64.MAX_VALUE);
   }
-  catchUp();
   let count = getState(COLLAPSED_COUNT);
-  for (let group: i32; (group = takeGroup(UNJUDGED)) >= 0;) {
+  for (let i = takeSize(UNJUDGED); i--; ) {
+    const group = groupAt(UNJUDGED, i);
     const changed = takeSlots(UNJUDGED, group);
     const before = getBits(column.collapsed, group);
     let after = before & ~changed;

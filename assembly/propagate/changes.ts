@@ -1,26 +1,23 @@
 // The report stage. A change set has a bit for each slot, and a list of the groups that have any, so
-// that its cost follows what changed. The passes add to one set, RECENT. Each consumer has a set of
-// its own, which `catchUp` adds those changes to, and which it empties when it likes.
+// that its cost follows what changed. Each consumer of changes has a set of its own, which the passes
+// add to, and which it empties when it likes.
 
 import { getInt, getState, setInt, setState, uses } from "../abi/access";
 import { CHANGE_SETS, RANGE_END, RANGE_START, SET_SIZES, USES_AREA } from "../abi/constants";
 import { column } from "../abi/layout";
 import { liveSlots, lowestSlot } from "../abi/masks";
 
-const RECENT = 0;
 /** What the next `update()` reports. */
-const UNREPORTED = 1;
+const UNREPORTED = 0;
 /** What the last one did. */
-const REPORTED = 2;
+const REPORTED = 1;
 /** What derive/singular.ts has still to look at. */
-export const UNJUDGED = 3;
-
+export const UNJUDGED = 2;
 
 @inline
 function bitsOf(set: i32, group: i32): usize {
   return column.changeBits + (group >> 3) * CHANGE_SETS + (set << 3);
 }
-
 
 @inline
 export function addChanges(set: i32, group: i32, slots: u64): void {
@@ -32,21 +29,25 @@ export function addChanges(set: i32, group: i32, slots: u64): void {
   setState(SET_SIZES + set, size + <i32>(before == 0));
 }
 
-/** `slots` has at least one. */
+/** Tells every consumer. `slots` has at least one. */
 @inline
 export function recordChanged(group: i32, slots: u64): void {
-  addChanges(RECENT, group, slots);
+  addChanges(UNREPORTED, group, slots);
+  if (uses(USES_AREA)) addChanges(UNJUDGED, group, slots);
 }
 
-/** Takes a group off the list of a set, for `takeSlots`. Returns −1 if the set is empty. */
+/** Starts to empty a set, and returns how many groups it has. `takeSlots` must then be given each. */
 @inline
-export function takeGroup(set: i32): i32 {
-  const size = getState(SET_SIZES + set) - 1;
-  if (size < 0) return -1;
-  setState(SET_SIZES + set, size);
-  return getInt(column.changeGroups, size * CHANGE_SETS + set);
+export function takeSize(set: i32): i32 {
+  const size = getState(SET_SIZES + set);
+  setState(SET_SIZES + set, 0);
+  return size;
 }
 
+@inline
+export function groupAt(set: i32, position: i32): i32 {
+  return getInt(column.changeGroups, position * CHANGE_SETS + set);
+}
 
 @inline
 export function takeSlots(set: i32, group: i32): u64 {
@@ -55,33 +56,25 @@ export function takeSlots(set: i32, group: i32): u64 {
   return slots;
 }
 
-/** Hands the recent changes to every consumer. */
-export function catchUp(): void {
-  const judges = uses(USES_AREA);
-  for (let group: i32; (group = takeGroup(RECENT)) >= 0;) {
-    const slots = takeSlots(RECENT, group);
-    addChanges(UNREPORTED, group, slots);
-    if (judges) addChanges(UNJUDGED, group, slots);
-  }
-}
-
 /** Closes the change set. Returns how many live nodes it has; its range covers freed slots too. */
 export function report(): i32 {
-  let group: i32;
-  while ((group = takeGroup(REPORTED)) >= 0) takeSlots(REPORTED, group);
-  if (getState(SET_SIZES + RECENT)) catchUp();
+  for (let i = takeSize(REPORTED); i--; ) takeSlots(REPORTED, groupAt(REPORTED, i));
+  const size = takeSize(UNREPORTED);
   let nodeCount = 0;
-  let start = i32.MAX_VALUE;
+  let start = size ? i32.MAX_VALUE : 0;
   let end = 0;
-  while ((group = takeGroup(UNREPORTED)) >= 0) {
+  for (let i = 0; i < size; i++) {
+    const group = groupAt(UNREPORTED, i);
     const slots = takeSlots(UNREPORTED, group);
     const nodes = slots & liveSlots(group);
-    if (nodes) addChanges(REPORTED, group, nodes);
+    store<u64>(bitsOf(REPORTED, group), nodes);
+    setInt(column.changeGroups, i * CHANGE_SETS + REPORTED, group);
     nodeCount += <i32>popcnt(nodes);
     start = min(start, lowestSlot(group, slots));
     end = max(end, group + 64 - <i32>clz(slots));
   }
-  setState(RANGE_START, min(start, end));
+  setState(SET_SIZES + REPORTED, size);
+  setState(RANGE_START, start);
   setState(RANGE_END, end);
   return nodeCount;
 }
