@@ -10,7 +10,7 @@ export {
 } from "./derive/singular";
 export { covers, keepCovering, measure, measureSubtree, reachOf } from "./draw/bounds";
 export { chooseCandidates, encloseSubtree, listInView } from "./draw/candidates";
-export { keptCount, orderKept } from "./draw/order";
+export { keptCount, listDrawn, orderKept } from "./draw/order";
 export { dropFlattened, gatherQuads, gatherWords, packQuads } from "./draw/output";
 export { selectCandidates } from "./draw/select";
 export { distanceOnRay } from "./draw/view";

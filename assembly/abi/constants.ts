@@ -84,6 +84,8 @@ export const USES_NAMES = 512;
 export const USES_PREFABS = 1024;
 /** A query has asked which nodes have area. */
 export const USES_AREA = 2048;
+/** A query has needed the order of the whole tree. */
+export const USES_ORDER = 4096;
 
 /** Slots that share one 64-bit mask. Every column is padded to a whole number of groups. */
 export const GROUP = 64;
@@ -96,6 +98,9 @@ export const CHANGE_SETS = 3;
 
 /** Bytes that pass through `scratch.chunk` at a time. */
 export const CHUNK_BYTES = 16384;
+
+/** The `offset` of a subtree that is not in the kept order: see draw/whole.ts. */
+export const LOST = -1;
 
 // Kinds of view: see draw/view.ts.
 export const NO_VIEW = 0;

@@ -58,6 +58,8 @@ export declare namespace column {
   const dirtyGroups: usize;
   const round: usize;
   const span: usize;
+  const order: usize;
+  const offset: usize;
   const collapsed: usize;
   const changeBits: usize;
   const changeGroups: usize;

@@ -187,17 +187,31 @@ export function isFlattened(node: i32): bool {
   return leavesNoArea(worldLoss(node), true);
 }
 
+/** Non-zero in the lanes of a block that have skew, or a scale that may be zero. */
+@inline
+function doubtsOf(first: i32, ahead: i32 = 0): v128 {
+  let scale = mul(getFour(column.scaleX, first, ahead), getFour(column.scaleY, first, ahead));
+  if (is3d) scale = mul(scale, getFour(column.scaleZ, first, ahead));
+  return v128.or(f32x4.eq(scale, zero()), skewBits(first, ahead));
+}
+
+@inline
+function isPlainGroup(group: i32): bool {
+  let doubts = zero();
+  for (let first = group; first < group + GROUP; first += 8) doubts = v128.or(doubts, v128.or(doubtsOf(first), doubtsOf(first, 4)));
+  return !v128.any_true(doubts);
+}
+
 /** The slots of a group that may be collapsed. */
 @inline
 function suspectsOf(group: i32, slots: u64): u64 {
   const unusual =
     HAS_SPLIT | HAS_ADDITIONAL | (getFloat(column.state, TICK_REST) == 1 ? BLENDED : 0);
   let suspects = slotsWith(column.flags + group, unusual);
+  if (slots == u64.MAX_VALUE && isPlainGroup(group)) return suspects;
   for (let blocks = blocksOf(slots); blocks; blocks &= blocks - 1) {
     const first = lowestSlot(group, blocks);
-    let scale = mul(getFour(column.scaleX, first), getFour(column.scaleY, first));
-    if (is3d) scale = mul(scale, getFour(column.scaleZ, first));
-    const plain = v128.and(f32x4.ne(scale, zero()), i32x4.eq(skewBits(first), zero()));
+    const plain = i32x4.eq(doubtsOf(first), zero());
     suspects |= (<u64>(i32x4.bitmask(plain) ^ 15)) << first;
   }
   return suspects & slots;

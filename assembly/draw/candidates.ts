@@ -133,15 +133,15 @@ function refreshCandidates(): void {
 
 /**
  * Chooses the candidates for the subtree of `top`: those that are not hidden themselves, and perhaps
- * others. `kind` is that of the view to cull by radius, if any. Returns how many there are.
+ * others. `kind` is that of the view to cull by radius, if any.
  */
-export function chooseCandidates(top: i32, kind: i32, needsMatrices: bool): i32 {
+export function chooseCandidates(top: i32, kind: i32 ): void {
   const byRadius = kind != NO_VIEW && uses(USES_CULL_RADIUS);
   if (byRadius) {
     const isFresh = refreshIfCheap();
     chooseByRadius(kind);
     if (!isFresh) refreshCandidates();
-  } else if (needsMatrices) {
+  } else {
     refresh();
   }
   let isNarrowed = top != 0 || getInt(column.span, 0) > 0;
@@ -149,13 +149,10 @@ export function chooseCandidates(top: i32, kind: i32, needsMatrices: bool): i32 
     clearBits(shared.wanted);
     isNarrowed = addSubtree(shared.wanted, top, slotEnd() / LINK_COST + GROUP) >= 0;
   }
-  let count = 0;
   for (let group = 0, end = slotEnd(); group < end; group += GROUP) {
     let slots = byRadius ? getBits(shared.candidates, group) : u64.MAX_VALUE;
     if (isNarrowed) slots &= getBits(shared.wanted, group);
     if (slots) slots &= shownSlots(group);
     setBits(shared.candidates, group, slots);
-    count += <i32>popcnt(slots);
   }
-  return count;
 }

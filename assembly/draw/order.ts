@@ -1,83 +1,24 @@
-// The third step of a query: the draw order of the nodes that were kept. No order is stored, so an
-// edit rebuilds none: this walks just those nodes and their ancestors, and sorts just their siblings.
+// The third step of a query: the draw order of the nodes that were kept. If they are few, this walks
+// just them and their ancestors, and sorts just their siblings. If many, it filters the whole order.
 //
 // The result is `shared.picks`: for each place in the order, a position in the list that was kept.
 
-import {
-  getByte,
-  getFloat,
-  getInt,
-  getState,
-  hasDrawFlag,
-  parentOf,
-  setInt,
-  slotEnd,
-  uses,
-} from "../abi/access";
+import { getFloat, getInt, hasDrawFlag, parentOf, setInt, slotEnd, uses } from "../abi/access";
 import { addBit, clearBits, getBits, hasBit } from "../abi/bits";
-import {
-  ARRIVAL_CLOCK,
-  BY_ARRIVAL,
-  BY_INDEX,
-  BY_Y_ASCENDING,
-  CHILD_ORDER,
-  GROUP,
-  HIDDEN,
-  USES_GLOBAL_Z,
-  USES_Z_INDEX,
-} from "../abi/constants";
-import { column, previous, scratch, shared } from "../abi/layout";
+import { GROUP, HIDDEN, USES_GLOBAL_Z } from "../abi/constants";
+import { column, scratch, shared } from "../abi/layout";
 import { lowestSlot } from "../abi/masks";
-import { arrivalKey } from "../graph/links";
-import { displayedCoordinate } from "../local/ticks";
 import { floatKey, keyOf, PAIR_BYTES, sortPairs } from "../math/sort";
-import { isDrawnBehind, spanOf } from "./spans";
+import { childOrderOf, pushLinked, pushSorted, sortSiblings, writeRun } from "./siblings";
+import { SCATTERED, spanOf } from "./spans";
+import { updateWholeOrder } from "./whole";
 
 /** A parent of more children than this does not have them found by their links. */
 const WIDE = 32;
-/** Spans are worth measuring once one slot in this many is kept. */
-const MEASURING_SHARE = 16;
-
-const CONSECUTIVE = memory.data<i32>([0, 1, 2, 3, 4, 5, 6, 7], 16);
-
-
-@inline
-function childOrderOf(node: i32): i32 {
-  return getByte(column.drawFlags, node) & CHILD_ORDER;
-}
-
-/** Sorts siblings of equal zIndex, which are in index order wherever their keys tie. */
-function sortTie(start: usize, end: usize, order: i32): void {
-  if (order == BY_INDEX || (order == BY_ARRIVAL && !getState(ARRIVAL_CLOCK))) return;
-  if (order == BY_ARRIVAL) {
-    for (let pair = start; pair < end; pair += PAIR_BYTES)
-      store<u32>(pair, arrivalKey(load<i32>(pair)), 4);
-  } else {
-    const flip = order == BY_Y_ASCENDING ? 0 : -1;
-    for (let pair = start; pair < end; pair += PAIR_BYTES) {
-      store<u32>(
-        pair,
-        floatKey(displayedCoordinate(column.y, previous.y, load<i32>(pair))) ^ flip,
-        4,
-      );
-    }
-  }
-  sortPairs(start, end);
-}
-
-function sortSiblings(start: usize, end: usize, order: i32): void {
-  if (!uses(USES_Z_INDEX)) return sortTie(start, end, order);
-  for (let pair = start; pair < end; pair += PAIR_BYTES) {
-    store<u32>(pair, floatKey(getFloat(column.zIndex, load<i32>(pair))), 4);
-  }
-  sortPairs(start, end);
-  while (start < end) {
-    let after = start + PAIR_BYTES;
-    while (after < end && keyOf(after) == keyOf(start)) after += PAIR_BYTES;
-    if (after > start + PAIR_BYTES) sortTie(start, after, order);
-    start = after;
-  }
-}
+/** From one kept slot in this many, it pays to measure spans, and to filter an order that is at hand. */
+const MANY = 16;
+/** From one in this many, it pays to bring the whole order up to date. */
+const MOST = 3;
 
 /**
  * Lists the `wanted` children of wide parents in `shared.pairs`, each parent's together and sorted.
@@ -108,46 +49,10 @@ function sortWideFamilies(wanted: usize, measures: bool): void {
   }
 }
 
-// The walk has a stack in `shared.work`. An entry is a node to visit, or the complement of one to draw.
-
-function pushSorted(node: i32, start: usize, end: usize, depth: i32): i32 {
-  const looks = uses(USES_Z_INDEX);
-  for (; end > start && !(looks && isDrawnBehind(load<i32>(end - PAIR_BYTES))); end -= PAIR_BYTES) {
-    setInt(shared.work, depth++, load<i32>(end - PAIR_BYTES));
-  }
-  setInt(shared.work, depth++, ~node);
-  for (; end > start; end -= PAIR_BYTES) setInt(shared.work, depth++, load<i32>(end - PAIR_BYTES));
-  return depth;
-}
-
 function pushFamily(node: i32, wanted: usize, depth: i32): i32 {
-  const childCount = getInt(column.childCount, node);
-  if (childCount > WIDE) {
-    const start = hasBit(shared.known, node) ? <usize>getInt(shared.segments, node) : 0;
-    return pushSorted(node, start, start ? <usize>keyOf(start) : 0, depth);
-  }
-  const order = childOrderOf(node);
-  let child = getInt(column.firstChild, node);
-  if (order == BY_ARRIVAL && !uses(USES_Z_INDEX)) {
-    // The order of the links is that of the arrivals.
-    for (let left = childCount; left; left--) {
-      child = getInt(column.previousSibling, child);
-      setInt(shared.work, depth, child);
-      depth += <i32>hasBit(wanted, child);
-    }
-    setInt(shared.work, depth, ~node);
-    return depth + 1;
-  }
-  const start = scratch.block;
-  let end = start;
-  for (; child; child = getInt(column.nextSibling, child)) {
-    store<i32>(end, child);
-    store<i32>(end, child, 4);
-    end += <i32>hasBit(wanted, child) * PAIR_BYTES;
-  }
-  if (order != BY_ARRIVAL) sortPairs(start, end);
-  sortSiblings(start, end, order);
-  return pushSorted(node, start, end, depth);
+  if (getInt(column.childCount, node) <= WIDE) return pushLinked(node, wanted, scratch.block, depth);
+  const start = hasBit(shared.known, node) ? <usize>getInt(shared.segments, node) : 0;
+  return pushSorted(node, start, start ? <usize>keyOf(start) : 0, depth);
 }
 
 /** How many of the kept nodes are below this slot. */
@@ -174,52 +79,65 @@ function walk(top: i32, wanted: usize, measures: bool): i32 {
       if (!hasDrawFlag(node, HIDDEN)) depth = pushFamily(node, wanted, depth);
       continue;
     }
-    // Eight are written at a time, so that no branch depends on the length of a short run.
-    let rank = rankOf(node);
-    const end = out + ((rankOf(node + span) - rank) << 2);
-    do {
-      v128.store(out, i32x4.add(i32x4.splat(rank), v128.load(CONSECUTIVE, 0)), 0);
-      v128.store(out, i32x4.add(i32x4.splat(rank), v128.load(CONSECUTIVE, 16)), 16);
-      rank += 8;
-    } while ((out += 32) < end);
-    out = end;
+    const rank = rankOf(node);
+    out = writeRun(out, rank, rankOf(node + span) - rank);
   }
   return <i32>((out - shared.picks) >> 2);
 }
 
-function sortByGlobalZ(count: i32): void {
+function orderFew(top: i32, kept: i32): i32 {
+  clearBits(shared.wanted);
+  for (let i = 0; i < kept; i++) {
+    for (let node = getInt(shared.list, i); !hasBit(shared.wanted, node); node = parentOf(node)) addBit(shared.wanted, node);
+  }
+  const measures = kept * MANY > slotEnd();
+  sortWideFamilies(shared.wanted, measures);
+  return walk(top, shared.wanted, measures);
+}
+
+function orderMany(): i32 {
+  const end = column.order + (updateWholeOrder() << 2);
+  let out = shared.picks;
+  for (let entry = column.order; entry < end; entry += 4) {
+    const node = load<i32>(entry);
+    store<i32>(out, rankOf(node));
+    out += <i32>hasBit(shared.kept, node) << 2;
+  }
+  return <i32>((out - shared.picks) >> 2);
+}
+
+/** Sorts the picks. `nodes` is the list that they are positions in, or 0 if they are nodes themselves. */
+function sortByGlobalZ(count: i32, nodes: usize): i32 {
+  if (!uses(USES_GLOBAL_Z)) return count;
   for (let i = 0; i < count; i++) {
     const pick = getInt(shared.picks, i);
     setInt(shared.pairs, 2 * i, pick);
-    setInt(
-      shared.pairs,
-      2 * i + 1,
-      floatKey(getFloat(column.globalZIndex, getInt(shared.list, pick))),
-    );
+    setInt(shared.pairs, 2 * i + 1, floatKey(getFloat(column.globalZIndex, nodes ? getInt(nodes, pick) : pick)));
   }
   sortPairs(shared.pairs, shared.pairs + count * PAIR_BYTES);
   for (let i = 0; i < count; i++) setInt(shared.picks, i, getInt(shared.pairs, 2 * i));
+  return count;
 }
 
 /** Orders the `kept` nodes in `shared.list`. Returns how many of them are drawn under `top`. */
-export function orderKept(top: i32, kept: i32, candidateCount: i32): i32 {
+export function orderKept(top: i32, kept: i32): i32 {
   for (let group = 0, rank = 0; group <= slotEnd(); group += GROUP) {
     setInt(shared.ranks, group >> 6, rank);
     rank += <i32>popcnt(getBits(shared.kept, group));
   }
-  // The walk visits at least the kept nodes and their ancestors. The candidates include those.
-  let wanted = shared.candidates;
-  if (2 * kept < candidateCount) {
-    clearBits((wanted = shared.wanted));
-    for (let i = 0; i < kept; i++) {
-      for (let node = getInt(shared.list, i); !hasBit(wanted, node); node = parentOf(node))
-        addBit(wanted, node);
-    }
-  }
-  const measures = kept * MEASURING_SHARE > slotEnd();
-  sortWideFamilies(wanted, measures);
-  const count = walk(top, wanted, measures);
+  const share = getInt(column.span, 0) < SCATTERED ? MANY : MOST;
+  const count = top == 0 && kept * share > slotEnd() ? orderMany() : orderFew(top, kept);
   assert(count <= kept, "a node that is drawn twice");
-  if (uses(USES_GLOBAL_Z)) sortByGlobalZ(count);
-  return count;
+  return sortByGlobalZ(count, shared.list);
+}
+
+/** `drawOrder`: lists in `shared.picks` every node that is drawn, and returns how many. */
+export function listDrawn(): i32 {
+  let count = 0;
+  for (let i = 0, length = updateWholeOrder(); i < length; i++) {
+    const node = getInt(column.order, i);
+    setInt(shared.picks, count, node);
+    count += <i32>!hasDrawFlag(node, HIDDEN);
+  }
+  return sortByGlobalZ(count, 0);
 }

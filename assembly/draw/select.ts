@@ -3,12 +3,12 @@
 
 import { getFour, getInt, setInt } from "../abi/access";
 import { getBits, setBits } from "../abi/bits";
-import { GROUP, MATRIX_VIEW, NO_VIEW, RECT_VIEW } from "../abi/constants";
+import { GROUP, MATRIX_VIEW, RECT_VIEW } from "../abi/constants";
 import { column, is3d, scratch, shared, trait } from "../abi/layout";
 import { blocksOf, lowestSlot } from "../abi/masks";
 import { storeFourAffine } from "../math/affine";
-import { add, cross, highHalves, lowHalves, mul, zero, zipHigh, zipLow } from "../math/lanes";
-import { matrixAt, worldOf } from "../math/matrices";
+import { add, areFinite, cross, highHalves, lowHalves, mul, zero, zipHigh, zipLow } from "../math/lanes";
+import { matrixAt } from "../math/matrices";
 import {
   cornerFromAnchor,
   cornerOf,
@@ -45,9 +45,9 @@ function zipOrigins(m0: usize, m1: usize, wide: bool): v128 {
 
 /** The view's sides are finite, which also keeps out the quads whose corner is not. */
 @inline
-function meetsAlong(sides: usize, corner: v128, u: v128, v: v128): i32 {
+function meetsAlong(sides: usize, corner: v128, u: v128, v: v128): v128 {
   const reaches = f32x4.ge(highest(corner, u, v), v128.load(sides, 0));
-  return i32x4.bitmask(v128.and(reaches, f32x4.le(lowest(corner, u, v), v128.load(sides, 32))));
+  return v128.and(reaches, f32x4.le(lowest(corner, u, v), v128.load(sides, 32)));
 }
 
 
@@ -62,17 +62,21 @@ function arePlainlyOpen(ux: v128, uy: v128, vx: v128, vy: v128): i32 {
   return i32x4.bitmask(f32x4.gt(v128.and(cross(ux, vy, uy, vx), keep), least));
 }
 
-/** Of the `lanes` of the block from `first`, those whose quads are finite and open. */
-function keepOpen(first: i32, lanes: i32): i32 {
-  for (let rest = lanes; rest; rest &= rest - 1) {
-    const node = first + ctz(rest);
-    const world = worldOf(node);
-    const u = edgeU(world, node, is3d);
-    const v = edgeV(world, node, is3d);
-    const corner = cornerOf(world, node, u, v, is3d);
-    if (!isFiniteQuad(world, corner, u, v, is3d) || !spansArea(u, v)) lanes ^= rest & -rest;
-  }
-  return lanes;
+/** Whether the z axes and the origins of four 3D matrices are finite, which their boxes do not show. */
+@inline
+function areDeepFinite(m: usize): bool {
+  const low = add(add(v128.load(m, 32), v128.load(m, 48)), add(v128.load(m, 96), v128.load(m, 112)));
+  const high = add(add(v128.load(m, 160), v128.load(m, 176)), add(v128.load(m, 224), v128.load(m, 240)));
+  return areFinite(add(low, high));
+}
+
+/** Inlined, though rare: a call would have the loop save its vectors for every block. */
+@inline
+function isOpen(node: i32, wide: bool): bool {
+  const world = matrixAt(column.world, node, wide);
+  const u = edgeU(world, node, wide);
+  const v = edgeV(world, node, wide);
+  return isFiniteQuad(world, cornerOf(world, node, u, v, wide), u, v, wide) && inline.always(spansArea(u, v));
 }
 
 /** Writes two quads and their nodes at position `count`, and returns it past those that are kept. */
@@ -136,8 +140,8 @@ function selectBoxesAs(start: i32, end: i32, indices: usize, quads: usize, wide:
           getFour(column.anchorX, first),
           getFour(column.anchorY, first),
         );
-      let lanes = meetsAlong(sides, x, ux, vx);
-      if (!lanes) continue;
+      const across = meetsAlong(sides, x, ux, vx);
+      if (!i32x4.bitmask(across)) continue;
 
       const uy = mul(highHalves(abLow, abHigh), width);
       const vy = mul(highHalves(cdLow, cdHigh), height);
@@ -150,22 +154,23 @@ function selectBoxesAs(start: i32, end: i32, indices: usize, quads: usize, wide:
           getFour(column.anchorX, first),
           getFour(column.anchorY, first),
         );
-      lanes &= meetsAlong(sides + 16, y, uy, vy) & (<i32>(candidates >> first));
+      const meets = v128.and(across, meetsAlong(sides + 16, y, uy, vy));
+      let lanes = i32x4.bitmask(meets) & <i32>(candidates >> first);
       if (!lanes) continue;
 
-      // In 3D, what is not seen along z may still not be finite.
-      const open = wide ? 0 : lanes & arePlainlyOpen(ux, uy, vx, vy);
-      if (open != lanes) {
-        // Most of the others are mere groups, with no size.
-        const doubtful = (lanes ^ open) & i32x4.bitmask(f32x4.ne(width, zero()));
-        lanes = doubtful ? open | keepOpen(first, doubtful) : open;
-      }
-      kept |= (<u64>lanes) << first;
-      if (lanes == 15) {
+      let open = arePlainlyOpen(ux, uy, vx, vy);
+      if (wide && !areDeepFinite(m0)) open = 0;
+      if ((lanes & open) == 15) {
+        kept |= (<u64>15) << first;
         v128.store(indices + (count << 2), i32x4.add(i32x4.splat(first), v128.load(CONSECUTIVE)));
         if (quads) storeFourAffine(matrixAt(quads, count, false), ux, uy, vx, vy, x, y);
         count += 4;
       } else {
+        // Most quads that are not plainly open are mere groups, with no size.
+        const doubtful = lanes & ~open & i32x4.bitmask(f32x4.ne(width, zero()));
+        lanes &= open;
+        for (let rest = doubtful; rest; rest &= rest - 1) if (isOpen(first + ctz(rest), wide)) lanes |= rest & -rest;
+        kept |= (<u64>lanes) << first;
         count = keepTwo(
           indices,
           quads,
@@ -207,10 +212,7 @@ function selectOneByOne(start: i32, end: i32, kind: i32, indices: usize): i32 {
     let kept = getBits(shared.candidates, group);
     for (let slots = kept; slots; slots &= slots - 1) {
       const node = lowestSlot(group, slots);
-      const meets =
-        kind == NO_VIEW ||
-        (getInt(column.width, node) &&
-          (kind == MATRIX_VIEW ? isInFrustum(node) : distanceOnRay(node) >= 0));
+      const meets = getInt(column.width, node) && (kind == MATRIX_VIEW ? isInFrustum(node) : distanceOnRay(node) >= 0);
       if (meets) setInt(indices, count++, node);
       else kept ^= slots & -slots;
     }
@@ -220,8 +222,7 @@ function selectOneByOne(start: i32, end: i32, kind: i32, indices: usize): i32 {
 }
 
 /**
- * Writes the nodes of a range of groups that are kept to `indices`, and returns how many. NO_VIEW keeps
- * all, with or without area. For a RECT_VIEW, unless `quads` is 0, the 2D matrices that take the unit
+ * Writes the nodes of a range of groups that are kept to `indices`, and returns how many. For a RECT_VIEW, unless `quads` is 0, the 2D matrices that take the unit
  * square to their world quads go there.
  */
 export function selectCandidates(

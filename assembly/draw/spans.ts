@@ -1,8 +1,9 @@
 // Subtrees that are drawn in slot order, as a fresh scene or an instance of a prefab is.
 //
 // `span` is n for a node whose subtree is the n slots from it, drawn in that order, with nothing
-// hidden but leaves. Queries then take it as one run. It is 0 while that is unknown, and SCATTERED
-// once it is known to be false. An edit takes the spans above it back to 0, and leaves all others.
+// hidden but leaves. Queries then take it as one run. It is 0 while that is unknown, and below 0 once
+// it is known to be false: ~n if the subtree's n entries in whole.ts's order are good, and otherwise
+// SCATTERED. An edit takes the spans above it back to 0 or SCATTERED, and leaves all others.
 
 import { getByte, getFloat, getInt, hasDrawFlag, parentOf, setInt, uses } from "../abi/access";
 import { addBit, addRun } from "../abi/bits";
@@ -11,7 +12,7 @@ import { column, trait } from "../abi/layout";
 import { nextInSubtree } from "../propagate/subtrees";
 
 /** Only a wasted chance if an edit has made it untrue, so most edits do not reset it. */
-const SCATTERED = -1;
+export const SCATTERED = -1;
 
 
 @inline
@@ -48,7 +49,7 @@ function measureSpan(top: i32): i32 {
   let node = top;
   while (true) {
     const known = getInt(column.span, node);
-    if (known == SCATTERED) return scatterUpTo(top, node);
+    if (known < 0) return scatterUpTo(top, parentOf(node));
     const end = node + max(known, 1);
     let next = known ? 0 : getInt(column.firstChild, node);
     if (next && !(next == end && drawsFirst(node, next))) return scatterUpTo(top, node);

@@ -4,8 +4,8 @@
 // the arrival clock, which advances only if a sibling would otherwise be drawn after it. So a scene
 // that is built in index order never writes the column.
 
-import { changeInt, getInt, getState, parentOf, setInt, setState, slotEnd } from "../abi/access";
-import { ARRIVAL_CLOCK, MAX_ARRIVAL, ORDER_EDITS, RELINKED } from "../abi/constants";
+import { changeInt, getInt, getState, parentOf, setInt, setState, slotEnd, uses } from "../abi/access";
+import { ARRIVAL_CLOCK, LOST, MAX_ARRIVAL, ORDER_EDITS, RELINKED, USES_ORDER } from "../abi/constants";
 import { column, shared } from "../abi/layout";
 import { keyOf, PAIR_BYTES, sortPairs } from "../math/sort";
 import { mark } from "../propagate/marks";
@@ -14,13 +14,17 @@ import { teleport } from "../propagate/ticks";
 /** Notes that the order within the subtree of `node` may have changed: see draw/spans.ts. */
 @inline
 export function forgetSpans(node: i32): void {
-  for (; getInt(column.span, node) > 0; node = parentOf(node)) setInt(column.span, node, 0);
+  // Shifting takes a run to 0, and a kept order to −1.
+  for (let span: i32; (span = getInt(column.span, node)) != span >> 31; node = parentOf(node)) {
+    setInt(column.span, node, span >> 31);
+  }
   setState(ORDER_EDITS, getState(ORDER_EDITS) + 1);
 }
 
 /** The same, after an edit that may also have put the subtree back in slot order. */
 export function reorder(node: i32): void {
   forgetSpans(node);
+  forgetSpans(parentOf(node));
   changeInt(column.span, node, 0);
 }
 
@@ -100,6 +104,7 @@ export function detach(node: i32): void {
 export function move(node: i32, parent: i32): void {
   detach(node);
   attach(node, parent);
+  if (uses(USES_ORDER) && getInt(column.firstChild, node)) setInt(column.offset, node, LOST);
   teleport(node);
   mark(node, RELINKED);
 }

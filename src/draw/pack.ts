@@ -68,14 +68,13 @@ export class Packer {
     const selectsQuads = kind === RECT_VIEW && !asMat4;
     const list = this.#ownsResults ? results.indices.byteOffset : shared.picks.byteOffset;
     const span = store.columns.span[top];
-    const candidates = isDrawn(store, top)
-      ? kernel.chooseCandidates(top, cull === undefined ? NO_VIEW : kind, true)
-      : 0;
+    const isShown = isDrawn(store, top);
+    if (isShown) kernel.chooseCandidates(top, cull === undefined ? NO_VIEW : kind);
 
     let count = 0;
     let matrices: Float32Array | undefined;
     let colorWords = shared.colors;
-    if (candidates > 0 && inPlace && isInOrder(store, span) && !kernel.anyCollapsed()) {
+    if (isShown && inPlace && isInOrder(store, span)) {
       count = kernel.selectCandidates(
         0,
         store.slotEnd,
@@ -85,13 +84,12 @@ export class Packer {
       );
       if (selectsQuads) matrices = this.#matrixView.of(results.matrices, count * size);
       if (colors) kernel.packColors(list, count, colorWords.byteOffset);
-    } else if (candidates > 0) {
+    } else if (isShown) {
       const picks = shared.picks.byteOffset;
       count = selectAndOrder(
         store,
         top,
         kind,
-        candidates,
         selectsQuads ? shared.quads.byteOffset : 0,
       );
       if (colors && count > 0) {

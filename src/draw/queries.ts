@@ -1,7 +1,6 @@
 // The scene-wide queries that give nodes: draw order, rectangles, circles in view, picks and rays.
 
 import {
-  NO_VIEW,
   ORDER_EDITS,
   PASSES,
   RAY_VIEW,
@@ -50,7 +49,7 @@ export class Queries {
       (store.marks.isClean && this.#passes === state[PASSES]);
     if (out === undefined && this.#order && isStill && this.#orderEdits === state[ORDER_EDITS])
       return this.#order;
-    const order = this.#drawn.copy("drawOrder", store.shared.picks, findDrawn(store, NO_VIEW), out);
+    const order = this.#drawn.copy("drawOrder", store.shared.picks, store.kernel.listDrawn(), out);
     if (out !== undefined) return order;
     this.#orderEdits = state[ORDER_EDITS];
     this.#passes = state[PASSES];

@@ -11,29 +11,21 @@ export function isDrawn(store: Store, index: number): boolean {
   return index === 0 && !(drawFlags[0] & HIDDEN);
 }
 
-/** Whether the selection, which is in slot order, needs no ordering. `span` is from before it began. */
+/** Whether the selection, which is in slot order, is the result as it is. `span` is from before it began. */
 export function isInOrder(store: Store, span: number): boolean {
-  return span > 0 && !(store.features & USES_GLOBAL_Z);
+  return span > 0 && !(store.features & USES_GLOBAL_Z) && !store.kernel.anyCollapsed();
 }
 
 /**
  * Selects the candidates into `shared.list`, with their quads at `quads` unless that is 0, and orders
  * them into `shared.picks`. Returns how many picks there are.
  */
-export function selectAndOrder(
-  store: Store,
-  top: number,
-  kind: number,
-  candidates: number,
-  quads: number,
-): number {
+export function selectAndOrder(store: Store, top: number, kind: number, quads: number): number {
   const { kernel, shared } = store;
   const kept = kernel.selectCandidates(0, store.slotEnd, kind, shared.list.byteOffset, quads);
   if (kept === 0) return 0;
-  const count = kernel.orderKept(top, kept, candidates);
-  return kind !== NO_VIEW && kernel.anyCollapsed()
-    ? kernel.dropFlattened(count, kind === RECT_VIEW)
-    : count;
+  const count = kernel.orderKept(top, kept);
+  return kernel.anyCollapsed() ? kernel.dropFlattened(count, kind === RECT_VIEW) : count;
 }
 
 /** Lists in `shared.picks` the drawn nodes that meet the view, in draw order. Returns how many. */
@@ -41,11 +33,9 @@ export function findDrawn(store: Store, kind: number): number {
   const { kernel, shared } = store;
   const picks = shared.picks.byteOffset;
   const span = store.columns.span[0];
-  const candidates = kernel.chooseCandidates(0, NO_VIEW, kind !== NO_VIEW);
-  if (isInOrder(store, span) && (kind === NO_VIEW || !kernel.anyCollapsed())) {
-    return kernel.selectCandidates(0, store.slotEnd, kind, picks, 0);
-  }
-  const count = selectAndOrder(store, 0, kind, candidates, 0);
+  kernel.chooseCandidates(0, NO_VIEW);
+  if (isInOrder(store, span)) return kernel.selectCandidates(0, store.slotEnd, kind, picks, 0);
+  const count = selectAndOrder(store, 0, kind, 0);
   kernel.gatherWords(picks, count, shared.list.byteOffset, picks);
   return count;
 }

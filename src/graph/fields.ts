@@ -46,7 +46,7 @@ export function setZIndex(store: Store, index: number, value: number): void {
   const time = (state[ARRIVAL_CLOCK] += 2) - 1;
   arrival[index] = after > before && store.traits.raisedGoesFirst ? -time : time;
   state[ORDER_EDITS]++;
-  if (span[parent[index]] > 0) store.kernel.reorder(parent[index]);
+  if (span[parent[index]] > 0 || span[parent[index]] < -1) store.kernel.reorder(parent[index]);
 }
 
 /** Follows a write to the `cullRadius` column. */

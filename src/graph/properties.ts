@@ -136,7 +136,9 @@ function ofSwitch(
       if (bits !== 0) store.use(feature);
       if (column === "flags" && mask === INTERPOLATED && bits === 0) store.kernel.teleport(index);
       if (!setBits(store.columns[column], index, mask, bits)) return;
-      if (column === "drawFlags") store.kernel.reorder(index);
+      // The kept orders hold hidden leaves too, so a sprite that blinks disturbs none.
+      if (column === "drawFlags" && store.columns.childCount[index] > 0) store.kernel.reorder(index);
+      else if (column === "drawFlags") store.columns.state[ORDER_EDITS]++;
       if (marks & RELINKED) store.kernel.markRange(index, index + 1, RELINKED);
     },
   });

@@ -70,7 +70,7 @@ export interface Kernel {
   distanceOnRay(node: number): number;
   encloseSubtree(top: number): void;
   listInView(kind: number, parent: number): number;
-  chooseCandidates(top: number, kind: number, needsMatrices: Bool): number;
+  chooseCandidates(top: number, kind: number): void;
   selectCandidates(
     start: number,
     end: number,
@@ -78,7 +78,8 @@ export interface Kernel {
     indices: Address,
     quads: Address,
   ): number;
-  orderKept(top: number, keptCount: number, candidateCount: number): number;
+  orderKept(top: number, keptCount: number): number;
+  listDrawn(): number;
   keptCount(): number;
   dropFlattened(count: number, onScreen: Bool): number;
   gatherWords(positions: Address, count: number, source: Address, out: Address): void;

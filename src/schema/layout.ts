@@ -43,8 +43,10 @@ function takeColumns(take: Take, slots: number, kind: Kind) {
     round: bytes(),
     changeBits: ints(2 * CHANGE_SETS * groups),
     changeGroups: ints(CHANGE_SETS * groups),
-    /** See assembly/draw/spans.ts and assembly/derive/singular.ts. */
+    /** See assembly/draw/: spans.ts and whole.ts; and assembly/derive/singular.ts. */
     span: ints(),
+    order: ints(),
+    offset: ints(),
     collapsed: ints(2 * groups),
 
     /** −1 for none. */

@@ -1,0 +1,103 @@
+// The draw order of one node's children, and the stack that the two walks over the tree share.
+// That is in `shared.work`. An entry is a node to visit, or the complement of one to draw.
+
+import { getByte, getFloat, getInt, getState, setInt, uses } from "../abi/access";
+import { hasBit } from "../abi/bits";
+import { ARRIVAL_CLOCK, BY_ARRIVAL, BY_INDEX, BY_Y_ASCENDING, CHILD_ORDER, USES_Z_INDEX } from "../abi/constants";
+import { column, previous, shared } from "../abi/layout";
+import { arrivalKey } from "../graph/links";
+import { displayedCoordinate } from "../local/ticks";
+import { floatKey, keyOf, PAIR_BYTES, sortPairs } from "../math/sort";
+import { isDrawnBehind } from "./spans";
+
+const CONSECUTIVE = memory.data<i32>([0, 1, 2, 3, 4, 5, 6, 7], 16);
+
+@inline
+export function childOrderOf(node: i32): i32 {
+  return getByte(column.drawFlags, node) & CHILD_ORDER;
+}
+
+/** Sorts siblings of equal zIndex, which are in index order wherever their keys tie. */
+function sortTie(start: usize, end: usize, order: i32): void {
+  if (order == BY_INDEX || (order == BY_ARRIVAL && !getState(ARRIVAL_CLOCK))) return;
+  if (order == BY_ARRIVAL) {
+    for (let pair = start; pair < end; pair += PAIR_BYTES)
+      store<u32>(pair, arrivalKey(load<i32>(pair)), 4);
+  } else {
+    const flip = order == BY_Y_ASCENDING ? 0 : -1;
+    for (let pair = start; pair < end; pair += PAIR_BYTES) {
+      store<u32>(
+        pair,
+        floatKey(displayedCoordinate(column.y, previous.y, load<i32>(pair))) ^ flip,
+        4,
+      );
+    }
+  }
+  sortPairs(start, end);
+}
+
+export function sortSiblings(start: usize, end: usize, order: i32): void {
+  if (!uses(USES_Z_INDEX)) return sortTie(start, end, order);
+  for (let pair = start; pair < end; pair += PAIR_BYTES) {
+    store<u32>(pair, floatKey(getFloat(column.zIndex, load<i32>(pair))), 4);
+  }
+  sortPairs(start, end);
+  while (start < end) {
+    let after = start + PAIR_BYTES;
+    while (after < end && keyOf(after) == keyOf(start)) after += PAIR_BYTES;
+    if (after > start + PAIR_BYTES) sortTie(start, after, order);
+    start = after;
+  }
+}
+
+/** Pushes a node and its sorted children. Returns the new depth of the stack. */
+export function pushSorted(node: i32, start: usize, end: usize, depth: i32): i32 {
+  const looks = uses(USES_Z_INDEX);
+  for (; end > start && !(looks && isDrawnBehind(load<i32>(end - PAIR_BYTES))); end -= PAIR_BYTES) {
+    setInt(shared.work, depth++, load<i32>(end - PAIR_BYTES));
+  }
+  setInt(shared.work, depth++, ~node);
+  for (; end > start; end -= PAIR_BYTES) setInt(shared.work, depth++, load<i32>(end - PAIR_BYTES));
+  return depth;
+}
+
+/** The same for its children in the set `wanted`, or all for 0, found by their links. `pairs` is room for them. */
+@inline
+export function pushLinked(node: i32, wanted: usize, pairs: usize, depth: i32): i32 {
+  const order = childOrderOf(node);
+  let child = getInt(column.firstChild, node);
+  if (order == BY_ARRIVAL && !uses(USES_Z_INDEX)) {
+    // The order of the links is that of the arrivals.
+    for (let left = getInt(column.childCount, node); left; left--) {
+      child = getInt(column.previousSibling, child);
+      setInt(shared.work, depth, child);
+      depth += wanted ? <i32>hasBit(wanted, child) : 1;
+    }
+    setInt(shared.work, depth, ~node);
+    return depth + 1;
+  }
+  let end = pairs;
+  for (; child; child = getInt(column.nextSibling, child)) {
+    store<i32>(end, child);
+    store<i32>(end, child, 4);
+    end += <i32>(!wanted || hasBit(wanted, child)) * PAIR_BYTES;
+  }
+  if (order != BY_ARRIVAL) sortPairs(pairs, end);
+  sortSiblings(pairs, end, order);
+  return pushSorted(node, pairs, end, depth);
+}
+
+/**
+ * Writes `count` numbers from `first` on, and returns the address after them. It writes eight at a
+ * time, so that no branch depends on the length of a short run.
+ */
+@inline
+export function writeRun(out: usize, first: i32, count: i32): usize {
+  const end = out + (count << 2);
+  do {
+    v128.store(out, i32x4.add(i32x4.splat(first), v128.load(CONSECUTIVE, 0)), 0);
+    v128.store(out, i32x4.add(i32x4.splat(first), v128.load(CONSECUTIVE, 16)), 16);
+    first += 8;
+  } while ((out += 32) < end);
+  return end;
+}

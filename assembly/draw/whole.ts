@@ -1,0 +1,101 @@
+// The order of the whole tree, hidden leaves included, which is kept in the `order` column.
+//
+// Bringing it up to date copies every subtree that has not been edited from the old order, and sorts
+// again only the children of the nodes above an edit. For such a subtree `span` says how long it is
+// (see spans.ts), and `offset` how far from the start of its parent's it starts.
+
+import { getFour, getInt, getState, hasDrawFlag, parentOf, setInt, setState, slotEnd } from "../abi/access";
+import { addBit, clearBits, hasBit } from "../abi/bits";
+import { BY_Y_ASCENDING, FEATURES, HIDDEN, LOST, USES_ORDER } from "../abi/constants";
+import { column, shared } from "../abi/layout";
+import { PAIR_BYTES } from "../math/sort";
+import { childOrderOf, pushLinked, pushSorted, sortSiblings, writeRun } from "./siblings";
+import { SCATTERED, spanOf } from "./spans";
+
+/** The children of a parent of one slot in this many are found faster by a scan than by their links. */
+const SCANNING_SHARE = 16;
+
+function pushChildren(node: i32, depth: i32): i32 {
+  if (getInt(column.childCount, node) * SCANNING_SHARE < slotEnd()) return pushLinked(node, 0, shared.pairs, depth);
+  let end = shared.pairs;
+  for (let first = 0, last = slotEnd(); first < last; first += 4) {
+    const lanes = i32x4.bitmask(i32x4.eq(getFour(column.parent, first), i32x4.splat(node)));
+    if (!lanes) continue;
+    for (let lane = 0; lane < min(4, last - first); lane++) {
+      store<i32>(end, first + lane);
+      end += ((lanes >> lane) & 1) * PAIR_BYTES;
+    }
+  }
+  sortSiblings(shared.pairs, end, childOrderOf(node));
+  return pushSorted(node, shared.pairs, end, depth);
+}
+
+/** Ends the walk below a node. An order that follows positions is never kept, nor one that holds it. */
+function close(node: i32, count: i32): void {
+  const parent = parentOf(node);
+  const start = getInt(column.offset, node);
+  const isFleeting = childOrderOf(node) >= BY_Y_ASCENDING || hasBit(shared.known, node);
+  if (isFleeting) addBit(shared.known, parent);
+  setInt(column.span, node, isFleeting ? SCATTERED : ~(count - start));
+  setInt(column.offset, node, start - getInt(column.offset, parent));
+}
+
+/** `memory.copy` leaves the kernel, which costs more than a short copy. */
+@inline
+function copyOld(out: usize, start: i32, count: i32): usize {
+  const end = out + (count << 2);
+  let source = column.order + (start << 2);
+  do {
+    v128.store(out, v128.load(source, 0), 0);
+    v128.store(out, v128.load(source, 16), 16);
+    source += 32;
+  } while ((out += 32) < end);
+  return end;
+}
+
+/**
+ * Returns the length of the order. While a node is open, its `offset` is its start in the new order,
+ * and its entry of `shared.segments` that in the old one, or LOST.
+ */
+export function updateWholeOrder(): i32 {
+  const rootSpan = getInt(column.span, 0);
+  if (rootSpan < SCATTERED) return ~rootSpan;
+  setState(FEATURES, getState(FEATURES) | USES_ORDER);
+  clearBits(shared.known);
+  setInt(shared.segments, -1, 0);
+  setInt(shared.work, 0, 0);
+  let out = shared.picks;
+  let open = -1;
+  for (let depth = 1; depth; ) {
+    const entry = getInt(shared.work, --depth);
+    const count = <i32>((out - shared.picks) >> 2);
+    for (const owner = entry < 0 ? ~entry : parentOf(entry); open != owner; open = parentOf(open)) close(open, count);
+    if (entry < 0) {
+      store<i32>(out, ~entry);
+      out += 4;
+      continue;
+    }
+    const span = spanOf(entry);
+    if (span > 0) {
+      out = writeRun(out, entry, span);
+      continue;
+    }
+    const base = getInt(shared.segments, open);
+    const offset = getInt(column.offset, entry);
+    const old = base == LOST || offset == LOST ? LOST : base + offset;
+    if (hasDrawFlag(entry, HIDDEN)) {
+      setInt(column.offset, entry, LOST);
+    } else if (span < SCATTERED && old != LOST) {
+      setInt(column.offset, entry, count - getInt(column.offset, open));
+      out = copyOld(out, old, ~span);
+    } else {
+      setInt(column.offset, entry, count);
+      setInt(shared.segments, (open = entry), old);
+      depth = pushChildren(entry, depth);
+    }
+  }
+  const count = <i32>((out - shared.picks) >> 2);
+  for (; open >= 0; open = parentOf(open)) close(open, count);
+  memory.copy(column.order, shared.picks, count << 2);
+  return count;
+}
