@@ -38,4 +38,4 @@ export { listUnmarked } from "./propagate/unmarked";
 export { isUniform } from "./snapshot/bytes";
 export { addToChecksum } from "./snapshot/checksum";
 export { listFlagged, packColumn, unpackColumn } from "./snapshot/columns";
-export { linkNodes, listNodes, reviveNodes } from "./snapshot/tree";
+export { linkNodes, listNodes } from "./snapshot/tree";

@@ -3,6 +3,8 @@
 import { SceneError } from "./errors.js";
 import type { MatrixOut, Point, Point3, PointLike, Rect } from "./types.js";
 
+export const MAX_FLOAT32 = 3.4028234663852886e38;
+
 export function isFloat32(value: unknown): value is number {
   return typeof value === "number" && Number.isFinite(Math.fround(value));
 }

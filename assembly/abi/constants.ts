@@ -108,5 +108,8 @@ export const RECT_VIEW = 1;
 export const MATRIX_VIEW = 2;
 export const RAY_VIEW = 3;
 
+/** Beyond this many degrees, a setter takes the whole turns off. */
+export const LARGE_ANGLE = 3600;
+
 /** The arrival clock is wound back before it gets here, which leaves room for any one call. */
 export const MAX_ARRIVAL = 0x7e000000;

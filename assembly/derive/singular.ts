@@ -167,8 +167,16 @@ function leavesNoArea(loss: v128, onScreen: bool): bool {
 
 /** Costs the node's depth. Its matrices are fresh. */
 function worldLoss(node: i32): v128 {
+  // Nothing above the highest node that may be collapsed can matter.
   let depth = 0;
-  for (; node >= 0; node = parentOf(node)) setInt(shared.work, depth++, node);
+  for (let count = 0; node >= 0; node = parentOf(node)) {
+    setInt(shared.work, count++, node);
+    const isPlain = !(
+      (i32x4.bitmask(i32x4.ne(doubtsOf(node), zero())) & 1) |
+      (<i32>hasFlag(node, HAS_SPLIT | HAS_ADDITIONAL | BLENDED))
+    );
+    if (!isPlain) depth = count;
+  }
   let loss = zero();
   while (depth) loss = nextLoss(getInt(shared.work, --depth), loss);
   return loss;
@@ -195,10 +203,12 @@ function doubtsOf(first: i32, ahead: i32 = 0): v128 {
   return v128.or(f32x4.eq(scale, zero()), skewBits(first, ahead));
 }
 
+
 @inline
 function isPlainGroup(group: i32): bool {
   let doubts = zero();
-  for (let first = group; first < group + GROUP; first += 8) doubts = v128.or(doubts, v128.or(doubtsOf(first), doubtsOf(first, 4)));
+  for (let first = group; first < group + GROUP; first += 8)
+    doubts = v128.or(doubts, v128.or(doubtsOf(first), doubtsOf(first, 4)));
   return !v128.any_true(doubts);
 }
 
@@ -228,7 +238,7 @@ export function anyCollapsed(): bool {
       addChanges(UNJUDGED, group, u64.MAX_VALUE);
   }
   let count = getState(COLLAPSED_COUNT);
-  for (let i = takeSize(UNJUDGED); i--; ) {
+  for (let i = takeSize(UNJUDGED); i--;) {
     const group = groupAt(UNJUDGED, i);
     const changed = takeSlots(UNJUDGED, group);
     const before = getBits(column.collapsed, group);

@@ -135,7 +135,7 @@ function refreshCandidates(): void {
  * Chooses the candidates for the subtree of `top`: those that are not hidden themselves, and perhaps
  * others. `kind` is that of the view to cull by radius, if any.
  */
-export function chooseCandidates(top: i32, kind: i32 ): void {
+export function chooseCandidates(top: i32, kind: i32): void {
   const byRadius = kind != NO_VIEW && uses(USES_CULL_RADIUS);
   if (byRadius) {
     const isFresh = refreshIfCheap();

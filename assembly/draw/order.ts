@@ -50,7 +50,8 @@ function sortWideFamilies(wanted: usize, measures: bool): void {
 }
 
 function pushFamily(node: i32, wanted: usize, depth: i32): i32 {
-  if (getInt(column.childCount, node) <= WIDE) return pushLinked(node, wanted, scratch.block, depth);
+  if (getInt(column.childCount, node) <= WIDE)
+    return pushLinked(node, wanted, scratch.block, depth);
   const start = hasBit(shared.known, node) ? <usize>getInt(shared.segments, node) : 0;
   return pushSorted(node, start, start ? <usize>keyOf(start) : 0, depth);
 }
@@ -88,7 +89,8 @@ function walk(top: i32, wanted: usize, measures: bool): i32 {
 function orderFew(top: i32, kept: i32): i32 {
   clearBits(shared.wanted);
   for (let i = 0; i < kept; i++) {
-    for (let node = getInt(shared.list, i); !hasBit(shared.wanted, node); node = parentOf(node)) addBit(shared.wanted, node);
+    for (let node = getInt(shared.list, i); !hasBit(shared.wanted, node); node = parentOf(node))
+      addBit(shared.wanted, node);
   }
   const measures = kept * MANY > slotEnd();
   sortWideFamilies(shared.wanted, measures);
@@ -101,7 +103,7 @@ function orderMany(): i32 {
   for (let entry = column.order; entry < end; entry += 4) {
     const node = load<i32>(entry);
     store<i32>(out, rankOf(node));
-    out += <i32>hasBit(shared.kept, node) << 2;
+    out += (<i32>hasBit(shared.kept, node)) << 2;
   }
   return <i32>((out - shared.picks) >> 2);
 }
@@ -112,7 +114,11 @@ function sortByGlobalZ(count: i32, nodes: usize): i32 {
   for (let i = 0; i < count; i++) {
     const pick = getInt(shared.picks, i);
     setInt(shared.pairs, 2 * i, pick);
-    setInt(shared.pairs, 2 * i + 1, floatKey(getFloat(column.globalZIndex, nodes ? getInt(nodes, pick) : pick)));
+    setInt(
+      shared.pairs,
+      2 * i + 1,
+      floatKey(getFloat(column.globalZIndex, nodes ? getInt(nodes, pick) : pick)),
+    );
   }
   sortPairs(shared.pairs, shared.pairs + count * PAIR_BYTES);
   for (let i = 0; i < count; i++) setInt(shared.picks, i, getInt(shared.pairs, 2 * i));

@@ -7,7 +7,17 @@ import { GROUP, MATRIX_VIEW, RECT_VIEW } from "../abi/constants";
 import { column, is3d, scratch, shared, trait } from "../abi/layout";
 import { blocksOf, lowestSlot } from "../abi/masks";
 import { storeFourAffine } from "../math/affine";
-import { add, areFinite, cross, highHalves, lowHalves, mul, zero, zipHigh, zipLow } from "../math/lanes";
+import {
+  add,
+  areFinite,
+  cross,
+  highHalves,
+  lowHalves,
+  mul,
+  zero,
+  zipHigh,
+  zipLow,
+} from "../math/lanes";
 import { matrixAt } from "../math/matrices";
 import {
   cornerFromAnchor,
@@ -65,8 +75,14 @@ function arePlainlyOpen(ux: v128, uy: v128, vx: v128, vy: v128): i32 {
 /** Whether the z axes and the origins of four 3D matrices are finite, which their boxes do not show. */
 @inline
 function areDeepFinite(m: usize): bool {
-  const low = add(add(v128.load(m, 32), v128.load(m, 48)), add(v128.load(m, 96), v128.load(m, 112)));
-  const high = add(add(v128.load(m, 160), v128.load(m, 176)), add(v128.load(m, 224), v128.load(m, 240)));
+  const low = add(
+    add(v128.load(m, 32), v128.load(m, 48)),
+    add(v128.load(m, 96), v128.load(m, 112)),
+  );
+  const high = add(
+    add(v128.load(m, 160), v128.load(m, 176)),
+    add(v128.load(m, 224), v128.load(m, 240)),
+  );
   return areFinite(add(low, high));
 }
 
@@ -76,7 +92,10 @@ function isOpen(node: i32, wide: bool): bool {
   const world = matrixAt(column.world, node, wide);
   const u = edgeU(world, node, wide);
   const v = edgeV(world, node, wide);
-  return isFiniteQuad(world, cornerOf(world, node, u, v, wide), u, v, wide) && inline.always(spansArea(u, v));
+  return (
+    isFiniteQuad(world, cornerOf(world, node, u, v, wide), u, v, wide) &&
+    inline.always(spansArea(u, v))
+  );
 }
 
 /** Writes two quads and their nodes at position `count`, and returns it past those that are kept. */
@@ -155,7 +174,7 @@ function selectBoxesAs(start: i32, end: i32, indices: usize, quads: usize, wide:
           getFour(column.anchorY, first),
         );
       const meets = v128.and(across, meetsAlong(sides + 16, y, uy, vy));
-      let lanes = i32x4.bitmask(meets) & <i32>(candidates >> first);
+      let lanes = i32x4.bitmask(meets) & (<i32>(candidates >> first));
       if (!lanes) continue;
 
       let open = arePlainlyOpen(ux, uy, vx, vy);
@@ -169,7 +188,8 @@ function selectBoxesAs(start: i32, end: i32, indices: usize, quads: usize, wide:
         // Most quads that are not plainly open are mere groups, with no size.
         const doubtful = lanes & ~open & i32x4.bitmask(f32x4.ne(width, zero()));
         lanes &= open;
-        for (let rest = doubtful; rest; rest &= rest - 1) if (isOpen(first + ctz(rest), wide)) lanes |= rest & -rest;
+        for (let rest = doubtful; rest; rest &= rest - 1)
+          if (isOpen(first + ctz(rest), wide)) lanes |= rest & -rest;
         kept |= (<u64>lanes) << first;
         count = keepTwo(
           indices,
@@ -212,7 +232,9 @@ function selectOneByOne(start: i32, end: i32, kind: i32, indices: usize): i32 {
     let kept = getBits(shared.candidates, group);
     for (let slots = kept; slots; slots &= slots - 1) {
       const node = lowestSlot(group, slots);
-      const meets = getInt(column.width, node) && (kind == MATRIX_VIEW ? isInFrustum(node) : distanceOnRay(node) >= 0);
+      const meets =
+        getInt(column.width, node) &&
+        (kind == MATRIX_VIEW ? isInFrustum(node) : distanceOnRay(node) >= 0);
       if (meets) setInt(indices, count++, node);
       else kept ^= slots & -slots;
     }

@@ -3,7 +3,14 @@
 
 import { getByte, getFloat, getInt, getState, setInt, uses } from "../abi/access";
 import { hasBit } from "../abi/bits";
-import { ARRIVAL_CLOCK, BY_ARRIVAL, BY_INDEX, BY_Y_ASCENDING, CHILD_ORDER, USES_Z_INDEX } from "../abi/constants";
+import {
+  ARRIVAL_CLOCK,
+  BY_ARRIVAL,
+  BY_INDEX,
+  BY_Y_ASCENDING,
+  CHILD_ORDER,
+  USES_Z_INDEX,
+} from "../abi/constants";
 import { column, previous, shared } from "../abi/layout";
 import { arrivalKey } from "../graph/links";
 import { displayedCoordinate } from "../local/ticks";
@@ -11,6 +18,7 @@ import { floatKey, keyOf, PAIR_BYTES, sortPairs } from "../math/sort";
 import { isDrawnBehind } from "./spans";
 
 const CONSECUTIVE = memory.data<i32>([0, 1, 2, 3, 4, 5, 6, 7], 16);
+
 
 @inline
 export function childOrderOf(node: i32): i32 {

@@ -4,7 +4,16 @@
 // again only the children of the nodes above an edit. For such a subtree `span` says how long it is
 // (see spans.ts), and `offset` how far from the start of its parent's it starts.
 
-import { getFour, getInt, getState, hasDrawFlag, parentOf, setInt, setState, slotEnd } from "../abi/access";
+import {
+  getFour,
+  getInt,
+  getState,
+  hasDrawFlag,
+  parentOf,
+  setInt,
+  setState,
+  slotEnd,
+} from "../abi/access";
 import { addBit, clearBits, hasBit } from "../abi/bits";
 import { BY_Y_ASCENDING, FEATURES, HIDDEN, LOST, USES_ORDER } from "../abi/constants";
 import { column, shared } from "../abi/layout";
@@ -16,7 +25,8 @@ import { SCATTERED, spanOf } from "./spans";
 const SCANNING_SHARE = 16;
 
 function pushChildren(node: i32, depth: i32): i32 {
-  if (getInt(column.childCount, node) * SCANNING_SHARE < slotEnd()) return pushLinked(node, 0, shared.pairs, depth);
+  if (getInt(column.childCount, node) * SCANNING_SHARE < slotEnd())
+    return pushLinked(node, 0, shared.pairs, depth);
   let end = shared.pairs;
   for (let first = 0, last = slotEnd(); first < last; first += 4) {
     const lanes = i32x4.bitmask(i32x4.eq(getFour(column.parent, first), i32x4.splat(node)));
@@ -66,10 +76,11 @@ export function updateWholeOrder(): i32 {
   setInt(shared.work, 0, 0);
   let out = shared.picks;
   let open = -1;
-  for (let depth = 1; depth; ) {
+  for (let depth = 1; depth;) {
     const entry = getInt(shared.work, --depth);
     const count = <i32>((out - shared.picks) >> 2);
-    for (const owner = entry < 0 ? ~entry : parentOf(entry); open != owner; open = parentOf(open)) close(open, count);
+    for (const owner = entry < 0 ? ~entry : parentOf(entry); open != owner; open = parentOf(open))
+      close(open, count);
     if (entry < 0) {
       store<i32>(out, ~entry);
       out += 4;

@@ -39,6 +39,7 @@ function checkMarks(slot: i32): void {
   const marks = getByte(column.dirty, slot);
   assert(!(marks & LISTED), "a node that was left listed");
   if (marks) assert(getByte(column.dirtyGroups, slot >> 6) && getState(ANY_DIRTY), "a lost mark");
+  if (getByte(column.dirtyGroups, slot >> 6)) assert(getState(ANY_DIRTY), "a stray group mark");
   if (marks & RELINKED) assert(getState(ANY_RELINKED), "a lost relinking");
 }
 

@@ -39,6 +39,12 @@ export function copyToInstances(
   const source = base + getInt(tops, 0) * slotBytes;
   // Writing zeros over zeros would make the pages of an unused column resident.
   const spares = isBlank(source, bytes);
+  if (bytes == 4) {
+    const word = load<i32>(source);
+    if (spares) for (let i = 1; i < count; i++) changeInt(base + getInt(tops, i) * slotBytes, 0, 0);
+    else for (let i = 1; i < count; i++) store<i32>(base + getInt(tops, i) * slotBytes, word);
+    return;
+  }
   for (let i = 1; i < count; i++) {
     const out = base + getInt(tops, i) * slotBytes;
     if (!spares || !isBlank(out, bytes)) copyShort(out, source, bytes);

@@ -4,8 +4,24 @@
 // the arrival clock, which advances only if a sibling would otherwise be drawn after it. So a scene
 // that is built in index order never writes the column.
 
-import { changeInt, getInt, getState, parentOf, setInt, setState, slotEnd, uses } from "../abi/access";
-import { ARRIVAL_CLOCK, LOST, MAX_ARRIVAL, ORDER_EDITS, RELINKED, USES_ORDER } from "../abi/constants";
+import {
+  changeInt,
+  getInt,
+  getState,
+  parentOf,
+  setInt,
+  setState,
+  slotEnd,
+  uses,
+} from "../abi/access";
+import {
+  ARRIVAL_CLOCK,
+  LOST,
+  MAX_ARRIVAL,
+  ORDER_EDITS,
+  RELINKED,
+  USES_ORDER,
+} from "../abi/constants";
 import { column, shared } from "../abi/layout";
 import { keyOf, PAIR_BYTES, sortPairs } from "../math/sort";
 import { mark } from "../propagate/marks";

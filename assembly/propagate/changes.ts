@@ -14,10 +14,12 @@ const REPORTED = 1;
 /** What derive/singular.ts has still to look at. */
 export const UNJUDGED = 2;
 
+
 @inline
 function bitsOf(set: i32, group: i32): usize {
   return column.changeBits + (group >> 3) * CHANGE_SETS + (set << 3);
 }
+
 
 @inline
 export function addChanges(set: i32, group: i32, slots: u64): void {
@@ -44,10 +46,12 @@ export function takeSize(set: i32): i32 {
   return size;
 }
 
+
 @inline
 export function groupAt(set: i32, position: i32): i32 {
   return getInt(column.changeGroups, position * CHANGE_SETS + set);
 }
+
 
 @inline
 export function takeSlots(set: i32, group: i32): u64 {
@@ -58,7 +62,7 @@ export function takeSlots(set: i32, group: i32): u64 {
 
 /** Closes the change set. Returns how many live nodes it has; its range covers freed slots too. */
 export function report(): i32 {
-  for (let i = takeSize(REPORTED); i--; ) takeSlots(REPORTED, groupAt(REPORTED, i));
+  for (let i = takeSize(REPORTED); i--;) takeSlots(REPORTED, groupAt(REPORTED, i));
   const size = takeSize(UNREPORTED);
   let nodeCount = 0;
   let start = size ? i32.MAX_VALUE : 0;

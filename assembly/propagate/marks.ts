@@ -1,5 +1,6 @@
 // Marking slots stale. A mark is bits in the slot's `dirty` byte, a 1 in its group's byte of
-// `dirtyGroups`, and ANY_DIRTY. src/store/marks.ts does the same for the setters.
+// `dirtyGroups`, and ANY_DIRTY, which is set whenever a group has its 1. src/store/marks.ts does the
+// same for the setters.
 
 import { getByte, getInt, setByte, setState } from "../abi/access";
 import { ALIVE, ANY_DIRTY, ANY_RELINKED, RELINKED } from "../abi/constants";

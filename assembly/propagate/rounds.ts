@@ -65,7 +65,8 @@ export function settleRelinked(): void {
     if (!getByte(column.dirtyGroups, group >> 6)) continue;
     const relinked = slotsWith(column.dirty + group, RELINKED);
     for (let slots = relinked; slots; slots &= slots - 1) {
-      start = listSubtree(lowestSlot(group, slots), start);
+      const top = lowestSlot(group, slots);
+      if (!(getByte(column.dirty, top) & LISTED)) start = listSubtree(top, start);
     }
     for (let freed = relinked & ~liveSlots(group); freed; freed &= freed - 1) {
       clearWorld(lowestSlot(group, freed));

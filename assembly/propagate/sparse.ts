@@ -7,8 +7,8 @@ import {
   hasFlag,
   parentOf,
   setByte,
-  setInt,
   slotEnd,
+  uses,
 } from "../abi/access";
 import {
   ALIVE,
@@ -18,6 +18,7 @@ import {
   MOVED,
   RESHAPED,
   SPARSE_SHARE,
+  USES_INHERITANCE,
 } from "../abi/constants";
 import { column, is3d, scratch, shared } from "../abi/layout";
 import { dirtySlots, lowestSlot, slotsEqualTo } from "../abi/masks";
@@ -38,28 +39,30 @@ function markedGroups(start: i32): u64 {
   return ~slotsEqualTo(column.dirtyGroups + (start >> 6), zero());
 }
 
-function countMarked(limit: i32): i32 {
+/** The marked slots of a group, and then the group. */
+const MARKED_BYTES = 12;
+
+/** Lists the marked slots in `queue`, ascending, and returns how many; or stops at more than `limit`. */
+function queueMarked(limit: i32): i32 {
+  // They are counted first, which is all that a dense pass has then wasted.
   let count = 0;
-  for (let start = 0, end = slotEnd(); start < end && count <= limit; start += GROUP * GROUP) {
-    for (let groups = markedGroups(start); groups && count <= limit; groups &= groups - 1) {
-      count += <i32>popcnt(dirtySlots(start + <i32>ctz(groups) * GROUP));
+  let end = shared.work;
+  for (let start = 0, last = slotEnd(); start < last; start += GROUP * GROUP) {
+    for (let groups = markedGroups(start); groups; groups &= groups - 1, end += MARKED_BYTES) {
+      const group = start + <i32>ctz(groups) * GROUP;
+      const slots = dirtySlots(group);
+      if ((count += <i32>popcnt(slots)) > limit) return count;
+      store<u64>(end, slots);
+      store<i32>(end, group, 8);
     }
+  }
+  for (let marked = shared.work, out = shared.queue; marked < end; marked += MARKED_BYTES) {
+    const group = load<i32>(marked, 8);
+    setByte(column.dirtyGroups, group >> 6, 0);
+    for (let slots = load<u64>(marked); slots; slots &= slots - 1, out += 4)
+      store<i32>(out, lowestSlot(group, slots));
   }
   return count;
-}
-
-/** Lists the marked slots in `queue`, ascending, and takes the marks off their groups. */
-function queueMarked(): void {
-  let count = 0;
-  for (let start = 0, end = slotEnd(); start < end; start += GROUP * GROUP) {
-    for (let groups = markedGroups(start); groups; groups &= groups - 1) {
-      const group = start + <i32>ctz(groups) * GROUP;
-      setByte(column.dirtyGroups, group >> 6, 0);
-      for (let slots = dirtySlots(group); slots; slots &= slots - 1) {
-        setInt(shared.queue, count++, lowestSlot(group, slots));
-      }
-    }
-  }
 }
 
 /**
@@ -82,16 +85,15 @@ function fetchQueued(queued: i32): void {
 /** Returns false, with the work still to do, if too many slots turn out to be stale. */
 export function sparsePass(): bool {
   const limit = slotEnd() / SPARSE_SHARE + SPARSE_MINIMUM;
-  const queued = countMarked(limit);
+  const queued = queueMarked(limit);
   if (queued > limit) return false;
-  queueMarked();
   fetchQueued(queued);
   let start = limit;
   for (let i = 0; i < queued; i++) {
     start = listSubtree(getInt(shared.queue, i), start);
     if (start != NO_ROOM) continue;
     unlist(0, limit, LISTED);
-    for (; i < queued; i++) setByte(column.dirtyGroups, getInt(shared.queue, i) >> 6, 1);
+    for (let k = 0; k < queued; k++) setByte(column.dirtyGroups, getInt(shared.queue, k) >> 6, 1);
     return false;
   }
   const relinked = getState(ANY_RELINKED);
@@ -103,12 +105,14 @@ export function sparsePass(): bool {
     if (first == done || !(marks & ((MOVED | RESHAPED) * 0x01010101))) continue;
     updateLocals((done = first), 1, (marks & (RESHAPED * 0x01010101)) != 0);
   }
+  const isPlain = !is3d && !uses(USES_INHERITANCE);
   for (let position = start; position < limit; position++) {
     const index = getInt(shared.work, position);
     assert(getByte(column.dirty, index) & LISTED, "a node that is listed twice");
     assert(!getByte(column.dirty, parentOf(index)), "a node that is listed before its parent");
-    if (!relinked || hasFlag(index, ALIVE)) updateWorld(index, is3d);
-    else clearWorld(index);
+    if (relinked && !hasFlag(index, ALIVE)) clearWorld(index);
+    else if (isPlain) updateWorld(index, false, true);
+    else updateWorld(index, is3d);
     setByte(column.dirty, index, 0);
     recordChanged(index & ~63, (<u64>1) << index);
   }

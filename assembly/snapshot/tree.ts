@@ -20,17 +20,14 @@ export function listNodes(slotCount: i32): void {
   }
 }
 
-/** Makes the nodes in `work` live, in a scene whose slots are all free. */
-export function reviveNodes(count: i32): void {
-  for (let i = 0; i < count; i++) setByte(column.flags, getInt(shared.work, i), ALIVE);
-}
-
-/** Makes the nodes in `work` children of their `parent`. No slot has children yet. */
+/** Makes the nodes in `work` live, and children of those in `list`, in a scene whose slots are all free. */
 export function linkNodes(count: i32): void {
   // Going backwards, each node is put in front of its later siblings.
   do {
     const node = getInt(shared.work, --count);
-    const parent = parentOf(node);
+    const parent = getInt(shared.list, count);
+    setByte(column.flags, node, ALIVE);
+    setInt(column.parent, node, parent);
     if (parent < 0) continue;
     const next = getInt(column.firstChild, parent);
     setInt(column.previousSibling, node, next ? getInt(column.previousSibling, next) : node);

@@ -86,12 +86,7 @@ export class Packer {
       if (colors) kernel.packColors(list, count, colorWords.byteOffset);
     } else if (isShown) {
       const picks = shared.picks.byteOffset;
-      count = selectAndOrder(
-        store,
-        top,
-        kind,
-        selectsQuads ? shared.quads.byteOffset : 0,
-      );
+      count = selectAndOrder(store, top, kind, selectsQuads ? shared.quads.byteOffset : 0);
       if (colors && count > 0) {
         // In slot order, which is far kinder to the cache.
         kernel.packColors(shared.list.byteOffset, kernel.keptCount(), colorWords.byteOffset);

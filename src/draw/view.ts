@@ -1,11 +1,10 @@
 // What a query looks for, as assembly/draw/view.ts takes it.
 
 import { MATRIX_VIEW, RECT_VIEW } from "../../assembly/abi/constants.js";
-import { checkNumber, checkObject, isList, refuse } from "../checks.js";
+import { checkNumber, checkObject, isList, MAX_FLOAT32, refuse } from "../checks.js";
 import type { Store } from "../store/store.js";
 import type { Rect, View } from "../types.js";
 
-const MAX_FLOAT32 = 3.4028234663852886e38;
 const PLANES = 8;
 
 let spare: Float64Array | undefined;

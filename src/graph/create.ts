@@ -10,8 +10,10 @@ import type { ColumnValues } from "../types.js";
 import type { Blueprint } from "./blueprint.js";
 import { beginEdit, type Edit, finishEdit } from "./edit.js";
 
+const PART = 1024;
+
 /** The first slots of what is being created. Nothing runs the caller's code while this is in use. */
-let starts = /* @__PURE__ */ new Int32Array(64);
+let starts = /* @__PURE__ */ new Int32Array(PART);
 
 /** Takes `count` runs of slots into `starts`, or none if they do not fit. */
 function takeRuns(store: Store, call: string, length: number, count: number): void {
@@ -21,22 +23,22 @@ function takeRuns(store: Store, call: string, length: number, count: number): vo
   if (starts.length < count) starts = new Int32Array(count);
   slots.take(length, count, starts);
   try {
-    store.ensureCapacity(call, slots.count - 1);
+    if (slots.count > before) store.ensureCapacity(call, slots.count - 1);
   } catch (error) {
     slots.giveBack(length, count, starts, before);
     throw error;
   }
-  store.noteSlotCount();
+  if (slots.count > before) store.noteSlotCount();
   store.liveCount += length * count;
 }
 
 /** Makes a free slot a node with every default, and no parent. */
 function reset(store: Store, index: number): void {
-  const { active, columns } = store;
-  for (let i = 0; i < active.length; i++) {
-    const { values, initial, width } = active[i];
+  const { defaults, words, columns } = store;
+  for (let i = 0; i < defaults.length; i += 3) {
+    const word = defaults[i] + defaults[i + 1] * index;
     // Only what differs is written, so that the pages of an unused input stay untouched.
-    if (width === 1 && !Object.is(values[index], initial)) values[index] = initial;
+    if (words[word] !== defaults[i + 2]) words[word] = defaults[i + 2];
   }
   const { all } = store.userColumns;
   for (let i = 0; i < all.length; i++) all[i].values[index] = 0;
@@ -100,7 +102,7 @@ function giveUserData(store: Store, edit: Edit, entry: number, count: number): v
     store.objects.of(starts[i] + entry).userData = edit.userData;
 }
 
-/** Fills the `count` runs in `starts`, and ends the edit. */
+/** Fills the `count` runs in `starts`. */
 function fill(
   store: Store,
   edit: Edit,
@@ -108,7 +110,7 @@ function fill(
   count: number,
   blueprint?: Blueprint,
 ): void {
-  if (count === 0) return finishEdit(edit);
+  if (count === 0) return;
   const size = blueprint?.edits.length ?? 1;
   if (blueprint) buildInstance(store, starts[0], blueprint);
   else reset(store, starts[0]);
@@ -122,7 +124,6 @@ function fill(
   for (let entry = 0; blueprint && entry < size; entry++)
     giveUserData(store, blueprint.edits[entry], entry, count);
   giveUserData(store, edit, 0, count);
-  finishEdit(edit);
 }
 
 /** Checks an edit for new nodes, and returns their parent. */
@@ -136,6 +137,7 @@ export function createNode(store: Store, props: unknown): number {
   const parent = checkCreation(store, "createNode", edit);
   takeRuns(store, "createNode", 1, 1);
   fill(store, edit, parent, 1);
+  finishEdit(edit);
   return starts[0];
 }
 
@@ -145,9 +147,13 @@ export function createNodes(store: Store, count: number, props: unknown): number
   const parent = checkCreation(store, "createNodes", edit);
   if (count > 0) takeRuns(store, "createNodes", count, 1);
   const start = count > 0 ? starts[0] : store.slots.count;
-  if (starts.length < count) starts = new Int32Array(count);
-  for (let i = 0; i < count; i++) starts[i] = start + i;
-  fill(store, edit, parent, count);
+  // In parts, so that no list as long as the scene becomes resident.
+  for (let done = 0; done < count; done += PART) {
+    const part = Math.min(PART, count - done);
+    for (let i = 0; i < part; i++) starts[i] = start + done + i;
+    fill(store, edit, parent, part);
+  }
+  finishEdit(edit);
   return start;
 }
 
@@ -164,6 +170,7 @@ export function createInstances(
   for (let entry = 0; edits && entry < edits.length; entry++) edits[entry].check(store, call);
   takeRuns(store, call, edits?.length ?? 1, count);
   fill(store, edit, parent, count, blueprint);
+  finishEdit(edit);
   return starts[0];
 }
 
@@ -185,6 +192,7 @@ export function spawn(
   const indices = out ?? new Uint32Array(count);
   const tops = starts;
   for (let i = 0; i < count; i++) indices[i] = tops[i];
+  if (count > 64 * PART) starts = new Int32Array(PART);
   return indices.length === count ? indices : indices.subarray(0, count);
 }
 

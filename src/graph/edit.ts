@@ -80,9 +80,8 @@ export class Edit {
   /** A bit for each axis that a turn is given for. */
   #axes = 0;
 
-  /** Replaces what this holds with `props`, which may be `undefined`. */
+  /** Fills an empty edit from `props`, which may be `undefined`. */
   read(call: string, props: unknown, perEntry = false): this {
-    this.clear();
     if (props === undefined) return this;
     checkObject(call, "props", props);
     const values = props as Record<string, unknown>;
@@ -148,11 +147,14 @@ export class Edit {
   apply(store: Store, index: number, position = 0): void {
     // In quaternion mode one turn at a time would go through other triples than the given one.
     const joinsTurns = store.usesQuaternions && this.#axes !== 0;
-    let [x, y, z] = [NaN, NaN, NaN];
+    let x = NaN;
+    let y = NaN;
+    let z = NaN;
     for (let i = 0; i < this.count; i++) {
       const { property, column, varies, entries, value: constant } = this.settings[i];
       const value = varies ? (entries as EntryValues).at(position) : constant;
       if (property === undefined) (column as UserColumn).values[index] = value;
+      else if (property.plain >= 0) store.inputColumns[property.plain][index] = value;
       else if (!joinsTurns || property.axis < 0) property.write(store, index, value);
       else if (property.axis === 0) x = value;
       else if (property.axis === 1) y = value;

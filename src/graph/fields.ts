@@ -38,7 +38,7 @@ export function setZIndex(store: Store, index: number, value: number): void {
   const before = zIndex[index];
   const after = Math.fround(value);
   if (after === before) return;
-  store.use(USES_Z_INDEX);
+  if (!(store.features & USES_Z_INDEX)) store.use(USES_Z_INDEX);
   zIndex[index] = after;
   if (parent[index] < 0) return;
   if (state[ARRIVAL_CLOCK] >= MAX_ARRIVAL) store.kernel.rewindArrivals();

@@ -35,6 +35,8 @@ export interface Property {
   readonly range: Range | "boolean" | "word";
   /** Its column, if writing that is all there is to setting it, in a scene that has the column. */
   readonly input: RowName | undefined;
+  /** Its place in `Store.inputColumns`, if that is so in every scene and for every value; otherwise −1. */
+  readonly plain: number;
   /** 0, 1 or 2 for a turn about an axis, which are applied together; otherwise −1. */
   readonly axis: number;
   /** The only value that a 2D scene accepts, or NaN for any. */
@@ -61,6 +63,7 @@ function define(
   const {
     range = "finite",
     input,
+    plain = -1,
     axis = -1,
     flatValue = NaN,
     stage = 0,
@@ -68,7 +71,7 @@ function define(
     read,
     write,
   } = parts;
-  return { name, range, input, axis, flatValue, stage, marks, read, write };
+  return { name, range, input, plain, axis, flatValue, stage, marks, read, write };
 }
 
 function ofTurn(name: string, axis: number, sign: number): Property {
@@ -95,6 +98,7 @@ function ofInput(name: RowName, { marks, only, initial = 0 }: Row): Property {
   const isAbsent = (store: Store): boolean => only === "3d" && !store.is3d;
   return define(name, {
     input: name,
+    plain: only ? -1 : allRows().findIndex(([each]) => each === name),
     flatValue,
     marks,
     read: (store, index) => (isAbsent(store) ? flatValue : store.columns[name][index]),
@@ -137,7 +141,8 @@ function ofSwitch(
       if (column === "flags" && mask === INTERPOLATED && bits === 0) store.kernel.teleport(index);
       if (!setBits(store.columns[column], index, mask, bits)) return;
       // The kept orders hold hidden leaves too, so a sprite that blinks disturbs none.
-      if (column === "drawFlags" && store.columns.childCount[index] > 0) store.kernel.reorder(index);
+      if (column === "drawFlags" && store.columns.childCount[index] > 0)
+        store.kernel.reorder(index);
       else if (column === "drawFlags") store.columns.state[ORDER_EDITS]++;
       if (marks & RELINKED) store.kernel.markRange(index, index + 1, RELINKED);
     },

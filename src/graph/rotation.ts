@@ -1,14 +1,11 @@
 // A node's rotation, as three turns or as a quaternion, however the scene stores it. The values have
 // been checked, and the caller marks the node.
 
-import { HAS_SPLIT, USES_SPLIT } from "../../assembly/abi/constants.js";
+import { HAS_SPLIT, LARGE_ANGLE, USES_SPLIT } from "../../assembly/abi/constants.js";
 import { checkNumber, checkObject, refuse } from "../checks.js";
 import { SceneError } from "../errors.js";
 import type { Store } from "../store/store.js";
 import type { Quaternion } from "../types.js";
-
-/** Beyond this many degrees, a setter takes the whole turns off. */
-export const LARGE_ANGLE = 3600;
 
 // The kernel converts four rotations at once. These use the first lane of `scratch.block`.
 const TURNS = 16;

@@ -1,7 +1,7 @@
 // Setting props on nodes that exist: on a range, or on a list.
 
-import { ALIVE, USES_SPLIT } from "../../assembly/abi/constants.js";
-import { refuse } from "../checks.js";
+import { ALIVE, LARGE_ANGLE, USES_SPLIT } from "../../assembly/abi/constants.js";
+import { MAX_FLOAT32, refuse } from "../checks.js";
 import { SceneError } from "../errors.js";
 import { indexOfParent } from "../store/handles.js";
 import { type CheckedList, type EntryValues, listRoom, readList } from "../store/lists.js";
@@ -9,11 +9,9 @@ import type { Store } from "../store/store.js";
 import type { List } from "../types.js";
 import { beginEdit, type Edit, finishEdit, type Setting } from "./edit.js";
 import { checkFits, checkRange } from "./properties.js";
-import { LARGE_ANGLE } from "./rotation.js";
 import { checkNotRoot, refuseCycle } from "./tree.js";
 
 const SAME_PARENT = -2;
-const MAX_FLOAT32 = 3.4028234663852886e38;
 
 /** Reads the props of a call that cannot do without them. */
 export function beginSetting(call: string, props: unknown, perEntry = false): Edit {

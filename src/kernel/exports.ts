@@ -90,7 +90,6 @@ export interface Kernel {
   isUniform(start: Address, byteLength: number, valueBytes: number): Bool;
   addToChecksum(checksum: number, byteLength: number): number;
   listNodes(slotCount: number): void;
-  reviveNodes(count: number): void;
   linkNodes(count: number): void;
   listFlagged(column: Address, mask: number, value: number, end: number, out: Address): number;
   packColumn(column: Address, slotBytes: number, flag: number, end: number, out: Address): number;

@@ -1,19 +1,20 @@
 // The first of the classes that make up `Node`: its identity, and the properties that games set every
 // frame. Each has a short path here, and leaves anything unusual to src/graph/properties.ts.
 
-import { MOVED, RESHAPED, USES_SPLIT } from "../../assembly/abi/constants.js";
+import { MOVED, RESHAPED } from "../../assembly/abi/constants.js";
 import { isFloat32 } from "../checks.js";
 import { SceneError } from "../errors.js";
 import { setZIndex } from "../graph/fields.js";
 import { PROPERTIES, type Property, setProperty } from "../graph/properties.js";
-import { getTurn, LARGE_ANGLE } from "../graph/rotation.js";
+import { getTurn } from "../graph/rotation.js";
 import { handleFrom, refuseDead } from "../store/handles.js";
+import type { Marks } from "../store/marks.js";
 import { Store } from "../store/store.js";
 
 export class NodeInputs {
   /** The index, or once the node is gone its complement, which is negative. */
   #slot: number;
-  readonly #store: Store;
+  readonly #marks: Marks<Store>;
   /** Kept instead of the handle, which is too large for V8 to store inside the object. */
   readonly #generation: number;
   /** Yours. Snapshots leave it out. */
@@ -24,20 +25,20 @@ export class NodeInputs {
       throw new SceneError("INVALID_ARGUMENT", "new Node: use scene.createNode() instead");
     }
     this.#slot = index;
-    this.#store = store;
+    this.#marks = store.marks;
     this.#generation = store.columns.generation[index];
   }
 
   /** @internal `undefined` for anything but a Node. */
   static storeOf(value: unknown): Store | undefined {
-    return typeof value === "object" && value !== null && #store in value
-      ? value.#store
+    return typeof value === "object" && value !== null && #marks in value
+      ? value.#marks.owner
       : undefined;
   }
 
   /** @internal */
   static store(node: NodeInputs): Store {
-    return node.#store;
+    return node.#marks.owner;
   }
 
   /** @internal The index of a node that has to be alive. */
@@ -66,43 +67,44 @@ export class NodeInputs {
 
   /** Position along the parent's x axis. */
   get x(): number {
-    return this.#store.columns.x[this.#live("x")];
+    return this.#marks.x[this.#live("x")];
   }
   set x(value: number) {
-    const { marks, columns } = this.#store;
-    if (!marks.write(columns.x, this.#slot, value, MOVED)) this.#set("x", value);
+    const marks = this.#marks;
+    if (!marks.write(marks.x, this.#slot, value, MOVED)) this.#set("x", value);
   }
 
   /** Position along the parent's y axis, which points up. */
   get y(): number {
-    return this.#store.columns.y[this.#live("y")];
+    return this.#marks.y[this.#live("y")];
   }
   set y(value: number) {
-    const { marks, columns } = this.#store;
-    if (!marks.write(columns.y, this.#slot, value, MOVED)) this.#set("y", value);
+    const marks = this.#marks;
+    if (!marks.write(marks.y, this.#slot, value, MOVED)) this.#set("y", value);
   }
 
   /** Position along the parent's z axis. In a 2D scene, always 0. */
   get z(): number {
     const index = this.#live("z");
-    return this.#store.is3d ? this.#store.columns.z[index] : 0;
+    return this.#marks.owner.is3d ? this.#marks.owner.columns.z[index] : 0;
   }
   set z(value: number) {
-    const { marks, columns, is3d } = this.#store;
+    const { marks, columns, is3d } = this.#marks.owner;
     if (!is3d || !marks.write(columns.z, this.#slot, value, MOVED)) this.#set("z", value);
   }
 
   /** Degrees, counter-clockwise. Reads `−rotationSkewX`, and sets both rotation skews. */
   get angle(): number {
-    return getTurn(this.#store, this.#live("angle"), 2);
+    return getTurn(this.#marks.owner, this.#live("angle"), 2);
   }
   set angle(value: number) {
-    this.#setTurn("angle", this.#store.columns.angle, value);
+    const marks = this.#marks;
+    if (!marks.turn(marks.angle, this.#slot, value)) this.#set("angle", value);
   }
 
   /** Degrees, clockwise: `−angle`. */
   get rotation(): number {
-    return 0 - getTurn(this.#store, this.#live("rotation"), 2);
+    return 0 - getTurn(this.#marks.owner, this.#live("rotation"), 2);
   }
   set rotation(value: number) {
     if (this.#slot >= 0 && isFloat32(value)) this.angle = 0 - value;
@@ -127,133 +129,125 @@ export class NodeInputs {
 
   /** A right-handed turn about the x axis, in degrees. In a 2D scene, always 0. */
   get rotationX(): number {
-    return getTurn(this.#store, this.#live("rotationX"), 0);
+    return getTurn(this.#marks.owner, this.#live("rotationX"), 0);
   }
   set rotationX(value: number) {
-    this.#setTurn("rotationX", this.#store.columns.rotationX, value);
+    const { marks, columns, is3d } = this.#marks.owner;
+    if (!is3d || !marks.turn(columns.rotationX, this.#slot, value)) this.#set("rotationX", value);
   }
 
   /** A right-handed turn about the y axis, in degrees. In a 2D scene, always 0. */
   get rotationY(): number {
-    return getTurn(this.#store, this.#live("rotationY"), 1);
+    return getTurn(this.#marks.owner, this.#live("rotationY"), 1);
   }
   set rotationY(value: number) {
-    this.#setTurn("rotationY", this.#store.columns.rotationY, value);
+    const { marks, columns, is3d } = this.#marks.owner;
+    if (!is3d || !marks.turn(columns.rotationY, this.#slot, value)) this.#set("rotationY", value);
   }
 
   /** Scale along the node's x axis. Negative mirrors it. */
   get scaleX(): number {
-    return this.#store.columns.scaleX[this.#live("scaleX")];
+    return this.#marks.owner.columns.scaleX[this.#live("scaleX")];
   }
   set scaleX(value: number) {
-    const { marks, columns } = this.#store;
+    const { marks, columns } = this.#marks.owner;
     if (!marks.write(columns.scaleX, this.#slot, value, RESHAPED)) this.#set("scaleX", value);
   }
 
   /** Scale along the node's y axis. Negative mirrors it. */
   get scaleY(): number {
-    return this.#store.columns.scaleY[this.#live("scaleY")];
+    return this.#marks.owner.columns.scaleY[this.#live("scaleY")];
   }
   set scaleY(value: number) {
-    const { marks, columns } = this.#store;
+    const { marks, columns } = this.#marks.owner;
     if (!marks.write(columns.scaleY, this.#slot, value, RESHAPED)) this.#set("scaleY", value);
   }
 
   /** Scale along the node's z axis. In a 2D scene, always 1. */
   get scaleZ(): number {
     const index = this.#live("scaleZ");
-    return this.#store.is3d ? this.#store.columns.scaleZ[index] : 1;
+    return this.#marks.owner.is3d ? this.#marks.owner.columns.scaleZ[index] : 1;
   }
   set scaleZ(value: number) {
-    const { marks, columns, is3d } = this.#store;
+    const { marks, columns, is3d } = this.#marks.owner;
     if (!is3d || !marks.write(columns.scaleZ, this.#slot, value, RESHAPED))
       this.#set("scaleZ", value);
   }
 
   /** Degrees by which the y axis leans towards x. `'cocos2d-x-3.2'` swaps the two skews. */
   get skewX(): number {
-    return this.#store.columns.skewX[this.#live("skewX")];
+    return this.#marks.owner.columns.skewX[this.#live("skewX")];
   }
   set skewX(value: number) {
-    const { marks, columns } = this.#store;
+    const { marks, columns } = this.#marks.owner;
     if (!marks.write(columns.skewX, this.#slot, value, RESHAPED)) this.#set("skewX", value);
   }
 
   /** Degrees by which the x axis leans towards y. */
   get skewY(): number {
-    return this.#store.columns.skewY[this.#live("skewY")];
+    return this.#marks.owner.columns.skewY[this.#live("skewY")];
   }
   set skewY(value: number) {
-    const { marks, columns } = this.#store;
+    const { marks, columns } = this.#marks.owner;
     if (!marks.write(columns.skewY, this.#slot, value, RESHAPED)) this.#set("skewY", value);
   }
 
   /** The point that the node turns about, as a share of its width from the left. */
   get anchorX(): number {
-    return this.#store.columns.anchorX[this.#live("anchorX")];
+    return this.#marks.owner.columns.anchorX[this.#live("anchorX")];
   }
   set anchorX(value: number) {
-    const { marks, columns } = this.#store;
+    const { marks, columns } = this.#marks.owner;
     if (!marks.write(columns.anchorX, this.#slot, value, MOVED)) this.#set("anchorX", value);
   }
 
   /** The point that the node turns about, as a share of its height from the bottom. */
   get anchorY(): number {
-    return this.#store.columns.anchorY[this.#live("anchorY")];
+    return this.#marks.owner.columns.anchorY[this.#live("anchorY")];
   }
   set anchorY(value: number) {
-    const { marks, columns } = this.#store;
+    const { marks, columns } = this.#marks.owner;
     if (!marks.write(columns.anchorY, this.#slot, value, MOVED)) this.#set("anchorY", value);
   }
 
   /** The content's width, before scale. */
   get width(): number {
-    return this.#store.columns.width[this.#live("width")];
+    return this.#marks.owner.columns.width[this.#live("width")];
   }
   set width(value: number) {
-    const { marks, columns } = this.#store;
+    const { marks, columns } = this.#marks.owner;
     if (!marks.write(columns.width, this.#slot, value, MOVED)) this.#set("width", value);
   }
 
   /** The content's height, before scale. */
   get height(): number {
-    return this.#store.columns.height[this.#live("height")];
+    return this.#marks.owner.columns.height[this.#live("height")];
   }
   set height(value: number) {
-    const { marks, columns } = this.#store;
+    const { marks, columns } = this.#marks.owner;
     if (!marks.write(columns.height, this.#slot, value, MOVED)) this.#set("height", value);
   }
 
   /** Orders the node among its siblings: higher is drawn later. */
   get zIndex(): number {
-    return this.#store.columns.zIndex[this.#live("zIndex")];
+    return this.#marks.owner.columns.zIndex[this.#live("zIndex")];
   }
   set zIndex(value: number) {
-    if (this.#slot >= 0 && isFloat32(value)) setZIndex(this.#store, this.#slot, value);
+    if (this.#slot >= 0 && isFloat32(value)) setZIndex(this.#marks.owner, this.#slot, value);
     else this.#set("zIndex", value);
   }
 
   #live(call: string): number {
-    if (this.#slot < 0) refuseDead(this.#store, call, this.handle);
+    if (this.#slot < 0) refuseDead(this.#marks.owner, call, this.handle);
     return this.#slot;
   }
 
   #get(name: string): number {
-    return (PROPERTIES.get(name) as Property).read(this.#store, this.#live(name));
+    return (PROPERTIES.get(name) as Property).read(this.#marks.owner, this.#live(name));
   }
 
   #set(name: string, value: unknown): void {
-    setProperty(this.#store, this.#live(name), name, value);
-  }
-
-  /** `column` is empty in a scene that does not store this turn. */
-  #setTurn(name: string, column: Float32Array, value: number): void {
-    const { marks, features } = this.#store;
-    const slot = this.#slot;
-    const isUsual = typeof value === "number" && Math.abs(value) <= LARGE_ANGLE && slot >= 0;
-    if (!isUsual || column.length === 0 || features & USES_SPLIT) return this.#set(name, value);
-    column[slot] = value;
-    marks.add(slot, RESHAPED);
+    setProperty(this.#marks.owner, this.#live(name), name, value);
   }
 }
 

@@ -187,6 +187,17 @@ export function fieldsOf(kind: Kind, columns: RowColumns): Field[] {
     }));
 }
 
+/** See `Store.defaults`. A matrix means nothing until its flag is set, and so needs none. */
+export function defaultWords(fields: readonly Field[]): Int32Array {
+  const triples = fields.flatMap(({ values, row, initial }) => {
+    const bits = new Int32Array(new (row.type ?? Float32Array)(1).fill(initial).buffer);
+    return row.matrix
+      ? []
+      : [...bits].map((word, i) => [values.byteOffset / 4 + i, bits.length, word]);
+  });
+  return Int32Array.from(triples.flat());
+}
+
 export function isInRange(range: Range, value: number): boolean {
   if (range === "any") return true;
   if (range === "color") return (value & 0xffffff) === value;

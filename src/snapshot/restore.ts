@@ -25,20 +25,16 @@ function fill(store: Store, column: Storage, value: number, start: number, end: 
   if (!Object.is(part[0], value) || !store.isUniform(part, part.length)) part.fill(value);
 }
 
-function scatterParents(parent: Int32Array, nodes: Int32Array, parents: Int32Array): void {
-  for (let i = 0; i < nodes.length; i++) parent[nodes[i]] = parents[i];
-}
-
 function restoreTree(store: Store, { nodes, parents }: Snapshot, end: number): void {
   const { columns, kernel } = store;
   const { flags, drawFlags, firstChild, nextSibling, childCount, span, parent } = columns;
   for (const column of [flags, drawFlags, firstChild, nextSibling, childCount, span])
     fill(store, column, 0, 0, end);
-  scatterParents(parent.fill(-1, 0, end), nodes, parents);
-  columns.parentView.set(parent.subarray(0, end));
+  if (nodes.length < end) parent.fill(-1, 0, end);
   store.shared.work.set(nodes);
-  kernel.reviveNodes(nodes.length);
+  store.shared.list.set(parents);
   kernel.linkNodes(nodes.length);
+  columns.parentView.set(parent.subarray(0, end));
   store.liveCount = nodes.length;
 }
 

@@ -46,8 +46,9 @@ export function readWorld(store: Store, index: number, out: Matrix): Matrix {
 
 /** What the node's local matrix is multiplied into: as much of its parent's world matrix as it inherits. */
 export function readInherited(store: Store, index: number, out: Matrix): Matrix {
-  worldAddress(store, store.columns.parent[index]);
-  return readAt(store, store.kernel.inheritedMatrix(index), out);
+  const whole = worldAddress(store, store.columns.parent[index]);
+  const isWhole = !hasFlag(store, index, OWN_ROTATION | OWN_SCALE);
+  return readAt(store, isWhole ? whole : store.kernel.inheritedMatrix(index), out);
 }
 
 /**

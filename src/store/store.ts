@@ -6,11 +6,12 @@ import {
   SLOT_COUNT,
   SLOT_END,
   USES_COLORS,
+  USES_SPLIT,
 } from "../../assembly/abi/constants.js";
 import { SceneError } from "../errors.js";
 import type { Kernel } from "../kernel/exports.js";
 import { createMemory, instantiate } from "../kernel/instance.js";
-import { type Field, fieldsOf, type Storage } from "../schema/columns.js";
+import { allRows, defaultWords, type Field, fieldsOf, type Storage } from "../schema/columns.js";
 import type { Kind, Traits } from "../schema/conventions.js";
 import { importsOf, type Layout, layOut } from "../schema/layout.js";
 import { createViews } from "../schema/views.js";
@@ -59,8 +60,8 @@ function allocate(call: string, settings: Settings, capacity: number): [Layout, 
 }
 
 export class Store {
+  readonly marks: Marks<Store> = new Marks(this);
   // Growth replaces all of these.
-  marks!: Marks;
   columns!: Layout["columns"];
   previous!: Layout["previous"];
   shared!: Layout["shared"];
@@ -69,10 +70,15 @@ export class Store {
   kernel!: Kernel;
   /** The whole memory, for reading at an address that the kernel gives. */
   floats!: Float32Array;
+  words!: Int32Array;
   views!: object;
   fields!: readonly Field[];
   /** The fields that have views and go into the local matrix. */
   inputs!: readonly Field[];
+  /** The column of each row of the table, in its order. Only the inputs may be used. */
+  inputColumns!: Float32Array[];
+  /** What a new node has in the `active` fields: for each word, its first slot's, its step and its bits. */
+  defaults!: Int32Array;
   /** The fields of the features that are in use. */
   active!: readonly Field[];
   capacity = 0;
@@ -219,10 +225,12 @@ export class Store {
       if (feature & features && initial !== 0) values.fill(initial, start);
     }
     this.active = this.fields.filter(({ feature }) => !(feature & ~this.features));
+    this.marks.turnsArePlain = !this.usesQuaternions && !(this.features & USES_SPLIT);
+    this.defaults = defaultWords(this.active);
   }
 
   #adopt(layout: Layout, kernel: Kernel, capacity: number): void {
-    this.marks = new Marks(layout);
+    this.marks.adopt(layout);
     this.columns = layout.columns;
     this.previous = layout.previous;
     this.shared = layout.shared;
@@ -230,6 +238,8 @@ export class Store {
     this.results = layout.results;
     this.kernel = kernel;
     this.floats = new Float32Array(layout.columns.x.buffer);
+    this.words = new Int32Array(this.floats.buffer);
+    this.inputColumns = allRows().map(([name]) => layout.columns[name] as Float32Array);
     this.capacity = capacity;
     this.fields = fieldsOf(this.settings, layout.columns);
     this.inputs = this.fields.filter(({ row }) => row.marks);
