@@ -21,6 +21,7 @@ const LAYERS = [
   ["node/"],
   ["prefab.ts"],
   ["scene/"],
+  ["animate/"],
   ["index.ts"],
   ["worker/"],
 ];

@@ -1,3 +1,6 @@
+export { type ApplyOptions, Clip } from "./animate/clip.js";
+export { Skin, type SkinOptions } from "./animate/skin.js";
+export type { Interpolation, Track, TrackProperty } from "./animate/tracks.js";
 export { Dirty } from "./dirty.js";
 export type { CanvasLike, PointerLike } from "./draw/canvas.js";
 export { type ResolutionPolicy, Viewport, type ViewportOptions } from "./draw/viewport.js";

@@ -124,8 +124,13 @@ export function memberOf(top: i32, offset: i32): i32 {
   if (!hasFlag(top, ALIVE)) return -1;
   if (!offset) return top;
   if (!uses(USES_PREFABS) || offset >= getInt(column.member, top)) return -1;
-  const slot = top + offset;
-  return hasFlag(slot, ALIVE) && getInt(column.member, slot) == -offset ? slot : -1;
+  return isMemberAt(top + offset, offset) ? top + offset : -1;
+}
+
+/** The last step of that, for a live top that is known to have an entry at `offset`, which is not 0. */
+@inline
+export function isMemberAt(slot: i32, offset: i32): bool {
+  return hasFlag(slot, ALIVE) && getInt(column.member, slot) == -offset;
 }
 
 /** The first live node of a list that is not the top of an instance of `size` nodes or more, or −1. */

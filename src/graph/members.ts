@@ -6,12 +6,13 @@ import type { Result } from "../store/result.js";
 import { MAX_CAPACITY, type Store } from "../store/store.js";
 import type { List } from "../types.js";
 
-/** Refuses a live node that is not the top of an instance with an entry at `offset`. */
+/** Refuses a live node that is not the top of an instance with an entry at `offset`, for `user`. */
 export function checkInstances(
   store: Store,
   call: string,
   tops: CheckedList,
   offset: number,
+  user = "",
 ): void {
   for (let start = 0; offset > 0 && start < tops.length; start += listRoom(store)) {
     const size = Math.min(offset, MAX_CAPACITY) + 1;
@@ -23,7 +24,8 @@ export function checkInstances(
     if (top < 0) continue;
     throw new SceneError(
       "INVALID_ARGUMENT",
-      `${call}: node ${top} is not the top of an instance that has offset ${offset}; ` +
+      `${call}: node ${top} is not the top of an instance that has offset ${offset}` +
+        `${user && `, which ${user} needs`}; ` +
         "pass what instantiate() or clone() gave, for a prefab with that many nodes",
     );
   }

@@ -53,6 +53,17 @@ export interface Kernel {
   listRange(list: Address, start: number, count: number): void;
   scatter(column: Address, list: Address, count: number, values: Address, step: number): void;
 
+  // animate/
+  playCues(cues: Address, count: number, targets: Address, tracks: number, marks: number): void;
+  writePalettes(
+    tops: Address,
+    count: number,
+    joints: Address,
+    binds: Address,
+    jointCount: number,
+    out: Address,
+  ): void;
+
   // derive/
   isCollapsed(node: number): Bool;
   isSingular(node: number): Bool;

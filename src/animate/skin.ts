@@ -1,0 +1,105 @@
+import { checkInteger, checkObject, refuse } from "../checks.js";
+import { SceneError } from "../errors.js";
+import { checkInstances } from "../graph/members.js";
+import { storeOfScene } from "../scene/core.js";
+import type { Scene } from "../scene/scene.js";
+import { type CheckedList, listRoom, readList, uploadPart } from "../store/lists.js";
+import { LeadingView, Result } from "../store/result.js";
+import { MAX_CAPACITY, type Store } from "../store/store.js";
+import type { List, RotationMode } from "../types.js";
+import { readNumbers } from "./tracks.js";
+
+export interface SkinOptions {
+  /** Offsets in the prefab. */
+  joints: ArrayLike<number>;
+  /** 16 numbers for each joint, column-major. */
+  inverseBindMatrices: ArrayLike<number>;
+}
+
+/** As many matrices as `shared.chunk` holds. They pass through it while it is in the cache. */
+const CHUNK_JOINTS = 256;
+
+/** Joints that go to the kernel together. */
+interface Part {
+  readonly first: number;
+  readonly joints: Int32Array;
+  readonly binds: Float32Array;
+  /** By a scene's chunk, the start of it that a full batch fills, and that the last batch does. */
+  readonly views: WeakMap<object, LeadingView<Float32Array>[]>;
+}
+
+/** The joints of a skinned mesh, among the members of a prefab. It belongs to no scene. */
+export class Skin {
+  readonly #jointCount: number;
+  readonly #parts: Part[] = [];
+  /** The largest offset, and the joint that has it. */
+  readonly #reach = { node: 0, label: "" };
+  readonly #result = new Result<Float32Array>(Float32Array);
+
+  constructor(options: SkinOptions) {
+    const call = "new Skin";
+    checkObject(call, "options", options);
+    const { joints: offsets, inverseBindMatrices } = options;
+    const joints = readNumbers(call, "joints", offsets);
+    const binds = readNumbers(call, "inverseBindMatrices", inverseBindMatrices);
+    for (const [i, node] of joints.entries()) {
+      checkInteger(call, `joint ${i}`, node, 0, MAX_CAPACITY - 1);
+      if (node > this.#reach.node) this.#reach = { node, label: `joint ${i}` };
+    }
+    if (binds.length !== 16 * joints.length) {
+      const expected = `${16 * joints.length}, 16 for each joint`;
+      refuse(call, "the length of inverseBindMatrices", expected, binds.length);
+    }
+    this.#jointCount = joints.length;
+    for (let first = 0; first < joints.length; first += CHUNK_JOINTS) {
+      this.#parts.push({
+        first,
+        joints: Int32Array.from(joints.subarray(first, first + CHUNK_JOINTS)),
+        binds: Float32Array.from(binds.subarray(16 * first, 16 * (first + CHUNK_JOINTS))),
+        views: new WeakMap(),
+      });
+    }
+  }
+
+  /**
+   * `world · inverseBind`: 16 floats for each joint of each top, and zeros for what is destroyed. It is
+   * fresh, and lasts until this Skin's next call.
+   */
+  palettes(scene: Scene<"3d", RotationMode>, tops: List, out?: Float32Array): Float32Array {
+    const store = storeOfScene("palettes", scene);
+    if (!store.is3d) throw new SceneError("NEEDS_3D", "palettes: needs a scene with space: '3d'");
+    const list = readList(store, "palettes", tops);
+    checkInstances(store, "palettes", list, this.#reach.node, this.#reach.label);
+    const result = this.#result.take("palettes", 16 * this.#jointCount * list.length, out);
+    store.refresh();
+    for (let i = 0; i < this.#parts.length; i++) this.#write(store, list, this.#parts[i], result);
+    return result;
+  }
+
+  get [Symbol.toStringTag](): string {
+    return "Skin";
+  }
+
+  #write(store: Store, tops: CheckedList, part: Part, result: Float32Array): void {
+    const { kernel, floats, words } = store;
+    const { list, bulk, chunk } = store.shared;
+    const size = part.joints.length;
+    const binds = bulk.byteOffset;
+    const joints = binds + part.binds.byteLength;
+    floats.set(part.binds, binds / 4);
+    words.set(part.joints, joints / 4);
+    let views = part.views.get(chunk);
+    if (!views) part.views.set(chunk, (views = [new LeadingView(), new LeadingView()]));
+    // The palettes of several tops are one run only if they are whole.
+    const batch = size === this.#jointCount ? Math.floor(CHUNK_JOINTS / size) : 1;
+    for (let start = 0; start < tops.length; start += listRoom(store)) {
+      const listed = uploadPart(store, tops, start);
+      for (let i = 0; i < listed; i += batch) {
+        const count = Math.min(batch, listed - i);
+        kernel.writePalettes(list.byteOffset + 4 * i, count, joints, binds, size, chunk.byteOffset);
+        const written = views[count === batch ? 0 : 1].of(chunk, 16 * size * count);
+        result.set(written, 16 * ((start + i) * this.#jointCount + part.first));
+      }
+    }
+  }
+}
