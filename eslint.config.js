@@ -21,7 +21,7 @@ const LAYERS = [
   ["node/"],
   ["prefab.ts"],
   ["scene/"],
-  ["animate/"],
+  ["animate/", "spatial/"],
   ["index.ts"],
   ["worker/"],
 ];

@@ -17,4 +17,5 @@ export type {
 export type { EachProps } from "./scene/nodes.js";
 export type { SceneOptions } from "./scene/options.js";
 export { Scene } from "./scene/scene.js";
+export { type SpatialHit, SpatialIndex } from "./spatial/spatial-index.js";
 export type * from "./types.js";

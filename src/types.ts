@@ -43,6 +43,13 @@ export interface Column<T extends ColumnValues = ColumnValues> {
 /** One value for all, an array exactly as long as the list, or a Column, read by node index. */
 export type PerEntry<T = number> = T | ArrayLike<T | number> | Column;
 
+/** Pair `i` is the listed node `nodes[i]` and the indexed node `hits[i]`. */
+export interface Overlaps {
+  readonly count: number;
+  readonly nodes: Uint32Array;
+  readonly hits: Uint32Array;
+}
+
 export interface Point {
   x: number;
   y: number;

@@ -102,6 +102,9 @@ export const CHUNK_BYTES = 16384;
 /** The `offset` of a subtree that is not in the kept order: see draw/whole.ts. */
 export const LOST = -1;
 
+/** How many pairs spatial/grid.ts finds before it hands them over. */
+export const PAIR_BATCH = 8000;
+
 // Kinds of view: see draw/view.ts.
 export const NO_VIEW = 0;
 export const RECT_VIEW = 1;

@@ -97,6 +97,43 @@ export interface Kernel {
   gatherQuads(positions: Address, count: number, out: Address): void;
   packQuads(list: Address, count: number, out: Address, asMat4: Bool): void;
 
+  // pose/
+  worldPositions(list: Address, count: number, out: Address): void;
+
+  // spatial/
+  addEntries(entries: Address, stride: number, kept: number, count: number, radii: Address): number;
+  fillGrid(
+    grid: Address,
+    stride: number,
+    table: Address,
+    buckets: number,
+    side: number,
+    scale: number,
+    entries: Address,
+    entryStride: number,
+    count: number,
+    least: number,
+    most: number,
+  ): void;
+  findPairs(
+    grid: Address,
+    stride: number,
+    table: Address,
+    buckets: number,
+    side: number,
+    scale: number,
+    widest: number,
+    radii: Address,
+    points: Address,
+    start: number,
+    count: number,
+    least: number,
+    most: number,
+    hits: Address,
+    nodes: Address,
+    credit: number,
+  ): number;
+
   // snapshot/
   isUniform(start: Address, byteLength: number, valueBytes: number): Bool;
   addToChecksum(checksum: number, byteLength: number): number;

@@ -1,0 +1,129 @@
+import { describe, expect, test } from "vitest";
+import { Scene, SpatialIndex } from "worldmatrix";
+import { seeded } from "../support/random.js";
+
+const COUNT = 700;
+const spread = (size) => (random) => (random() - 0.5) * size;
+const pick = (random, values) => values[Math.floor(random() * values.length)];
+const EXTREMES = [0, -0, 1e-45, -1e-30, 1e-20, 1, 3, 2 ** 24, -1e19, 2e19, 1e30, 3e38, -3e38];
+
+/** Each gives a coordinate and a radius, from a random source, a node's number and an axis. */
+const LAYOUTS = {
+  even: [spread(300), () => 6],
+  "mixed radii": [spread(400), (random) => 2 ** (random() * 14 - 8)],
+  "one huge radius": [spread(400), (_, i) => (i % COUNT === 5 ? 1e6 : 4)],
+  "far outliers": [(random, i) => (random() - 0.5) * (i % 97 ? 200 : 1e12), () => 3],
+  "far from the origin": [(random) => 1e7 + 60 * random(), (random) => random()],
+  clusters: [(random, i) => (i % 5) * 1e4 + random() * 10 ** (i % 5), () => 0.25],
+  "a line": [(random, _, axis) => (axis === 1 ? 5000 * random() : 7), () => 4],
+  "a lattice, with ties and touches": [
+    (random) => Math.floor(random() * 24),
+    (random) => pick(random, [0, 1, 2.5]),
+  ],
+  "coincident points": [(random) => pick(random, [0.1, 0.7, -5]), () => 0],
+  "extreme values": [(random) => pick(random, EXTREMES), (r) => Math.abs(pick(r, EXTREMES))],
+  "a tight crowd among wide circles": [
+    (random, i) => random() * (i % 5 < 2 ? 1 : 1e5),
+    (_, i) => (i % 5 < 2 ? 0.001 : 300),
+  ],
+};
+
+function setUp(space, [coordinate, radius]) {
+  const random = seeded(7);
+  const scene = new Scene({ space });
+  const axes = space === "3d" ? ["x", "y", "z"] : ["x", "y"];
+  const pointAt = (i) =>
+    Object.fromEntries(axes.map((axis, k) => [axis, Math.fround(coordinate(random, i, k))]));
+  const all = Array.from({ length: 2 * COUNT }, (_, i) => {
+    const point = pointAt(i);
+    return {
+      z: 0,
+      ...point,
+      node: scene.createNode(point).index,
+      r: Math.fround(radius(random, i)),
+    };
+  });
+  const indexed = all.slice(0, COUNT);
+  const index = new SpatialIndex(scene);
+  index.build(nodesOf(indexed), radiiOf(indexed));
+  // Some of the listed nodes are indexed too.
+  return { index, indexed, listed: all.slice(COUNT - 200), random, axes };
+}
+
+const nodesOf = (circles) => circles.map(({ node }) => node);
+const radiiOf = (circles) => circles.map(({ r }) => r);
+const square = (value) => value * value;
+const squared = (a, b) => square(a.x - b.x) + square(a.y - b.y) + square(a.z - b.z);
+const meet = (a, b) => squared(a, b) <= square(a.r + b.r);
+
+function nearestOf(circles, point, limit, skipped) {
+  let best;
+  for (const circle of circles) {
+    if (circle.node === skipped || squared(circle, point) > square(limit)) continue;
+    if (!best || squared(circle, point) < squared(best, point)) best = circle;
+  }
+  return best?.node ?? -1;
+}
+
+/** By the nearest point of the line to the centre. */
+function distanceOnRay(circle, origin, { x, y, z = 0 }) {
+  if (squared(circle, origin) <= square(circle.r)) return 0;
+  const length = Math.hypot(x, y, z);
+  const offset = { x: circle.x - origin.x, y: circle.y - origin.y, z: circle.z - origin.z };
+  const along = (offset.x * x + offset.y * y + offset.z * z) / length;
+  const foot = { x: (x / length) * along, y: (y / length) * along, z: (z / length) * along };
+  const depth = square(circle.r) - squared(offset, foot);
+  return along < 0 || depth < 0 ? Infinity : along - Math.sqrt(depth);
+}
+
+describe.each(["2d", "3d"])("in %s", (space) => {
+  describe.each(Object.keys(LAYOUTS))("%s", (name) => {
+    test("overlaps finds each pair once", () => {
+      const { index, indexed, listed } = setUp(space, LAYOUTS[name]);
+      for (const [list, radius] of [[listed], [listed, 0], [listed.slice(0, 3)]]) {
+        const circles = list.map((circle) => ({ ...circle, r: radius ?? circle.r }));
+        const expected = circles.flatMap((a) =>
+          indexed.filter((b) => a.node !== b.node && meet(a, b)).map((b) => a.node * 1e4 + b.node),
+        );
+        const { count, nodes, hits } = index.overlaps(nodesOf(list), radius ?? radiiOf(list));
+        expect([count, nodes.length, hits.length]).toEqual(Array(3).fill(expected.length));
+        const found = nodes.map((node, i) => node * 1e4 + hits[i]).sort();
+        expect(found.findIndex((pair, i) => pair !== expected[i])).toBe(-1);
+      }
+    });
+
+    test("within, nearest and nearestEach agree with a scan", () => {
+      const { index, indexed, listed } = setUp(space, LAYOUTS[name]);
+      for (const a of listed.slice(100, 300)) {
+        expect(index.within(a, a.r).join()).toBe(nodesOf(indexed.filter((b) => meet(a, b))).join());
+        expect(index.nearest(a)).toBe(nearestOf(indexed, a, Infinity));
+        expect(index.nearest(a, a.r)).toBe(nearestOf(indexed, a, a.r));
+      }
+      expect([...index.nearestEach(nodesOf(listed))]).toEqual(
+        listed.map((a) => nearestOf(indexed, a, Infinity, a.node)),
+      );
+      expect([...index.nearestEach(nodesOf(listed), radiiOf(listed))]).toEqual(
+        listed.map((a) => nearestOf(indexed, a, a.r, a.node)),
+      );
+    });
+
+    test("raycast agrees with a scan", () => {
+      const { index, indexed, listed, random, axes } = setUp(space, LAYOUTS[name]);
+      // Among extreme values, only a ray along an axis has one right answer in float64.
+      const isExtreme = name === "extreme values";
+      listed.slice(150, 350).forEach((origin, i) => {
+        const along = pick(random, axes);
+        const component = (axis) =>
+          i % 2 && !isExtreme ? random() - 0.5 : axis === along ? -2 : 0;
+        const direction = Object.fromEntries(axes.map((axis) => [axis, component(axis)]));
+        const limit = i % 3 ? Number.MAX_VALUE : 20;
+        const distances = indexed.map((circle) => distanceOnRay(circle, origin, direction));
+        const least = Math.min(...distances);
+        const hit = index.raycast(origin, direction, i % 3 ? undefined : limit);
+        if (least > limit) return expect(hit).toBe(null);
+        expect(hit.index).toBe(indexed[distances.indexOf(least)].node);
+        expect(Math.abs(hit.distance - least)).toBeLessThanOrEqual(1e-9 * (1 + least));
+      });
+    });
+  });
+});
