@@ -6,6 +6,7 @@ import { CULLING } from "./culling.js";
 import { DRAWING } from "./drawing.js";
 import { FRAMES } from "./frames.js";
 import { HORDE } from "./horde.js";
+import { LISTS } from "./lists.js";
 import { MEMORY } from "./memory.js";
 import { PICKING } from "./picking.js";
 import { QUERY_ROWS } from "./queries.js";
@@ -21,7 +22,7 @@ export const ROWS: Row<unknown>[] = [
   ...CROWD,
   ...FRAMES,
   ...UPDATES,
-  ...STRUCTURE,
+  ...STRUCTURE, ...LISTS,
   ...DRAWING,
   ...CULLING,
   ...Y_SORTING,

@@ -40,9 +40,9 @@ export const MEMORY: Row[] = [
     title: "Bytes a node",
     jobs: { [views]: resident("views"), [nodes]: resident("nodes"), Reserved: gauge(reserved) },
     figures: [
-      bytes("Resident memory a node", [views], { atMost: 160 }),
+      bytes("Resident memory a node", [views], { atMost: 130 }),
       bytes("Resident memory a node, with its Node object", [nodes]),
-      bytes("Reserved memory a node", ["Reserved"]),
+      bytes("Reserved memory a node", ["Reserved"], { atMost: 320 }),
     ],
   },
   {
