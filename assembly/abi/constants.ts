@@ -66,9 +66,12 @@ export const PASSES = 8;
 export const COLLAPSED_COUNT = 9;
 export const RANGE_START = 10;
 export const RANGE_END = 11;
-/** From here, the number of groups in each change set. */
+/** In four entries from here, the number of groups in each change set. */
 export const SET_SIZES = 12;
-export const STATE_LENGTH = 16;
+/** How many children the last update of the whole order placed, and ORDER_EDITS at the last query. */
+export const ORDER_WORK = 16;
+export const LAST_ORDER_EDITS = 17;
+export const STATE_LENGTH = 18;
 
 // Optional features. The columns of one that is not in use are never read or written.
 export const USES_SPLIT = 1;
@@ -86,6 +89,7 @@ export const USES_PREFABS = 1024;
 export const USES_AREA = 2048;
 /** A query has needed the order of the whole tree. */
 export const USES_ORDER = 4096;
+export const USES_HIDDEN = 8192;
 
 /** Slots that share one 64-bit mask. Every column is padded to a whole number of groups. */
 export const GROUP = 64;

@@ -115,6 +115,7 @@ export declare namespace scratch {
   const groupSines: usize;
   const axes: usize;
   const levels: usize;
+  const planes: usize;
   const matrix: usize;
   const block: usize;
   /** Not an address, but the first of a group of spare slots, which takes blended poses. */

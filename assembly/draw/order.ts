@@ -3,22 +3,41 @@
 //
 // The result is `shared.picks`: for each place in the order, a position in the list that was kept.
 
-import { getFloat, getInt, hasDrawFlag, parentOf, setInt, slotEnd, uses } from "../abi/access";
+import {
+  getFloat,
+  getInt,
+  getState,
+  hasDrawFlag,
+  parentOf,
+  setInt,
+  setState,
+  slotEnd,
+  uses,
+} from "../abi/access";
 import { addBit, clearBits, getBits, hasBit } from "../abi/bits";
-import { GROUP, HIDDEN, USES_GLOBAL_Z } from "../abi/constants";
+import {
+  GROUP,
+  HIDDEN,
+  LAST_ORDER_EDITS,
+  ORDER_EDITS,
+  ORDER_WORK,
+  USES_CHILD_ORDER,
+  USES_GLOBAL_Z,
+  USES_HIDDEN,
+} from "../abi/constants";
 import { column, scratch, shared } from "../abi/layout";
 import { lowestSlot } from "../abi/masks";
 import { floatKey, keyOf, PAIR_BYTES, sortPairs } from "../math/sort";
-import { childOrderOf, pushLinked, pushSorted, sortSiblings, writeRun } from "./siblings";
-import { SCATTERED, spanOf } from "./spans";
+import { childOrderOf, listLinked, pushSorted, sortSiblings, writeRun } from "./siblings";
+import { spanOf } from "./spans";
 import { updateWholeOrder } from "./whole";
 
 /** A parent of more children than this does not have them found by their links. */
 const WIDE = 32;
-/** From one kept slot in this many, it pays to measure spans, and to filter an order that is at hand. */
-const MANY = 16;
-/** From one in this many, it pays to bring the whole order up to date. */
-const MOST = 3;
+/** Ordering one kept node costs as much as filtering this many slots, or measuring their spans. */
+const KEPT_COST = 16;
+/** The same, for a child that bringing the whole order up to date has to place. */
+const PLACING_COST = 6;
 
 /**
  * Lists the `wanted` children of wide parents in `shared.pairs`, each parent's together and sorted.
@@ -51,7 +70,7 @@ function sortWideFamilies(wanted: usize, measures: bool): void {
 
 function pushFamily(node: i32, wanted: usize, depth: i32): i32 {
   if (getInt(column.childCount, node) <= WIDE)
-    return pushLinked(node, wanted, scratch.block, depth);
+    return pushSorted(node, scratch.block, listLinked(node, wanted, scratch.block), depth);
   const start = hasBit(shared.known, node) ? <usize>getInt(shared.segments, node) : 0;
   return pushSorted(node, start, start ? <usize>keyOf(start) : 0, depth);
 }
@@ -92,18 +111,22 @@ function orderFew(top: i32, kept: i32): i32 {
     for (let node = getInt(shared.list, i); !hasBit(shared.wanted, node); node = parentOf(node))
       addBit(shared.wanted, node);
   }
-  const measures = kept * MANY > slotEnd();
+  const measures = kept * KEPT_COST > slotEnd();
   sortWideFamilies(shared.wanted, measures);
   return walk(top, shared.wanted, measures);
 }
 
 function orderMany(): i32 {
   const end = column.order + (updateWholeOrder() << 2);
+  const kept = shared.kept;
+  const ranks = shared.ranks;
   let out = shared.picks;
   for (let entry = column.order; entry < end; entry += 4) {
     const node = load<i32>(entry);
-    store<i32>(out, rankOf(node));
-    out += (<i32>hasBit(shared.kept, node)) << 2;
+    // The node's own bit goes to the top, and those above it fall off.
+    const upTo = load<u64>(kept + ((node >> 6) << 3)) << ~node;
+    store<i32>(out, getInt(ranks, node >> 6) + <i32>popcnt(upTo) - 1);
+    out += (<i32>(upTo >> 63)) << 2;
   }
   return <i32>((out - shared.picks) >> 2);
 }
@@ -131,16 +154,20 @@ export function orderKept(top: i32, kept: i32): i32 {
     setInt(shared.ranks, group >> 6, rank);
     rank += <i32>popcnt(getBits(shared.kept, group));
   }
-  const share = getInt(column.span, 0) < SCATTERED ? MANY : MOST;
-  const count = top == 0 && kept * share > slotEnd() ? orderMany() : orderFew(top, kept);
+  const isEdited = getState(ORDER_EDITS) != getState(LAST_ORDER_EDITS) || uses(USES_CHILD_ORDER);
+  setState(LAST_ORDER_EDITS, getState(ORDER_EDITS));
+  const cost = slotEnd() + (isEdited ? PLACING_COST * getState(ORDER_WORK) : 0);
+  const count = top == 0 && kept * KEPT_COST > cost ? orderMany() : orderFew(top, kept);
   assert(count <= kept, "a node that is drawn twice");
   return sortByGlobalZ(count, shared.list);
 }
 
 /** `drawOrder`: lists in `shared.picks` every node that is drawn, and returns how many. */
 export function listDrawn(): i32 {
-  let count = 0;
-  for (let i = 0, length = updateWholeOrder(); i < length; i++) {
+  const length = updateWholeOrder();
+  let count = uses(USES_HIDDEN) ? 0 : length;
+  memory.copy(shared.picks, column.order, count << 2);
+  for (let i = count; i < length; i++) {
     const node = getInt(column.order, i);
     setInt(shared.picks, count, node);
     count += <i32>!hasDrawFlag(node, HIDDEN);

@@ -3,7 +3,7 @@
 import { getInt, setInt } from "../abi/access";
 import { is3d, shared } from "../abi/layout";
 import { forgetLosses, isFlattenedOnce } from "../derive/singular";
-import { copyAffine } from "../math/affine";
+import { AFFINE_BYTES, copyAffine } from "../math/affine";
 import { lowHalves } from "../math/lanes";
 import { matrixAt, worldOf } from "../math/matrices";
 import { cornerOf, edgeU, edgeV } from "./quad";
@@ -24,10 +24,25 @@ export function gatherWords(positions: usize, count: i32, source: usize, out: us
   for (let i = 0; i < count; i++) setInt(out, i, getInt(source, getInt(positions, i)));
 }
 
-/** The same, from the 2D matrices in `shared.quads`. */
-export function gatherQuads(positions: usize, count: i32, out: usize): void {
-  for (let i = 0; i < count; i++) {
-    copyAffine(matrixAt(out, i, false), matrixAt(shared.quads, getInt(positions, i), false));
+/**
+ * For each pick, writes its node to `nodes` and its matrix, from `shared.quads`, to `quads`. Unless
+ * `colors` is 0, its word of `shared.colors` goes there. `nodes` may be `picks`.
+ */
+export function gatherQuads(
+  picks: usize,
+  count: i32,
+  nodes: usize,
+  quads: usize,
+  colors: usize,
+): void {
+  const list = shared.list;
+  const selected = shared.quads;
+  const words = shared.colors;
+  for (let offset = 0; offset < count << 2; offset += 4, quads += AFFINE_BYTES) {
+    const pick = load<i32>(picks + offset);
+    copyAffine(quads, matrixAt(selected, pick, false));
+    store<i32>(nodes + offset, getInt(list, pick));
+    if (colors) store<i32>(colors + offset, getInt(words, pick));
   }
 }
 

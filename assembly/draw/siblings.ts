@@ -69,30 +69,24 @@ export function pushSorted(node: i32, start: usize, end: usize, depth: i32): i32
   return depth;
 }
 
-/** The same for its children in the set `wanted`, or all for 0, found by their links. `pairs` is room for them. */
+/** Lists at `pairs`, in draw order, a node's children in the set `wanted`, or all for 0. Returns their end. */
 @inline
-export function pushLinked(node: i32, wanted: usize, pairs: usize, depth: i32): i32 {
-  const order = childOrderOf(node);
-  let child = getInt(column.firstChild, node);
-  if (order == BY_ARRIVAL && !uses(USES_Z_INDEX)) {
-    // The order of the links is that of the arrivals.
-    for (let left = getInt(column.childCount, node); left; left--) {
-      child = getInt(column.previousSibling, child);
-      setInt(shared.work, depth, child);
-      depth += wanted ? <i32>hasBit(wanted, child) : 1;
-    }
-    setInt(shared.work, depth, ~node);
-    return depth + 1;
-  }
+export function listLinked(node: i32, wanted: usize, pairs: usize): usize {
   let end = pairs;
-  for (; child; child = getInt(column.nextSibling, child)) {
+  for (
+    let child = getInt(column.firstChild, node);
+    child;
+    child = getInt(column.nextSibling, child)
+  ) {
     store<i32>(end, child);
     store<i32>(end, child, 4);
     end += <i32>(!wanted || hasBit(wanted, child)) * PAIR_BYTES;
   }
+  const order = childOrderOf(node);
   if (order != BY_ARRIVAL) sortPairs(pairs, end);
-  sortSiblings(pairs, end, order);
-  return pushSorted(node, pairs, end, depth);
+  // The order of the links is that of the arrivals, until a zIndex changes.
+  if (order != BY_ARRIVAL || uses(USES_Z_INDEX)) sortSiblings(pairs, end, order);
+  return end;
 }
 
 /**

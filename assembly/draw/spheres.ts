@@ -5,9 +5,9 @@
 // view stay stale.
 
 import {
-  gather,
   getByte,
   getFloat,
+  getFour,
   getInt,
   getSplat,
   hasDrawFlag,
@@ -25,19 +25,20 @@ import {
   HIDDEN,
   IGNORES_ANCHOR,
   MOVED,
+  RECT_VIEW,
   RESHAPED,
-  TICK_REST,
 } from "../abi/constants";
-import { column, is3d, previous, shared, trait } from "../abi/layout";
-import { lowestSlot } from "../abi/masks";
+import { column, is3d, previous, scratch, shared, trait } from "../abi/layout";
+import { blocksOf, lowestSlot, slotsWith } from "../abi/masks";
+import { skewBits } from "../local/inputs";
 import { updateLocal } from "../local/stage";
-import { isBetweenTicks } from "../local/ticks";
-import { add, dot, mul, sub, zero } from "../math/lanes";
+import { blendPosition, isBetweenTicks, restsOf } from "../local/ticks";
+import { add, dot, mul, zero } from "../math/lanes";
 import { axisOf, originOf, worldOf } from "../math/matrices";
 import { INHERITS_PART, updateWorld } from "../propagate/compose";
 import { isClean } from "../propagate/refresh";
 import { listUnknown } from "../propagate/subtrees";
-import { depthsIn, meetsSphere } from "./view";
+import { depthsBehind, meetsSphere, planesUnder } from "./view";
 
 /** `stretchOf` a matrix is at most the fourth root of 3 times its true largest stretch. */
 const OVERSTATEMENT: f32 = 1.32;
@@ -97,140 +98,122 @@ function enter(parent: i32): bool {
   return parent >= 0 && hasBit(shared.kept, parent);
 }
 
+const ALL_BUT_SIGN = memory.data<i32>([0x7fffffff]);
 
+/** The largest size of each lane's scales. Without their signs, floats compare as integers do. */
 @inline
-function flagLanes(flags: v128, bits: i32): v128 {
-  return i32x4.gt_s(v128.and(flags, i32x4.splat(bits)), zero());
+function largestScale(x: usize, y: usize, z: usize, first: i32, wide: bool): v128 {
+  const size = v128.load32_splat(ALL_BUT_SIGN);
+  const flat = i32x4.max_s(v128.and(getFour(x, first), size), v128.and(getFour(y, first), size));
+  return wide ? i32x4.max_s(flat, v128.and(getFour(z, first), size)) : flat;
 }
 
-/** One coordinate of four points, through a matrix. */
+/**
+ * Of some slots of a group, returns those whose position is in view, and leaves at `scratch.lanes` those
+ * that are plainly too far from it. The view has been put in their parent's space.
+ */
 @inline
-function through(matrix: usize, row: i32, x: v128, y: v128, z: v128, wide: bool): v128 {
-  const flat = dot(getSplat(matrix, row), x, getSplat(matrix, row + (wide ? 4 : 2)), y);
-  return add(
-    wide ? add(flat, mul(getSplat(matrix, row + 8), z)) : flat,
-    getSplat(matrix, row + (wide ? 12 : 4)),
-  );
-}
-
-/** The entries of a column for the four nodes at `entry`, which are in a row if `inRow`. */
-@inline
-function lanesOf(base: usize, entry: usize, inRow: bool): v128 {
-  if (inRow) return v128.load(base + (load<i32>(entry) << 2));
-  return gather(
-    base,
-    load<i32>(entry, 0),
-    load<i32>(entry, 4),
-    load<i32>(entry, 8),
-    load<i32>(entry, 12),
-  );
-}
-
-/** Of four children of `parent`: a bit for each that meets the view, and four higher, for each that may. */
-@inline
-function judgeAs(kind: i32, entry: usize, parent: i32, stretch: f32, inRow: bool, wide: bool): i32 {
-  const flags = i32x4(
-    getByte(column.flags, load<i32>(entry, 0)),
-    getByte(column.flags, load<i32>(entry, 4)),
-    getByte(column.flags, load<i32>(entry, 8)),
-    getByte(column.flags, load<i32>(entry, 12)),
-  );
-  let x = lanesOf(column.x, entry, inRow);
-  let y = lanesOf(column.y, entry, inRow);
-  let z = wide ? lanesOf(column.z, entry, inRow) : zero();
-  const blended = flagLanes(flags, BLENDED);
-  const blends = isBetweenTicks() && v128.any_true(blended);
-  if (blends) {
-    const rest = getSplat(column.state, TICK_REST);
-    x = sub(x, v128.and(mul(sub(x, lanesOf(previous.x, entry, inRow)), rest), blended));
-    y = sub(y, v128.and(mul(sub(y, lanesOf(previous.y, entry, inRow)), rest), blended));
-    if (wide) z = sub(z, v128.and(mul(sub(z, lanesOf(previous.z, entry, inRow)), rest), blended));
+function judgeAs(group: i32, slots: u64, stretch: f32, hasEnds: bool, wide: bool): u64 {
+  const planes = scratch.planes;
+  const blends = isBetweenTicks() && (slots & slotsWith(column.flags + group, BLENDED)) != 0;
+  const stretches = f32x4.splat(-stretch);
+  let inside: u64 = 0;
+  let far: u64 = 0;
+  let skews = zero();
+  for (let blocks = blocksOf(slots); blocks; blocks &= blocks - 1) {
+    const first = lowestSlot(group, blocks);
+    let scale = largestScale(column.scaleX, column.scaleY, column.scaleZ, first, wide);
+    let x = getFour(column.x, first);
+    let y = getFour(column.y, first);
+    let z = wide ? getFour(column.z, first) : zero();
+    if (blends) {
+      const rests = restsOf(first);
+      x = blendPosition(column.x, previous.x, first, rests);
+      y = blendPosition(column.y, previous.y, first, rests);
+      if (wide) z = blendPosition(column.z, previous.z, first, rests);
+      const before = largestScale(previous.scaleX, previous.scaleY, previous.scaleZ, first, wide);
+      scale = i32x4.max_s(scale, v128.and(before, f32x4.gt(rests, zero())));
+    }
+    const depths = depthsBehind(planes, x, y, z, hasEnds, wide);
+    const reach = mul(mul(getFour(column.cullRadius, first), scale), stretches);
+    inside |= (<u64>i32x4.bitmask(f32x4.ge(depths, zero()))) << first;
+    far |= (<u64>i32x4.bitmask(f32x4.lt(depths, reach))) << first;
+    skews = v128.or(skews, skewBits(first));
   }
-  const m = worldOf(parent);
-  const depths = depthsIn(
-    kind,
-    through(m, 0, x, y, z, wide),
-    through(m, 1, x, y, z, wide),
-    wide ? through(m, 2, x, y, z, true) : zero(),
-  );
-  const unusual =
-    wide && trait.formula == COCOS_3_2 ? 15 : i32x4.bitmask(flagLanes(flags, UNUSUAL));
-  const inside = i32x4.bitmask(f32x4.ge(depths, zero())) & ~unusual;
-  if (inside == 15) return inside;
+  for (let blocks = v128.any_true(skews) ? blocksOf(slots) : 0; blocks; blocks &= blocks - 1) {
+    const first = lowestSlot(group, blocks);
+    far &= ~((<u64>i32x4.bitmask(i32x4.ne(skewBits(first), zero()))) << first);
+  }
+  store<u64>(scratch.lanes, far);
+  return inside;
+}
 
-  let scale = f32x4.pmax(
-    f32x4.abs(lanesOf(column.scaleX, entry, inRow)),
-    f32x4.abs(lanesOf(column.scaleY, entry, inRow)),
-  );
-  if (wide) scale = f32x4.pmax(scale, f32x4.abs(lanesOf(column.scaleZ, entry, inRow)));
-  if (blends) {
-    let before = f32x4.pmax(
-      f32x4.abs(lanesOf(previous.scaleX, entry, inRow)),
-      f32x4.abs(lanesOf(previous.scaleY, entry, inRow)),
+function judgeFlat(group: i32, slots: u64, stretch: f32, kind: i32): u64 {
+  return judgeAs(group, slots, stretch, kind != RECT_VIEW, false);
+}
+
+function judgeSolid(group: i32, slots: u64, stretch: f32): u64 {
+  return judgeAs(group, slots, stretch, true, true);
+}
+
+/** Those of some slots of a group that are children of `parent`. */
+function childrenAmong(group: i32, slots: u64, parent: i32): u64 {
+  const parents = i32x4.splat(parent);
+  let children: u64 = 0;
+  for (let first = group; first < group + GROUP; first += 16) {
+    const low = i16x8.narrow_i32x4_s(
+      i32x4.eq(getFour(column.parent, first, 0), parents),
+      i32x4.eq(getFour(column.parent, first, 4), parents),
     );
-    if (wide) before = f32x4.pmax(before, f32x4.abs(lanesOf(previous.scaleZ, entry, inRow)));
-    scale = f32x4.pmax(scale, v128.and(before, blended));
+    const high = i16x8.narrow_i32x4_s(
+      i32x4.eq(getFour(column.parent, first, 8), parents),
+      i32x4.eq(getFour(column.parent, first, 12), parents),
+    );
+    children |= (<u64>i8x16.bitmask(i8x16.narrow_i16x8_s(low, high))) << first;
   }
-  const radius = mul(mul(lanesOf(column.cullRadius, entry, inRow), scale), f32x4.splat(stretch));
-  const skews = v128.or(lanesOf(column.skewX, entry, inRow), lanesOf(column.skewY, entry, inRow));
-  const far = i32x4.bitmask(
-    v128.and(f32x4.lt(add(depths, radius), zero()), i32x4.eq(skews, zero())),
-  );
-  return inside | ((((far ^ 15) | unusual) & ~inside) << 4);
-}
-
-/** The loop is written out three times: for 2D, and in 3D for nodes in a row and for any. */
-function judge(kind: i32, entry: usize, parent: i32, stretch: f32): i32 {
-  if (!is3d) return judgeAs(kind, entry, parent, stretch, false, false);
-  if (load<i32>(entry, 12) - load<i32>(entry) == 3)
-    return judgeAs(kind, entry, parent, stretch, true, true);
-  return judgeAs(kind, entry, parent, stretch, false, true);
+  return children & slots;
 }
 
 /**
  * Lists in `shared.list`, ascending, the drawn nodes of `set` that meet the view, and returns how many.
- * Each node of the set has a `cullRadius` and is not hidden. Unless `only` is −1, so is its parent.
+ * Each node of the set has a `cullRadius` and is not hidden. Unless `only` is −1, just its children count.
  */
 export function listMeeting(kind: i32, set: usize, only: i32): i32 {
-  let end = shared.list;
-  for (let group = 0; group < slotEnd(); group += GROUP) {
-    for (let slots = getBits(set, group); slots; slots &= slots - 1, end += 4)
-      store<i32>(end, lowestSlot(group, slots));
-  }
-  // The list is read four entries at a time. The padding is never in a row with the entries before it.
-  v128.store(end, i32x4.splat(-1));
   clearBits(shared.known);
   clearBits(shared.kept);
-
   let count = 0;
   let parent = -1;
   let counts = false;
   let stretch: f32 = 0;
-  for (let entry = shared.list; entry < end; entry += 16) {
-    const nodes = v128.load(entry);
-    const parents = lanesOf(column.parent, entry, false);
-    let meeting = 0;
-    for (let left = ~i32x4.bitmask(nodes) & 15; left;) {
-      const node = getInt(entry, ctz(left));
-      if (parentOf(node) != parent) {
-        parent = parentOf(node);
+  for (let group = 0; group < slotEnd(); group += GROUP) {
+    let meeting: u64 = 0;
+    for (let left = getBits(set, group); left;) {
+      const above = parentOf(lowestSlot(group, left));
+      if (above != parent) {
+        parent = above;
         counts = (only < 0 || parent == only) && enter(parent);
         if (counts) stretch = stretchOf(worldOf(parent)) * OVERSTATEMENT;
+        if (counts) planesUnder(scratch.planes, kind, worldOf(parent));
       }
-      const siblings = left & i32x4.bitmask(i32x4.eq(parents, i32x4.splat(parent)));
+      const siblings = childrenAmong(group, left, parent);
       left ^= siblings;
-      if (!counts) {
-        if (!node && only < 0 && meetsExactly(kind, 0)) meeting = 1;
-        continue;
+      // The root has no parent, and is drawn all the same.
+      let unsure: u64 = group == 0 && only < 0 ? siblings & 1 : 0;
+      if (counts) {
+        const isOdd = is3d && trait.formula == COCOS_3_2;
+        const usual = isOdd ? 0 : siblings & ~slotsWith(column.flags + group, UNUSUAL);
+        const inside =
+          usual &
+          (is3d ? judgeSolid(group, usual, stretch) : judgeFlat(group, usual, stretch, kind));
+        meeting |= inside;
+        unsure = siblings & ~inside & ~(usual & load<u64>(scratch.lanes));
       }
-      const verdicts = judge(kind, entry, parent, stretch);
-      meeting |= verdicts & siblings;
-      for (let unsure = (verdicts >> 4) & siblings; unsure; unsure &= unsure - 1) {
-        if (meetsExactly(kind, getInt(entry, ctz(unsure)))) meeting |= unsure & -unsure;
+      for (; unsure; unsure &= unsure - 1) {
+        if (meetsExactly(kind, lowestSlot(group, unsure))) meeting |= unsure & -unsure;
       }
     }
     for (; meeting; meeting &= meeting - 1)
-      setInt(shared.list, count++, getInt(entry, ctz(meeting)));
+      setInt(shared.list, count++, lowestSlot(group, meeting));
   }
   return count;
 }

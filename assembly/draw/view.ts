@@ -9,7 +9,7 @@
 import { RECT_VIEW } from "../abi/constants";
 import { is3d, shared } from "../abi/layout";
 import { add, dot, mul, sub, zero } from "../math/lanes";
-import { worldOf } from "../math/matrices";
+import { axisOf, originOf, worldOf } from "../math/matrices";
 import { rolled } from "../math/vector";
 import { cornerOf, edgeU, edgeV, highest, isFiniteQuad, spansArea } from "./quad";
 
@@ -41,24 +41,61 @@ function distancesOf(planes: usize, point: v128): v128 {
   return add(alongNormals(planes, point), v128.load(planes, 3 * ROW_BYTES));
 }
 
-/** For each of four points, how far inside the nearest side or plane it is. */
-@inline
-export function depthsIn(kind: i32, x: v128, y: v128, z: v128): v128 {
-  if (kind == RECT_VIEW) {
-    const across = f32x4.pmin(sub(x, side(0)), sub(side(2), x));
-    return f32x4.pmin(across, f32x4.pmin(sub(y, side(1)), sub(side(3), y)));
+/** A RECT_VIEW as the first four rows of a MATRIX_VIEW's. */
+function writeSides(planes: usize): void {
+  for (let offset = 16; offset < 3 * ROW_BYTES; offset += 16) v128.store(planes + offset, zero());
+  v128.store(planes, f32x4(1, 0, -1, 0));
+  v128.store(planes, f32x4(0, 1, 0, -1), ROW_BYTES);
+  v128.store(planes, mul(v128.load(shared.view), f32x4(-1, -1, 1, 1)), 3 * ROW_BYTES);
+  v128.store(planes, f32x4.splat(f32.MAX_VALUE), 3 * ROW_BYTES + 16);
+}
+
+/** Writes the view's planes as they are in the space under a matrix. They still measure in world units. */
+export function planesUnder(out: usize, kind: i32, matrix: usize): void {
+  if (kind == RECT_VIEW) writeSides(out);
+  const planes = kind == RECT_VIEW ? out : shared.view;
+  for (let half = 0; half < ROW_BYTES; half += 16) {
+    const x = alongNormals(planes + half, axisOf(matrix, 0, is3d));
+    const y = alongNormals(planes + half, axisOf(matrix, 1, is3d));
+    const z = alongNormals(planes + half, is3d ? axisOf(matrix, 2, true) : zero());
+    v128.store(out + half, distancesOf(planes + half, originOf(matrix, is3d)), 3 * ROW_BYTES);
+    v128.store(out + half, x);
+    v128.store(out + half, y, ROW_BYTES);
+    v128.store(out + half, z, 2 * ROW_BYTES);
   }
-  let least = planeDepths(0, x, y, z);
-  for (let plane = 1; plane < 6; plane++) least = f32x4.pmin(least, planeDepths(plane, x, y, z));
-  return least;
 }
 
 
 @inline
-function planeDepths(plane: i32, x: v128, y: v128, z: v128): v128 {
-  return add(
-    add(dot(side(plane), x, side(8 + plane), y), mul(side(16 + plane), z)),
-    side(24 + plane),
+function planeDepths(plane: usize, x: v128, y: v128, z: v128, wide: bool): v128 {
+  let sum = dot(v128.load32_splat(plane), x, v128.load32_splat(plane, ROW_BYTES), y);
+  if (wide) sum = add(sum, mul(v128.load32_splat(plane, 2 * ROW_BYTES), z));
+  return add(sum, v128.load32_splat(plane, 3 * ROW_BYTES));
+}
+
+/** For each of four points, how far inside the nearest plane it is. Only a frustum `hasEnds`. */
+@inline
+export function depthsBehind(
+  planes: usize,
+  x: v128,
+  y: v128,
+  z: v128,
+  hasEnds: bool,
+  wide: bool,
+): v128 {
+  const first = f32x4.pmin(
+    planeDepths(planes, x, y, z, wide),
+    planeDepths(planes + 4, x, y, z, wide),
+  );
+  const second = f32x4.pmin(
+    planeDepths(planes + 8, x, y, z, wide),
+    planeDepths(planes + 12, x, y, z, wide),
+  );
+  const sides = f32x4.pmin(first, second);
+  if (!hasEnds) return sides;
+  return f32x4.pmin(
+    sides,
+    f32x4.pmin(planeDepths(planes + 16, x, y, z, wide), planeDepths(planes + 20, x, y, z, wide)),
   );
 }
 

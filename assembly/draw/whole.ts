@@ -13,31 +13,41 @@ import {
   setInt,
   setState,
   slotEnd,
+  uses,
 } from "../abi/access";
 import { addBit, clearBits, hasBit } from "../abi/bits";
-import { BY_Y_ASCENDING, FEATURES, HIDDEN, LOST, USES_ORDER } from "../abi/constants";
+import { BY_Y_ASCENDING, FEATURES, HIDDEN, LOST, ORDER_WORK, USES_ORDER } from "../abi/constants";
 import { column, shared } from "../abi/layout";
 import { PAIR_BYTES } from "../math/sort";
-import { childOrderOf, pushLinked, pushSorted, sortSiblings, writeRun } from "./siblings";
-import { SCATTERED, spanOf } from "./spans";
+import { childOrderOf, listLinked, pushSorted, sortSiblings, writeRun } from "./siblings";
+import { isDrawnBehind, SCATTERED, spanOf } from "./spans";
 
 /** The children of a parent of one slot in this many are found faster by a scan than by their links. */
 const SCANNING_SHARE = 16;
 
-function pushChildren(node: i32, depth: i32): i32 {
-  if (getInt(column.childCount, node) * SCANNING_SHARE < slotEnd())
-    return pushLinked(node, 0, shared.pairs, depth);
+/** Lists the children of a parent of many in `shared.pairs`, ascending. Returns the address after them. */
+function scanChildren(node: i32): usize {
   let end = shared.pairs;
-  for (let first = 0, last = slotEnd(); first < last; first += 4) {
-    const lanes = i32x4.bitmask(i32x4.eq(getFour(column.parent, first), i32x4.splat(node)));
-    if (!lanes) continue;
-    for (let lane = 0; lane < min(4, last - first); lane++) {
-      store<i32>(end, first + lane);
-      end += ((lanes >> lane) & 1) * PAIR_BYTES;
-    }
+  const parents = column.parent;
+  for (let slot = 0, left = getInt(column.childCount, node); left; slot++) {
+    if (!(slot & 3))
+      while (!v128.any_true(i32x4.eq(getFour(parents, slot), i32x4.splat(node)))) slot += 4;
+    store<i32>(end, slot);
+    const isChild = <i32>(getInt(parents, slot) == node);
+    end += isChild * PAIR_BYTES;
+    left -= isChild;
   }
+  return end;
+}
+
+/** Lists a node's children in `shared.pairs`, in draw order. Returns the address after them. */
+@inline
+function listChildren(node: i32): usize {
+  if (getInt(column.childCount, node) * SCANNING_SHARE < slotEnd())
+    return listLinked(node, 0, shared.pairs);
+  const end = scanChildren(node);
   sortSiblings(shared.pairs, end, childOrderOf(node));
-  return pushSorted(node, shared.pairs, end, depth);
+  return end;
 }
 
 /** Ends the walk below a node. An order that follows positions is never kept, nor one that holds it. */
@@ -70,12 +80,12 @@ function copyOld(out: usize, start: i32, count: i32): usize {
 export function updateWholeOrder(): i32 {
   const rootSpan = getInt(column.span, 0);
   if (rootSpan < SCATTERED) return ~rootSpan;
-  setState(FEATURES, getState(FEATURES) | USES_ORDER);
   clearBits(shared.known);
   setInt(shared.segments, -1, 0);
   setInt(shared.work, 0, 0);
   let out = shared.picks;
   let open = -1;
+  let work = 0;
   for (let depth = 1; depth;) {
     const entry = getInt(shared.work, --depth);
     const count = <i32>((out - shared.picks) >> 2);
@@ -102,11 +112,27 @@ export function updateWholeOrder(): i32 {
     } else {
       setInt(column.offset, entry, count);
       setInt(shared.segments, (open = entry), old);
-      depth = pushChildren(entry, depth);
+      work += getInt(column.childCount, entry);
+      const end = listChildren(entry);
+      let pair = shared.pairs;
+      if (pair < end && isDrawnBehind(load<i32>(pair))) {
+        depth = pushSorted(entry, pair, end, depth);
+        continue;
+      }
+      // Most children are runs, which need no turn on the stack.
+      out = writeRun(out, entry, 1);
+      for (let run: i32; pair < end && (run = spanOf(load<i32>(pair))) > 0; pair += PAIR_BYTES) {
+        out = writeRun(out, load<i32>(pair), run);
+      }
+      for (let last = end; last > pair;)
+        setInt(shared.work, depth++, load<i32>((last -= PAIR_BYTES)));
     }
   }
   const count = <i32>((out - shared.picks) >> 2);
   for (; open >= 0; open = parentOf(open)) close(open, count);
+  // Building the first order says nothing of what keeping it up will cost.
+  if (uses(USES_ORDER)) setState(ORDER_WORK, work);
+  setState(FEATURES, getState(FEATURES) | USES_ORDER);
   memory.copy(column.order, shared.picks, count << 2);
   return count;
 }

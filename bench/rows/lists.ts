@@ -159,8 +159,16 @@ function instantiateRow(isChurned: boolean): Row {
     },
     figures: [
       lead(`instantiate ${where}: against ${ranges}`, "instantiate", [ranges]),
-      lead(`instantiate ${where}: against the older build`, "instantiate", [older(ranges)], { atLeast: 10 }),
-      ...(isChurned ? [] : [lead("instantiate: against three.js's clone", "instantiate", ["three.js"], { atLeast: 20 })]),
+      lead(`instantiate ${where}: against the older build`, "instantiate", [older(ranges)], {
+        atLeast: 10,
+      }),
+      ...(isChurned
+        ? []
+        : [
+            lead("instantiate: against three.js's clone", "instantiate", ["three.js"], {
+              atLeast: 20,
+            }),
+          ]),
     ],
   };
 }
@@ -172,7 +180,11 @@ export const LISTS: Row[] = [
     id: "respawn",
     title: "despawn and spawn of 1,000 random nodes",
     jobs: { worldmatrix: ours(respawn) },
-    figures: [lead("despawn and spawn: against the older build", "worldmatrix", [older("worldmatrix")], { atLeast: 4 })],
+    figures: [
+      lead("despawn and spawn: against the older build", "worldmatrix", [older("worldmatrix")], {
+        atLeast: 4,
+      }),
+    ],
   },
   {
     id: "each",
@@ -186,7 +198,12 @@ export const LISTS: Row[] = [
       markDirty: ours(() => overList(markOneByOne), { work: "marks" }),
     },
     figures: [
-      lead("setEach: against the faster loop of single calls", "setEach", ["setNodes", "setPosition"], { atLeast: 3 }),
+      lead(
+        "setEach: against the faster loop of single calls",
+        "setEach",
+        ["setNodes", "setPosition"],
+        { atLeast: 3 },
+      ),
       lead("markEach: against a loop of markDirty", "markEach", ["markDirty"], { atLeast: 3 }),
     ],
   },

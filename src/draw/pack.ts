@@ -62,45 +62,38 @@ export class Packer {
     const top = under === undefined ? 0 : indexOfNode(store, CALL, "under", under);
     const asMat4 = layout === undefined ? store.is3d : layout === "mat4";
 
-    const { kernel, shared, results } = store;
     const size = asMat4 ? 16 : 6;
-    const inPlace = this.#ownsResults && size <= store.matrixLength;
+    const { kernel, shared, results } = store;
+    const picks = shared.picks.byteOffset;
+    const nodes = this.#ownsResults ? results.indices.byteOffset : picks;
     const selectsQuads = kind === RECT_VIEW && !asMat4;
-    const list = this.#ownsResults ? results.indices.byteOffset : shared.picks.byteOffset;
     const span = store.columns.span[top];
     const isShown = isDrawn(store, top);
     if (isShown) kernel.chooseCandidates(top, cull === undefined ? NO_VIEW : kind);
 
     let count = 0;
     let matrices: Float32Array | undefined;
+    // Colours are worked out in slot order, which is far kinder to the cache.
     let colorWords = shared.colors;
-    if (isShown && inPlace && isInOrder(store, span)) {
-      count = kernel.selectCandidates(
-        0,
-        store.slotEnd,
-        kind,
-        list,
-        selectsQuads ? results.matrices.byteOffset : 0,
-      );
+    if (isShown && this.#fitsInPlace(store, size) && isInOrder(store, span)) {
+      const quads = selectsQuads ? results.matrices.byteOffset : 0;
+      count = kernel.selectCandidates(0, store.slotEnd, kind, nodes, quads);
       if (selectsQuads) matrices = this.#matrixView.of(results.matrices, count * size);
-      if (colors) kernel.packColors(list, count, colorWords.byteOffset);
+      if (colors) kernel.packColors(nodes, count, shared.colors.byteOffset);
     } else if (isShown) {
-      const picks = shared.picks.byteOffset;
       count = selectAndOrder(store, top, kind, selectsQuads ? shared.quads.byteOffset : 0);
-      if (colors && count > 0) {
-        // In slot order, which is far kinder to the cache.
-        kernel.packColors(shared.list.byteOffset, kernel.keptCount(), colorWords.byteOffset);
-        kernel.gatherWords(
-          picks,
-          count,
-          colorWords.byteOffset,
-          (colorWords = shared.pairs).byteOffset,
-        );
+      colorWords = shared.pairs;
+      const words = colors && count > 0 ? colorWords.byteOffset : 0;
+      if (words)
+        kernel.packColors(shared.list.byteOffset, kernel.keptCount(), shared.colors.byteOffset);
+      if (selectsQuads) {
+        matrices = this.#writeMatrices(store, count, size, nodes, words);
+      } else {
+        if (words) kernel.gatherWords(picks, count, shared.colors.byteOffset, words);
+        kernel.gatherWords(picks, count, shared.list.byteOffset, nodes);
       }
-      if (selectsQuads) matrices = this.#writeMatrices(store, picks, count, size, inPlace, true);
-      kernel.gatherWords(picks, count, shared.list.byteOffset, list);
     }
-    matrices ??= this.#writeMatrices(store, list, count, size, inPlace, false);
+    matrices ??= this.#writeMatrices(store, count, size, nodes);
     const indices = this.#ownsResults
       ? this.#indexView.of(results.indices, count)
       : this.#indices.copy(CALL, shared.picks, count);
@@ -112,26 +105,41 @@ export class Packer {
     );
   }
 
-  /** From a list of picks whose quads have been `selected`, or else from a list of nodes. */
+  #fitsInPlace(store: Store, size: number): boolean {
+    return this.#ownsResults && size <= store.matrixLength;
+  }
+
+  /**
+   * Computes the matrices of `nodes`. Or, given an address or 0 for `colors`, gathers those that were
+   * selected, and writes the nodes and colours on the way.
+   */
   #writeMatrices(
     store: Store,
-    list: number,
     count: number,
     size: number,
-    inPlace: boolean,
-    selected: boolean,
+    nodes: number,
+    colors?: number,
   ): Float32Array {
     const { kernel, results } = store;
-    const chunk = store.shared.chunk;
+    const { chunk, picks } = store.shared;
+    const inPlace = this.#fitsInPlace(store, size);
     const out = inPlace
       ? this.#matrixView.of(results.matrices, count * size)
       : this.#matrices.take(CALL, count * size);
-    const address = inPlace ? results.matrices.byteOffset : chunk.byteOffset;
+    const quads = inPlace ? results.matrices.byteOffset : chunk.byteOffset;
     const step = inPlace ? count : Math.floor(CHUNK_BYTES / 4 / size);
     for (let start = 0; start < count; start += step) {
       const part = Math.min(step, count - start);
-      if (selected) kernel.gatherQuads(list + 4 * start, part, address);
-      else kernel.packQuads(list + 4 * start, part, address, size === 16);
+      const done = 4 * start;
+      if (colors === undefined) kernel.packQuads(nodes + done, part, quads, size === 16);
+      else
+        kernel.gatherQuads(
+          picks.byteOffset + done,
+          part,
+          nodes + done,
+          quads,
+          colors && colors + done,
+        );
       if (!inPlace) out.set(this.#chunkViews[+(part < step)].of(chunk, part * size), start * size);
     }
     return out;

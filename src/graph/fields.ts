@@ -40,13 +40,14 @@ export function setZIndex(store: Store, index: number, value: number): void {
   if (after === before) return;
   if (!(store.features & USES_Z_INDEX)) store.use(USES_Z_INDEX);
   zIndex[index] = after;
-  if (parent[index] < 0) return;
+  const above = parent[index];
+  if (above < 0) return;
   if (state[ARRIVAL_CLOCK] >= MAX_ARRIVAL) store.kernel.rewindArrivals();
   // The clock moves on past this time, so that no later arrival ties with it.
   const time = (state[ARRIVAL_CLOCK] += 2) - 1;
   arrival[index] = after > before && store.traits.raisedGoesFirst ? -time : time;
   state[ORDER_EDITS]++;
-  if (span[parent[index]] > 0 || span[parent[index]] < -1) store.kernel.reorder(parent[index]);
+  if (span[above] !== span[above] >> 31) store.kernel.reorder(above);
 }
 
 /** Follows a write to the `cullRadius` column. */

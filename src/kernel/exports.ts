@@ -94,7 +94,7 @@ export interface Kernel {
   keptCount(): number;
   dropFlattened(count: number, onScreen: Bool): number;
   gatherWords(positions: Address, count: number, source: Address, out: Address): void;
-  gatherQuads(positions: Address, count: number, out: Address): void;
+  gatherQuads(picks: Address, count: number, nodes: Address, quads: Address, colors: Address): void;
   packQuads(list: Address, count: number, out: Address, asMat4: Bool): void;
 
   // pose/

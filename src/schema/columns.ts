@@ -120,7 +120,7 @@ export const SWITCHES: Record<string, Switch> = {
   },
   blended: { column: "flags", mask: K.BLENDED, feature: K.USES_TICKS },
   hasAdditional: { column: "flags", mask: K.HAS_ADDITIONAL, feature: K.USES_ADDITIONAL },
-  hidden: { column: "drawFlags", mask: K.HIDDEN, prop: ["visible", false] },
+  hidden: { column: "drawFlags", mask: K.HIDDEN, prop: ["visible", false], feature: K.USES_HIDDEN },
   byIndex: {
     column: "drawFlags",
     mask: K.CHILD_ORDER,

@@ -136,6 +136,7 @@ function takeScratch(take: Take) {
     groupSines: floats(4 * 2 * GROUP),
     axes: floats(48),
     levels: floats(GROUP / 2),
+    planes: floats(32),
     matrix: floats(16),
     block: floats(128),
   };
