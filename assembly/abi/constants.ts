@@ -68,10 +68,12 @@ export const RANGE_START = 10;
 export const RANGE_END = 11;
 /** In four entries from here, the number of groups in each change set. */
 export const SET_SIZES = 12;
-/** How many children the last update of the whole order placed, and ORDER_EDITS at the last query. */
-export const ORDER_WORK = 16;
-export const LAST_ORDER_EDITS = 17;
-export const STATE_LENGTH = 18;
+/** A float32: how many children the last update of the whole order placed, for each edit before it. */
+export const WORK_PER_EDIT = 16;
+/** ORDER_EDITS at that update, and at the last query. */
+export const EDITS_AT_UPDATE = 17;
+export const EDITS_AT_QUERY = 18;
+export const STATE_LENGTH = 19;
 
 // Optional features. The columns of one that is not in use are never read or written.
 export const USES_SPLIT = 1;

@@ -3,34 +3,22 @@
 //
 // The result is `shared.picks`: for each place in the order, a position in the list that was kept.
 
-import {
-  getFloat,
-  getInt,
-  getState,
-  hasDrawFlag,
-  parentOf,
-  setInt,
-  setState,
-  slotEnd,
-  uses,
-} from "../abi/access";
+import { getFloat, getInt, hasDrawFlag, parentOf, setInt, slotEnd, uses } from "../abi/access";
 import { addBit, clearBits, getBits, hasBit } from "../abi/bits";
 import {
+  EDITS_AT_QUERY,
   GROUP,
   HIDDEN,
-  LAST_ORDER_EDITS,
-  ORDER_EDITS,
-  ORDER_WORK,
-  USES_CHILD_ORDER,
   USES_GLOBAL_Z,
   USES_HIDDEN,
+  WORK_PER_EDIT,
 } from "../abi/constants";
 import { column, scratch, shared } from "../abi/layout";
 import { lowestSlot } from "../abi/masks";
 import { floatKey, keyOf, PAIR_BYTES, sortPairs } from "../math/sort";
 import { childOrderOf, listLinked, pushSorted, sortSiblings, writeRun } from "./siblings";
 import { spanOf } from "./spans";
-import { updateWholeOrder } from "./whole";
+import { editsSince, updateWholeOrder } from "./whole";
 
 /** A parent of more children than this does not have them found by their links. */
 const WIDE = 32;
@@ -154,9 +142,8 @@ export function orderKept(top: i32, kept: i32): i32 {
     setInt(shared.ranks, group >> 6, rank);
     rank += <i32>popcnt(getBits(shared.kept, group));
   }
-  const isEdited = getState(ORDER_EDITS) != getState(LAST_ORDER_EDITS) || uses(USES_CHILD_ORDER);
-  setState(LAST_ORDER_EDITS, getState(ORDER_EDITS));
-  const cost = slotEnd() + (isEdited ? PLACING_COST * getState(ORDER_WORK) : 0);
+  const work = getFloat(column.state, WORK_PER_EDIT) * editsSince(EDITS_AT_QUERY);
+  const cost = slotEnd() + PLACING_COST * <i32>min(work, <f32>slotEnd());
   const count = top == 0 && kept * KEPT_COST > cost ? orderMany() : orderFew(top, kept);
   assert(count <= kept, "a node that is drawn twice");
   return sortByGlobalZ(count, shared.list);

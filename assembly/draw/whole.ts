@@ -10,13 +10,24 @@ import {
   getState,
   hasDrawFlag,
   parentOf,
+  setFloat,
   setInt,
   setState,
   slotEnd,
   uses,
 } from "../abi/access";
 import { addBit, clearBits, hasBit } from "../abi/bits";
-import { BY_Y_ASCENDING, FEATURES, HIDDEN, LOST, ORDER_WORK, USES_ORDER } from "../abi/constants";
+import {
+  BY_Y_ASCENDING,
+  FEATURES,
+  HIDDEN,
+  LOST,
+  EDITS_AT_UPDATE,
+  ORDER_EDITS,
+  USES_CHILD_ORDER,
+  WORK_PER_EDIT,
+  USES_ORDER,
+} from "../abi/constants";
 import { column, shared } from "../abi/layout";
 import { PAIR_BYTES } from "../math/sort";
 import { childOrderOf, listLinked, pushSorted, sortSiblings, writeRun } from "./siblings";
@@ -24,6 +35,13 @@ import { isDrawnBehind, SCATTERED, spanOf } from "./spans";
 
 /** The children of a parent of one slot in this many are found faster by a scan than by their links. */
 const SCANNING_SHARE = 16;
+
+/** The edits since an entry of the state was last given to this. An order by y counts as one more. */
+export function editsSince(entry: i32): f32 {
+  const edits = <u32>(getState(ORDER_EDITS) - getState(entry));
+  setState(entry, getState(ORDER_EDITS));
+  return <f32>edits + <f32>uses(USES_CHILD_ORDER);
+}
 
 /** Lists the children of a parent of many in `shared.pairs`, ascending. Returns the address after them. */
 function scanChildren(node: i32): usize {
@@ -131,7 +149,8 @@ export function updateWholeOrder(): i32 {
   const count = <i32>((out - shared.picks) >> 2);
   for (; open >= 0; open = parentOf(open)) close(open, count);
   // Building the first order says nothing of what keeping it up will cost.
-  if (uses(USES_ORDER)) setState(ORDER_WORK, work);
+  const edits = max<f32>(editsSince(EDITS_AT_UPDATE), 1);
+  if (uses(USES_ORDER)) setFloat(column.state, WORK_PER_EDIT, <f32>work / edits);
   setState(FEATURES, getState(FEATURES) | USES_ORDER);
   memory.copy(column.order, shared.picks, count << 2);
   return count;
