@@ -31,6 +31,8 @@ export { updateLocal } from "./local/stage";
 export { displayedSlot } from "./local/ticks";
 export { cosine, direction, sine, tangent } from "./math/trig";
 export { worldPositions } from "./pose/positions";
+export { lookAtListed } from "./pose/look";
+export { areQuaternions, placeListed } from "./pose/place";
 export { listReported, report } from "./propagate/changes";
 export { inheritedMatrix, prepare } from "./propagate/compose";
 export { markListed, markRange } from "./propagate/marks";

@@ -68,6 +68,13 @@ export interface Quaternion extends Point3 {
   w: number;
 }
 
+export interface LookAtOptions {
+  /** The node's axis that is to point at the target: `'+x'` by default in 2D, and `'+z'` in 3D. */
+  axis?: "+x" | "-x" | "+y" | "-y" | "+z" | "-z";
+  /** In 3D, the world direction that the node's +y stays near: (0, 1, 0) by default. */
+  up?: PointLike;
+}
+
 export interface Size {
   width: number;
   height: number;

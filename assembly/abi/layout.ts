@@ -118,6 +118,7 @@ export declare namespace scratch {
   const planes: usize;
   const matrix: usize;
   const block: usize;
+  const frame: usize;
   /** Not an address, but the first of a group of spare slots, which takes blended poses. */
   const poseSlot: i32;
 }

@@ -31,6 +31,19 @@ export interface Kernel {
   teleport(node: number): void;
   teleportListed(list: Address, count: number): void;
 
+  // pose/
+  lookAtListed(
+    count: number,
+    points: Address,
+    step: number,
+    axis: number,
+    sign: number,
+    up: Address,
+    spare: Address,
+  ): number;
+  placeListed(count: number, points: Address, turns: Address, spare: Address): number;
+  areQuaternions(values: Address, count: number): Bool;
+
   // graph/
   attach(node: number, parent: number): void;
   move(node: number, parent: number): void;

@@ -17,7 +17,7 @@ import type {
   View,
 } from "../types.js";
 import { open } from "./core.js";
-import { SceneNodes } from "./nodes.js";
+import { ScenePoses } from "./poses.js";
 
 /** `pack` takes a `PackOptions<View>`, whose `cull` may also be a matrix. */
 export interface PackOptions<Cull extends View = Rect> {
@@ -55,7 +55,7 @@ export interface InViewOptions {
   out?: Uint32Array;
 }
 
-export class SceneDrawing<S extends Space, R extends RotationMode, V> extends SceneNodes<S, R, V> {
+export class SceneDrawing<S extends Space, R extends RotationMode, V> extends ScenePoses<S, R, V> {
   #queries = new Queries();
   #packer = new Packer(true);
 

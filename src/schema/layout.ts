@@ -139,6 +139,7 @@ function takeScratch(take: Take) {
     planes: floats(32),
     matrix: floats(16),
     block: floats(128),
+    frame: floats(36),
   };
 }
 

@@ -70,7 +70,10 @@ export function getWorldPosition(store: Store, index: number, out: Point3): Poin
 
 /** The matrix from the world to the space that the node's position is in. */
 export function intoParent(store: Store, call: string, index: number, out: Matrix): Matrix {
-  if (invertInherited(store, index, out) !== null) return out;
+  return invertInherited(store, index, out) ?? refuseSingular(store, call, index);
+}
+
+export function refuseSingular(store: Store, call: string, index: number): never {
   throw new SceneError(
     "SINGULAR",
     `${call}: the world matrix of the parent, node ${store.columns.parent[index]}, has no inverse; ` +

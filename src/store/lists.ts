@@ -115,8 +115,8 @@ export class EntryValues {
     return this;
   }
 
-  /** The second step, once the list has been read. The values are not checked. */
-  resolve(store: Store, call: string, name: string, list: CheckedList): this {
+  /** The second step, once the list has been read. The values, `width` an entry, are not checked. */
+  resolve(store: Store, call: string, name: string, list: CheckedList, width = 1): this {
     const given = this.#given;
     this.#given = undefined;
     if (given === undefined) return this;
@@ -127,11 +127,14 @@ export class EntryValues {
       return this;
     }
     this.values = given as ColumnValues;
-    if (this.values.length !== list.length)
-      refuse(call, name, `exactly as long as the list, ${list.length}`, given);
+    const length = width * list.length;
+    if (this.values.length !== length) {
+      const times = width === 1 ? "" : ` ${width} times`;
+      refuse(call, name, `exactly${times} as long as the list, ${length}`, given);
+    }
     if (given.buffer !== store.floats.buffer) return this;
     // A view of the scene, which the call may change.
-    this.values = this.#take(list.length);
+    this.values = this.#take(length);
     this.values.set(given as ColumnValues);
     return this;
   }
