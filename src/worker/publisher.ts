@@ -10,8 +10,8 @@ import {
 } from "../checks.js";
 import { SceneError } from "../errors.js";
 import type { Scene as SceneOf } from "../scene/scene.js";
-import type { Packed, RotationMode, Space } from "../types.js";
-import type { Contents } from "./frame.js";
+import type { ColumnValues, Packed, RotationMode, Space } from "../types.js";
+import { codeOf, type Contents, type Writable } from "./frame.js";
 import { checkPort, type FramePort, Link, type Message } from "./link.js";
 import { SharedSender } from "./shared.js";
 import { TransferSender } from "./transfer.js";
@@ -43,6 +43,23 @@ function checkPacked(count: number, indices: Uint32Array, matrices: Float32Array
   }
 }
 
+function checkColors(count: number, colors: Uint8Array): void {
+  if (typedArrayKind(colors) !== "Uint8Array" || colors.length !== 4 * count)
+    refuse("publish", "packed.colors", `a Uint8Array of ${4 * count}`, colors);
+}
+
+function readColumns(count: number, columns: readonly ColumnValues[], out: ColumnValues[]) {
+  if (!Array.isArray(columns)) refuse("publish", "packed.columns", "an array", columns);
+  const { length } = columns;
+  for (let i = 0; i < length; i++) {
+    const values = (out[i] = columns[i] as ColumnValues);
+    if (codeOf(values) < 0 || values.length !== count)
+      refuse("publish", "each of packed.columns", `a typed array of ${count} numbers`, values);
+  }
+  out.length = length;
+  return out;
+}
+
 function createSender(link: Link, transport: FrameTransport | undefined): Sender {
   if (transport === "transfer") return new TransferSender(link);
   try {
@@ -68,7 +85,9 @@ export class FramePublisher {
   /** The used part of `views.world`, kept so that a steady frame allocates nothing. */
   #world: (Contents & { readonly source: Float32Array }) | undefined;
   /** What was read from the last result of `pack()`, kept for the same reason. */
-  #packed: { -readonly [Field in keyof Contents]: Contents[Field] } | undefined;
+  #packed: Writable<Contents> | undefined;
+  /** Room for its columns. A getter that publishes in its turn finds none, and makes its own. */
+  #spareColumns: ColumnValues[] | undefined;
   #tick = 0;
 
   constructor(scene: Scene, port: FramePort, options?: FramePublisherOptions) {
@@ -107,13 +126,22 @@ export class FramePublisher {
       return;
     }
     checkObject("publish", "the result of pack()", packed);
-    const { count, indices, matrices } = packed;
+    const { count, indices, matrices, colors, columns: given } = packed;
     checkPacked(count, indices, matrices);
+    if (colors !== undefined) checkColors(count, colors);
+    let columns: ColumnValues[] | undefined;
+    if (given !== undefined) {
+      const room = this.#spareColumns ?? [];
+      this.#spareColumns = undefined;
+      this.#spareColumns = columns = readColumns(count, given, room);
+    }
     if (!this.#refresh()) return;
     const contents = (this.#packed ??= { count, indices, matrices });
     contents.count = count;
     contents.indices = indices;
     contents.matrices = matrices;
+    contents.colors = colors;
+    contents.columns = columns;
     this.#send(contents);
   }
 
@@ -155,6 +183,6 @@ export class FramePublisher {
 
   #release(): void {
     this.#link.close();
-    this.#sender = this.#world = this.#packed = undefined;
+    this.#sender = this.#world = this.#packed = this.#spareColumns = undefined;
   }
 }

@@ -31,10 +31,14 @@ function startPublisher(options) {
   return { worker, progress, stallUntil, exited: once(worker, "exit") };
 }
 
-function checkWhole({ tick, count, matrices }) {
+function checkWhole({ tick, count, matrices, colors, columns }) {
   if (matrices.length !== count * 6) throw new Error(`frame ${tick} has the wrong length`);
   for (let i = 4; i < matrices.length; i += 6) {
     if (matrices[i] !== tick) throw new Error(`frame ${tick} holds part of frame ${matrices[i]}`);
+  }
+  for (let i = 0; colors && i < count; i++) {
+    if (256 * colors[4 * i + 1] + colors[4 * i + 2] !== tick || columns[0][i] !== tick)
+      throw new Error(`frame ${tick} holds another's colours or columns`);
   }
 }
 
@@ -61,6 +65,14 @@ describe.each(["shared", "transfer"])("%s transport", (transport) => {
   test("frames stay whole while the scene grows", async () => {
     const { worker } = startPublisher({ transport, frameCount: 500, growBy: 100 });
     expect(await readAll(new FrameReader(worker))).toMatchObject({ tick: 500, count: 50_501 });
+  });
+
+  test("colours and columns are never torn, flat out and while the scene grows", async () => {
+    const options = { transport, frameCount: 3000, growBy: 1, packs: true };
+    const { tick, colors, columns } = await readAll(
+      new FrameReader(startPublisher(options).worker),
+    );
+    expect([tick, colors.length, columns[0].length]).toEqual([3000, 4 * 3500, 3500]);
   });
 
   test("a stalled reader keeps its frame, and little queues up for it", async () => {

@@ -66,6 +66,61 @@ describe.each(["shared", "transfer"])("%s transport", (transport) => {
     expect(await reader.next()).toMatchObject({ count: 302, indices: null });
   });
 
+  test("colours and columns of every type come and go with the frames that have them", async () => {
+    const { scene, publisher, reader } = setUp();
+    const types = [Int8Array, Uint8Array, Uint8ClampedArray, Int16Array, Uint16Array];
+    types.push(Float64Array, Int32Array, Uint32Array, Float32Array);
+    const columns = types.map((type) => scene.column(type.name, type));
+    for (let i = 0; i < 300; i++) {
+      const { index } = scene.createNode({ width: 3, height: 4, tint: 999 * i, alpha: i / 300 });
+      for (const { values } of columns) values[index] = 1000.1 * i - 5000;
+    }
+    const cull = { x: 900, y: 900, width: 1, height: 1 };
+    const all = { colors: true, columns };
+    const requests = [all, {}, { columns: [] }, { colors: true }, { ...all, cull }, { columns }];
+    for (const [i, options] of requests.entries()) {
+      const packed = scene.pack(options);
+      publisher.publish(packed);
+      expect(await reader.next()).toStrictEqual({ tick: i + 1, ...packed });
+    }
+    publisher.publish();
+    expect(Object.keys(await reader.next())).toEqual(["tick", "count", "indices", "matrices"]);
+  });
+
+  test("colours and columns outlast a next() that was already pending", async () => {
+    const { scene, node, publisher, reader } = setUp();
+    const hp = scene.column("hp", Int16Array);
+    const publish = (value) => {
+      node.tint = hp.values[node.index] = value;
+      publisher.publish(scene.pack({ colors: true, columns: [hp] }));
+    };
+    publish(1);
+    await reader.next();
+    const pending = reader.next();
+    const { colors, columns } = reader.latest();
+    for (let value = 2; value < 9; value++) {
+      publish(value);
+      await pending;
+      await settle();
+    }
+    expect([...colors, ...columns[0]]).toEqual([0, 0, 1, 255, 1]);
+  });
+
+  test.each([
+    { colors: new Uint8Array(3) },
+    { colors: new Float32Array(4) },
+    { colors: null },
+    { columns: new Uint8Array(1) },
+    { columns: [[1]] },
+    { columns: [new Uint8Array(2)] },
+    { columns: [new BigInt64Array(1)] },
+  ])("bad colours or columns are refused, and take no tick: %#", async (extra) => {
+    const { scene, publisher, reader } = setUp();
+    expect(() => publisher.publish({ ...scene.pack(), ...extra })).toThrow(/packed\.col/);
+    publisher.publish();
+    expect((await reader.next()).tick).toBe(1);
+  });
+
   test("publishing leaves the change set to update()", () => {
     const { scene, node, step } = setUp();
     scene.update();

@@ -12,19 +12,27 @@ const {
   frameCount = Infinity,
   growBy = 0,
   yields = true,
+  /** Publishes the result of `pack()`, with the tick in the colours and in a column too. */
+  packs = false,
   ending = "close",
   /** Shared, so that a thread that is not reading its messages can follow the ticks. */
   progress = new Int32Array(1),
 } = workerData;
 
 const scene = new Scene();
-scene.createNodes(nodeCount);
+const sprite = { width: 1, height: 1, anchorX: 0 };
+scene.createNodes(nodeCount, sprite);
+const ticks = scene.column("tick", Float64Array);
 const publisher = new FramePublisher(scene, port, { transport });
 
 for (let tick = 1; tick <= frameCount && !publisher.closed; tick++) {
-  scene.createNodes(growBy);
+  scene.createNodes(growBy, sprite);
   scene.root.x = tick;
-  publisher.publish();
+  if (packs) {
+    scene.root.tint = tick;
+    ticks.values.fill(tick);
+  }
+  publisher.publish(packs ? scene.pack({ colors: true, columns: [ticks] }) : undefined);
   Atomics.store(progress, 0, tick);
   if (yields) await turn();
 }
