@@ -7,6 +7,7 @@
 // than one is), and then REGULAR, SINGULAR, or EDGE_ON if the plane is a line when seen along z.
 
 import {
+  getByte,
   getFloat,
   getFour,
   getInt,
@@ -22,6 +23,7 @@ import { clearBits, getBits, setBits } from "../abi/bits";
 import {
   BLENDED,
   COLLAPSED_COUNT,
+  CREATOR,
   FEATURES,
   GROUP,
   HAS_ADDITIONAL,
@@ -31,9 +33,10 @@ import {
   TICK_REST,
   USES_AREA,
 } from "../abi/constants";
-import { column, is3d, shared } from "../abi/layout";
+import { column, is3d, shared, trait } from "../abi/layout";
 import { blocksOf, liveSlots, lowestSlot, slotsWith } from "../abi/masks";
 import { skewBits } from "../local/inputs";
+import { updateLocal } from "../local/stage";
 import { displayedSlot } from "../local/ticks";
 import { add, mul, sub, zero } from "../math/lanes";
 import { axisOf, matrixAt, worldOf } from "../math/matrices";
@@ -68,12 +71,22 @@ function volume(vector: v128, a: v128, b: v128, share: f32): f32 {
   return abs(sum) <= share * size ? 0 : sum;
 }
 
+function isFlatMatrix(matrix: usize, share: f32): bool {
+  return volume(unitAxis(matrix, 0), unitAxis(matrix, 1), unitAxis(matrix, 2), share) == 0;
+}
+
 export function isCollapsed(node: i32): bool {
+  const skewX = getFloat(column.skewX, node);
+  const skewY = getFloat(column.skewY, node);
+  if (is3d && trait.formula == CREATOR && (skewX != 0 || skewY != 0)) {
+    // This skew leaves the z row alone, so on a tilted node it is no factor that can be judged apart.
+    if (getByte(column.dirty, node)) updateLocal(node);
+    const local = matrixAt(column.local, node, true);
+    if (getFloat(local, 2) != 0 || getFloat(local, 6) != 0) return isFlatMatrix(local, NOISE);
+  }
   const posed = displayedSlot(node);
   if (getFloat(column.scaleX, posed) == 0 || getFloat(column.scaleY, posed) == 0) return true;
   if (is3d && getFloat(column.scaleZ, posed) == 0) return true;
-  const skewX = getFloat(column.skewX, node);
-  const skewY = getFloat(column.skewY, node);
   if (skewX != 0 && skewY != 0 && abs(1 - <f64>tangent(skewX) * tangent(skewY)) <= SINGULAR_BELOW)
     return true;
   if (
@@ -82,8 +95,7 @@ export function isCollapsed(node: i32): bool {
   )
     return true;
   if (!hasFlag(node, HAS_ADDITIONAL)) return false;
-  const a = matrixAt(column.additional, node, is3d);
-  return volume(unitAxis(a, 0), unitAxis(a, 1), unitAxis(a, 2), SINGULAR_BELOW) == 0;
+  return isFlatMatrix(matrixAt(column.additional, node, is3d), SINGULAR_BELOW);
 }
 
 /** The adjugate of a 3D matrix, applied to `vector`. It is the inverse, but for a factor. */
@@ -117,7 +129,8 @@ function firstLoss(node: i32): v128 {
     const other = throughAdjugate(local, axisOf(worldOf(-1), axis, true));
     if (lengthOf(other) > lengthOf(lost)) lost = other;
   }
-  return lossOf(lost, kind);
+  const isNoise = f32x4.le(f32x4.abs(lost), f32x4.splat(NOISE * lengthOf(lost)));
+  return lossOf(v128.andnot(lost, isNoise), kind);
 }
 
 /** What a node that inherits only a part of its parent's matrix keeps of that one's loss. */
