@@ -1,0 +1,162 @@
+import { Euler, PerspectiveCamera } from "three";
+import { describe, expect, test } from "vitest";
+import { range } from "../support/random.js";
+import { KINDS } from "../support/reference.js";
+import { judgeFor } from "./geometry.js";
+import { Session } from "./session.js";
+
+const EVERYWHERE = { x: -1e9, y: -1e9, width: 2e9, height: 2e9 };
+
+function anyRect({ around, oneOf }) {
+  const size = oneOf([10, 100, 200, 900]);
+  return { x: around(400) - size / 2, y: around(400) - size / 2, width: size, height: size };
+}
+
+function anyView(session) {
+  const { around, oneOf, whole } = session;
+  if (whole(3)) return anyRect(session);
+  const camera = new PerspectiveCamera(oneOf([15, 70]), 1.5, 50, oneOf([450, 1500]));
+  camera.position.set(around(400), around(400), 400);
+  camera.setRotationFromEuler(new Euler(around(6) / 10, around(6) / 10, around(3)));
+  camera.updateMatrixWorld();
+  return camera.projectionMatrix.multiply(camera.matrixWorldInverse).elements;
+}
+
+/** `actual` is `order`, but for what is out, and perhaps for what is in doubt. */
+function expectKept(actual, order, verdictOf) {
+  const kept = new Set(actual);
+  const expected = order.filter((index) => verdictOf(index) + +kept.has(index) > 0);
+  expect(actual.join()).toBe(expected.join());
+}
+
+function checkPack(session, cull) {
+  const { scene, model, kind, whole } = session;
+  const under = whole(4) ? 0 : session.anyParent();
+  const layout = session.oneOf(["affine", "mat4"]);
+  const colors = whole(2) > 0;
+  const packed = scene.pack({ cull, layout, colors, under: scene.node(under) });
+
+  const worldOf = session.worlds();
+  const { quad, sphere, quadOf } = judgeFor(kind, cull ?? EVERYWHERE);
+  const judge = (how, index) => how(model.nodes.get(index), worldOf(index));
+  const spheres = new Map([[-1, 1]]);
+  const judgeSpheres = (index) => {
+    if (spheres.has(index)) return spheres.get(index);
+    const { parent, cullRadius } = model.nodes.get(index);
+    const own = cull && cullRadius > 0 ? judge(sphere, index) : 1;
+    return spheres.set(index, Math.min(own, judgeSpheres(parent))).get(index);
+  };
+  const order = model.drawOrder().filter((index) => model.chain(index).includes(under));
+  expectKept(packed.indices, order, (index) =>
+    judgeSpheres(index) < 0 ? -1 : Math.min(judgeSpheres(index), judge(quad, index)),
+  );
+
+  const entries = layout === "mat4" ? range(0, 16) : [0, 1, 4, 5, 12, 13];
+  const isWrong = (index, place) => {
+    const matrix = judge(quadOf, index);
+    const slack = 1e-5 * Math.max(...matrix.map(Math.abs));
+    const isOff = (entry, k) =>
+      !(Math.abs(packed.matrices[place * entries.length + k] - matrix[entry]) <= slack);
+    const isMiscolored = (value, k) => !(Math.abs(packed.colors[4 * place + k] - value) <= 0.501);
+    return entries.some(isOff) || (colors && model.color(index).some(isMiscolored));
+  };
+  expect([...packed.indices].filter(isWrong)).toEqual([]);
+  return packed.count;
+}
+
+function checkInView(session) {
+  const { scene, model, kind } = session;
+  const view = anyView(session);
+  const under = session.whole(2) ? undefined : session.anyParent();
+  const found = scene.inView(view, { under: under === undefined ? under : scene.node(under) });
+  const worldOf = session.worlds();
+  const { sphere } = judgeFor(kind, view);
+  const ascending = model.drawOrder().sort((a, b) => a - b);
+  expectKept(found, ascending, (index) => {
+    const node = model.nodes.get(index);
+    const counts = node.cullRadius > 0 && node.parent === (under ?? node.parent);
+    return counts ? sphere(node, worldOf(index)) : -1;
+  });
+}
+
+function checkRect(session) {
+  const { scene, model, kind } = session;
+  const rect = anyRect(session);
+  const found = scene.queryRect(rect);
+  const worldOf = session.worlds();
+  const { quad } = judgeFor(kind, rect);
+  expectKept(found, model.drawOrder(), (index) => quad(model.nodes.get(index), worldOf(index)));
+}
+
+function checkPick(session) {
+  const { scene, twin, model } = session;
+  const point = twin.node(session.anyNode()).getWorldPosition();
+  const covers = (index) => twin.node(index).containsPoint(point);
+  expect(scene.pick(point)?.index).toBe(model.drawOrder().findLast(covers));
+}
+
+function checkRead({ scene, twin, anyNode }) {
+  const index = anyNode();
+  expect(scene.node(index).getWorldMatrix()).toEqual(twin.node(index).getWorldMatrix());
+}
+
+function checkUpdate({ scene, twin }) {
+  expect(scene.update()).toBe(twin.update());
+  expect(scene.changedRange).toEqual(twin.changedRange);
+  expect(scene.changedIndices().join()).toBe(twin.changedIndices().join());
+  const size = scene.space === "3d" ? 16 : 6;
+  for (const name of ["local", "world"]) {
+    const [ours, theirs] = [scene.views[name], twin.views[name]];
+    // A free slot's local matrix is whatever was left there.
+    const counts = (i) => name === "world" || scene.isAlive(Math.floor(i / size));
+    const at = ours.findIndex((value, i) => value !== theirs[i] && counts(i));
+    expect(ours[at], `${name}[${at}]`).toBe(theirs[at]);
+  }
+}
+
+function checkOrder({ scene, model }) {
+  expect(scene.drawOrder().join()).toBe(model.drawOrder().join());
+}
+
+/** Returns how many quads the culled packs held. */
+function play(session, steps) {
+  let packedCount = 0;
+  const cull = () => (packedCount += checkPack(session, anyView(session)));
+  // Most of these leave stale what is out of view, so that it stays so through several edits.
+  const lazy = [cull, cull, cull, checkInView, checkOrder, checkRead];
+  const checks = [...lazy, ...lazy, checkPack, checkRect, checkPick, checkUpdate];
+  for (let step = 0; step < steps; step++) {
+    for (let edits = session.whole(4); edits > 0; edits--) session.edit();
+    session.oneOf(checks)(session);
+  }
+  checkUpdate(session);
+  return packedCount;
+}
+
+const SEEDS = Number(process.env.DRAW_SEEDS ?? 1);
+
+describe.each([...KINDS, { convention: "creator", space: "3d", rotationMode: "quaternion" }])(
+  "$convention in $space $rotationMode",
+  (kind) => {
+    const first = 1000 * (KINDS.indexOf(kind) + 1);
+    test.each([
+      { size: "small", rigs: 3, steps: 40, shares: [0, 0.15, 0.3, 0.5, 1] },
+      { size: "large", rigs: 150, steps: 20, shares: [0.3, 1] },
+    ])(
+      "a $size scene is ordered, coloured and culled as the model is",
+      ({ rigs, steps, shares }) => {
+        let packedCount = 0;
+        for (const run of range(0, SEEDS * shares.length)) {
+          const session = new Session(kind, first + rigs + run, shares[run % shares.length]);
+          session.populate(rigs);
+          try {
+            packedCount += play(session, steps);
+          } catch (cause) {
+            throw new Error(`Run ${run} differs from the model`, { cause });
+          }
+        }
+        expect(packedCount).toBeGreaterThan(100);
+      },
+    );
+  },
+);
