@@ -29,6 +29,7 @@ export { areWithin, isWithin, listRange, scatter } from "./graph/lists";
 export { leastTurnsOf, quaternionsOfTurns } from "./local/euler";
 export { updateLocal } from "./local/stage";
 export { displayedSlot } from "./local/ticks";
+export { sortPairs } from "./math/sort";
 export { cosine, direction, sine, tangent } from "./math/trig";
 export { worldPositions } from "./pose/positions";
 export { lookAtListed } from "./pose/look";

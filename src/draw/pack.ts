@@ -53,7 +53,8 @@ export class Packer {
     checkBoolean(CALL, "colors", colors);
     if (given !== undefined && !Array.isArray(given))
       refuse(CALL, "columns", "an array of Columns", given);
-    const columns = given?.map((face) => store.userColumns.behind(CALL, "each of columns", face));
+    const columns =
+      given && Array.from(given, (face) => store.userColumns.behind(CALL, "each of columns", face));
     store.checkOpen(CALL);
     const kind =
       cull === undefined

@@ -3,7 +3,6 @@
 import {
   ORDER_EDITS,
   PASSES,
-  RAY_VIEW,
   USES_CHILD_ORDER,
   USES_CULL_RADIUS,
 } from "../../assembly/abi/constants.js";
@@ -21,7 +20,8 @@ import type { NodeObject } from "../store/objects.js";
 import { Result } from "../store/result.js";
 import type { Store } from "../store/store.js";
 import type { Point, Point3, PointLike, Rect, View } from "../types.js";
-import { findDrawn } from "./search.js";
+import { findHits } from "./ray.js";
+import { RectSearch } from "./rect-search.js";
 import { readRect, readView, setRect } from "./view.js";
 
 type Filter = (node: NodeObject) => unknown;
@@ -35,6 +35,7 @@ export class Queries {
   readonly #drawn = new Result<Uint32Array>(Uint32Array);
   readonly #queried = new Result<Uint32Array>(Uint32Array);
   readonly #inView = new Result<Uint32Array>(Uint32Array);
+  readonly #rects = new RectSearch();
   /** The last draw order, and the counters of the kernel's state that it is good for. */
   #order: Uint32Array | undefined;
   #orderEdits = 0;
@@ -57,7 +58,8 @@ export class Queries {
   }
 
   queryRect(store: Store, rect: Rect, out: Uint32Array | undefined): Uint32Array {
-    const count = findDrawn(store, readRect(store, "queryRect", rect));
+    readRect(store, "queryRect", rect);
+    const count = this.#rects.find(store);
     return this.#queried.copy("queryRect", store.shared.picks, count, out);
   }
 
@@ -80,7 +82,8 @@ export class Queries {
 
     const { kernel, shared } = store;
     const reach = kernel.reachOf(x, y);
-    const near = findDrawn(store, setRect(store, x - reach, y - reach, x + reach, y + reach));
+    setRect(store, x - reach, y - reach, x + reach, y + reach);
+    const near = this.#rects.find(store);
     const count = kernel.keepCovering(shared.picks.byteOffset, near, x, y);
     return this.#lastAccepted(store, count, filter)?.node ?? null;
   }
@@ -100,35 +103,20 @@ export class Queries {
     const { x, y, z } = readPoint(call, direction, { x: 0, y: 0, z: 0 });
     store.checkOpen(call);
     if (!store.is3d) refuseIn2d(call, "a ray needs a 3D scene, where a 2D one has pick()");
-    const length = Math.sqrt(x * x + y * y + z * z);
-    if (length === 0) refuse(call, "the direction's length", "above 0", 0);
+    // Dividing by this first keeps the squares of a tiny direction from vanishing.
+    const size = Math.max(Math.abs(x), Math.abs(y), Math.abs(z));
+    if (size === 0) refuse(call, "the direction's length", "above 0", 0);
+    const [dx, dy, dz] = [x / size, y / size, z / size];
+    const length = Math.sqrt(dx * dx + dy * dy + dz * dz);
+    const unit = { x: dx / length, y: dy / length, z: dz / length };
 
-    const { view, picks } = store.shared;
-    new Float64Array(view.buffer, view.byteOffset, 7).set([
-      from.x,
-      from.y,
-      from.z,
-      x / length,
-      y / length,
-      z / length,
-      maxDistance,
-    ]);
-    // The nearest goes last. Coplanar quads round their distances each its own way, which float32 hides.
-    const hits = Array.from(picks.subarray(0, findDrawn(store, RAY_VIEW)), (index) => ({
-      index,
-      distance: store.kernel.distanceOnRay(index),
-    }));
-    hits.sort((a, b) => Math.fround(b.distance) - Math.fround(a.distance));
-    hits.forEach(({ index }, i) => (picks[i] = index));
+    const hits = findHits(store, from, unit, maxDistance).reverse();
+    hits.forEach(({ index }, i) => (store.shared.picks[i] = index));
     const hit = this.#lastAccepted(store, hits.length, filter);
     if (hit === undefined) return null;
-    const distance = hits[hit.place].distance + 0;
-    const along = distance / length;
-    return {
-      node: hit.node,
-      distance,
-      point: { x: from.x + x * along, y: from.y + y * along, z: from.z + z * along },
-    };
+    const { distance } = hits[hit.place];
+    const along = (axis: keyof Point3): number => from[axis] + unit[axis] * distance;
+    return { node: hit.node, distance, point: { x: along("x"), y: along("y"), z: along("z") } };
   }
 
   /** The last of the nodes in `shared.picks` that the filter accepts. */

@@ -9,6 +9,7 @@ export interface Kernel {
   cosine(degrees: number): number;
   tangent(degrees: number): number;
   direction(x: number, y: number): number;
+  sortPairs(start: Address, end: Address): void;
 
   // local/
   updateLocal(index: number): void;
