@@ -183,6 +183,11 @@ export class Viewport {
     return this.screenToGL(point, pointOut("pointerToGL", out));
   }
 
+  /** Vue leaves an object with a tag of its own unwrapped, and a proxy cannot reach private fields. */
+  get [Symbol.toStringTag](): string {
+    return "Viewport";
+  }
+
   #flip(call: string, point: Point, out: Point | undefined): Point {
     checkObject(call, "the point", point);
     const { x, y } = point;

@@ -167,3 +167,11 @@ test("a stray write to views.parent is reported, and cannot hang the kernel", ()
   expect(scene.node(2).getWorldPosition().x).toBe(1);
   expect(scene.validate().map((problem) => problem.index)).toEqual([0, 1, 2]);
 });
+
+test("the first changed range starts at the root, which has never been uploaded", () => {
+  const scene = new Scene();
+  scene.createNodes(2);
+  expect([scene.update(), { ...scene.changedRange }]).toEqual([2, { start: 0, end: 3 }]);
+  scene.node(2).x = 1;
+  expect([scene.update(), scene.changedRange]).toEqual([1, { start: 2, end: 3 }]);
+});

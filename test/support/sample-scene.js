@@ -1,4 +1,4 @@
-import { Scene } from "worldmatrix";
+import { Prefab, Scene } from "worldmatrix";
 
 /**
  * A scene that uses everything a snapshot holds. test/fixtures/snapshot-1-*.bin are snapshots of
@@ -21,5 +21,25 @@ export function sampleScene(space) {
   scene.createNode({ parent: 8, width: 4, height: 4 });
   scene.node(1).zIndex = 1;
   scene.node(1).zIndex = 0;
+  return scene;
+}
+
+/** The same, with what format 2 adds. test/fixtures/snapshot-2-*.bin are snapshots of it. */
+export function richScene(options) {
+  const scene = new Scene(options);
+  scene.column("hp", Int16Array);
+  scene.column("unused", Float64Array);
+  const prefab = new Prefab([
+    { name: "top", interpolated: true, cullRadius: 9, alpha: 0.5, columns: { hp: -7 } },
+    { name: "bär 🐻", width: 4, height: 2, angle: 30, tint: 0x123456, inheritScale: false },
+    { parent: 1, width: 1, height: 1, globalZIndex: -1, inheritRotation: false, visible: false },
+  ]);
+  const layer = scene.createNode({ childOrder: "y-descending", scaleX: 2 });
+  const tops = scene.instantiate(prefab, 3, { parent: layer });
+  scene.despawn([tops[1], tops[2] + 2]);
+  scene.beginTick();
+  scene.setEach(tops, { x: 8, y: [1, 2, 3], angle: 90 });
+  scene.createNode({ zIndex: 1, childOrder: "index", ignoreAnchorPointForPosition: true });
+  scene.node(3).additionalTransform = [1, 0.5, 0, 0, 0, 2, 0, 0, 0, 0, 1, 0, 3, 4, 0, 1];
   return scene;
 }
