@@ -1,9 +1,10 @@
 // A Node's matrices, conversions and bounds.
 
-import { identity } from "../algebra/matrix.js";
+import { identity, type Matrix } from "../algebra/matrix.js";
 import { checkOut, matrixOut, pointOut, readFlatPoint, rectOut, refuse } from "../checks.js";
 import { boundsInParent, boundsInWorld, containsPoint, subtreeBounds } from "../draw/bounds.js";
 import { Viewport } from "../draw/viewport.js";
+import { checkFlatMatrix, readAffine } from "../graph/fields.js";
 import { getWorldPosition, setWorldPosition, toNode, toWorld } from "../spaces/points.js";
 import {
   invertLocal,
@@ -14,6 +15,7 @@ import {
   startAt,
   writeMatrix,
 } from "../spaces/reads.js";
+import { setLocalMatrix, setWorldMatrix } from "../spaces/set-matrix.js";
 import type { Store } from "../store/store.js";
 import type { Floats, MatrixOut, Point, Point3, Rect } from "../types.js";
 import { live, type NodeInputs, storeOf } from "./inputs.js";
@@ -49,6 +51,19 @@ function fromTouch(
   return convert(node, call, toNode, origin, viewport.screenToGL(screenPoint, given), out);
 }
 
+function setMatrix(
+  node: NodeInputs,
+  call: string,
+  how: (store: Store, call: string, index: number, matrix: Matrix) => void,
+  value: ArrayLike<number>,
+): void {
+  live(node, call);
+  const matrix = readAffine(call, "the matrix", value);
+  const index = live(node, call);
+  checkFlatMatrix(storeOf(node), call, "the matrix", matrix);
+  how(storeOf(node), call, index, matrix);
+}
+
 export class NodeSpaces extends NodeProperties {
   /** The node's own matrix, as in `views.local`, but always 4×4. */
   getLocalMatrix<T extends MatrixOut = Floats>(out?: T): T {
@@ -62,6 +77,18 @@ export class NodeSpaces extends NodeProperties {
     const index = live(this, "getWorldMatrix");
     const result = matrixOut("getWorldMatrix", out);
     return writeMatrix(result, readWorld(storeOf(this), index, scratch));
+  }
+
+  /** Sets the position, rotation, scale and skew that give this affine 4×4 matrix, as `keepWorld` does. */
+  setLocalMatrix(matrix: ArrayLike<number>): this {
+    setMatrix(this, "setLocalMatrix", setLocalMatrix, matrix);
+    return this;
+  }
+
+  /** The same for the world matrix. Throws `SINGULAR` under a singular parent. */
+  setWorldMatrix(matrix: ArrayLike<number>): this {
+    setMatrix(this, "setWorldMatrix", setWorldMatrix, matrix);
+    return this;
   }
 
   /** From node space to the space that the node's position is in. */

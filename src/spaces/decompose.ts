@@ -1,5 +1,5 @@
 // Guesses at the rotation, scale and skew that give a matrix its axes. Not every matrix has any in
-// 3D, so these only propose; keep-world.ts has the kernel try each one.
+// 3D, so these only propose; fit.ts has the kernel try each one.
 
 import { COCOS_3_2, CREATOR } from "../../assembly/abi/constants.js";
 import type { Kernel } from "../kernel/exports.js";
@@ -65,6 +65,18 @@ export function flatPose(m: Matrix, hints: Hints, skew: "skewX" | "skewY"): Pose
     ? skewFor(hints, dot(y, right), pose.scaleX, length(y))
     : skewFor(hints, dot(x, up), pose.scaleY, length(x));
   return pose;
+}
+
+/**
+ * The x-y part by two skews, at an angle of 0 or, if `upright`, 90°. This scales rows, not axes, and
+ * so undoes a parent's extreme stretch, for which any other angle is too coarse in float32.
+ */
+export function skewedPose(m: Matrix, { kernel, traits }: Hints, upright: boolean): Pose {
+  const [a, b, c, d] = upright ? [m[1], -m[0], m[5], -m[4]] : [m[0], m[1], m[4], m[5]];
+  const skews = [kernel.direction(1, c / a || 0), kernel.direction(1, b / d || 0)];
+  const [skewX, skewY] = traits.swapsSkews ? skews.reverse() : skews;
+  const angle = upright ? 90 : 0;
+  return { angle, rotationX: 0, rotationY: 0, scaleX: a, scaleY: d, scaleZ: m[10], skewX, skewY };
 }
 
 /** The cosine and sine of the direction (x, y), or of `otherwise` where that is mere noise. */

@@ -1,0 +1,214 @@
+// Gives a node the properties that make a given matrix. A fit is judged in the world, because a
+// stretched parent can magnify an error that looks like nothing in the local matrix.
+
+import { OWN_ROTATION } from "../../assembly/abi/constants.js";
+import {
+  fitsFloat32,
+  hasSameAxes,
+  identity,
+  invert,
+  type Matrix,
+  product,
+  relativeDeterminant,
+} from "../algebra/matrix.js";
+import { axisOf, dot, length, type Vector } from "../algebra/vector.js";
+import { SceneError } from "../errors.js";
+import { hasFlag, setAdditional } from "../graph/fields.js";
+import type { Store } from "../store/store.js";
+import {
+  flatPose,
+  type Hints,
+  type Pose,
+  skewedPose,
+  solidPose,
+  solidPoseWithSkews,
+} from "./decompose.js";
+import { snapped } from "./snap.js";
+import { commitTrial, trialPose, tryOrigin, tryPose } from "./trial.js";
+
+const SCALE_NAMES = ["scaleX", "scaleY", "scaleZ"] as const;
+
+// How near the axes must come, as a share of their length.
+export const UNCHANGED = 1e-7;
+const FITS_3D = 1e-5;
+/** Only a skew within a tenth of a degree of 90° is too coarse in float32 to meet this. */
+const FITS = 1e-4;
+
+export interface Goal {
+  readonly call: string;
+  readonly index: number;
+  /** The node's parent from now on, and what it inherits from that one. */
+  readonly parent: number;
+  readonly inherited: Matrix;
+  /** The local matrix is to be `target · additional`, and the second stays the node's if it can. */
+  readonly target: Matrix;
+  readonly additional: Matrix | null;
+  /** Whether the axes are right as they are. */
+  readonly keepsAxes?: boolean;
+  /** Whether to try without `additional` first. */
+  readonly prefersWhole?: boolean;
+}
+
+export function isSheared(m: Matrix): boolean {
+  return [0, 1, 2].some((axis) => {
+    const [a, b] = [axisOf(m, axis), axisOf(m, (axis + 1) % 3)];
+    return Math.abs(dot(a, b)) > 1e-6 * length(a) * length(b);
+  });
+}
+
+/** Whether an `additionalTransform` is such as a fit leaves: a shear, which shifts by rounding at most. */
+export function isRemainder(store: Store, additional: Matrix, target: Matrix): boolean {
+  const rounding = 0.01 + 1e-6 * length(axisOf(target, 3));
+  return store.is3d && isSheared(additional) && length(axisOf(additional, 3)) <= rounding;
+}
+
+/** Whether the scales that reach a node from `parent` mirror an axis. */
+function isMirrored(store: Store, index: number, parent: number, scale: Float32Array): boolean {
+  let mirrored = false;
+  for (
+    ;
+    parent >= 0 && !hasFlag(store, index, OWN_ROTATION);
+    parent = store.columns.parent[index]
+  ) {
+    mirrored = mirrored !== scale[(index = parent)] < 0;
+  }
+  return mirrored;
+}
+
+/** The node's own signs. If those mirror wrongly, the axis that its ancestors mirror is flipped. */
+function signsFor(store: Store, { index, parent }: Goal, target: Matrix): Vector {
+  const { columns } = store;
+  const signs = SCALE_NAMES.map((name): number => (columns[name][index] < 0 ? -1 : 1));
+  if (relativeDeterminant(target) * signs[0] * signs[1] * signs[2] < 0) {
+    const axis = SCALE_NAMES.findIndex(
+      (name) =>
+        isMirrored(store, index, columns.parent[index], columns[name]) !==
+        isMirrored(store, index, parent, columns[name]),
+    );
+    signs[axis >= 0 ? axis : Math.max(signs.indexOf(-1), 0)] *= -1;
+  }
+  return [signs[0], signs[1], signs[2]];
+}
+
+/** The product as the kernel makes it, with each step rounded. */
+function roundedProduct(left: Matrix, right: Matrix): Matrix {
+  return left.map((_, i) => {
+    let sum = 0;
+    for (let k = 0; k < 4; k++)
+      sum = Math.fround(sum + Math.fround(left[4 * k + (i & 3)] * right[(i & 12) + k]));
+    return sum;
+  });
+}
+
+function holdsAxes({ inherited }: Goal, local: Matrix, target: Matrix): boolean {
+  return hasSameAxes(roundedProduct(inherited, local), product(inherited, target), FITS);
+}
+
+/** The origin may be off by a share of the distances that lead to it, or of one unit. */
+function holdsOrigin(store: Store, { index, inherited }: Goal, local: Matrix, target: Matrix) {
+  const { anchorX, anchorY, width, height } = store.columns;
+  const [reached, world] = [roundedProduct(inherited, local), product(inherited, target)];
+  const size =
+    1 +
+    length(axisOf(inherited, 3)) +
+    length(axisOf(world, 3)) +
+    length(axisOf(world, 0)) * Math.abs(anchorX[index] * width[index]) +
+    length(axisOf(world, 1)) * Math.abs(anchorY[index] * height[index]);
+  return [12, 13, 14].every((i) => Math.abs(reached[i] - world[i]) <= FITS * size);
+}
+
+/** Poses that may have the axes of `target`, the most natural first. */
+function* guesses(store: Store, target: Matrix, hints: Hints): Generator<Pose> {
+  const isTilted = hints.current.rotationX !== 0 || hints.current.rotationY !== 0;
+  if (isTilted) yield solidPose(target, hints);
+  yield flatPose(target, hints, "skewX");
+  if (store.is3d && !isTilted) yield solidPose(target, hints);
+  if (store.is3d) yield solidPoseWithSkews(target, hints);
+  // Measured from the longer axis, a shear is never more than 45°.
+  yield flatPose(target, hints, "skewY");
+  yield skewedPose(target, hints, false);
+  yield skewedPose(target, hints, true);
+}
+
+/** Leaves a pose with the axes of `target` in the trial slot, if it finds one. */
+function fitAxes(store: Store, goal: Goal, target: Matrix, hints: Hints): boolean {
+  const fits = (pose: Pose): boolean => {
+    const local = tryPose(store, pose);
+    return (
+      hasSameAxes(local, target, store.is3d ? FITS_3D : FITS) && holdsAxes(goal, local, target)
+    );
+  };
+  for (const pose of guesses(store, target, hints)) {
+    const round = snapped(pose, hints.current);
+    if (fits(round) || (round !== pose && fits(pose))) return true;
+  }
+  return false;
+}
+
+/** The remainder is found through this pose's inverse, which has to be well clear of singular. */
+function regularPose(target: Matrix, hints: Hints): Pose {
+  const pose = solidPose(target, hints);
+  const largest = Math.fround(Math.max(...SCALE_NAMES.map((name) => Math.abs(pose[name])))) || 1;
+  for (const name of SCALE_NAMES) if (!(Math.abs(pose[name]) > largest / 100)) pose[name] = largest;
+  return { ...pose, skewX: 0 };
+}
+
+function checkFinite({ call, index }: Goal, m: Matrix): Matrix {
+  if (fitsFloat32(m)) return m;
+  throw new SceneError(
+    "INVALID_ARGUMENT",
+    `${call}: node ${index} would need values that are not finite in float32 to have that ` +
+      "matrix; check its scales and its parent's, and validate() the scene",
+  );
+}
+
+function refuseDistortion({ call, index, parent }: Goal): never {
+  throw new SceneError(
+    "SINGULAR",
+    `${call}: the world matrix of the parent, node ${parent}, is so near to singular that float32 ` +
+      `cannot give node ${index} that matrix under it; stretch or skew it and its ancestors less`,
+  );
+}
+
+/** Leaves the best properties in the trial slot, and returns the `additionalTransform` for them. */
+function solve(store: Store, goal: Goal): Matrix | null {
+  const { target, additional } = goal;
+  const whole = additional ? product(target, additional) : target;
+  const current = trialPose(store);
+  const { kernel, traits } = store;
+  const hintsFor = (m: Matrix): Hints => ({
+    kernel,
+    traits,
+    current,
+    signs: signsFor(store, goal, m),
+  });
+
+  const aims = [target];
+  if (additional && !goal.keepsAxes && isRemainder(store, additional, target))
+    aims.splice(goal.prefersWhole ? 0 : 1, 0, whole);
+  for (const aim of aims) {
+    if (!goal.keepsAxes && !fitAxes(store, goal, aim, hintsFor(aim))) continue;
+    if (!holdsOrigin(store, goal, checkFinite(goal, tryOrigin(store, aim)), aim))
+      refuseDistortion(goal);
+    return aim === target ? additional : null;
+  }
+  if (!store.is3d) refuseDistortion(goal);
+
+  // An earlier remainder is decomposed with the rest, so that shear does not pile up in both halves.
+  const aim = additional && isSheared(additional) ? whole : target;
+  tryPose(store, regularPose(aim, hintsFor(aim)));
+  const reached = checkFinite(goal, tryOrigin(store, target));
+  const rest = product(product(invert(identity(), reached), target), additional ?? identity());
+  const local = roundedProduct(reached, checkFinite(goal, rest).map(Math.fround));
+  if (!holdsAxes(goal, local, whole) || !holdsOrigin(store, goal, local, whole))
+    refuseDistortion(goal);
+  return rest;
+}
+
+/** The trial slot holds the node as it is. A refusal changes nothing. */
+export function fit(store: Store, goal: Goal): void {
+  checkFinite(goal, goal.target);
+  const additional = solve(store, goal);
+  commitTrial(store, goal.index);
+  setAdditional(store, goal.index, additional);
+}
