@@ -8,6 +8,11 @@ const angle = fc.oneof(number(-720, 720), fc.constantFrom(0, 90, -90, 180, 45));
 export const scale = fc.oneof(number(0.25, 2), number(-2, -0.25));
 const small = number(-1, 1);
 
+/** Of any length but zero. */
+export const quaternion = fc
+  .record({ x: small, y: small, z: small, w: small })
+  .map(({ x, y, z, w }) => ({ x, y, z, w: x || y || z ? w : w || 1 }));
+
 const additional = (space) =>
   fc
     .tuple(...Array(12).fill(small))
@@ -48,6 +53,29 @@ export const allProps = (space) => ({
   zIndex: fc.integer({ min: -2, max: 2 }),
 });
 
+const mostly = (value) => fc.nat(3).map((n) => (n > 0 ? value : !value));
+
+/** What a node has besides its local matrix. The scene needs the columns `hp` and `heat`. */
+export const traits = {
+  inheritRotation: mostly(true),
+  inheritScale: mostly(true),
+  interpolated: mostly(true),
+  name: fc.constantFrom("", "arm", "leg", "épée"),
+  alpha: number(0, 1),
+  tint: fc.nat(0xffffff),
+  cullRadius: fc.constantFrom(0, 30),
+  globalZIndex: fc.constantFrom(0, 0, -1, 1),
+  childOrder: fc.constantFrom(
+    "arrival",
+    "arrival",
+    "arrival",
+    "index",
+    "y-ascending",
+    "y-descending",
+  ),
+  columns: fc.record({ hp: fc.nat(99), heat: number(-9, 9) }, { requiredKeys: [] }),
+};
+
 /** A few of the given properties, or many. */
 export const someOf = (model) =>
   fc
@@ -60,6 +88,6 @@ export const someOf = (model) =>
 export const only = (model, ...keys) =>
   Object.fromEntries(keys.filter((key) => key in model).map((key) => [key, model[key]]));
 
-export function check(property, numRuns) {
-  fc.assert(property, { seed: 20_261_225, numRuns });
+export function check(property, numRuns, seed = 20_261_225) {
+  fc.assert(property, { seed, numRuns });
 }

@@ -1,36 +1,135 @@
-// The specification of the tree, the change set and the draw order, by brute force.
+// The specification of the tree, the slots, ticks, the change set and the draw order, by brute force.
 
-import { defaults, IDENTITY, localMatrix, product } from "./reference.js";
+import {
+  anchorOf,
+  axisLengths,
+  defaults,
+  IDENTITY,
+  inheritedMatrix,
+  localMatrix,
+  product,
+  T,
+} from "./reference.js";
+import { blend, quaternionOf, turnsOf } from "./rotations.js";
+
+const TRAITS = {
+  ...{ inheritRotation: true, inheritScale: true, interpolated: false, name: "" },
+  ...{ alpha: 1, tint: 0xffffff, cullRadius: 0, globalZIndex: 0, childOrder: "arrival" },
+};
+const TURNS = ["rotationX", "rotationY", "rotationSkewX", "rotationSkewY"];
+
+const poseOf = (props) => [
+  ...["x", "y", "z", "scaleX", "scaleY", "scaleZ"].map((name) => props[name]),
+  ...(props.quaternion ? Object.values(props.quaternion) : turnsOf(props)),
+];
 
 export class Model {
-  /** By index. Each has `props`, `parent` (an index or −1), `children` and `drawn` (sorted). */
+  /**
+   * By index. Each has an `id` for life, `props`, `columns`, `parent` (an index or −1), `children` and
+   * `drawn` (sorted). A blended node has `previous` props, and an instance's top the ids of its `members`.
+   */
   nodes = new Map();
+  fraction = 1;
+  /** Whether `setTickFraction` came after the last `beginTick`. */
+  isBetweenTicks = false;
   #touched = new Set();
   #freed = new Set();
+  #nextId = 0;
 
-  constructor(convention) {
-    this.convention = convention;
+  /** The slots from 1 up to `firstSlot` hold nodes that the model knows nothing of. */
+  constructor(kind, firstSlot = 1) {
+    this.kind = kind;
+    this.convention = kind.convention;
+    this.usesQuaternions = kind.rotationMode === "quaternion";
+    this.firstSlot = firstSlot;
     this.create(0, -1, {});
     this.#touched.clear();
   }
 
-  create(index, parent, props) {
+  lowestRun(length) {
+    let start = this.firstSlot;
+    for (let slot = start; slot < start + length; slot++)
+      if (this.nodes.has(slot)) start = slot + 1;
+    return start;
+  }
+
+  create(index, parent, given) {
+    const props = { ...defaults(this.convention), ...TRAITS };
+    if (this.usesQuaternions) {
+      for (const name of TURNS) delete props[name];
+      props.quaternion = { x: 0, y: 0, z: 0, w: 1 };
+    }
+    const columns = { hp: 0, heat: 0 };
     this.nodes.set(index, {
-      props: defaults(this.convention),
+      id: this.#nextId++,
+      props,
+      columns,
       parent: -1,
       children: [],
       drawn: [],
     });
-    this.set(index, props);
+    this.set(index, given);
     this.reparent(index, parent);
+    return index;
   }
 
-  set(index, { angle, zIndex, ...rest }) {
+  /** `orders` may list each entry's children in draw order. Returns the top. */
+  instantiate({ entries, orders = [] }, parent, props) {
+    const top = this.lowestRun(entries.length);
+    const members = entries.map(({ parent: above = 0, ...own }, offset) =>
+      this.nodes.get(this.create(top + offset, offset ? top + above : -1, own)),
+    );
+    orders.forEach((drawn, offset) => {
+      members[offset].drawn = drawn.map((child) => top + child);
+    });
+    members[0].members = members.map(({ id }) => id);
+    this.set(top, props);
+    this.reparent(top, parent);
+    return top;
+  }
+
+  /** A subtree, as `instantiate` takes it. */
+  capture(top) {
+    const indices = this.subtree(top);
+    const offsetOf = (index) => indices.indexOf(index);
+    const nodes = structuredClone(indices.map((index) => this.nodes.get(index)));
+    return {
+      entries: nodes.map(({ props, columns, parent }) => ({
+        ...props,
+        columns,
+        parent: offsetOf(parent),
+      })),
+      orders: nodes.map(({ drawn }) => drawn.map(offsetOf)),
+    };
+  }
+
+  member(top, offset) {
+    const isThere = this.nodes.has(top) && this.nodes.has(top + offset);
+    const id = offset ? this.nodes.get(top)?.members[offset] : this.nodes.get(top)?.id;
+    return isThere && this.nodes.get(top + offset).id === id ? top + offset : -1;
+  }
+
+  /** In quaternion mode, the three turns come together or not at all. */
+  set(index, { angle, zIndex, columns, ...rest }) {
     const node = this.nodes.get(index);
-    const turn = angle === undefined ? {} : { rotationSkewX: 0 - angle, rotationSkewY: 0 - angle };
-    Object.assign(node.props, turn, rest);
-    if (Object.keys({ ...turn, ...rest }).some((key) => key !== "visible"))
-      this.#touched.add(index);
+    if (angle !== undefined && this.usesQuaternions) {
+      const { rotationX, rotationY, ...others } = rest;
+      rest = {
+        ...others,
+        quaternion: quaternionOf(this.convention, [rotationX, rotationY, angle]),
+      };
+      node.isRounded = true;
+    } else if (angle !== undefined) {
+      rest = { rotationSkewX: 0 - angle, rotationSkewY: 0 - angle, ...rest };
+    }
+    const moves = (name) =>
+      name.startsWith("inherit")
+        ? rest[name] !== node.props[name]
+        : !(name in TRAITS) && name !== "visible";
+    if (Object.keys(rest).some(moves)) this.#touched.add(index);
+    if (rest.interpolated === false) this.teleport(index);
+    Object.assign(node.props, rest);
+    Object.assign(node.columns, columns);
     if (zIndex === undefined || zIndex === node.props.zIndex) return;
     const goesFirst = this.convention === "creator" && zIndex > node.props.zIndex;
     node.props.zIndex = zIndex;
@@ -42,10 +141,17 @@ export class Model {
     const old = this.nodes.get(node.parent);
     for (const list of old ? [old.children, old.drawn] : []) list.splice(list.indexOf(index), 1);
     node.parent = parent;
+    this.teleport(index);
     this.#touched.add(index);
     if (parent < 0) return;
     this.nodes.get(parent).children.push(index);
     this.#placeInDrawOrder(index, false);
+  }
+
+  setSiblingIndex(index, place) {
+    const parent = this.nodes.get(this.nodes.get(index).parent);
+    parent.children = parent.children.filter((child) => child !== index).toSpliced(place, 0, index);
+    parent.drawn = parent.children.toSorted((a, b) => this.#z(a) - this.#z(b));
   }
 
   destroy(index) {
@@ -62,25 +168,95 @@ export class Model {
     return [index, ...this.nodes.get(index).children.flatMap((child) => this.subtree(child))];
   }
 
+  beginTick() {
+    this.setTickFraction(1);
+    this.isBetweenTicks = false;
+    for (const node of this.nodes.values()) {
+      if (node.props.interpolated) node.previous = structuredClone(node.props);
+    }
+  }
+
+  setTickFraction(fraction) {
+    for (const [index, { props, previous }] of this.nodes) {
+      const isMoving = previous && poseOf(previous).some((value, i) => value !== poseOf(props)[i]);
+      if (isMoving && fraction !== this.fraction) this.#touched.add(index);
+    }
+    this.fraction = fraction;
+    this.isBetweenTicks = fraction < 1;
+  }
+
+  teleport(index) {
+    const node = this.nodes.get(index);
+    if (node.previous && this.fraction < 1) this.#touched.add(index);
+    delete node.previous;
+  }
+
+  snapshot() {
+    return structuredClone(this.nodes);
+  }
+
+  /** `isNew` if the nodes go into a scene that has had no others. */
+  restore(nodes, isNew) {
+    for (const index of this.nodes.keys()) this.#freed.add(index);
+    if (isNew) this.#freed.clear();
+    this.nodes = structuredClone(nodes);
+    this.#touched = new Set(nodes.keys());
+    this.fraction = 1;
+    this.isBetweenTicks = false;
+  }
+
+  displayed(index) {
+    const { props, previous } = this.nodes.get(index);
+    return previous && this.fraction < 1 ? blend(this.kind, previous, props, this.fraction) : props;
+  }
+
   local(index) {
-    return localMatrix(this.convention, this.nodes.get(index).props);
+    return localMatrix(this.convention, this.displayed(index));
+  }
+
+  /** What the node's local matrix is multiplied into, under that parent. */
+  inherited(index, parent = this.nodes.get(index).parent) {
+    if (parent < 0) return IDENTITY;
+    return inheritedMatrix(this.world(parent), this.#anchor(parent), this.nodes.get(index).props);
   }
 
   world(index) {
-    return index < 0
-      ? IDENTITY
-      : product(this.world(this.nodes.get(index).parent), this.local(index));
+    return product(this.inherited(index), this.local(index));
   }
 
-  /** How large the terms of each entry of the world matrix can be, which bounds its rounding. */
+  /** How large the terms of each entry of the local matrix can be, which bounds its rounding. */
+  localMagnitude(index) {
+    const props = this.displayed(index);
+    const bare = localMatrix(this.convention, { ...props, additionalTransform: null }).map(
+      Math.abs,
+    );
+    const { scaleX, scaleY, scaleZ, x, y, z, width, height } = props;
+    const axis = Math.max(1, ...bare.slice(0, 12), ...[scaleX, scaleY, scaleZ].map(Math.abs));
+    const ends = [props, this.nodes.get(index).props, this.nodes.get(index).previous ?? props];
+    const travel = ends.flatMap((end) => [end.x - x, end.y - y, end.z - z].map(Math.abs));
+    const offset = Math.max(...bare.slice(12), ...travel, 10 * axis * (width + height));
+    const bound = bare.map((v, i) => (i % 4 === 3 ? v : i < 12 ? v + axis / 4 : offset));
+    return product(bound, (props.additionalTransform ?? IDENTITY).map(Math.abs));
+  }
+
+  /** The same for the world matrix. */
   magnitude(index) {
-    if (index < 0) return IDENTITY;
     const { parent, props } = this.nodes.get(index);
-    const local = this.local(index).map(Math.abs);
-    const axis = Math.max(1, ...local.slice(0, 12));
-    const offset = Math.max(...local.slice(12), 10 * axis * (props.width + props.height));
-    const bound = local.map((v, i) => (i % 4 === 3 ? v : i < 12 ? v + axis / 4 : offset));
-    return product(this.magnitude(parent), bound);
+    if (parent < 0) return this.localMagnitude(index);
+    const whole = this.magnitude(parent);
+    if (props.inheritRotation && props.inheritScale)
+      return product(whole, this.localMagnitude(index));
+    const [sizes, lengths] = [whole, this.world(parent)].map(axisLengths);
+    const sizeOf = (axis) =>
+      props.inheritScale
+        ? sizes[axis]
+        : props.inheritRotation
+          ? sizes[axis] / (lengths[axis] + 1e-20)
+          : 1;
+    const anchor = T(...this.#anchor(parent).map(Math.abs));
+    const origin = product(whole, anchor);
+    const part = origin.map((v, i) => (i < 12 && i % 4 < 3 ? sizeOf(i >> 2) : v));
+    return product(part, anchor, this.localMagnitude(index));
   }
 
   /** The changed nodes, ascending, and the slots that have been freed. */
@@ -92,12 +268,29 @@ export class Model {
     return { changed: [...changed].sort((a, b) => a - b), freed };
   }
 
-  drawOrder(index = 0) {
+  drawOrder() {
+    const globalZ = (index) => this.nodes.get(index).props.globalZIndex;
+    return this.#treeOrder(0).sort((a, b) => globalZ(a) - globalZ(b));
+  }
+
+  #treeOrder(index) {
     const { props, drawn } = this.nodes.get(index);
     if (!props.visible) return [];
+    const sign = { index: 0, "y-ascending": 1, "y-descending": -1 }[props.childOrder];
+    const y = (child) => sign * this.displayed(child).y;
+    const compare = (a, b) => this.#z(a) - this.#z(b) || y(a) - y(b) || a - b;
+    const sorted = sign === undefined ? drawn : drawn.toSorted(compare);
     const isBehind = (child) => this.convention !== "creator" && this.#z(child) < 0;
-    const expand = (children) => children.flatMap((child) => this.drawOrder(child));
-    return [...expand(drawn.filter(isBehind)), index, ...expand(drawn.filter((c) => !isBehind(c)))];
+    const expand = (children) => children.flatMap((child) => this.#treeOrder(child));
+    return [
+      ...expand(sorted.filter(isBehind)),
+      index,
+      ...expand(sorted.filter((c) => !isBehind(c))),
+    ];
+  }
+
+  #anchor(index) {
+    return anchorOf(this.convention, this.nodes.get(index).props);
   }
 
   #z(index) {

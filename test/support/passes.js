@@ -1,14 +1,27 @@
 import { onTestFinished } from "vitest";
 
-/** Counts the sparse and the dense passes of the scenes that the current test goes on to make. */
-export function countPasses() {
-  const counts = { sparse: 0, dense: 0 };
+/** Lets `watch(exports, imports)` see or replace each kernel that the current test goes on to make. */
+function watchKernels(watch) {
   const { Instance } = WebAssembly;
   WebAssembly.Instance = function (module, imports) {
     const { exports } = new Instance(module, imports);
-    const refresh = (...args) => counts[exports.refresh(...args) ? "dense" : "sparse"]++;
-    return { exports: { ...exports, refresh } };
+    return { exports: { ...exports, ...watch(exports, imports) } };
   };
   onTestFinished(() => void (WebAssembly.Instance = Instance));
+}
+
+/** Counts the sparse and the dense passes of the scenes that the current test goes on to make. */
+export function countPasses() {
+  const counts = { sparse: 0, dense: 0 };
+  watchKernels((exports) => ({
+    refresh: (...args) => counts[exports.refresh(...args) ? "dense" : "sparse"]++,
+  }));
   return counts;
+}
+
+/** The `exports` and `imports` of the kernel of the scene that was last made or grown. */
+export function latestKernel() {
+  const latest = {};
+  watchKernels((exports, imports) => void Object.assign(latest, { exports, imports }));
+  return latest;
 }

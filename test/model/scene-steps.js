@@ -1,0 +1,96 @@
+// Steps on the whole scene: reads, passes, ticks, growth and snapshots.
+
+import { expect } from "vitest";
+import { Scene } from "worldmatrix";
+import { expectClose, expectSameBytes } from "../support/expect.js";
+import { product, T } from "../support/reference.js";
+
+export function read(run) {
+  const { model } = run;
+  const node = run.scene.node(run.choose());
+  const { index } = node;
+  const { x, y, z } = model.displayed(index);
+  expectClose(
+    Object.values(node.getWorldPosition()),
+    product(model.inherited(index), T(x, y, z)).slice(12, 15),
+    1e-5 * Math.max(1, ...model.magnitude(index)),
+  );
+  run.expectMatrix(node.getWorldMatrix(), "world", index);
+  run.expectMatrix(node.getLocalMatrix(), "local", index);
+  run.expectProps(index);
+}
+
+export function query(run) {
+  run.beforePass();
+  expect(run.scene.validate()).toEqual([]);
+  expect([...run.scene.drawOrder()]).toEqual(run.model.drawOrder());
+}
+
+/** A culled pack may leave some nodes stale, which the steps after it must not notice. */
+export function cull(run) {
+  run.beforePass();
+  const view = { x: run.below(400) - 200, y: run.below(400) - 200, width: 100, height: 100 };
+  const { indices, count } = run.scene.pack({ cull: view });
+  const packed = [...indices.subarray(0, count)];
+  expect(packed).toEqual(run.model.drawOrder().filter((index) => packed.includes(index)));
+}
+
+export function update(run) {
+  run.expectUpdate();
+}
+
+export function grow(run) {
+  run.scene.reserve(run.scene.capacity + 1 + run.below(100));
+}
+
+export function beginTick({ scene, model }) {
+  scene.beginTick();
+  model.beginTick();
+}
+
+export function setTickFraction(run) {
+  const fraction = run.oneOf([0, 0.125, 0.25, 0.5, 0.875, 1]);
+  run.scene.setTickFraction(fraction);
+  run.model.setTickFraction(fraction);
+}
+
+/** A tick in which many nodes move, and a frame after it. */
+export function tick(run) {
+  const list = run.chooseList().filter((index) => run.model.nodes.has(index));
+  const setAll = (propsOf) => {
+    for (const index of list) {
+      const props = propsOf();
+      run.scene.node(index).set(props);
+      run.model.set(index, props);
+    }
+  };
+  setAll(() => ({ interpolated: true }));
+  beginTick(run);
+  setAll(() => run.oneOf(run.pools.views));
+  if (run.below(2)) run.expectUpdate();
+  setTickFraction(run);
+}
+
+export function teleport(run) {
+  const list = run.chooseList().slice(0, 3);
+  const live = list.filter((index) => run.model.nodes.has(index));
+  if (run.below(2)) run.scene.teleportEach(list);
+  else for (const index of live) run.scene.node(index).teleport();
+  for (const index of live) run.model.teleport(index);
+}
+
+export function save({ scene, model, saves }) {
+  saves.push({ bytes: scene.snapshot(), nodes: model.snapshot() });
+}
+
+/** Rolls back to any save, in the same scene or in a new one. */
+export function restore(run) {
+  if (run.saves.length === 0 || run.below(3) === 0) save(run);
+  const { bytes, nodes } = run.oneOf(run.saves);
+  const isNew = run.below(3) === 0;
+  if (isNew) run.scene = Scene.fromSnapshot(bytes, run.kind);
+  else run.scene.restore(bytes);
+  run.model.restore(nodes, isNew);
+  run.wasRestored = true;
+  expectSameBytes(run.scene.snapshot(), bytes);
+}
