@@ -26,14 +26,16 @@ export {
 } from "./graph/lifetime";
 export { attach, move, placeAmongSiblings, reorder, rewindArrivals } from "./graph/links";
 export { areWithin, isWithin, listRange, scatter } from "./graph/lists";
-export { leastTurnsOf, quaternionsOfTurns } from "./local/euler";
+export { leastTurnsOf, quaternionsOfTurns, turnsNear } from "./local/euler";
 export { updateLocal } from "./local/stage";
 export { displayedSlot } from "./local/ticks";
 export { sortPairs } from "./math/sort";
 export { cosine, direction, sine, tangent } from "./math/trig";
-export { worldPositions } from "./pose/positions";
+export { mirroredAxes } from "./pose/frame";
 export { lookAtListed } from "./pose/look";
 export { areQuaternions, placeListed } from "./pose/place";
+export { worldPositions } from "./pose/positions";
+export { quaternionOfAxes } from "./pose/turn";
 export { listReported, report } from "./propagate/changes";
 export { inheritedMatrix, prepare } from "./propagate/compose";
 export { markListed, markRange } from "./propagate/marks";

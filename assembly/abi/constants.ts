@@ -56,7 +56,10 @@ export const SLOT_END = 3;
 export const FEATURES = 4;
 /** See graph/links.ts. */
 export const ARRIVAL_CLOCK = 5;
-/** A float32: how much of the way from the previous poses is still to go. 0 outside of ticks. */
+/**
+ * A float32: how much of the way from the previous poses is still to go. It is −0 at a fraction of 1,
+ * so its bits are 0 only until `setTickFraction` follows a tick.
+ */
 export const TICK_REST = 6;
 /** Counts the edits that may have changed the draw order, and wraps. */
 export const ORDER_EDITS = 7;

@@ -19,7 +19,7 @@ import {
   slotEnd,
   uses,
 } from "../abi/access";
-import { clearBits, getBits, setBits } from "../abi/bits";
+import { addBit, clearBits, getBits, setBits } from "../abi/bits";
 import {
   BLENDED,
   COLLAPSED_COUNT,
@@ -266,10 +266,14 @@ export function anyCollapsed(): bool {
   return count > 0;
 }
 
-/** Starts a series of calls of `isFlattenedOnce`, which uses `shared.known` and `shared.memos`. */
-export function forgetLosses(): void {
+/**
+ * Starts a series of calls of `isFlattenedOnce`, which uses `shared.known` and `shared.memos`. They
+ * ask only about the subtree of `regular`, and take that node to have lost nothing.
+ */
+export function forgetLosses(regular: i32 = -1): void {
   clearBits(shared.known);
-  v128.store(shared.memos - 16, zero());
+  addBit(shared.known, regular);
+  v128.store(shared.memos + (regular << 4), zero());
 }
 
 /** `isFlattened`, for one of many nodes: each ancestor is judged once. */

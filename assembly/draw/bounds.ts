@@ -1,12 +1,12 @@
 // Boxes and hit tests of single nodes. A box is four floats, [minX, minY, maxX, maxY], at `shared.box`.
 
-import { getInt, hasDrawFlag, parentOf, setInt } from "../abi/access";
+import { getInt, hasDrawFlag, hasFlag, parentOf, setInt } from "../abi/access";
 import { HIDDEN } from "../abi/constants";
-import { column, is3d, scratch, shared } from "../abi/layout";
+import { column, is3d, shared } from "../abi/layout";
 import { anyCollapsed, forgetLosses, isFlattenedOnce } from "../derive/singular";
 import { add, lowHalves, mul } from "../math/lanes";
-import { originOf, worldOf } from "../math/matrices";
-import { composeAt } from "../propagate/compose";
+import { matrixAt, originOf, worldOf } from "../math/matrices";
+import { composeAt, INHERITS_PART } from "../propagate/compose";
 import { nextInSubtree } from "../propagate/subtrees";
 import { cornerOf, edgeU, edgeV, highest, isFiniteQuad, lowest, spansArea } from "./quad";
 
@@ -77,12 +77,31 @@ export function keepCovering(list: usize, count: i32, x: f32, y: f32): i32 {
 }
 
 /**
+ * A node's matrix in the space of the children of `top`, kept in `shared.quads` for its own. A product
+ * of local matrices is exact however far out or flat `top` is, so the inverse is the last resort.
+ */
+function relativeMatrix(node: i32, top: i32, fromWorld: usize): usize {
+  const out = matrixAt(shared.quads, node, is3d);
+  let left = matrixAt(shared.quads, parentOf(node), is3d);
+  let right = matrixAt(column.local, node, is3d);
+  if (node == top) {
+    left = right = worldOf(-1);
+  } else if (hasFlag(node, INHERITS_PART)) {
+    left = fromWorld;
+    right = worldOf(node);
+  }
+  composeAt(out, left, right, is3d);
+  return out;
+}
+
+/**
  * Joins the boxes of `top` and its visible descendants, in a clean scene. Returns whether any had
- * area. Unless `fromWorld` is 0, the boxes are taken through the matrix there.
+ * area. Unless `fromWorld` is 0, the boxes are in the space of the children of `top`, and the inverse
+ * of its world matrix is there, or zeros if it has none.
  */
 export function measureSubtree(top: i32, fromWorld: usize): bool {
   const judges = anyCollapsed();
-  if (judges) forgetLosses();
+  if (judges) forgetLosses(fromWorld ? top : -1);
   let low = f32x4.splat(Infinity);
   let high = f32x4.splat(-Infinity);
   let found = false;
@@ -90,8 +109,7 @@ export function measureSubtree(top: i32, fromWorld: usize): bool {
   do {
     let child = 0;
     if (node == top || !hasDrawFlag(node, HIDDEN)) {
-      let matrix = worldOf(node);
-      if (fromWorld) composeAt((matrix = scratch.axes), fromWorld, worldOf(node), is3d);
+      const matrix = fromWorld ? relativeMatrix(node, top, fromWorld) : worldOf(node);
       if (measure(matrix, node) && !(judges && isFlattenedOnce(node, !fromWorld))) {
         low = f32x4.pmin(low, v128.load64_zero(shared.box, 0));
         high = f32x4.pmax(high, v128.load64_zero(shared.box, 8));

@@ -78,9 +78,14 @@ export function nearestTurns(turns: usize, x: v128, y: v128, z: v128): void {
   }
 }
 
-/** The turns of least total size that give the rotations `q`, which need not have unit length. */
-export function leastTurnsOf(turns: usize, q: usize): void {
+/** The turns nearest to (x, y, z) that give the rotations `q`, which need not have unit length. */
+export function turnsNear(turns: usize, q: usize, x: f32, y: f32, z: f32): void {
   normalize(q);
   turnsOfQuaternions(turns, q);
-  nearestTurns(turns, zero(), zero(), zero());
+  nearestTurns(turns, f32x4.splat(x), f32x4.splat(y), f32x4.splat(z));
+}
+
+/** Those of least total size. */
+export function leastTurnsOf(turns: usize, q: usize): void {
+  turnsNear(turns, q, 0, 0, 0);
 }

@@ -14,6 +14,12 @@ import { shorterTurn } from "../math/trig";
 
 @inline
 export function isBetweenTicks(): bool {
+  return getFloat(column.state, TICK_REST) != 0;
+}
+
+/** Whether `setTickFraction` has been called since the last tick, even with 1. */
+@inline
+export function hasFraction(): bool {
   return getState(TICK_REST) != 0;
 }
 

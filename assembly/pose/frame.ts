@@ -101,3 +101,9 @@ export function inheritedSigns(node: i32): v128 {
   setPart(scratch.frame, 8, signs);
   return signs;
 }
+
+/** A bit for each of the node's axes whose world scale is negative. */
+export function mirroredAxes(node: i32): i32 {
+  forgetSigns();
+  return i32x4.bitmask(mul(inheritedSigns(node), ownSigns(node)));
+}

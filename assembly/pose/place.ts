@@ -3,7 +3,7 @@
 import { getByte, getInt, getSplat, parentOf } from "../abi/access";
 import { ALIVE, BLENDED, COCOS_3_2, MOVED, RESHAPED } from "../abi/constants";
 import { column, is3d, previous, scratch, shared, trait, usesQuaternions } from "../abi/layout";
-import { isBetweenTicks } from "../local/ticks";
+import { hasFraction } from "../local/ticks";
 import { add, areFinite, dot, mul, sub, zero } from "../math/lanes";
 import { axisOf } from "../math/matrices";
 import { part, setPart } from "../math/quaternion";
@@ -111,7 +111,7 @@ function place(start: i32, end: i32): i32 {
   const points = positions;
   const stride = is3d ? 12 : 8;
   const marks = rotations ? RESHAPED : MOVED;
-  const blended = isBetweenTicks() ? BLENDED : 0;
+  const blended = hasFraction() ? BLENDED : 0;
   let skipped = 0;
   let kind = SINGULAR;
   let entered = i32.MIN_VALUE;

@@ -3,12 +3,12 @@
 import { getFloat, getSplat, hasFlag, setFloat } from "../abi/access";
 import { BLENDED, COCOS_3_2, HAS_ADDITIONAL, HAS_SPLIT } from "../abi/constants";
 import { column, is3d, previous, scratch, trait, usesQuaternions } from "../abi/layout";
-import { nearestTurns, turnsOfQuaternions } from "../local/euler";
+import { turnsNear } from "../local/euler";
 import { updateLocal } from "../local/stage";
-import { displayedSlot, isBetweenTicks } from "../local/ticks";
+import { displayedSlot, hasFraction } from "../local/ticks";
 import { add, dot, mul, sub } from "../math/lanes";
 import { axisOf, matrixAt } from "../math/matrices";
-import { normalize, QUATERNIONS_BYTES, setPart } from "../math/quaternion";
+import { QUATERNIONS_BYTES, setPart } from "../math/quaternion";
 import { cosine, sine } from "../math/trig";
 import { dot3, lengthOf } from "../math/vector";
 import { ownSigns } from "./frame";
@@ -20,7 +20,7 @@ const MAX_CORRECTIONS = 48;
 /** Whether a world setter writes the node's previous pose too. */
 @inline
 export function setsBothPoses(node: i32): bool {
-  return isBetweenTicks() && hasFlag(node, BLENDED);
+  return hasFraction() && hasFlag(node, BLENDED);
 }
 
 
@@ -71,27 +71,46 @@ export function storeQuaternion(node: i32, q: v128, both: bool): void {
   setInput(column.quaternionW, previous.quaternionW, node, f32x4.extract_lane(q, 3), both);
 }
 
+/** Writes one quaternion as the four that math/quaternion.ts works on. */
+function spread(parts: usize, q: v128): void {
+  v128.store(parts, q);
+  for (let which = 3; which >= 0; which--) setPart(parts, which, getSplat(parts, which));
+}
+
+/** `rotationOf`, for the wrapper. */
+export function quaternionOfAxes(
+  parts: usize,
+  xx: f32,
+  xy: f32,
+  xz: f32,
+  yx: f32,
+  yy: f32,
+  yz: f32,
+): void {
+  spread(parts, rotationOf(f32x4(xx, xy, xz, 0), f32x4(yx, yy, yz, 0)));
+}
+
 /** Of the two sets of turns, this takes the one nearer to the node's, so that angles run on smoothly. */
 export function setRotation(node: i32, q: v128): void {
   const both = setsBothPoses(node);
   if (usesQuaternions) return storeQuaternion(node, q, both);
   const parts = scratch.block;
   const turns = parts + QUATERNIONS_BYTES;
-  v128.store(scratch.lanes, q);
-  for (let which = 0; which < 4; which++) setPart(parts, which, getSplat(scratch.lanes, which));
-  normalize(parts);
-  turnsOfQuaternions(turns, parts);
-  if (trait.formula == COCOS_3_2) {
-    // It mirrors between its turns, which reverses the inner ones.
-    const signs = ownSigns(node);
-    const z = f32x4.extract_lane(signs, 2);
-    setPart(turns, 0, times(v128.load(turns, 0), f32x4.extract_lane(signs, 1) * z));
-    setPart(turns, 1, times(v128.load(turns, 16), f32x4.extract_lane(signs, 0) * z));
-  }
-  const angle = getSplat(column.angle, node);
-  nearestTurns(turns, getSplat(column.rotationX, node), getSplat(column.rotationY, node), angle);
-  setInput(column.rotationX, previous.rotationX, node, load<f32>(turns, 0) + 0, both);
-  setInput(column.rotationY, previous.rotationY, node, load<f32>(turns, 16) + 0, both);
+  spread(parts, q);
+  // cocos2d-x 3.2 mirrors between its turns, which reverses the inner ones.
+  const signs = trait.formula == COCOS_3_2 ? ownSigns(node) : f32x4.splat(1);
+  const signX = f32x4.extract_lane(signs, 1) * f32x4.extract_lane(signs, 2);
+  const signY = f32x4.extract_lane(signs, 0) * f32x4.extract_lane(signs, 2);
+  const x = signX * getFloat(column.rotationX, node);
+  turnsNear(
+    turns,
+    parts,
+    x,
+    signY * getFloat(column.rotationY, node),
+    getFloat(column.angle, node),
+  );
+  setInput(column.rotationX, previous.rotationX, node, signX * load<f32>(turns, 0) + 0, both);
+  setInput(column.rotationY, previous.rotationY, node, signY * load<f32>(turns, 16) + 0, both);
   setInput(column.angle, previous.angle, node, load<f32>(turns, 32) + 0, both);
 }
 

@@ -1,8 +1,11 @@
 // Boxes and hit tests of one node. The kernel measures, so these agree with the scene-wide queries.
 
-import { localAddress, worldAddress } from "../spaces/reads.js";
+import { AFFINE_ENTRIES, identity } from "../algebra/matrix.js";
+import { invertWorld, localAddress, worldAddress } from "../spaces/reads.js";
 import type { Store } from "../store/store.js";
 import type { Point, Rect } from "../types.js";
+
+const inverse = /* @__PURE__ */ identity();
 
 export function readBox(store: Store, out: Rect): Rect {
   const { box } = store.shared;
@@ -30,6 +33,14 @@ export function boundsInWorld(store: Store, index: number, out: Rect): Rect {
 export function subtreeBounds(store: Store, index: number, out: Rect): Rect | null {
   store.refresh();
   return store.kernel.measureSubtree(index, 0) ? readBox(store, out) : null;
+}
+
+export function localSubtreeBounds(store: Store, index: number, out: Rect): Rect | null {
+  const { frame } = store.scratch;
+  store.refresh();
+  if (invertWorld(store, index, "children", inverse) === null) inverse.fill(0);
+  frame.set(store.is3d ? inverse : AFFINE_ENTRIES.map((entry) => inverse[entry]));
+  return store.kernel.measureSubtree(index, frame.byteOffset) ? readBox(store, out) : null;
 }
 
 export function containsPoint(store: Store, index: number, { x, y }: Point): boolean {

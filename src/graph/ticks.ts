@@ -1,6 +1,6 @@
 // Fixed ticks: the previous poses, and how far from them the nodes are displayed.
 
-import { TICK_REST, USES_TICKS } from "../../assembly/abi/constants.js";
+import { BLENDED, TICK_REST, USES_TICKS } from "../../assembly/abi/constants.js";
 import { checkNumber, refuse } from "../checks.js";
 import type { Store } from "../store/store.js";
 
@@ -18,7 +18,13 @@ export function setTickFraction(store: Store, fraction: number): void {
   if (fraction < 0 || fraction > 1)
     refuse("setTickFraction", "the fraction", "from 0 to 1", fraction);
   const rest = Math.fround(1 - fraction);
-  if (rest === store.floats[restEntry(store)]) return;
-  store.floats[restEntry(store)] = rest;
-  if (store.features & USES_TICKS) store.kernel.markBlended(0, store.slots.count);
+  const before = store.floats[restEntry(store)];
+  store.floats[restEntry(store)] = rest || -0;
+  if (rest !== before && store.features & USES_TICKS)
+    store.kernel.markBlended(0, store.slots.count);
+}
+
+/** Whether a world setter writes the node's previous pose too: from `setTickFraction` to the next tick. */
+export function setsBothPoses({ columns }: Store, index: number): boolean {
+  return (columns.flags[index] & BLENDED) !== 0 && columns.state[TICK_REST] !== 0;
 }

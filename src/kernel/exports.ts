@@ -15,6 +15,7 @@ export interface Kernel {
   updateLocal(index: number): void;
   displayedSlot(node: number): number;
   quaternionsOfTurns(quaternions: Address, turns: Address): void;
+  turnsNear(turns: Address, quaternions: Address, x: number, y: number, z: number): void;
   leastTurnsOf(turns: Address, quaternions: Address): void;
 
   // propagate/
@@ -33,6 +34,9 @@ export interface Kernel {
   teleportListed(list: Address, count: number): void;
 
   // pose/
+  worldPositions(list: Address, count: number, out: Address): void;
+  mirroredAxes(node: number): number;
+  quaternionOfAxes(quaternions: Address, ...xAndYAxes: number[]): void;
   lookAtListed(
     count: number,
     points: Address,
@@ -110,9 +114,6 @@ export interface Kernel {
   gatherWords(positions: Address, count: number, source: Address, out: Address): void;
   gatherQuads(picks: Address, count: number, nodes: Address, quads: Address, colors: Address): void;
   packQuads(list: Address, count: number, out: Address, asMat4: Bool): void;
-
-  // pose/
-  worldPositions(list: Address, count: number, out: Address): void;
 
   // spatial/
   addEntries(entries: Address, stride: number, kept: number, count: number, radii: Address): number;

@@ -25,7 +25,7 @@ import type { NodeObject } from "../store/objects.js";
 import type { NodeClass, Store } from "../store/store.js";
 import type { Quaternion } from "../types.js";
 import { live, NodeInputs, storeOf } from "./inputs.js";
-import { NodeSpaces } from "./spaces.js";
+import { NodePoses } from "./poses.js";
 
 type Accessors =
   | "x"
@@ -89,7 +89,7 @@ function nodeAt(store: Store, index: number): Node {
  * One node of a scene. Every read is fresh, with no `update()`. A matrix or a point costs the node's
  * depth at most; given an `out`, which may be the input, it allocates nothing.
  */
-export class Node extends NodeSpaces {
+export class Node extends NodePoses {
   private constructor(store: unknown, index: number) {
     super(store, index);
   }

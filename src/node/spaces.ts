@@ -17,7 +17,7 @@ import {
 } from "../spaces/reads.js";
 import { setLocalMatrix, setWorldMatrix } from "../spaces/set-matrix.js";
 import type { Store } from "../store/store.js";
-import type { Floats, MatrixOut, Point, Point3, Rect } from "../types.js";
+import type { Floats, MatrixOut, Point, Point3, PointLike, Rect } from "../types.js";
 import { live, type NodeInputs, storeOf } from "./inputs.js";
 import { NodeProperties } from "./properties.js";
 
@@ -163,8 +163,11 @@ export class NodeSpaces extends NodeProperties {
   }
 
   /** Without `z`, the world z stays as it is. Throws `SINGULAR` under a singular parent. */
-  setWorldPosition(x: number, y: number, z?: number): this {
-    setWorldPosition(storeOf(this), live(this, "setWorldPosition"), x, y, z);
+  setWorldPosition(position: PointLike): this;
+  setWorldPosition(x: number, y: number, z?: number): this;
+  setWorldPosition(x: number | PointLike, y?: number, z?: number): this {
+    if (typeof x === "object" && x !== null && y === undefined) ({ x, y, z } = x);
+    setWorldPosition(storeOf(this), live(this, "setWorldPosition"), x as number, y as number, z);
     return this;
   }
 

@@ -1,10 +1,12 @@
 // Points between a node's spaces and the world. Each point here is the wrapper's own copy.
 
-import { BLENDED, MOVED, TICK_REST } from "../../assembly/abi/constants.js";
+import { BLENDED, MOVED } from "../../assembly/abi/constants.js";
 import { identity, type Matrix } from "../algebra/matrix.js";
+import { axisOf, cross, length } from "../algebra/vector.js";
 import { checkNumber } from "../checks.js";
 import { SceneError } from "../errors.js";
 import { checkFlat, hasFlag } from "../graph/fields.js";
+import { setsBothPoses } from "../graph/ticks.js";
 import type { Store } from "../store/store.js";
 import type { Point, Point3 } from "../types.js";
 import {
@@ -15,6 +17,9 @@ import {
   readWorld,
   startAt,
 } from "./reads.js";
+
+/** A plane that shows less than this share of its area is edge-on, but for rounding. */
+const EDGE_ON_BELOW = 5e-7;
 
 const matrix = /* @__PURE__ */ identity();
 const position = { x: 0, y: 0, z: 0 };
@@ -56,6 +61,34 @@ export function toNode(
   out: Point,
 ): Point | null {
   return invertWorld(store, index, origin, matrix) && applyFlat(matrix, point, out);
+}
+
+export function transformPoint(store: Store, index: number, point: Point3, out: Point3): Point3 {
+  return apply(readWorld(store, index, matrix), point, out);
+}
+
+export function inverseTransformPoint(
+  store: Store,
+  index: number,
+  point: Point3,
+  out: Point3,
+): Point3 | null {
+  return invertWorld(store, index, "children", matrix) && apply(matrix, point, out);
+}
+
+export function projectToNode(store: Store, index: number, point: Point, out: Point): Point | null {
+  if (!store.is3d) return toNode(store, index, "corner", point, out);
+  const m = startAt(store, index, "corner", readWorld(store, index, matrix));
+  const normal = cross(axisOf(m, 0), axisOf(m, 1));
+  const area = normal[2];
+  if (!(Math.abs(area) > EDGE_ON_BELOW * length(normal)) || store.kernel.isFlattened(index))
+    return null;
+  const x = point.x - m[12];
+  const y = point.y - m[13];
+  const newY = (m[0] * y - m[1] * x) / area + 0;
+  out.x = (m[5] * x - m[4] * y) / area + 0;
+  out.y = newY;
+  return out;
 }
 
 export function getWorldPosition(store: Store, index: number, out: Point3): Point3 {
@@ -106,7 +139,6 @@ export function setWorldPosition(store: Store, index: number, x: number, y: numb
   checkNumber(call, "the y that this gives in the parent", position.y);
   checkNumber(call, "the z that this gives in the parent", position.z);
   writePosition(store, columns, index);
-  if (hasFlag(store, index, BLENDED) && columns.state[TICK_REST] !== 0)
-    writePosition(store, store.previous, index);
+  if (setsBothPoses(store, index)) writePosition(store, store.previous, index);
   store.marks.add(index, MOVED);
 }

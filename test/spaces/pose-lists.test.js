@@ -1,10 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { Scene } from "worldmatrix";
+import { expectClose } from "../support/expect.js";
 
-const near = (actual, wanted, digits = 4) => {
-  expect(actual).toHaveLength(wanted.length);
-  wanted.forEach((value, i) => expect(actual[i], `entry ${i}`).toBeCloseTo(value, digits));
-};
 const flat = ({ x, y }) => [x, y];
 
 describe("lookAtEach", () => {
@@ -25,7 +22,7 @@ describe("lookAtEach", () => {
     const arm = scene.createNode();
     const hand = scene.createNode({ parent: scene.createNode({ parent: arm, x: 10 }) });
     scene.lookAtEach([hand.index, -1, arm.index], [-5, 10, NaN, NaN, 0, 1]);
-    near([arm.angle, hand.angle], [90, 90]);
+    expectClose([arm.angle, hand.angle], [90, 90]);
   });
 
   test("skips free slots, and nodes under a singular parent", () => {
@@ -47,7 +44,7 @@ describe("setWorldPoses and getWorldPositions", () => {
     const top = scene.createNode({ scaleX: 2, scaleY: 2 });
     const child = scene.createNode({ parent: top });
     scene.setWorldPoses([child.index, top.index], [10, 24, 10, 20], [120, 90]);
-    near([...flat(child), child.angle], [2, 0, 30]);
+    expectClose([...flat(child), child.angle], [2, 0, 30]);
     const positions = scene.getWorldPositions([top.index, -1, child.index]);
     expect([...positions]).toEqual([10, 20, NaN, NaN, 10, 24]);
   });

@@ -1,0 +1,161 @@
+// One node's scale and rotation in the world. docs/poses.md defines both.
+
+import { OWN_ROTATION, RESHAPED } from "../../assembly/abi/constants.js";
+import { identity, loadMatrix, type Matrix, product } from "../algebra/matrix.js";
+import { axisOf, cross, length, scaled, unit, type Vector } from "../algebra/vector.js";
+import { checkNumber } from "../checks.js";
+import { checkFlat, hasFlag } from "../graph/fields.js";
+import { checkFlatQuaternion, getTurn, reduceAngle, writeQuaternion } from "../graph/rotation.js";
+import { setsBothPoses } from "../graph/ticks.js";
+import type { Store } from "../store/store.js";
+import type { Point3, Quaternion } from "../types.js";
+import { intoParent } from "./points.js";
+import { readInherited, readWorld } from "./reads.js";
+import { setWorldRotation } from "./solve.js";
+
+const SCALES = ["scaleX", "scaleY", "scaleZ"] as const;
+/** Where `scratch.block` holds the kernel's turns, after its quaternions. Each takes the first lane. */
+const TURNS = 16;
+
+const matrix = /* @__PURE__ */ identity();
+const local = /* @__PURE__ */ identity();
+const turn = { x: 0, y: 0, z: 0, w: 1 };
+
+/** The product of a scale's signs down the chain, from bits of `kernel.mirroredAxes`. */
+function signOf(mirrored: number, axis: number): number {
+  return mirrored & (1 << axis) ? -1 : 1;
+}
+
+function axisLength(m: Matrix, axis: number): number {
+  const start = 4 * axis;
+  return Math.sqrt(m[start] * m[start] + m[start + 1] * m[start + 1] + m[start + 2] * m[start + 2]);
+}
+
+function scaleOf({ columns, is3d }: Store, index: number): number[] {
+  return SCALES.slice(0, is3d ? 3 : 2).map((name) => columns[name][index]);
+}
+
+/** The local matrix that the node would be displayed with at another scale. Nothing changes. */
+function localAtScale(store: Store, index: number, scale: number[]): Matrix {
+  const { columns, previous, kernel } = store;
+  const poses = setsBothPoses(store, index) ? [columns, previous] : [columns];
+  const kept = poses.map((pose) => scale.map((_, axis) => pose[SCALES[axis]][index]));
+  for (const pose of poses) scale.forEach((value, axis) => (pose[SCALES[axis]][index] = value));
+  kernel.updateLocal(index);
+  loadMatrix(local, columns.local, index * store.matrixLength, store.is3d);
+  poses.forEach((pose, k) => kept[k].forEach((value, axis) => (pose[SCALES[axis]][index] = value)));
+  kernel.updateLocal(index);
+  return local;
+}
+
+export function getWorldScale(store: Store, index: number, out: Point3): Point3 {
+  const mirrored = store.kernel.mirroredAxes(index);
+  readWorld(store, index, matrix);
+  // All of it is worked out first, since `out` may have setters.
+  const y = Math.fround(signOf(mirrored, 1) * axisLength(matrix, 1)) + 0;
+  const z = Math.fround(signOf(mirrored, 2) * axisLength(matrix, 2)) + 0;
+  out.x = Math.fround(signOf(mirrored, 0) * axisLength(matrix, 0)) + 0;
+  out.y = y;
+  out.z = z;
+  return out;
+}
+
+export function setWorldScale(store: Store, index: number, x: number, y: number, z?: number): void {
+  const call = "setWorldScale";
+  checkNumber(call, "x", x);
+  checkNumber(call, "y", y);
+  if (z !== undefined) checkNumber(call, "z", z);
+  if (!store.is3d) checkFlat(call, "z", z ?? 1, 1);
+  intoParent(store, call, index, matrix);
+
+  const wanted = z === undefined || !store.is3d ? [x, y] : [x, y, z];
+  const own = scaleOf(store, index);
+  const mirrored = store.kernel.mirroredAxes(index);
+  const signs = wanted.map(
+    (value, axis) => (value < 0 === own[axis] < 0 ? 1 : -1) * signOf(mirrored, axis),
+  );
+  const drawn = product(readInherited(store, index, matrix), localAtScale(store, index, signs));
+  const scale = wanted.map(
+    (value, axis) => (signs[axis] * Math.abs(value)) / (axisLength(drawn, axis) || 1) + 0,
+  );
+  for (const value of scale) checkNumber(call, "the scale that this gives in the parent", value);
+  const both = setsBothPoses(store, index);
+  scale.forEach((value, axis) => {
+    store.columns[SCALES[axis]][index] = value;
+    if (both) store.previous[SCALES[axis]][index] = value;
+  });
+  store.marks.add(index, RESHAPED);
+}
+
+/** The world matrix, or where a scale of 0 has left it no rotation, what it would be with 1 for that. */
+function turnedWorld(store: Store, index: number): Matrix {
+  readWorld(store, index, matrix);
+  const spread = store.is3d ? cross(axisOf(matrix, 0), axisOf(matrix, 1)) : axisOf(matrix, 0);
+  if (length(spread) > 1e-7 * axisLength(matrix, 0) * (store.is3d ? axisLength(matrix, 1) : 0))
+    return matrix;
+  let world = identity();
+  for (let node = index; node >= 0; node = store.columns.parent[node]) {
+    const scale = scaleOf(store, node).map((value) => value || 1);
+    world = product(localAtScale(store, node, scale), world);
+    if (hasFlag(store, node, OWN_ROTATION)) break;
+  }
+  return world;
+}
+
+/** Leaves a 3D node's world rotation in `scratch.block`, which it returns. */
+function findRotation(store: Store, index: number): Float32Array {
+  const { kernel, scratch } = store;
+  const mirrored = kernel.mirroredAxes(index);
+  const world = turnedWorld(store, index);
+  const direction = (axis: number): Vector =>
+    scaled(unit(axisOf(world, axis)) ?? [0, 0, 0], signOf(mirrored, axis));
+  const [x, y] = [direction(0), direction(1)];
+  kernel.quaternionOfAxes(scratch.block.byteOffset, x[0], x[1], x[2], y[0], y[1], y[2]);
+  return scratch.block;
+}
+
+/** Leaves its three turns there too: of the two sets, the one nearer to the node's own. */
+function findTurns(store: Store, index: number): Float32Array {
+  const [x, y, z] = [0, 1, 2].map((axis) => getTurn(store, index, axis));
+  const block = findRotation(store, index);
+  store.kernel.turnsNear(block.byteOffset + 4 * TURNS, block.byteOffset, x, y, z);
+  return block;
+}
+
+function flatAngle(store: Store, index: number): number {
+  const sign = signOf(store.kernel.mirroredAxes(index), 0);
+  const world = turnedWorld(store, index);
+  return store.kernel.direction(sign * world[0] + 0, sign * world[1] + 0);
+}
+
+export function getWorldAngle(store: Store, index: number): number {
+  const degrees = store.is3d ? findTurns(store, index)[TURNS + 8] : flatAngle(store, index);
+  return Math.fround(degrees) === -180 ? 180 : Math.fround(degrees) + 0;
+}
+
+export function getWorldQuaternion(store: Store, index: number, out: Quaternion): Quaternion {
+  if (store.is3d) {
+    const q = findRotation(store, index);
+    return writeQuaternion(out, q[0], q[4], q[8], q[12]);
+  }
+  const half = getWorldAngle(store, index) / 2;
+  return writeQuaternion(out, 0, 0, store.kernel.sine(half), store.kernel.cosine(half));
+}
+
+export function setWorldAngle(store: Store, index: number, degrees: number): void {
+  const call = "setWorldAngle";
+  checkNumber(call, "the angle", degrees);
+  if (!store.is3d) return setWorldRotation(store, call, index, degrees);
+  const q = findTurns(store, index);
+  q[TURNS + 8] = reduceAngle(degrees);
+  store.kernel.quaternionsOfTurns(q.byteOffset, q.byteOffset + 4 * TURNS);
+  setWorldRotation(store, call, index, writeQuaternion(turn, q[0], q[4], q[8], q[12]));
+}
+
+export function setWorldQuaternion(store: Store, index: number, quaternion: Quaternion): void {
+  const call = "setWorldQuaternion";
+  checkFlatQuaternion(store, call, quaternion);
+  const { z, w } = quaternion;
+  const rotation = store.is3d ? quaternion : store.kernel.direction(w * w - z * z, 2 * w * z + 0);
+  setWorldRotation(store, call, index, rotation);
+}
