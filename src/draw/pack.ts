@@ -26,6 +26,11 @@ function gatherValues(out: ColumnValues, values: ColumnValues, indices: Uint32Ar
   for (let i = 0; i < indices.length; i++) out[i] = values[indices[i]];
 }
 
+/** `list` itself if it has that entry there, so that a steady frame makes no garbage. */
+function withEntry<T>(list: readonly T[], place: number, entry: T): readonly T[] {
+  return list[place] === entry ? list : [...list.slice(0, place), entry];
+}
+
 /** Packs a scene again and again, into results of its own. */
 export class Packer {
   /** Whether the results may be the one pair of arrays that the kernel's memory has room for. */
@@ -39,7 +44,9 @@ export class Packer {
   readonly #colorWords = new Result<Int32Array>(Int32Array);
   readonly #columnResults = new Map<UserColumn, Result<ColumnValues>>();
   #colors: Uint8Array | undefined;
-  #columns: ColumnValues[] | undefined;
+  /** The columns that were last asked for, and their values. Each is replaced only when it differs. */
+  #asked: readonly UserColumn[] = [];
+  #columns: readonly ColumnValues[] = [];
   #packed: Packed | undefined;
 
   constructor(ownsResults: boolean) {
@@ -51,10 +58,7 @@ export class Packer {
     const { cull, layout, under, colors = false, columns: given } = options;
     if (layout !== undefined) checkChoice(CALL, "layout", layout, LAYOUTS);
     checkBoolean(CALL, "colors", colors);
-    if (given !== undefined && !Array.isArray(given))
-      refuse(CALL, "columns", "an array of Columns", given);
-    const columns =
-      given && Array.from(given, (face) => store.userColumns.behind(CALL, "each of columns", face));
+    const columns = given === undefined ? undefined : this.#readColumns(store, given);
     store.checkOpen(CALL);
     const kind =
       cull === undefined
@@ -106,6 +110,15 @@ export class Packer {
     );
   }
 
+  #readColumns(store: Store, given: readonly Column[]): readonly UserColumn[] {
+    if (!Array.isArray(given)) refuse(CALL, "columns", "an array of Columns", given);
+    const { length } = given;
+    let asked = this.#asked;
+    for (let i = 0; i < length; i++)
+      asked = withEntry(asked, i, store.userColumns.behind(CALL, "each of columns", given[i]));
+    return (this.#asked = asked.length === length ? asked : asked.slice(0, length));
+  }
+
   #fitsInPlace(store: Store, size: number): boolean {
     return this.#ownsResults && size <= store.matrixLength;
   }
@@ -153,25 +166,24 @@ export class Packer {
     return this.#colors;
   }
 
-  #gatherColumns(columns: UserColumn[], indices: Uint32Array): ColumnValues[] {
-    const gathered = columns.map((column) => {
+  #gatherColumns(columns: readonly UserColumn[], indices: Uint32Array): readonly ColumnValues[] {
+    const { length } = columns;
+    let all = this.#columns;
+    for (let i = 0; i < length; i++) {
+      const column = columns[i];
       let result = this.#columnResults.get(column);
       if (result === undefined) this.#columnResults.set(column, (result = new Result(column.type)));
-      const values = result.take(CALL, indices.length);
-      gatherValues(values, column.values, indices);
-      return values;
-    });
-    const last = this.#columns;
-    const isSame =
-      last?.length === gathered.length && gathered.every((values, i) => values === last[i]);
-    return isSame ? last : (this.#columns = gathered);
+      all = withEntry(all, i, result.take(CALL, indices.length));
+      gatherValues(all[i], column.values, indices);
+    }
+    return (this.#columns = all.length === length ? all : all.slice(0, length));
   }
 
   #result(
     indices: Uint32Array,
     matrices: Float32Array,
     colors?: Uint8Array,
-    columns?: ColumnValues[],
+    columns?: readonly ColumnValues[],
   ): Packed {
     const last = this.#packed;
     if (

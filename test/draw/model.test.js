@@ -133,30 +133,46 @@ function play(session, steps) {
   return packedCount;
 }
 
+/** `DRAW_SEEDS=20 npm test` searches that many times as far. */
 const SEEDS = Number(process.env.DRAW_SEEDS ?? 1);
 
-describe.each([...KINDS, { convention: "creator", space: "3d", rotationMode: "quaternion" }])(
-  "$convention in $space $rotationMode",
-  (kind) => {
-    const first = 1000 * (KINDS.indexOf(kind) + 1);
-    test.each([
-      { size: "small", rigs: 3, steps: 40, shares: [0, 0.15, 0.3, 0.5, 1] },
-      { size: "large", rigs: 150, steps: 20, shares: [0.3, 1] },
-    ])(
-      "a $size scene is ordered, coloured and culled as the model is",
-      ({ rigs, steps, shares }) => {
-        let packedCount = 0;
-        for (const run of range(0, SEEDS * shares.length)) {
-          const session = new Session(kind, first + rigs + run, shares[run % shares.length]);
-          session.populate(rigs);
-          try {
-            packedCount += play(session, steps);
-          } catch (cause) {
-            throw new Error(`Run ${run} differs from the model`, { cause });
-          }
-        }
-        expect(packedCount).toBeGreaterThan(100);
-      },
-    );
-  },
-);
+const CASES = [
+  ...KINDS.map((kind) => ({ ...kind, rotationMode: "euler" })),
+  { convention: "creator", space: "3d", rotationMode: "quaternion" },
+];
+
+describe.each(CASES)("$convention in $space, $rotationMode", (kind) => {
+  /** Gives `action` a scene of `rigs` for each share of the optional properties. */
+  function forSessions(rigs, shares, action) {
+    for (const run of range(0, SEEDS * shares.length)) {
+      const seed = 100_000 * CASES.indexOf(kind) + 100 * rigs + run;
+      const session = new Session(kind, seed, shares[run % shares.length]);
+      session.populate(rigs);
+      try {
+        action(session);
+      } catch (cause) {
+        throw new Error(`Seed ${seed} differs from the model`, { cause });
+      }
+      session.both((scene) => scene.dispose());
+    }
+  }
+
+  test.each([
+    { size: "small", rigs: 3, steps: 40, shares: [0, 0.15, 0.3, 0.5, 1] },
+    { size: "large", rigs: 150, steps: 20, shares: [0.3, 1] },
+  ])("a $size scene is ordered, coloured and culled as the model is", ({ rigs, steps, shares }) => {
+    let packedCount = 0;
+    forSessions(rigs, shares, (session) => (packedCount += play(session, steps)));
+    expect(packedCount).toBeGreaterThan(100);
+  });
+
+  test("the order that is kept from call to call follows every edit", () => {
+    forSessions(10, [0, 0.3, 0.6, 1], (session) => {
+      for (let step = 0; step < 80; step++) {
+        session.edit();
+        if (session.whole(4) === 0) session.scene.pack({ cull: anyRect(session) });
+        if (session.whole(4) > 0) checkOrder(session);
+      }
+    });
+  });
+});

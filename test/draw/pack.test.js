@@ -138,6 +138,10 @@ test("columns come in packed order and in their own types, and colours are clamp
   const { colors, columns } = scene.pack({ colors: true, columns: [hp, frame] });
   expect(columns).toEqual([Float64Array.of(0.2, 0.1), Uint8Array.of(2, 1)]);
   expect(colors).toEqual(Uint8Array.of(2, 4, 6, 0, 1, 2, 3, 255));
+  expect(scene.pack({ columns: [hp] }).columns).toEqual([Float64Array.of(0.2, 0.1)]);
+  expect(scene.pack({ columns: [frame] }).columns).toEqual([Uint8Array.of(2, 1)]);
+  const options = { colors: true, columns: [frame, hp] };
+  expect(scene.pack(options)).toBe(scene.pack(options));
   expect(Object.keys(scene.pack())).toEqual(["count", "indices", "matrices"]);
 });
 
