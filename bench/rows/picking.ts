@@ -11,14 +11,15 @@ import { EXTENT } from "../workload.js";
 
 const { views, pixi } = LABELS;
 
-/** The miss is among the nodes, not beside the scene. */
-const pickMiss: Action<"views" | "pixi"> = (contender) => {
+/** The miss is among the nodes, not beside the scene. An edit comes before it, so no index answers. */
+const pickMiss: Action<"views" | "pixi"> = (contender, { count }) => {
   settle(contender);
   const random = seeded(4);
   const points = Array.from({ length: 20 }, () => ({ x: random() * EXTENT, y: random() * EXTENT }));
   const hits = points.map(contender.pick);
   const miss = points[hits.indexOf(-1)];
-  return { run: () => contender.pick(miss), evidence: exactly(hits) };
+  const before = () => contender.move(count - 1, 0);
+  return { before, run: () => contender.pick(miss), evidence: exactly(hits) };
 };
 
 /** Every one of 100,000 nodes is under the point. */
