@@ -1,8 +1,10 @@
 // A whole 2D game: see ../games/horde/.
 
+import { lead } from "../figures.js";
 import { byHand } from "../games/horde/by-hand.js";
 import { compare, type Outcome, type Settings } from "../games/horde/game.js";
-import { type Row, type Task, yardstick } from "../row.js";
+import { withLibrary } from "../games/horde/with-library.js";
+import { ours, rival, type Row, type Task } from "../row.js";
 
 const keep = ({ hits, count, matrices }: Outcome) => ({
   hits,
@@ -20,9 +22,20 @@ function hordeRow(id: string, shown: string, zoom: number): Row<Outcome[]> {
   return {
     id,
     title: `The horde, ${shown} in view: a tick and two frames`,
-    jobs: { "By hand": yardstick(() => play(byHand(settings))) },
+    main: true,
+    jobs: {
+      worldmatrix: ours(() => play(withLibrary(settings))),
+      "By hand": rival(() => play(byHand(settings))),
+    },
     compare: (hand, library) => hand.forEach((each, i) => compare(each, library[i], settings)),
-    figures: [],
+    figures: [
+      lead(
+        `The horde, ${shown} in view: against the same game by hand`,
+        "worldmatrix",
+        ["By hand"],
+        { atLeast: 1, headline: true },
+      ),
+    ],
   };
 }
 
