@@ -19,7 +19,7 @@ import { endSweep, refresh, refreshIfCheap, sweep } from "../propagate/refresh";
 import { inheritEnclosure, settleRelinked } from "../propagate/rounds";
 import { listUnknown, nextInSubtree } from "../propagate/subtrees";
 import { addSubtree } from "./spans";
-import { listMeeting } from "./spheres";
+import { dropFarLeaves, listMeeting } from "./spheres";
 
 /** Following a link costs about as much as looking at this many slots in order. */
 const LINK_COST = 16;
@@ -133,14 +133,17 @@ function refreshCandidates(): void {
 
 /**
  * Chooses the candidates for the subtree of `top`: those that are not hidden themselves, and perhaps
- * others. `kind` is that of the view to cull by radius, if any.
+ * others. `kind` is that of the view to cull by, if any. Only a scene that uses `cullRadius` is left stale.
  */
 export function chooseCandidates(top: i32, kind: i32): void {
   const byRadius = kind != NO_VIEW && uses(USES_CULL_RADIUS);
   if (byRadius) {
     const isFresh = refreshIfCheap();
     chooseByRadius(kind);
-    if (!isFresh) refreshCandidates();
+    if (!isFresh) {
+      dropFarLeaves(kind);
+      refreshCandidates();
+    }
   } else {
     refresh();
   }

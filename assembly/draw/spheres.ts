@@ -15,7 +15,7 @@ import {
   setInt,
   slotEnd,
 } from "../abi/access";
-import { addBit, clearBits, getBits, hasBit } from "../abi/bits";
+import { addBit, clearBits, getBits, hasBit, setBits } from "../abi/bits";
 import {
   BLENDED,
   COCOS_3_2,
@@ -29,7 +29,7 @@ import {
   RESHAPED,
 } from "../abi/constants";
 import { column, is3d, previous, scratch, shared, trait } from "../abi/layout";
-import { blocksOf, lowestSlot, slotsWith } from "../abi/masks";
+import { blocksOf, dirtySlots, lowestSlot, slotsWith } from "../abi/masks";
 import { skewBits } from "../local/inputs";
 import { updateLocal } from "../local/stage";
 import { blendPosition, isBetweenTicks, restsOf } from "../local/ticks";
@@ -99,13 +99,34 @@ function enter(parent: i32): bool {
 }
 
 const ALL_BUT_SIGN = memory.data<i32>([0x7fffffff]);
+const ONE = memory.data<f32>([1]);
+/** Fewer leaves of one parent in a group than this are computed, not judged. */
+const CROWD: u64 = 16;
+
+
+@inline
+function size(base: usize, first: i32): v128 {
+  return v128.and(getFour(base, first), v128.load32_splat(ALL_BUT_SIGN));
+}
 
 /** The largest size of each lane's scales. Without their signs, floats compare as integers do. */
 @inline
 function largestScale(x: usize, y: usize, z: usize, first: i32, wide: bool): v128 {
-  const size = v128.load32_splat(ALL_BUT_SIGN);
-  const flat = i32x4.max_s(v128.and(getFour(x, first), size), v128.and(getFour(y, first), size));
-  return wide ? i32x4.max_s(flat, v128.and(getFour(z, first), size)) : flat;
+  const flat = i32x4.max_s(size(x, first), size(y, first));
+  return wide ? i32x4.max_s(flat, size(z, first)) : flat;
+}
+
+/** How far from its anchor each lane's quad can reach, before scale, with room for rounding. */
+@inline
+function quadRadii(first: i32): v128 {
+  const one = v128.load32_splat(ONE);
+  const across = add(size(column.anchorX, first), one);
+  return dot(
+    across,
+    size(column.width, first),
+    add(size(column.anchorY, first), one),
+    size(column.height, first),
+  );
 }
 
 /**
@@ -113,7 +134,14 @@ function largestScale(x: usize, y: usize, z: usize, first: i32, wide: bool): v12
  * that are plainly too far from it. The view has been put in their parent's space.
  */
 @inline
-function judgeAs(group: i32, slots: u64, stretch: f32, hasEnds: bool, wide: bool): u64 {
+function judgeAs(
+  group: i32,
+  slots: u64,
+  stretch: f32,
+  hasEnds: bool,
+  ofQuads: bool,
+  wide: bool,
+): u64 {
   const planes = scratch.planes;
   const blends = isBetweenTicks() && (slots & slotsWith(column.flags + group, BLENDED)) != 0;
   const stretches = f32x4.splat(-stretch);
@@ -135,7 +163,10 @@ function judgeAs(group: i32, slots: u64, stretch: f32, hasEnds: bool, wide: bool
       scale = i32x4.max_s(scale, v128.and(before, f32x4.gt(rests, zero())));
     }
     const depths = depthsBehind(planes, x, y, z, hasEnds, wide);
-    const reach = mul(mul(getFour(column.cullRadius, first), scale), stretches);
+    const reach = mul(
+      mul(ofQuads ? quadRadii(first) : getFour(column.cullRadius, first), scale),
+      stretches,
+    );
     inside |= (<u64>i32x4.bitmask(f32x4.ge(depths, zero()))) << first;
     far |= (<u64>i32x4.bitmask(f32x4.lt(depths, reach))) << first;
     skews = v128.or(skews, skewBits(first));
@@ -148,30 +179,71 @@ function judgeAs(group: i32, slots: u64, stretch: f32, hasEnds: bool, wide: bool
   return inside;
 }
 
-function judgeFlat(group: i32, slots: u64, stretch: f32, kind: i32): u64 {
-  return judgeAs(group, slots, stretch, kind != RECT_VIEW, false);
+function judgeFlat(group: i32, slots: u64, stretch: f32, kind: i32, ofQuads: bool): u64 {
+  return judgeAs(group, slots, stretch, kind != RECT_VIEW, ofQuads, false);
 }
 
-function judgeSolid(group: i32, slots: u64, stretch: f32): u64 {
-  return judgeAs(group, slots, stretch, true, true);
+function judgeSolid(group: i32, slots: u64, stretch: f32, ofQuads: bool): u64 {
+  return judgeAs(group, slots, stretch, true, ofQuads, true);
 }
 
-/** Those of some slots of a group that are children of `parent`. */
-function childrenAmong(group: i32, slots: u64, parent: i32): u64 {
-  const parents = i32x4.splat(parent);
-  let children: u64 = 0;
+/** The slots of a group whose entry in a column is `value`. */
+function slotsWhere(base: usize, group: i32, value: i32): u64 {
+  const values = i32x4.splat(value);
+  let slots: u64 = 0;
   for (let first = group; first < group + GROUP; first += 16) {
     const low = i16x8.narrow_i32x4_s(
-      i32x4.eq(getFour(column.parent, first, 0), parents),
-      i32x4.eq(getFour(column.parent, first, 4), parents),
+      i32x4.eq(getFour(base, first, 0), values),
+      i32x4.eq(getFour(base, first, 4), values),
     );
     const high = i16x8.narrow_i32x4_s(
-      i32x4.eq(getFour(column.parent, first, 8), parents),
-      i32x4.eq(getFour(column.parent, first, 12), parents),
+      i32x4.eq(getFour(base, first, 8), values),
+      i32x4.eq(getFour(base, first, 12), values),
     );
-    children |= (<u64>i8x16.bitmask(i8x16.narrow_i16x8_s(low, high))) << first;
+    slots |= (<u64>i8x16.bitmask(i8x16.narrow_i16x8_s(low, high))) << first;
   }
-  return children & slots;
+  return slots;
+}
+
+/** As `judgeAs`, which passes over the unusual nodes. */
+function judge(group: i32, slots: u64, stretch: f32, kind: i32, ofQuads: bool): u64 {
+  const usual =
+    is3d && trait.formula == COCOS_3_2 ? 0 : slots & ~slotsWith(column.flags + group, UNUSUAL);
+  const inside = is3d
+    ? judgeSolid(group, usual, stretch, ofQuads)
+    : judgeFlat(group, usual, stretch, kind, ofQuads);
+  store<u64>(scratch.lanes, load<u64>(scratch.lanes) & usual);
+  return inside & usual;
+}
+
+/** Puts the view in the space under a parent whose matrices are fresh. Returns its stretch for `judge`. */
+function lookUnder(parent: i32, kind: i32): f32 {
+  planesUnder(scratch.planes, kind, worldOf(parent));
+  return stretchOf(worldOf(parent)) * OVERSTATEMENT;
+}
+
+/**
+ * Takes out of `shared.candidates` the marked leaves, such as bullets, that are plainly too far from
+ * the view for their quads to meet it. They can stay marked, since nothing depends on them.
+ */
+export function dropFarLeaves(kind: i32): void {
+  clearBits(shared.known);
+  clearBits(shared.kept);
+  let parent = -1;
+  let stretch: f32 = 0;
+  for (let group = 0; group < slotEnd(); group += GROUP) {
+    const candidates = getBits(shared.candidates, group);
+    if (popcnt(candidates) < CROWD) continue;
+    let leaves = candidates & dirtySlots(group) & slotsWhere(column.childCount, group, 0);
+    const above = leaves ? parentOf(lowestSlot(group, leaves)) : -1;
+    if (above < 0 || popcnt((leaves &= slotsWhere(column.parent, group, above))) < CROWD) continue;
+    if (above != parent) {
+      enter((parent = above));
+      stretch = lookUnder(parent, kind);
+    }
+    judge(group, leaves, stretch, kind, true);
+    setBits(shared.candidates, group, candidates & ~load<u64>(scratch.lanes));
+  }
 }
 
 /**
@@ -192,21 +264,16 @@ export function listMeeting(kind: i32, set: usize, only: i32): i32 {
       if (above != parent) {
         parent = above;
         counts = (only < 0 || parent == only) && enter(parent);
-        if (counts) stretch = stretchOf(worldOf(parent)) * OVERSTATEMENT;
-        if (counts) planesUnder(scratch.planes, kind, worldOf(parent));
+        if (counts) stretch = lookUnder(parent, kind);
       }
-      const siblings = childrenAmong(group, left, parent);
+      const siblings = left & slotsWhere(column.parent, group, parent);
       left ^= siblings;
       // The root has no parent, and is drawn all the same.
       let unsure: u64 = group == 0 && only < 0 ? siblings & 1 : 0;
       if (counts) {
-        const isOdd = is3d && trait.formula == COCOS_3_2;
-        const usual = isOdd ? 0 : siblings & ~slotsWith(column.flags + group, UNUSUAL);
-        const inside =
-          usual &
-          (is3d ? judgeSolid(group, usual, stretch) : judgeFlat(group, usual, stretch, kind));
+        const inside = judge(group, siblings, stretch, kind, false);
         meeting |= inside;
-        unsure = siblings & ~inside & ~(usual & load<u64>(scratch.lanes));
+        unsure = siblings & ~inside & ~load<u64>(scratch.lanes);
       }
       for (; unsure; unsure &= unsure - 1) {
         if (meetsExactly(kind, lowestSlot(group, unsure))) meeting |= unsure & -unsure;

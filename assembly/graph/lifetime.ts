@@ -2,7 +2,7 @@
 
 import { changeInt, getInt, hasFlag, parentOf, setByte, setInt, uses } from "../abi/access";
 import { ALIVE, MOVED, RELINKED, RESHAPED, USES_PREFABS } from "../abi/constants";
-import { column, shared } from "../abi/layout";
+import { column, scratch, shared } from "../abi/layout";
 import { markSlot, noteMarks } from "../propagate/marks";
 import { nextInSubtree } from "../propagate/subtrees";
 import { isBlank } from "../snapshot/bytes";
@@ -98,6 +98,18 @@ function vacate(node: i32): void {
 
 /** Destroys the subtrees of a list's live nodes. Lists the freed slots in `work`; returns how many. */
 export function destroyListed(list: usize, count: i32): i32 {
+  // In a loop this short the cache misses overlap, where the one below would wait for each in turn.
+  let sum = 0;
+  for (let i = 0; i < count; i++) {
+    const node = getInt(list, i);
+    sum +=
+      parentOf(node) +
+      getInt(column.nextSibling, node) +
+      getInt(column.previousSibling, node) +
+      getInt(column.generation, node);
+  }
+  store<i32>(scratch.lanes, sum);
+
   let freed = 0;
   for (let i = 0; i < count; i++) {
     const top = getInt(list, i);

@@ -1,7 +1,6 @@
 // Plain work on lists of indices. A list may hold free slots and −1, which are passed over.
 
-import { getInt, getSplat, hasFlag, setInt } from "../abi/access";
-import { ALIVE } from "../abi/constants";
+import { changeInt, getSplat, setInt } from "../abi/access";
 
 /** Whether every entry is from `least` to `most`. Overwrites up to three entries past the end. */
 export function isWithin(list: usize, count: i32, least: i32, most: i32): bool {
@@ -22,12 +21,12 @@ export function listRange(list: usize, start: i32, count: i32): void {
   for (let i = 0; i < count; i++) setInt(list, i, start + i);
 }
 
-/** Writes 32-bit values to a column. `step` is 4 for one by position in the list, or 0 for one for all. */
+/** Writes to an input column. `step` is 4 for one by position in the list, or 0 for one for all. */
 export function scatter(base: usize, list: usize, count: i32, values: usize, step: i32): void {
-  for (let i = 0; i < count; i++, values += step) {
-    const node = getInt(list, i);
-    if (hasFlag(node, ALIVE)) setInt(base, node, load<i32>(values));
-  }
+  // An input of a free slot means nothing, so only slot −1 has to be put back.
+  for (const end = list + (count << 2); list < end; list += 4, values += step)
+    setInt(base, load<i32>(list), load<i32>(values));
+  changeInt(base, -1, 0);
 }
 
 /** Whether each float is within ±`limit`, and so not NaN. */

@@ -51,6 +51,8 @@ function blendScale(current: usize, before: usize, first: i32, rests: v128): v12
   return back(now, sub(now, then), v128.andnot(rests, flips));
 }
 
+
+@inline
 function blendBlock(first: i32, posed: i32, whole: bool): void {
   const rests = restsOf(first);
   setFour(column.x, posed, blendPosition(column.x, previous.x, first, rests));

@@ -2,8 +2,8 @@
 // `dirtyGroups`, and ANY_DIRTY, which is set whenever a group has its 1. src/store/marks.ts does the
 // same for the setters.
 
-import { getByte, getInt, setByte, setState } from "../abi/access";
-import { ALIVE, ANY_DIRTY, ANY_RELINKED, RELINKED } from "../abi/constants";
+import { getByte, getInt, setByte, setState, slotEnd } from "../abi/access";
+import { ALIVE, ANY_DIRTY, ANY_RELINKED, MOVED, RELINKED, RESHAPED } from "../abi/constants";
 import { column } from "../abi/layout";
 import { zero } from "../math/lanes";
 
@@ -48,11 +48,33 @@ export function markRange(start: i32, end: i32, marks: i32): void {
   noteMarks(marks);
 }
 
-/** Marks the live nodes of a list. */
+/** A list with an entry for one slot in this many is marked without a look at each. */
+const CROWDED = 16;
+
+/** Marks the live nodes of a list, with MOVED or RESHAPED. */
 export function markListed(list: usize, count: i32, marks: i32): void {
-  for (let i = 0; i < count; i++) {
-    const slot = getInt(list, i);
-    markSlot(slot, ifAlive(slot, marks));
-  }
   noteMarks(marks);
+  if (count * CROWDED < slotEnd()) {
+    for (let i = 0; i < count; i++) markSlot(getInt(list, i), ifAlive(getInt(list, i), marks));
+    return;
+  }
+  const dirty = column.dirty;
+  const last = slotEnd();
+  for (const end = list + (count << 2); list < end; list += 4) {
+    const slot = min<u32>(load<u32>(list), last);
+    setByte(dirty, slot, getByte(dirty, slot) | marks);
+  }
+  // One sweep then takes the marks off the free slots, and finds the groups.
+  setByte(dirty, last, 0);
+  const inputs = i8x16.splat(<i8>(MOVED | RESHAPED));
+  for (let first = 0; first < last; first += 16) {
+    const free = i8x16.eq(v128.load(column.flags + first), zero());
+    const left = v128.andnot(v128.load(dirty + first), v128.and(inputs, free));
+    v128.store(dirty + first, left);
+    setByte(
+      column.dirtyGroups,
+      first >> 6,
+      getByte(column.dirtyGroups, first >> 6) | (<i32>v128.any_true(left)),
+    );
+  }
 }

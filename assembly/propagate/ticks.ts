@@ -93,6 +93,14 @@ function visit(start: i32, end: i32, keeps: bool, marksThem: bool): void {
     let all = zero();
     for (let first = group; first < group + GROUP; first += 16) {
       const flags = v128.load(column.flags + first);
+      if (!keeps) {
+        // Out of view, nodes stay stale from frame to frame, and need no more marks.
+        const isFresh = i8x16.eq(
+          v128.and(v128.load(column.dirty + first), i8x16.splat(<i8>RESHAPED)),
+          zero(),
+        );
+        if (!v128.any_true(v128.and(v128.and(flags, blended), isFresh))) continue;
+      }
       const marks = v128.and(compare(first, keeps), i8x16.eq(v128.and(flags, blended), blended));
       if (keeps) {
         const kept = v128.and(i8x16.eq(v128.and(flags, interpolated), interpolated), blended);
