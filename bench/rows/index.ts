@@ -10,6 +10,7 @@ import { LISTS } from "./lists.js";
 import { MEMORY } from "./memory.js";
 import { PICKING } from "./picking.js";
 import { QUERY_ROWS } from "./queries.js";
+import { PROXIMITY } from "./proximity.js";
 import { SNAPSHOTS } from "./snapshots.js";
 import { STRUCTURE } from "./structure.js";
 import { SWEEP } from "./sweep.js";
@@ -28,6 +29,7 @@ export const ROWS: Row<unknown>[] = [
   ...CULLING,
   ...Y_SORTING,
   ...PICKING,
+  ...PROXIMITY,
   ...QUERY_ROWS,
   ...MEMORY,
   ...SNAPSHOTS,
