@@ -48,4 +48,5 @@ export { addToChecksum } from "./snapshot/checksum";
 export { listFlagged, packColumn, unpackColumn } from "./snapshot/columns";
 export { linkNodes, listNodes } from "./snapshot/tree";
 export { addEntries } from "./spatial/entries";
-export { fillGrid, findPairs } from "./spatial/grid";
+export { fillGrid, planGrid } from "./spatial/grid";
+export { findPairs, windowRadii } from "./spatial/pairs";

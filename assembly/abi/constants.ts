@@ -111,8 +111,9 @@ export const CHUNK_BYTES = 16384;
 /** The `offset` of a subtree that is not in the kept order: see draw/whole.ts. */
 export const LOST = -1;
 
-/** How many pairs spatial/grid.ts finds before it hands them over. */
-export const PAIR_BATCH = 8000;
+/** spatial/pairs.ts takes this many entries of a list at a time, and hands over about this many pairs. */
+export const LIST_WINDOW = 2048;
+export const PAIR_BATCH = 3072;
 
 // Kinds of view: see draw/view.ts.
 export const NO_VIEW = 0;

@@ -90,6 +90,7 @@ export declare namespace shared {
   const work: usize;
   const queue: usize;
   const list: usize;
+  const bulk: usize;
   const quads: usize;
   const colors: usize;
   const pairs: usize;

@@ -1,5 +1,5 @@
 // The entries of an index: four arrays, `stride` bytes apart. They hold the nodes, their generations,
-// their radii, and then their positions, as two floats each or three.
+// their radii, and then their positions, as two floats each or three. Node −1 pads them to whole vectors.
 
 import { getFloat, getInt, hasFlag, setFloat, setInt } from "../abi/access";
 import { ALIVE } from "../abi/constants";
@@ -13,12 +13,13 @@ export function addEntries(
   entries: usize,
   stride: usize,
   kept: i32,
+  list: usize,
   count: i32,
   radii: usize,
 ): i32 {
   const keptRadii = entries + 2 * stride;
   for (let i = 0; i < count; i++) {
-    const node = getInt(shared.list, i);
+    const node = getInt(list, i);
     if (!hasFlag(node, ALIVE)) continue;
     const radius = getFloat(radii, i);
     // `work` is never cleared: a place counts only if the entry there agrees.
@@ -32,5 +33,6 @@ export function addEntries(
     setInt(entries + stride, kept, getInt(column.generation, node));
     setFloat(keptRadii, kept++, radius);
   }
+  for (let pad = kept; pad & 3; pad++) setInt(entries, pad, -1);
   return kept;
 }

@@ -1,268 +1,186 @@
-// A grid without bounds, for finding many overlaps at once.
+// A grid without bounds, for finding many overlaps at once. It fills `shared.bulk` for one call.
 //
 // The cell (x, y, z) is in bucket (x + side·y + side²·z) modulo the number of buckets. So the cells of
 // a row are neighbours in the table, far outliers cost nothing, and the cells of a box that is at most
 // `side` across never share a bucket.
-//
-// The entries are sorted by bucket into arrays that are `stride` bytes apart: nodes, radii, x, y and in
-// 3D z. The table holds the address of each bucket's first node, and then that of the end.
 
-import { getFloat, getInt, getSplat, hasFlag, setInt } from "../abi/access";
-import { ALIVE, PAIR_BATCH } from "../abi/constants";
+import { gather, getFour, getInt, setFour } from "../abi/access";
+import { ALIVE, LIST_WINDOW } from "../abi/constants";
 import { column, is3d, shared } from "../abi/layout";
-import { add, dot, mul, sub } from "../math/lanes";
+import { add, mul, sub, zero } from "../math/lanes";
 
+/** A place among the sorted entries is kept shifted by this, which leaves room for a query's number. */
+export const QUERY_BITS = 8;
+export const PLACE = 1 << QUERY_BITS;
 /** Cells are counted up to here, and what lies beyond shares the outermost. */
 const LAST_CELL: f32 = 0x400000;
-/** Relative to a squared distance, this is more than float32 can be wrong by. */
-const DOUBT: f32 = 1e-6;
-/** The steps that a pair earns: see `findPairs`. */
-const STEPS_A_PAIR = 8;
 
-/** For each set of four lanes, the swizzle that moves them to the front. */
-// prettier-ignore
-const COMPACTIONS = memory.data<u32>([
-  0, 0, 0, 0,
-  0x03020100, 0, 0, 0,
-  0x07060504, 0, 0, 0,
-  0x03020100, 0x07060504, 0, 0,
-  0x0b0a0908, 0, 0, 0,
-  0x03020100, 0x0b0a0908, 0, 0,
-  0x07060504, 0x0b0a0908, 0, 0,
-  0x03020100, 0x07060504, 0x0b0a0908, 0,
-  0x0f0e0d0c, 0, 0, 0,
-  0x03020100, 0x0f0e0d0c, 0, 0,
-  0x07060504, 0x0f0e0d0c, 0, 0,
-  0x03020100, 0x07060504, 0x0f0e0d0c, 0,
-  0x0b0a0908, 0x0f0e0d0c, 0, 0,
-  0x03020100, 0x0b0a0908, 0x0f0e0d0c, 0,
-  0x07060504, 0x0b0a0908, 0x0f0e0d0c, 0,
-  0x03020100, 0x07060504, 0x0b0a0908, 0x0f0e0d0c,
-], 16);
-
-/** A position, with zeros in the spare lanes. */
-@inline
-function loadPoint(address: usize, wide: bool): v128 {
-  const flat = v128.load64_zero(address);
-  return wide ? v128.load32_lane(address + 8, flat, 2) : flat;
+/** The start of the bulk area. The addresses ascend. */
+@unmanaged
+export class Grid {
+  /** How many entries there are, padded to whole vectors. */
+  count: i32;
+  /** A power of two. */
+  buckets: i32;
+  side: i32;
+  /** 1 over the size of a cell. */
+  scale: f32;
+  /** No entry has a larger radius. */
+  widest: f32;
+  /** See pairs.ts. */
+  credit: f64;
+  /** The z and the radius of each sorted entry. In 2D the node stands for z. */
+  details: usize;
+  /** In 3D, the node of each. */
+  nodes: usize;
+  /** The place of each bucket's first entry. One more bucket takes the entries that are left out. */
+  table: usize;
+  /** The given entries (20 bytes each in 2D), until they are sorted. Then pairs.ts works here. */
+  rest: usize;
+  blocksEnd: usize;
 }
 
-/** The cell of each coordinate, plus a constant. Adding 1.5·2²³ leaves a whole number in the low bits. */
+// From the grid to its parts of a fixed size: for a batch of queries, and for a window of the list.
+export const QUERIES = 64;
+export const RADII = QUERIES + 6 * 4 * PLACE;
+export const POINTS = RADII + 4 * LIST_WINDOW;
+/** The x and y of each entry, by bucket. */
+export const SORTED = POINTS + 12 * LIST_WINDOW;
+
+
 @inline
-function cellsOf(point: v128, scale: v128): v128 {
-  const cells = f32x4.pmax(mul(point, scale), f32x4.splat(-LAST_CELL));
+export function theGrid(): Grid {
+  return changetype<Grid>(shared.bulk);
+}
+
+/** One coordinate of four packed positions. */
+@inline
+export function coordinates(points: usize, axis: i32): v128 {
+  if (is3d) return gather(points + 4 * axis, 0, 3, 6, 9);
+  if (axis == 2) return zero();
+  const low = v128.load(points);
+  const high = v128.load(points, 16);
+  return axis ? v128.shuffle<f32>(low, high, 1, 3, 5, 7) : v128.shuffle<f32>(low, high, 0, 2, 4, 6);
+}
+
+/** The lanes whose position is finite, and whose radius is above `least` and up to `most`. */
+@inline
+export function inBand(x: v128, y: v128, z: v128, radii: v128, least: f32, most: f32): v128 {
+  const spoilt = add(add(sub(x, x), sub(y, y)), add(sub(z, z), radii));
+  return v128.and(f32x4.gt(spoilt, f32x4.splat(least)), f32x4.le(radii, f32x4.splat(most)));
+}
+
+/** The cell of each lane, plus a constant: adding 1.5·2²³ leaves a whole number in the low bits. */
+@inline
+export function cellsOf(lanes: v128, scale: v128): v128 {
+  const cells = f32x4.pmax(mul(lanes, scale), f32x4.splat(-LAST_CELL));
   return add(f32x4.pmin(cells, f32x4.splat(LAST_CELL)), f32x4.splat(3 * LAST_CELL));
 }
 
-/** Before the modulo. */
+
 @inline
-function bucketOf(cells: v128, side: i32, wide: bool): i32 {
-  const layer = wide ? side * i32x4.extract_lane(cells, 2) : 0;
-  return i32x4.extract_lane(cells, 0) + side * (i32x4.extract_lane(cells, 1) + layer);
+export function bucketsOf(x: v128, y: v128, z: v128, side: v128, mask: v128): v128 {
+  return v128.and(i32x4.add(x, i32x4.mul(side, i32x4.add(y, i32x4.mul(side, z)))), mask);
+}
+
+/** Lays out a grid with cells of this size, and returns where its `count` entries, one or more, are to be put. */
+export function planGrid(count: i32, size: f32, credit: f64): usize {
+  const grid = theGrid();
+  const buckets = max(1024, 1 << (32 - clz(count + (count >> 1))));
+  let side = 3;
+  while (side * side * (is3d ? side : 1) <= buckets) side += 2;
+  grid.count = count = (count + 3) & ~3;
+  grid.buckets = buckets;
+  grid.side = side - 2;
+  grid.scale = 1 / min<f32>(max<f32>(size, 1e-37), 1e37);
+  grid.credit = credit;
+  grid.details = shared.bulk + SORTED + 8 * (count + 4);
+  grid.nodes = grid.details + 8 * (count + 4);
+  grid.table = grid.nodes + (is3d ? 4 * count : 0);
+  return (grid.rest = grid.table + 4 * (buckets + 4));
+}
+
+/** Replaces the generation of each entry with the address of its bucket. */
+function findHomes(stride: usize, least: f32, most: f32): void {
+  const grid = theGrid();
+  const scale = f32x4.splat(grid.scale);
+  const side = i32x4.splat(grid.side);
+  const mask = i32x4.splat(grid.buckets - 1);
+  const leftOut = i32x4.splat(grid.buckets);
+  const table = i32x4.splat(<i32>grid.table);
+  let points = grid.rest + 3 * stride;
+  let at = grid.rest;
+  const end = at + 4 * grid.count;
+  do {
+    const x = coordinates(points, 0);
+    const y = coordinates(points, 1);
+    const z = coordinates(points, 2);
+    points += is3d ? 48 : 32;
+    const a = getInt(at, 0);
+    const b = getInt(at, 1);
+    const c = getInt(at, 2);
+    const d = getInt(at, 3);
+    const flags = column.flags;
+    let bytes = v128.load8_lane(flags + b, v128.load8_splat(flags + a), 4);
+    bytes = v128.load8_lane(flags + d, v128.load8_lane(flags + c, bytes, 8), 12);
+    const lives = v128.and(
+      i32x4.shr_s(i32x4.shl(bytes, clz(ALIVE)), 31),
+      i32x4.eq(gather(column.generation, a, b, c, d), v128.load(at + stride)),
+    );
+    const isKept = v128.and(lives, inBand(x, y, z, v128.load(at + 2 * stride), least, most));
+    const homes = bucketsOf(cellsOf(x, scale), cellsOf(y, scale), cellsOf(z, scale), side, mask);
+    v128.store(at + stride, i32x4.add(table, i32x4.shl(v128.bitselect(homes, leftOut, isKept), 2)));
+  } while ((at += 16) < end);
+}
+
+/** Leaves in the table where each bucket ends. */
+function countHomes(homes: usize): void {
+  const grid = theGrid();
+  const table = grid.table;
+  const length = grid.buckets + 4;
+  memory.fill(table, 0, 4 * length);
+  for (let at = homes, end = at + 4 * grid.count; at < end; at += 4) {
+    const home = load<usize>(at);
+    store<i32>(home, load<i32>(home) + PLACE);
+  }
+  let total = zero();
+  let bucket = 0;
+  do {
+    let sums = getFour(table, bucket);
+    sums = i32x4.add(sums, i64x2.shl(sums, 32));
+    sums = i32x4.add(sums, v128.shuffle<i32>(sums, zero(), 4, 4, 1, 1));
+    setFour(table, bucket, i32x4.add(sums, total));
+    total = i32x4.add(total, v128.shuffle<i32>(sums, sums, 3, 3, 3, 3));
+  } while ((bucket += 4) < length);
 }
 
 /**
- * Fills the grid with those of `count` entries (see entries.ts) that still live, have a finite
- * position, and have a radius above `least` and up to `most`. `scale` is 1 over a cell's size.
- * Overwrites the entries' generations.
+ * Sorts the entries (see entries.ts) into the grid: those that still live, have a finite position, and
+ * have a radius above `least` and up to `most`.
  */
-export function fillGrid(
-  grid: usize,
-  stride: usize,
-  table: usize,
-  buckets: i32,
-  side: i32,
-  scale: f32,
-  entries: usize,
-  entryStride: usize,
-  count: i32,
-  least: f32,
-  most: f32,
-): void {
-  const wide = is3d;
-  const pointBytes = wide ? 12 : 8;
-  const homes = entries + entryStride;
-  const radii = homes + entryStride;
-  const points = radii + entryStride;
-  const scales = f32x4.splat(scale);
-  memory.fill(table, 0, (buckets + 1) << 2);
-  for (let i = 0; i < count; i++) {
-    const node = getInt(entries, i);
-    const radius = getFloat(radii, i);
-    const point = loadPoint(points + i * pointBytes, wide);
-    let home: usize = 0;
-    if (
-      radius > least &&
-      radius <= most &&
-      hasFlag(node, ALIVE) &&
-      getInt(column.generation, node) == getInt(homes, i) &&
-      !v128.any_true(sub(point, point))
-    ) {
-      home = table + ((bucketOf(cellsOf(point, scales), side, wide) & (buckets - 1)) << 2);
-      store<i32>(home, load<i32>(home) + 4);
-    }
-    setInt(homes, i, <i32>home);
-  }
-
-  let end = i32x4.splat(<i32>grid);
-  const none = i32x4.splat(0);
-  for (let at = table; at < table + (buckets << 2); at += 16) {
-    let sums = v128.load(at);
-    sums = i32x4.add(sums, v128.shuffle<i32>(none, sums, 3, 4, 5, 6));
-    sums = i32x4.add(sums, v128.shuffle<i32>(none, sums, 2, 3, 4, 5));
-    v128.store(at, i32x4.add(sums, end));
-    end = i32x4.add(end, v128.shuffle<i32>(sums, sums, 3, 3, 3, 3));
-  }
-  setInt(table, buckets, i32x4.extract_lane(end, 0));
-
-  for (let i = count - 1; i >= 0; i--) {
-    const home = <usize>getInt(homes, i);
-    if (!home) continue;
-    const place = load<usize>(home) - 4;
-    const point = points + i * pointBytes;
-    store<usize>(home, place);
-    store<i32>(place, getInt(entries, i));
-    store<f32>(place + stride, getFloat(radii, i));
-    store<f32>(place + 2 * stride, load<f32>(point));
-    store<f32>(place + 3 * stride, load<f32>(point, 4));
-    if (wide) store<f32>(place + 4 * stride, load<f32>(point, 8));
-  }
-}
-
-/** Which of the four entries at `place` meet a circle, by the float64 test of src/spatial/search.ts. */
-function meetExactly(place: usize, stride: usize, point: usize, radius: f32): i32 {
-  const axes = is3d ? 3 : 2;
-  let lanes = 0;
-  for (let lane = 0; lane < 4; lane++, place += 4) {
-    let squared: f64 = 0;
-    for (let axis = 0; axis < axes; axis++) {
-      const gap = <f64>load<f32>(place + (2 + axis) * stride) - <f64>getFloat(point, axis);
-      squared += gap * gap;
-    }
-    const reach = <f64>load<f32>(place + stride) + <f64>radius;
-    lanes |= (<i32>(squared <= reach * reach)) << lane;
-  }
-  return lanes;
-}
-
-
-@inline
-function findPairsIn(
-  grid: usize,
-  stride: usize,
-  table: usize,
-  buckets: i32,
-  side: i32,
-  scale: f32,
-  widest: f32,
-  radii: usize,
-  points: usize,
-  start: i32,
-  count: i32,
-  least: f32,
-  most: f32,
-  hits: usize,
-  nodes: usize,
-  credit: i32,
-  wide: bool,
-): i32 {
-  const scales = f32x4.splat(scale);
-  let written: usize = 0;
-  let i = start;
-  for (; i < count && written < 4 * PAIR_BATCH; i++) {
-    const radius = getFloat(radii, i);
-    const address = points + i * (wide ? 12 : 8);
-    const point = loadPoint(address, wide);
-    if (!(radius > least && radius <= most) || v128.any_true(sub(point, point))) continue;
-    const extent = f32x4.splat((radius + widest) * (1 + DOUBT));
-    const low = cellsOf(sub(point, extent), scales);
-    let spans = i32x4.sub(cellsOf(add(point, extent), scales), low);
-    let corner = bucketOf(low, side, wide);
-    if (v128.any_true(i32x4.ge_s(spans, i32x4.splat(side)))) {
-      spans = i32x4.replace_lane(i32x4.splat(0), 0, buckets - 1);
-      corner = 0;
-    }
-    const before = written;
-    const node = getSplat(shared.list, i);
-    let layers = wide ? i32x4.extract_lane(spans, 2) : 0;
-    do {
-      let row = corner;
-      let rows = i32x4.extract_lane(spans, 1);
-      do {
-        const first = row & (buckets - 1);
-        let last = first + i32x4.extract_lane(spans, 0) + 1;
-        let place = <usize>getInt(table, first);
-        // A row that passes the end of the table goes on from its start.
-        while (true) {
-          const end = <usize>getInt(table, min(last, buckets));
-          do {
-            const others = v128.load(place);
-            const reach = add(v128.load(place + stride), f32x4.splat(radius));
-            const dx = sub(v128.load(place + 2 * stride), getSplat(address, 0));
-            const dy = sub(v128.load(place + 3 * stride), getSplat(address, 1));
-            let squared = dot(dx, dx, dy, dy);
-            if (wide) {
-              const dz = sub(v128.load(place + 4 * stride), getSplat(address, 2));
-              squared = add(squared, mul(dz, dz));
-            }
-            const limit = mul(reach, reach);
-            const excess = sub(squared, limit);
-            const margin = add(mul(limit, f32x4.splat(DOUBT)), f32x4.splat(f32.MIN_NORMAL_VALUE));
-            const inRow = min((<i32>(end - place)) >> 2, 4);
-            const wanted = ((1 << inRow) - 1) & ~i32x4.bitmask(i32x4.eq(others, node));
-            let lanes = i32x4.bitmask(excess);
-            if (wanted & ~i32x4.bitmask(f32x4.gt(f32x4.abs(excess), margin))) {
-              lanes = meetExactly(place, stride, address, radius);
-            }
-            lanes &= wanted;
-            v128.store(hits + written, v128.swizzle(others, v128.load(COMPACTIONS + (lanes << 4))));
-            v128.store(nodes + written, node);
-            written += popcnt(lanes) << 2;
-            credit--;
-          } while ((place += 16) < end);
-          if ((last -= buckets) <= 0) break;
-          place = grid;
-        }
-        row += side;
-      } while (rows--);
-      corner += side * side;
-    } while (layers--);
-    credit += <i32>(written - before) * (STEPS_A_PAIR / 4);
-    if (credit < 0) break;
-  }
-  setInt(shared.work, 0, (<i32>written) >> 2);
-  setInt(shared.work, 1, credit);
-  return i;
-}
-
-/**
- * Finds the pairs of the grid, whose largest radius is `widest`, and the nodes of `shared.list` from
- * `start` whose radius is above `least` and up to `most`. Stops after the node that brings them to
- * PAIR_BATCH, and returns where to go on. `hits` and `nodes` have room for a batch and the whole grid.
- *
- * Testing four entries takes a step from `credit`, and pairs earn steps. It gives up once the credit is
- * negative. Leaves the number of pairs and the credit in `shared.work`.
- */
-export function findPairs(
-  grid: usize,
-  stride: usize,
-  table: usize,
-  buckets: i32,
-  side: i32,
-  scale: f32,
-  widest: f32,
-  radii: usize,
-  points: usize,
-  start: i32,
-  count: i32,
-  least: f32,
-  most: f32,
-  hits: usize,
-  nodes: usize,
-  credit: i32,
-): i32 {
-  // prettier-ignore
-  return is3d
-    ? findPairsIn(grid, stride, table, buckets, side, scale, widest, radii, points, start, count, least, most, hits, nodes, credit, true)
-    : findPairsIn(grid, stride, table, buckets, side, scale, widest, radii, points, start, count, least, most, hits, nodes, credit, false);
+export function fillGrid(stride: usize, least: f32, most: f32): void {
+  const grid = theGrid();
+  const entries = grid.rest;
+  const sorted = shared.bulk + SORTED;
+  grid.widest = most;
+  findHomes(stride, least, most);
+  countHomes(entries + stride);
+  const details = grid.details;
+  const pointBytes = is3d ? 12 : 8;
+  let point = entries + 3 * stride + pointBytes * grid.count;
+  let at = entries + 4 * grid.count;
+  do {
+    at -= 4;
+    point -= pointBytes;
+    const home = load<usize>(at + stride);
+    const place = load<i32>(home) - PLACE;
+    const offset = place >> (QUERY_BITS - 3);
+    store<i32>(home, place);
+    store<u64>(sorted + offset, load<u64>(point));
+    store<i32>(details + offset, load<i32>(at));
+    store<i32>(details + offset, load<i32>(at + 2 * stride), 4);
+    if (!is3d) continue;
+    store<i32>(details + offset, load<i32>(point, 8));
+    store<i32>(grid.nodes + (offset >> 1), load<i32>(at));
+  } while (at > entries);
 }

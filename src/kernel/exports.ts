@@ -116,38 +116,18 @@ export interface Kernel {
   packQuads(list: Address, count: number, out: Address, asMat4: Bool): void;
 
   // spatial/
-  addEntries(entries: Address, stride: number, kept: number, count: number, radii: Address): number;
-  fillGrid(
-    grid: Address,
-    stride: number,
-    table: Address,
-    buckets: number,
-    side: number,
-    scale: number,
+  addEntries(
     entries: Address,
-    entryStride: number,
-    count: number,
-    least: number,
-    most: number,
-  ): void;
-  findPairs(
-    grid: Address,
     stride: number,
-    table: Address,
-    buckets: number,
-    side: number,
-    scale: number,
-    widest: number,
-    radii: Address,
-    points: Address,
-    start: number,
+    kept: number,
+    list: Address,
     count: number,
-    least: number,
-    most: number,
-    hits: Address,
-    nodes: Address,
-    credit: number,
+    radii: Address,
   ): number;
+  planGrid(count: number, size: number, credit: number): Address;
+  fillGrid(stride: number, least: number, most: number): void;
+  windowRadii(): Address;
+  findPairs(list: Address, start: number, count: number, least: number, most: number): number;
 
   // snapshot/
   isUniform(start: Address, byteLength: number, valueBytes: number): Bool;

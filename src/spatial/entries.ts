@@ -1,7 +1,6 @@
 // What `build` keeps. It outlives calls, so it is outside the kernel's memory.
 
-import { ALIVE } from "../../assembly/abi/constants.js";
-import { listRoom } from "../store/lists.js";
+import { ALIVE, LIST_WINDOW } from "../../assembly/abi/constants.js";
 import { LeadingView } from "../store/result.js";
 import type { Store } from "../store/store.js";
 import { allocateValues } from "../store/user-columns.js";
@@ -20,7 +19,7 @@ export class Entries {
 
   take(store: Store, circles: Circles): void {
     const { kernel, shared } = store;
-    const stride = Math.min(circles.list.length, store.slots.count);
+    const stride = (Math.min(circles.list.length, store.slots.count) + 3) & ~3;
     const length = stride * (store.is3d ? 6 : 5);
     if (this.words.length < length) {
       this.words = allocateValues<Int32Array<ArrayBuffer>>(
@@ -34,9 +33,9 @@ export class Entries {
     // The positions come last, so the given radii can wait in their place.
     const points = start + 12 * stride;
     let count = 0;
-    for (let first = 0; first < circles.list.length; first += listRoom(store)) {
-      const added = circles.upload(store, first, points);
-      count = kernel.addEntries(start, 4 * stride, count, added, points);
+    for (let first = 0; first < circles.list.length; first += LIST_WINDOW) {
+      const list = circles.upload(store, first, points);
+      count = kernel.addEntries(start, 4 * stride, count, list, circles.countFrom(first), points);
     }
     kernel.worldPositions(start, count, points);
     this.floats.set(store.floats.subarray(start / 4, start / 4 + length));

@@ -3,8 +3,7 @@
 // A grid is fast when its cells are about as wide as the circles. So the radii of each side are divided
 // into bands, and a grid is made for each pair of bands. Usually there is one.
 
-import { PAIR_BATCH } from "../../assembly/abi/constants.js";
-import { listRoom } from "../store/lists.js";
+import { LIST_WINDOW } from "../../assembly/abi/constants.js";
 import type { Store } from "../store/store.js";
 import type { ColumnValues } from "../types.js";
 import type { Entries } from "./entries.js";
@@ -106,7 +105,6 @@ export class Grid {
     end: number,
   ): boolean {
     const { kernel } = store;
-    const { count } = entries;
     const axes = store.is3d ? 3 : 2;
     const indexed = this.#indexed.tops;
     const listed = this.#listed.tops;
@@ -116,35 +114,17 @@ export class Grid {
       2.001 * (widest + listed[first]),
       this.#magnitude(entries, axes) / 2 ** 20,
     );
-    const scale = 1 / Math.min(Math.max(size, 1e-37), 1e37);
-    const buckets = Math.max(1024, 1 << (32 - Math.clz32(1.5 * count)));
-    let side = 1;
-    while ((side + 2) * (side + 2) * (axes === 3 ? side + 2 : 1) <= buckets) side += 2;
-
-    // In 2D the grid takes up to 28 bytes an entry of the bulk area. After it come the entries (20), and
-    // once those are sorted, a part of the list (12 a slot) and its pairs (8 an entry, and a batch).
-    const grid = store.shared.bulk.byteOffset;
-    const stride = 4 * count + 16;
-    const table = grid + (2 + axes) * stride;
-    const rest = table + 4 * buckets + 4;
-    const points = rest + 4 * circles.partLength(store);
-    const hits = points + 4 * axes * circles.partLength(store) + 16;
-    const nodes = hits + stride + 4 * PAIR_BATCH;
-
-    entries.upload(store, rest);
-    const smaller = band > 0 ? indexed[band - 1] : -1;
-    // prettier-ignore
-    kernel.fillGrid(grid, stride, table, buckets, side, scale, rest, 4 * entries.stride, count, smaller, widest);
+    entries.upload(store, kernel.planGrid(entries.count, size, this.#credit));
+    kernel.fillGrid(4 * entries.stride, band > 0 ? indexed[band - 1] : -1, widest);
     const least = first > 0 ? listed[first - 1] : -1;
-    const { work } = store.shared;
-    for (let start = 0; start < circles.list.length; start += listRoom(store)) {
-      const length = circles.uploadWithPositions(store, start, rest);
-      for (let next = 0; next < length;) {
-        // prettier-ignore
-        next = kernel.findPairs(grid, stride, table, buckets, side, scale, widest, rest, points, next, length, least, listed[end - 1], hits, nodes, this.#credit);
-        this.#credit = work[1];
+    const report = store.shared.work;
+    for (let start = 0; start < circles.list.length; start += LIST_WINDOW) {
+      const list = circles.upload(store, start, kernel.windowRadii());
+      for (let next = 0, count = circles.countFrom(start); next < count;) {
+        next = kernel.findPairs(list, next, count, least, listed[end - 1]);
+        this.#credit = report[3];
         if (this.#credit < 0) return false;
-        pairs.download(store, nodes, hits, work[0]);
+        pairs.download(store, report[0], report[1], report[2]);
       }
     }
     return true;

@@ -1,7 +1,8 @@
 // A list with a length for each entry, as the kernel takes it.
 
+import { LIST_WINDOW } from "../../assembly/abi/constants.js";
 import { checkLength, refuse } from "../checks.js";
-import { type CheckedList, EntryValues, listRoom, readList, uploadPart } from "../store/lists.js";
+import { type CheckedList, EntryValues, listRoom, readList } from "../store/lists.js";
 import type { Store } from "../store/store.js";
 import type { List } from "../types.js";
 
@@ -35,27 +36,22 @@ export class Circles {
     return this;
   }
 
-  /** How many entries the longest part has. */
-  partLength(store: Store): number {
-    return Math.min(this.list.length, listRoom(store));
+  /** How many entries the window from `start` has. Windows have one size, so that no order depends on the capacity. */
+  countFrom(start: number): number {
+    return Math.min(LIST_WINDOW, this.list.length - start);
   }
 
-  /** Puts the part from `start` in `shared.list`, and its radii at an address. Returns its length. */
+  /** Puts the radii of that window at an address, and returns the address of its nodes. */
   upload(store: Store, start: number, address: number): number {
-    const count = uploadPart(store, this.list, start);
+    const { floats, shared } = store;
+    const { list } = this;
     const { values, constant } = this.radii;
+    const count = this.countFrom(start);
     const at = address / 4;
-    if (values === undefined) store.floats.fill(constant, at, at + count);
-    else
-      store.floats.set(count < values.length ? values.subarray(start, start + count) : values, at);
-    return count;
-  }
-
-  /** The same, and the part's world positions follow the radii, `partLength` floats on. */
-  uploadWithPositions(store: Store, start: number, address: number): number {
-    const count = this.upload(store, start, address);
-    const points = address + 4 * this.partLength(store);
-    store.kernel.worldPositions(store.shared.list.byteOffset, count, points);
-    return count;
+    if (values === undefined) floats.fill(constant, at, at + count);
+    else for (let i = 0; i < count; i++) floats[at + i] = values[start + i];
+    if (list.length <= listRoom(store)) return shared.list.byteOffset + 4 * start;
+    for (let i = 0; i < count; i++) shared.list[i] = list[start + i];
+    return shared.list.byteOffset;
   }
 }

@@ -1,8 +1,8 @@
 // The public class, which checks and hands on.
 
+import { LIST_WINDOW } from "../../assembly/abi/constants.js";
 import { checkLength, readFlatPoint, readPoint, refuse } from "../checks.js";
 import { type AnyScene, storeOfScene } from "../scene/core.js";
-import { listRoom } from "../store/lists.js";
 import { Result } from "../store/result.js";
 import type { Store } from "../store/store.js";
 import type { List, Overlaps, PerEntry, Point3, PointLike } from "../types.js";
@@ -142,14 +142,16 @@ export class SpatialIndex {
     const { floats, shared, is3d } = store;
     const { circle } = this.#search;
     const radii = shared.bulk.byteOffset / 4;
-    for (let start = 0; start < circles.list.length; start += listRoom(store)) {
-      const count = circles.uploadWithPositions(store, start, 4 * radii);
-      for (let i = 0, at = radii + circles.partLength(store); i < count; i++) {
+    for (let start = 0; start < circles.list.length; start += LIST_WINDOW) {
+      const count = circles.countFrom(start);
+      let at = radii + count;
+      store.kernel.worldPositions(circles.upload(store, start, 4 * radii), count, 4 * at);
+      for (let i = 0; i < count; i++) {
         circle[0] = floats[at++];
         circle[1] = floats[at++];
         circle[2] = is3d ? floats[at++] : 0;
         circle[3] = floats[radii + i];
-        visit(shared.list[i], start + i);
+        visit(circles.list[start + i], start + i);
       }
     }
   }

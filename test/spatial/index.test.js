@@ -1,0 +1,243 @@
+import { describe, expect, test } from "vitest";
+import { Scene, SpatialIndex } from "worldmatrix";
+import { range, seeded } from "../support/random.js";
+
+const ORIGIN = { x: 0, y: 0 };
+const RIGHT = { x: 1, y: 0 };
+const refused = (code = "INVALID_ARGUMENT") => expect.objectContaining({ code });
+const pairsOf = ({ nodes, hits }) => Array.from(nodes, (node, i) => [node, hits[i]]);
+const sorted = (pairs) => pairs.sort((a, b) => a[0] - b[0] || a[1] - b[1]);
+
+/** Nodes 1 to `count`, each at an x of ten times its index. */
+function row(count, options) {
+  const scene = new Scene(options);
+  const nodes = range(count).map((i) => scene.createNode({ x: 10 * (i + 1) }).index);
+  return { scene, nodes, index: new SpatialIndex(scene) };
+}
+
+/** Every query agrees that these are the indexed nodes. */
+function expectContents(scene, index, expected) {
+  const probe = scene.createNode();
+  expect([...index.within(ORIGIN, 1e6)]).toEqual(expected);
+  expect(index.nearest(ORIGIN)).toBe(expected[0] ?? -1);
+  expect([...index.nearestEach([probe.index])]).toEqual([expected[0] ?? -1]);
+  expect(index.raycast(ORIGIN, RIGHT)?.index).toBe(expected[0]);
+  for (const list of [[probe.index], [probe.index, ...Array(9).fill(-1)]])
+    expect([...index.overlaps(list, 1e6).hits.slice().sort()]).toEqual(expected);
+  probe.destroy();
+}
+
+describe("what is indexed", () => {
+  test("nothing before build, or after a build of nothing", () => {
+    const { scene, nodes, index } = row(3);
+    expectContents(scene, index, []);
+    index.build(nodes);
+    expectContents(scene, index, nodes);
+    index.build([]);
+    expectContents(scene, index, []);
+  });
+
+  test("hidden nodes, but not free slots, −1 or positions that are not finite", () => {
+    const { scene, nodes, index } = row(6);
+    scene.node(1).visible = false;
+    scene.node(2).destroy();
+    scene.views.x[3] = NaN;
+    scene.views.y[4] = Infinity;
+    scene.markAllDirty();
+    index.build([-1, ...nodes, 900], [NaN, 1, -1, 1, 1, 1, 1, Infinity]);
+    expectContents(scene, index, [1, 5, 6]);
+    expect(index.overlaps([2, 3, 4, -1, 900], 1e6).count).toBe(0);
+    expect([...index.nearestEach([2, 3, 4, -1, 5])]).toEqual([-1, -1, -1, -1, 6]);
+  });
+
+  test("not a destroyed node, nor the node that takes its slot", () => {
+    const { scene, nodes, index } = row(4);
+    index.build(nodes);
+    expectContents(scene, index, nodes);
+    scene.despawn([1, 3]);
+    expect(scene.createNode({ x: 10 }).index).toBe(1);
+    expectContents(scene, index, [2, 4]);
+  });
+
+  test("after a restore, the nodes whose handles are alive", () => {
+    const { scene, nodes, index } = row(2);
+    const saved = scene.snapshot();
+    index.build([...nodes, ...scene.spawn(3, { x: 99 })]);
+    scene.node(1).destroy();
+    scene.restore(saved);
+    expectContents(scene, index, nodes);
+  });
+
+  test("the positions at build, through moves and growth, in each of two indexes", () => {
+    const { scene, nodes, index } = row(4);
+    const other = new SpatialIndex(scene);
+    index.build(nodes);
+    scene.node(1).x = 500;
+    other.build([1, 2]);
+    scene.spawn(5000, { width: 1, height: 1 });
+    scene.pack();
+    expectContents(scene, index, nodes);
+    expect([index.nearest({ x: 500, y: 0 }), other.nearest({ x: 500, y: 0 })]).toEqual([4, 1]);
+    expect(pairsOf(index.overlaps([1, 1, 1, 1, 1], 460))).toEqual(Array(5).fill([1, 4]));
+  });
+
+  test("a repeated node once, with its largest radius", () => {
+    const { index } = row(2);
+    index.build([1, 2, 1, 1], [1, 1, 10, 2]);
+    expect([...index.within(ORIGIN)]).toEqual([1]);
+    expect([...index.within(ORIGIN, 50)]).toEqual([1, 2]);
+  });
+
+  test("radii from a Column", () => {
+    const { scene, index } = row(3);
+    const size = scene.column("size", Uint8Array);
+    size.values[3] = 10;
+    index.build([3, 1], size);
+    expect(pairsOf(index.overlaps([2, 3], size))).toEqual([[2, 3]]);
+  });
+});
+
+describe.each([{}, { convention: "cocos2d-x" }, { space: "3d" }])("in %o", (options) => {
+  test("positions are the displayed ones, under parents that have not been updated", () => {
+    const random = seeded(3);
+    const scene = new Scene(options);
+    const pose = () => ({
+      x: 900 * random(),
+      y: 900 * random(),
+      angle: 360 * random(),
+      scaleX: 0.5 + random(),
+      ...(options.space && { z: 900 * random(), rotationX: 90 * random() }),
+    });
+    const nodes = [scene.createNode({ width: 30 })];
+    for (let i = 1; i < 200; i++) {
+      const traits = { interpolated: i % 50 < 30, inheritRotation: i % 23 > 0, width: 30 };
+      nodes.push(scene.createNode({ parent: nodes[i >> 5], ...pose(), ...traits }));
+    }
+    scene.update();
+    scene.beginTick();
+    for (const node of nodes) node.set(pose());
+    scene.setTickFraction(0.3);
+    const index = new SpatialIndex(scene);
+    index.build(nodes.map((node) => node.index));
+    for (const node of nodes)
+      expect([...index.within(node.getWorldPosition(), 0.01)]).toEqual([node.index]);
+    expect(scene.update()).toBe(200);
+  });
+
+  test("a list longer than the scene gives the same pairs, in order, at any capacity", () => {
+    const list = Int32Array.from({ length: 20_000 }, (_, i) => 1 + (i % 50));
+    const radii = Float32Array.from(list, (node) => (node === 7 ? 1000 : 5));
+    const [small, large] = [50, 30_000].map((capacity) => {
+      const { index } = row(50, { ...options, capacity });
+      index.build(list, 5);
+      expect(index.nearestEach(list).join()).toBe(list.map((node) => node - 1 || 2).join());
+      return index.overlaps(list, radii);
+    });
+    expect(small.count).toBe(400 * (2 * 49 - 2 + 49));
+    expect(small.nodes.join() + small.hits.join()).toBe(large.nodes.join() + large.hits.join());
+  });
+
+  test("a full scene has room for every node against every other", () => {
+    const { nodes, index } = row(70_000, { ...options, capacity: 70_000 });
+    index.build(nodes, 1);
+    const radii = nodes.map((node) => (node % 10_000 === 0 ? 1e7 : 9));
+    expect(index.overlaps(nodes, radii).count).toBe(2 * 69_999 - 13 + 7 * 69_999);
+  });
+});
+
+describe("results", () => {
+  test("a crowd that defeats the grid is still answered", () => {
+    const scene = new Scene();
+    const nodes = range(3000).map((i) => scene.createNode({ x: 1e9, y: i }).index);
+    const index = new SpatialIndex(scene);
+    index.build(nodes, 0.5);
+    const expected = nodes.flatMap((a) => [a - 1, a + 1].map((b) => [a, b])).slice(1, -1);
+    expect(sorted(pairsOf(index.overlaps(nodes, 0.5)))).toEqual(expected);
+  });
+
+  test("16,000,000 pairs are given, and one more is refused", () => {
+    const scene = new Scene();
+    const [targets, seekers] = [0, 1].map(() => [...scene.spawn(4000)]);
+    const [last, far] = scene.spawn(2, { x: 9 });
+    const index = new SpatialIndex(scene);
+    index.build([...targets, last]);
+    expect(index.overlaps(seekers).count).toBe(16_000_000);
+    expect(() => index.overlaps([...seekers, far])).toThrow(refused("CAPACITY"));
+    expect(pairsOf(index.overlaps([far]))).toEqual([[far, last]]);
+  });
+
+  test("a result may be the next call's list", () => {
+    const { nodes, index } = row(100, { capacity: 100 });
+    index.build(nodes);
+    const expected = pairsOf(index.overlaps(index.overlaps(nodes, 1e6).hits.slice(), 10));
+    expect(pairsOf(index.overlaps(index.overlaps(nodes, 1e6).hits, 10)).join()).toBe(expected.join());
+  });
+
+  test("`out` takes a result, and other methods leave it alone", () => {
+    const { nodes, index } = row(3);
+    index.build(nodes);
+    const [near, next] = [new Uint32Array(4), new Int32Array(4)];
+    expect(index.within(ORIGIN, 20, near)).toHaveLength(2);
+    expect(index.nearestEach(nodes, 10, next)).toHaveLength(3);
+    expect([...near, ...next]).toEqual([1, 2, 0, 0, 2, 1, 2, 0]);
+    const kept = index.within(ORIGIN, 10);
+    index.overlaps([3], 10);
+    index.build([]);
+    expect([...kept]).toEqual([1]);
+  });
+
+  test("a ray starts at 0 from inside, counts a touch, and ends at maxDistance", () => {
+    const { nodes, index } = row(2);
+    index.build(nodes, 3);
+    expect(index.raycast({ x: 11, y: 0 }, RIGHT)).toEqual({ index: 1, distance: 0 });
+    expect(index.raycast({ x: 0, y: 3 }, RIGHT)).toEqual({ index: 1, distance: 10 });
+    expect(index.raycast(ORIGIN, { x: 5, y: 0 }, 7)).toEqual({ index: 1, distance: 7 });
+    expect(index.raycast(ORIGIN, RIGHT, 6.9)).toBe(null);
+    expect(index.raycast(ORIGIN, { x: -1, y: 0 })).toBe(null);
+  });
+});
+
+describe("bad input", () => {
+  test.each([
+    (index) => index.build(),
+    (index) => index.build([1e9]),
+    (index) => index.build([1.5]),
+    (index) => index.build([1], -1),
+    (index) => index.build([1], Infinity),
+    (index) => index.build([1], null),
+    (index) => index.build([1], [NaN]),
+    (index) => index.build([1], [1e39]),
+    (index) => index.build([1], [1, 2]),
+    (index) => index.build([1], new Scene().column("size", Float32Array)),
+    (index) => index.overlaps([-2]),
+    (index) => index.overlaps([1], "1"),
+    (index) => index.overlaps([1], new Float32Array([-1])),
+    (index) => index.within({ x: NaN, y: 0 }, 1),
+    (index) => index.within(ORIGIN, -1),
+    (index) => index.within(ORIGIN, 99, new Uint32Array(1)),
+    (index) => index.nearest(null),
+    (index) => index.nearest(ORIGIN, NaN),
+    (index) => index.nearestEach([1], -1),
+    (index) => index.nearestEach([1], [NaN]),
+    (index) => index.nearestEach([1], 1, new Uint32Array(1)),
+    (index) => index.raycast(ORIGIN, ORIGIN),
+    (index) => index.raycast(ORIGIN, RIGHT, -1),
+    () => new SpatialIndex({}),
+  ])("%s is refused, and changes nothing", (call) => {
+    const { scene, nodes, index } = row(3);
+    index.build(nodes);
+    expect(() => call(index)).toThrow(refused());
+    expectContents(scene, index, nodes);
+  });
+
+  test("every call is refused once the scene is disposed of", () => {
+    const { scene, nodes, index } = row(3);
+    index.build(nodes);
+    scene.dispose();
+    for (const name of ["build", "overlaps", "nearestEach"])
+      expect(() => index[name](nodes)).toThrow(refused("DISPOSED"));
+    for (const name of ["within", "nearest"])
+      expect(() => index[name](ORIGIN)).toThrow(refused("DISPOSED"));
+    expect(() => index.raycast(ORIGIN, RIGHT)).toThrow(refused("DISPOSED"));
+  });
+});
