@@ -46,7 +46,11 @@ export function gridByHand(
       const left = cellOf(x - radius);
       const right = cellOf(x + radius);
       for (let row = cellOf(y - radius), last = cellOf(y + radius); row <= last; row++) {
-        for (let k = starts[row * side + left], end = starts[row * side + right + 1]; k < end; k++) {
+        for (
+          let k = starts[row * side + left], end = starts[row * side + right + 1];
+          k < end;
+          k++
+        ) {
           const dx = sortedX[k] - x;
           const dy = sortedY[k] - y;
           // Writing every candidate is faster than a branch that cannot be predicted.

@@ -124,7 +124,12 @@ function race(id: string, spread: string, shape: Shape): Row {
       Flatbush: rival(() => withFlatbush(shape)),
     },
     figures: [
-      lead(`${name}: against a tuned grid`, US, grids.map(([label]) => label), { atLeast: 2 }),
+      lead(
+        `${name}: against a tuned grid`,
+        US,
+        grids.map(([label]) => label),
+        { atLeast: 2 },
+      ),
       lead(`${name}: against Flatbush`, US, ["Flatbush"]),
     ],
   };
@@ -198,7 +203,9 @@ export const PROXIMITY: Row[] = [
       "build and nearestEach": ours(nearestEach),
     },
     figures: [
-      cost("Single proximity queries among ten times the points", "200,000", "20,000", { atMost: 3 }),
+      cost("Single proximity queries among ten times the points", "200,000", "20,000", {
+        atMost: 3,
+      }),
     ],
   },
   {

@@ -1,4 +1,4 @@
-// The pinned hash on V8, SpiderMonkey and JavaScriptCore.
+// The pinned hashes on V8, SpiderMonkey and JavaScriptCore.
 
 import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
@@ -7,9 +7,9 @@ import { chromium } from "playwright-core";
 import puppeteer from "puppeteer-core";
 import { expect, onTestFinished, test } from "vitest";
 import { findBrowser } from "../../bench/harness/find-browser.ts";
-import { PINNED_HASH } from "./simulation.js";
+import { PINNED_HASHES } from "./hashes.js";
 
-const simulation = fileURLToPath(new URL("simulation.js", import.meta.url));
+const simulation = fileURLToPath(new URL("hashes.js", import.meta.url));
 
 async function hashOnPage(browser) {
   onTestFinished(() => browser.close());
@@ -21,7 +21,7 @@ async function hashOnPage(browser) {
   });
   const page = await browser.newPage();
   console.log(await browser.version());
-  return page.evaluate(`(() => { ${outputFiles[0].text}; return game.simulate(); })()`);
+  return page.evaluate(`(() => { ${outputFiles[0].text}; return game.hashes(); })()`);
 }
 
 test("Chromium", async () => {
@@ -30,19 +30,19 @@ test("Chromium", async () => {
     executablePath,
     args: ["--disable-gpu", "--disable-quic"],
   });
-  expect(await hashOnPage(browser)).toBe(PINNED_HASH);
+  expect(await hashOnPage(browser)).toBe(PINNED_HASHES);
 });
 
 test("Firefox", async () => {
   const executablePath = findBrowser("FIREFOX", ["firefox-esr", "firefox"]);
   const browser = await puppeteer.launch({ browser: "firefox", executablePath, timeout: 120_000 });
-  expect(await hashOnPage(browser)).toBe(PINNED_HASH);
+  expect(await hashOnPage(browser)).toBe(PINNED_HASHES);
 });
 
 test("Bun", () => {
   const bun = (...args) =>
     execFileSync(findBrowser("BUN", ["bun"]), args, { encoding: "utf8" }).trim();
   console.log(`Bun ${bun("--version")}`);
-  const code = `console.log((await import(${JSON.stringify(simulation)})).simulate())`;
-  expect(bun("--no-install", "--eval", code)).toBe(PINNED_HASH);
+  const code = `console.log((await import(${JSON.stringify(simulation)})).hashes())`;
+  expect(bun("--no-install", "--eval", code)).toBe(PINNED_HASHES);
 });

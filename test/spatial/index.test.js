@@ -11,7 +11,7 @@ const sorted = (pairs) => pairs.sort((a, b) => a[0] - b[0] || a[1] - b[1]);
 /** Nodes 1 to `count`, each at an x of ten times its index. */
 function row(count, options) {
   const scene = new Scene(options);
-  const nodes = range(count).map((i) => scene.createNode({ x: 10 * (i + 1) }).index);
+  const nodes = range(0, count).map((i) => scene.createNode({ x: 10 * (i + 1) }).index);
   return { scene, nodes, index: new SpatialIndex(scene) };
 }
 
@@ -62,7 +62,7 @@ describe("what is indexed", () => {
   test("after a restore, the nodes whose handles are alive", () => {
     const { scene, nodes, index } = row(2);
     const saved = scene.snapshot();
-    index.build([...nodes, ...scene.spawn(3, { x: 99 })]);
+    index.build([...nodes, ...scene.spawn(3, { x: 99 }).subarray(1)]);
     scene.node(1).destroy();
     scene.restore(saved);
     expectContents(scene, index, nodes);
@@ -148,7 +148,7 @@ describe.each([{}, { convention: "cocos2d-x" }, { space: "3d" }])("in %o", (opti
 describe("results", () => {
   test("a crowd that defeats the grid is still answered", () => {
     const scene = new Scene();
-    const nodes = range(3000).map((i) => scene.createNode({ x: 1e9, y: i }).index);
+    const nodes = range(0, 3000).map((i) => scene.createNode({ x: 1e9, y: i }).index);
     const index = new SpatialIndex(scene);
     index.build(nodes, 0.5);
     const expected = nodes.flatMap((a) => [a - 1, a + 1].map((b) => [a, b])).slice(1, -1);
@@ -170,7 +170,9 @@ describe("results", () => {
     const { nodes, index } = row(100, { capacity: 100 });
     index.build(nodes);
     const expected = pairsOf(index.overlaps(index.overlaps(nodes, 1e6).hits.slice(), 10));
-    expect(pairsOf(index.overlaps(index.overlaps(nodes, 1e6).hits, 10)).join()).toBe(expected.join());
+    expect(pairsOf(index.overlaps(index.overlaps(nodes, 1e6).hits, 10)).join()).toBe(
+      expected.join(),
+    );
   });
 
   test("`out` takes a result, and other methods leave it alone", () => {
