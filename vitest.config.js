@@ -8,7 +8,11 @@ const source = (path) => fileURLToPath(new URL(`src/${path}`, import.meta.url));
 const onKernel = (target) => ({
   define: kernelDefines(target),
   resolve: {
-    alias: { "worldmatrix/worker": source("worker/index.ts"), worldmatrix: source("index.ts") },
+    alias: {
+      "worldmatrix/three": source("three/index.ts"),
+      "worldmatrix/worker": source("worker/index.ts"),
+      worldmatrix: source("index.ts"),
+    },
   },
   test: {
     name: target,

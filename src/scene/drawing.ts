@@ -2,6 +2,7 @@
 
 import { Packer } from "../draw/pack.js";
 import { Queries } from "../draw/queries.js";
+import { isDrawn } from "../draw/search.js";
 import type { Node } from "../node/node.js";
 import type {
   Column,
@@ -103,6 +104,11 @@ export class SceneDrawing<S extends Space, R extends RotationMode, V> extends Sc
     open(this, "pack");
     const packer = new Packer(false);
     return (options) => packer.pack(open(this, "pack"), options);
+  }
+
+  /** @internal For a renderer: whether a live node is in `drawOrder()`. Costs the node's depth. */
+  _isDrawn(index: number): boolean {
+    return isDrawn(open(this, "draw"), index);
   }
 
   override dispose(): void {

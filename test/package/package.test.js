@@ -30,11 +30,11 @@ function run(cwd, command, ...args) {
   return stdout.trim();
 }
 
-function projectWith(name, source) {
+function projectWith(name, ...sources) {
   const folder = join(scratch, name);
   mkdirSync(folder);
   writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
-  run(folder, "npm", "install", "--no-audit", "--no-fund", source);
+  run(folder, "npm", "install", "--no-audit", "--no-fund", ...sources);
   return folder;
 }
 
@@ -141,6 +141,31 @@ test.each([
   const files = readdirSync("test/package/types").map((name) => `types/${name}`);
   const options = `--strict --noEmit --target es2022 --lib es2022,dom ${resolution}`;
   expect(run(project, tool("tsc"), ...options.split(" "), ...files)).toBe("");
+});
+
+test("without three.js, only worldmatrix/three fails to load, and it names what is missing", () => {
+  const code = 'await import("worldmatrix/three").catch((error) => console.log(error.message));';
+  expect(runFile(project, "no-three.js", code)).toContain("Cannot find package 'three'");
+});
+
+test("with three.js, worldmatrix/three runs, shares the classes of both, and has types", () => {
+  const { devDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+  const peers = ["three", "@types/three"].map((name) => `${name}@${devDependencies[name]}`);
+  const folder = projectWith("with-three", tarball, ...peers);
+  const code = `import { BoxGeometry, Group, Mesh } from "three";
+    import { Scene, SceneError } from "worldmatrix";
+    import { fromObject3D, InstancedModel } from "worldmatrix/three";
+    const scene = new Scene({ space: "3d", rotationMode: "quaternion" });
+    const model = fromObject3D(new Mesh(new BoxGeometry()));
+    const boxes = new InstancedModel(scene, model);
+    boxes.draw(scene.instantiate(model.prefab, 3));
+    const [mesh] = new Group().add(boxes, new InstancedModel(new Scene({ space: "3d" }), model)).children[0].children;
+    try { boxes.draw([0.5]); }
+    catch (error) { console.log(String([mesh instanceof Mesh, mesh.visible, error instanceof SceneError])); }`;
+  expect(runFile(folder, "main.js", code)).toBe("true,true,true");
+  writeFileSync(join(folder, "typed.ts"), code);
+  const options = "--strict --noEmit --skipLibCheck --module nodenext --target es2022 typed.ts";
+  expect(run(folder, tool("tsc"), ...options.split(" "))).toBe("");
 });
 
 test("publint and arethetypeswrong find nothing", () => {

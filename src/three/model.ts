@@ -1,0 +1,78 @@
+import type { AnimationClip, Object3D } from "three";
+import { refuse } from "../checks.js";
+import { SceneError } from "../errors.js";
+import { type Clip, Prefab } from "../index.js";
+import { blame } from "./blame.js";
+import { entryOf, type Joint, labelOf, readJoints } from "./joints.js";
+import { readRig, type Rig } from "./parts.js";
+import { reachOf } from "./reach.js";
+import { readClip, restClip } from "./tracks.js";
+
+/** What `fromObject3D` makes of an object. It belongs to no scene. */
+export interface Model {
+  /** Its top is a new empty node, whose `cullRadius` covers the animations. The object is offset 1. */
+  readonly prefab: Prefab;
+  /** One for each of the animations, in their order. */
+  readonly clips: readonly Clip[];
+  /** The rest value of every animated property, to apply before a cross-fade. */
+  readonly rest: Clip;
+  /** What could not be carried over, each with the reason. */
+  readonly skipped: readonly string[];
+  /** The place in the prefab of the object or one of its descendants, or −1 for any other. */
+  offsetOf(object: Object3D): number;
+}
+
+/** The meshes behind each model's prefab. */
+export const RIGS = /* @__PURE__ */ new WeakMap<object, Rig>();
+
+function checkObject3D(call: string, object: unknown): void {
+  if (!(object as Object3D | null)?.isObject3D)
+    refuse(call, "object", "an Object3D, such as a glTF's scene", object);
+}
+
+function checkPose(joint: Joint): void {
+  try {
+    new Prefab([{ ...entryOf(joint), parent: undefined }]);
+  } catch (error) {
+    throw blame(error, `fromObject3D, ${labelOf(joint.object)}`);
+  }
+}
+
+/**
+ * Turns an object and its descendants, posed as they are now, into a prefab, and their animations
+ * into Clips. It changes neither, and costs a pass over the keys and the vertices.
+ */
+export function fromObject3D(object: Object3D, animations: readonly AnimationClip[] = []): Model {
+  checkObject3D("fromObject3D", object);
+  if (!Array.isArray(animations)) refuse("fromObject3D", "animations", "an array", animations);
+  const joints = readJoints(object);
+  const byOffset = [...joints.values()];
+  byOffset.forEach(checkPose);
+
+  const skipped: string[] = [];
+  const rig = readRig(joints, skipped);
+  const read = Array.from(animations, (animation, i) => {
+    if (!Array.isArray(animation?.tracks) || !(animation.duration >= 0))
+      refuse("fromObject3D", `animations[${i}]`, "an AnimationClip with a duration", animation);
+    return readClip(animation, object, joints, skipped);
+  });
+  const tracks = read.flatMap((each) => each.tracks);
+  const cullRadius = reachOf(byOffset, rig, tracks);
+  if (!Number.isFinite(Math.fround(cullRadius))) {
+    const message = "fromObject3D: a vertex or a bind matrix of the model is not finite";
+    throw new SceneError("INVALID_ARGUMENT", message);
+  }
+
+  const prefab = new Prefab([{ cullRadius }, ...byOffset.map(entryOf)]);
+  RIGS.set(prefab, rig);
+  return {
+    prefab,
+    clips: read.map(({ clip }) => clip),
+    rest: restClip(tracks, byOffset),
+    skipped,
+    offsetOf(member) {
+      checkObject3D("offsetOf", member);
+      return joints.get(member)?.offset ?? -1;
+    },
+  };
+}

@@ -1,0 +1,205 @@
+// The tracks of three.js's clips, as those of a Clip.
+
+import {
+  AdditiveAnimationBlendMode,
+  type AnimationClip,
+  type Interpolant,
+  InterpolateDiscrete,
+  InterpolateLinear,
+  type KeyframeTrack,
+  type Object3D,
+  PropertyBinding,
+  type SkinnedMesh,
+} from "three";
+import { Clip } from "../index.js";
+import { blame } from "./blame.js";
+import type { Joint, Joints } from "./joints.js";
+
+/** Each property that is carried over: the vector that it is in, and its axis if it is only one. */
+export const TARGETS = {
+  position: ["position"],
+  quaternion: ["quaternion"],
+  scale: ["scale"],
+  x: ["position", "x"],
+  y: ["position", "y"],
+  z: ["position", "z"],
+  scaleX: ["scale", "x"],
+  scaleY: ["scale", "y"],
+  scaleZ: ["scale", "z"],
+} as const;
+
+type Property = keyof typeof TARGETS;
+
+interface Keys {
+  times: number[];
+  values: number[];
+  interpolation: "linear" | "step" | "cubic";
+}
+
+export interface Track extends Keys {
+  node: number;
+  property: Property;
+}
+
+/** Straight pieces for each interval of a curve that glTF has no name for. */
+const PIECES = 32;
+
+/** three.js's own way to sample a track, which its types leave out. GLTFLoader marks its cubic one. */
+interface Sampled {
+  createInterpolant: (() => Interpolant) & { isInterpolantFactoryMethodGLTFCubicSpline?: boolean };
+}
+
+/** The part of a joint's rest pose that a property drives. */
+function partOf(joint: Joint, property: Property, vector?: Joint["position"]): number[] {
+  const [name, axis] = TARGETS[property];
+  const whole = vector ?? joint[name];
+  return axis ? [whole[axis]] : [...whole];
+}
+
+/** Finds what a track drives as AnimationMixer does, or says why it cannot be carried over. */
+function targetOf(name: string, root: Object3D, joints: Joints): [Joint, Property] | string {
+  let path;
+  try {
+    path = PropertyBinding.parseTrackName(name);
+  } catch {
+    return "three.js cannot read its name";
+  }
+  const { nodeName, objectName, objectIndex, propertyName, propertyIndex } = path;
+  if (propertyName === "morphTargetInfluences") return "morph targets are not animated";
+  const property = (Object.keys(TARGETS) as Property[]).find(
+    (key) => TARGETS[key][0] === propertyName && TARGETS[key].at(1) === propertyIndex,
+  );
+  if (!property || (objectName && objectName !== "bones"))
+    return "only position, quaternion and scale are animated";
+  let object = PropertyBinding.findNode(root, nodeName) as Object3D | null | undefined;
+  if (objectName) {
+    const bones = (object as SkinnedMesh | null)?.skeleton?.bones ?? [];
+    object = bones.find((bone) => bone.name === objectIndex) ?? bones[Number(objectIndex)];
+  }
+  const joint = object && joints.get(object);
+  if (!joint) return "the model has no such object";
+  return joint.object.matrixAutoUpdate ? [joint, property] : "its object's matrix is fixed";
+}
+
+function interpolationOf(track: KeyframeTrack): Keys["interpolation"] | undefined {
+  if ((track as unknown as Sampled).createInterpolant.isInterpolantFactoryMethodGLTFCubicSpline)
+    return "cubic";
+  const mode = track.getInterpolation();
+  if (mode === InterpolateDiscrete) return "step";
+  return mode === InterpolateLinear ? "linear" : undefined;
+}
+
+/** Samples the part of a track from 0 to `end`, with curves cut into straight pieces. */
+function resample(track: KeyframeTrack, end: number): Keys {
+  const interpolation = interpolationOf(track);
+  const pieces = interpolation === "step" || interpolation === "linear" ? 1 : PIECES;
+  const inside = [...track.times].filter((time) => time > 0 && time <= end);
+  // The first of two keys at one time is the value just before it.
+  const apart = inside.map((time, i) => (time === inside[i + 1] ? time * (1 - 2 ** -22) : time));
+  const knots = [...new Set([0, ...apart, end])];
+  const times = knots.flatMap((time, i) =>
+    i === knots.length - 1
+      ? time
+      : Array.from({ length: pieces }, (_, k) => time + ((knots[i + 1] - time) * k) / pieces),
+  );
+  const curve = (track as unknown as Sampled).createInterpolant();
+  const values = times.flatMap((time) => [...curve.evaluate(time)]);
+  return { times, values, interpolation: interpolation === "step" ? "step" : "linear" };
+}
+
+/** three.js makes a jump of two keys at one time. A Clip's times rise, so the first comes just before. */
+function separated({ times, values, interpolation }: Keys): Keys {
+  const apart = times.map(Math.fround);
+  for (let i = times.length - 2; i >= 0; i--) {
+    if (apart[i] >= apart[i + 1]) apart[i] = Math.fround(apart[i + 1] * (1 - 2 ** -22) - 1e-9);
+  }
+  const early = apart.filter((time) => time < 0).length;
+  const stride = values.length / times.length;
+  return { times: apart.slice(early), values: values.slice(early * stride), interpolation };
+}
+
+function keysOf(track: KeyframeTrack, end: number): Keys {
+  const interpolation = interpolationOf(track);
+  const [times, values] = [[...track.times], [...track.values]];
+  const keys = { times, values, interpolation: interpolation ?? "linear" };
+  // Times that are out of order stay as they are, for Clip to refuse.
+  if (!times.every((time, i) => time >= (times[i - 1] ?? -Infinity))) return keys;
+  const fits = interpolation && times[0] >= 0 && times[times.length - 1] <= end;
+  return separated(fits ? keys : resample(track, end));
+}
+
+/** Adds a key that holds the last value until `end`. */
+function holdUntil({ times, values, interpolation }: Keys, end: number): void {
+  const stride = values.length / times.length;
+  // A cubic key is an in-tangent, a value and an out-tangent.
+  if (interpolation === "cubic") values.fill(0, -stride / 3);
+  const key = values.slice(-stride);
+  if (interpolation === "cubic") key.fill(0, 0, stride / 3);
+  times.push(end);
+  values.push(...key);
+}
+
+function shiftByPivot(track: Track, joint: Joint): void {
+  if (!joint.pivot || TARGETS[track.property][0] !== "position") return;
+  const shift = partOf(joint, track.property, joint.pivot);
+  track.values = track.values.map((value, i) => {
+    const isTangent = track.interpolation === "cubic" && Math.floor(i / shift.length) % 3 !== 1;
+    return isTangent ? value : value + shift[i % shift.length];
+  });
+}
+
+/** Returns the Clip and its tracks, and adds what it leaves out to `skipped`. */
+export function readClip(
+  animation: AnimationClip,
+  root: Object3D,
+  joints: Joints,
+  skipped: string[],
+): { clip: Clip; tracks: Track[] } {
+  const end = Math.fround(animation.duration);
+  const labels: string[] = [];
+  const tracks: Track[] = [];
+  for (const source of animation.tracks) {
+    const label = `track "${source.name}" of clip "${animation.name}"`;
+    const target =
+      animation.blendMode === AdditiveAnimationBlendMode
+        ? "the clip is additive"
+        : targetOf(source.name, root, joints);
+    if (typeof target === "string") {
+      skipped.push(`${label}: ${target}`);
+      continue;
+    }
+    const [joint, property] = target;
+    const track = { node: joint.offset, property, ...keysOf(source, end) };
+    shiftByPivot(track, joint);
+    tracks.push(track);
+    labels.push(label);
+  }
+  // A Clip lasts until its latest key, and must loop when three.js's does.
+  if (tracks.length > 0 && tracks.every(({ times }) => times[times.length - 1] < end))
+    holdUntil(tracks[0], end);
+
+  try {
+    return { clip: new Clip(tracks), tracks };
+  } catch (error) {
+    // Clip knows a track by a number, which is not its number in three.js.
+    tracks.forEach((track, i) => {
+      try {
+        new Clip([track]);
+      } catch (own) {
+        throw blame(own, `fromObject3D, ${labels[i]}`);
+      }
+    });
+    throw blame(error, `fromObject3D, clip "${animation.name}"`);
+  }
+}
+
+/** One key for each property that any of `tracks` drives. `byOffset` starts at offset 1. */
+export function restClip(tracks: readonly Track[], byOffset: readonly Joint[]): Clip {
+  const driven = new Map(tracks.map((track) => [`${track.node} ${track.property}`, track]));
+  return new Clip(
+    Array.from(driven.values(), ({ node, property }) => ({
+      ...{ node, property, times: [0] },
+      values: partOf(byOffset[node - 1], property),
+    })),
+  );
+}
