@@ -17,6 +17,7 @@ export default defineConfig(({ mode }) => ({
   plugins: [layout, docs],
   resolve: {
     alias: {
+      "worldmatrix/three": here("../dist/three.js"),
       "worldmatrix/worker": here("../dist/worker.js"),
       worldmatrix: here("../dist/index.js"),
     },

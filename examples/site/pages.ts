@@ -6,6 +6,7 @@ export const PAGES = [
   { path: "/", label: "Demo" },
   { path: "/spaces/", label: "Coordinate spaces" },
   { path: "/three/", label: "three.js" },
+  { path: "/crowd/", label: "Crowd" },
   { path: "/pixi/", label: "PixiJS" },
   { path: "/docs/", label: "Docs" },
 ];

@@ -8,7 +8,7 @@ function removeWebGL2() {
   };
 }
 
-test.each(["/", "/three/", "/pixi/"])("%s says that it needs WebGL2", async (path) => {
+test.each(["/", "/three/", "/crowd/", "/pixi/"])("%s says that it needs WebGL2", async (path) => {
   const page = await openPage(path, { prepare: removeWebGL2 });
   expect(await textOf(page, "[role=alert]")).toMatch(/WebGL2.*hardware acceleration/);
   expect(await page.getByRole("alert").isVisible()).toBe(true);
