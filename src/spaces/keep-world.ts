@@ -1,9 +1,9 @@
 // Reparenting that keeps the world matrix.
 
-import { BLENDED, OWN_ROTATION, OWN_SCALE, TICK_REST } from "../../assembly/abi/constants.js";
+import { OWN_ROTATION, OWN_SCALE } from "../../assembly/abi/constants.js";
 import { hasSameAxes, identity, type Matrix, product } from "../algebra/matrix.js";
 import { axisOf, length } from "../algebra/vector.js";
-import { getAdditional, hasFlag } from "../graph/fields.js";
+import { getAdditional } from "../graph/fields.js";
 import { checkMove } from "../graph/tree.js";
 import type { Store } from "../store/store.js";
 import { fit, isSheared, UNCHANGED } from "./fit.js";
@@ -27,7 +27,7 @@ export function moveKeepingWorld(store: Store, index: number, parent: number): v
     columns.flags[trial] = columns.flags[index] & (OWN_ROTATION | OWN_SCALE);
     const fromWorld = intoParent(store, CALL, trial, identity());
     // A move ends the node's blend, so the pose that is displayed has to become its own.
-    const isBlending = hasFlag(store, index, BLENDED) && columns.state[TICK_REST] !== 0;
+    const isBlending = kernel.displayedSlot(index) !== index;
     if (parent === columns.parent[index] && !isBlending) return;
 
     const inherited = readInherited(store, trial, identity());

@@ -1,6 +1,5 @@
 // Setting a node's local or world matrix. The matrix has been checked.
 
-import { BLENDED, TICK_REST } from "../../assembly/abi/constants.js";
 import {
   hasSameAxes,
   identity,
@@ -9,7 +8,8 @@ import {
   product,
   relativeDeterminant,
 } from "../algebra/matrix.js";
-import { getAdditional, hasFlag } from "../graph/fields.js";
+import { getAdditional } from "../graph/fields.js";
+import { setsBothPoses } from "../graph/ticks.js";
 import type { PoseName } from "../schema/columns.js";
 import type { Store } from "../store/store.js";
 import { fit, isRemainder, UNCHANGED } from "./fit.js";
@@ -47,7 +47,7 @@ export function setLocalMatrix(
 export function setWorldMatrix(store: Store, call: string, index: number, world: Matrix): void {
   const local = product(intoParent(store, call, index, identity()), world);
   setLocalMatrix(store, call, index, local, readInherited(store, index, identity()));
-  if (!hasFlag(store, index, BLENDED) || store.columns.state[TICK_REST] === 0) return;
+  if (!setsBothPoses(store, index)) return;
   for (const { name, row, values } of store.inputs) {
     if (row.pose) store.previous[name as PoseName][index] = values[index];
   }

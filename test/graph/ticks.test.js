@@ -95,7 +95,7 @@ describe.each([...KINDS, ...QUATERNION_KINDS])("%j", (kind) => {
     expectDisplayed(node, { x: 9 });
   });
 
-  test.each([0, 0.5])("a world setter after setTickFraction(%d) writes both poses", (fraction) => {
+  test.each([0, 0.5, 1])("a world setter after setTickFraction(%d) writes both poses", (fraction) => {
     const node = moved({}, { x: 8 }, fraction).setWorldPosition(30, 40);
     node.scene.setTickFraction(0.25);
     expectDisplayed(node, { x: 30, y: 40 });

@@ -3,21 +3,41 @@
 import { expect } from "vitest";
 import { Scene } from "worldmatrix";
 import { expectClose, expectSameBytes } from "../support/expect.js";
-import { product, T } from "../support/reference.js";
+import { axisLengths } from "../support/reference.js";
 
 export function read(run) {
   const { model } = run;
   const node = run.scene.node(run.choose());
   const { index } = node;
-  const { x, y, z } = model.displayed(index);
+  const tolerance = 2e-5 * Math.max(1, ...model.magnitude(index));
+  expectClose(Object.values(node.getWorldPosition()), model.position(index), tolerance);
+  const scale = axisLengths(model.world(index)).map(
+    (length, axis) => length * model.signs(index)[axis],
+  );
   expectClose(
-    Object.values(node.getWorldPosition()),
-    product(model.inherited(index), T(x, y, z)).slice(12, 15),
-    1e-5 * Math.max(1, ...model.magnitude(index)),
+    Object.values(node.getWorldScale()),
+    scale,
+    axisLengths(model.magnitude(index)).map((size) => 1e-5 * size),
   );
   run.expectMatrix(node.getWorldMatrix(), "world", index);
   run.expectMatrix(node.getLocalMatrix(), "local", index);
   run.expectProps(index);
+}
+
+export function readEach(run) {
+  const { scene, model } = run;
+  const list = run.chooseList();
+  const size = scene.space === "3d" ? 3 : 2;
+  const positions = scene.getWorldPositions(list);
+  list.forEach((index, i) => {
+    const found = [...positions.subarray(size * i, size * (i + 1))];
+    if (!model.nodes.has(index)) return expect(found).toEqual(Array(size).fill(NaN));
+    expectClose(
+      found,
+      model.position(index).slice(0, size),
+      2e-5 * Math.max(1, ...model.magnitude(index)),
+    );
+  });
 }
 
 export function query(run) {

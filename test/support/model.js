@@ -182,7 +182,7 @@ export class Model {
       if (isMoving && fraction !== this.fraction) this.#touched.add(index);
     }
     this.fraction = fraction;
-    this.isBetweenTicks = fraction < 1;
+    this.isBetweenTicks = true;
   }
 
   teleport(index) {
@@ -222,6 +222,21 @@ export class Model {
 
   world(index) {
     return product(this.inherited(index), this.local(index));
+  }
+
+  /** The displayed position, through what the node inherits. */
+  position(index) {
+    const { x, y, z } = this.displayed(index);
+    return product(this.inherited(index), T(x, y, z)).slice(12, 15);
+  }
+
+  /** The product of each scale's signs, down as much of the chain as passes on its mirrors. */
+  signs(index) {
+    const { parent, props } = this.nodes.get(index);
+    const above = parent >= 0 && props.inheritRotation ? this.signs(parent) : [1, 1, 1];
+    return [props.scaleX, props.scaleY, props.scaleZ].map((scale, axis) =>
+      scale < 0 ? -above[axis] : above[axis],
+    );
   }
 
   /** How large the terms of each entry of the local matrix can be, which bounds its rounding. */
