@@ -23,7 +23,7 @@ const LAYERS = [
   ["scene/"],
   ["animate/", "spatial/"],
   ["index.ts"],
-  ["worker/", "three/"],
+  ["worker/", "pixi/", "three/"],
 ];
 
 const layerRules = LAYERS.slice(0, -1).map((layer, level) => {

@@ -18,6 +18,7 @@ export default defineConfig(({ mode }) => ({
   resolve: {
     alias: {
       "worldmatrix/three": here("../dist/three.js"),
+      "worldmatrix/pixi": here("../dist/pixi.js"),
       "worldmatrix/worker": here("../dist/worker.js"),
       worldmatrix: here("../dist/index.js"),
     },

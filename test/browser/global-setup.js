@@ -12,6 +12,9 @@ const ARGS = [
   // Software WebGL gives the same pixels with and without a GPU.
   "--use-angle=swiftshader",
   "--enable-unsafe-swiftshader",
+  // And a software adapter for WebGPU.
+  "--enable-unsafe-webgpu",
+  "--use-webgpu-adapter=swiftshader",
   // Only WebGL needs that slow emulated GPU.
   "--disable-gpu-compositing",
   "--disable-accelerated-2d-canvas",

@@ -28,7 +28,7 @@ function perspective({ x, y, z }) {
 /** Each example has a node to probe that lies off both centre lines, and has much red in its colour. */
 describe.each([
   { name: "three", index: 17, project: perspective },
-  { name: "pixi", index: 3, project: (point) => point },
+  { name: "pixi", index: 4, project: ({ x, y }) => ({ x, y: DESIGN.height - y }) },
 ])("the $name example", ({ name, index, project }) => {
   async function openExample(options) {
     const page = await openPage(`/${name}/`, options);

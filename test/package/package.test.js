@@ -168,6 +168,34 @@ test("with three.js, worldmatrix/three runs, shares the classes of both, and has
   expect(run(folder, tool("tsc"), ...options.split(" "))).toBe("");
 });
 
+test("without PixiJS, only worldmatrix/pixi fails to load, and it names what is missing", () => {
+  const code = 'await import("worldmatrix/pixi").catch((error) => console.log(error.message));';
+  expect(runFile(project, "no-pixi.js", code)).toContain("Cannot find package 'pixi.js'");
+});
+
+test("with PixiJS, worldmatrix/pixi runs, shares the classes of both, and has types", () => {
+  const { devDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+  const folder = projectWith("with-pixi", tarball, `pixi.js@${devDependencies["pixi.js"]}`);
+  const code = `import { Container, DOMAdapter, Texture } from "pixi.js";
+    import { Scene, SceneError } from "worldmatrix";
+    import { SceneSprites } from "worldmatrix/pixi";
+    DOMAdapter.set({ ...DOMAdapter.get(), createCanvas: () => Object({ getContext: () => null }) });
+    const scene = new Scene();
+    scene.createNode({ width: 30, height: 10 });
+    const frame = scene.column("frame", Uint8Array);
+    const sprites = new Container().addChild(new SceneSprites({ scene, textures: [Texture.WHITE], frame }));
+    sprites.draw({ under: scene.root });
+    try { sprites.draw(Object({ cul: 1 })); }
+    catch (error) { console.log(String([sprites.width, error instanceof SceneError])); }`;
+  writeFileSync(join(folder, "main.js"), code);
+  writeFileSync(join(folder, "typed.ts"), code);
+  // PixiJS reads `navigator` as it loads, and Node 20 has none.
+  const start = 'globalThis.navigator ??= { userAgent: "" }; await import("./main.js");';
+  expect(runFile(folder, "start.js", start)).toBe("30,true");
+  const options = "--strict --noEmit --skipLibCheck --module nodenext --target es2022 typed.ts";
+  expect(run(folder, tool("tsc"), ...options.split(" "))).toBe("");
+});
+
 test("publint and arethetypeswrong find nothing", () => {
   expect(run(".", tool("publint"), "--strict", tarball)).toContain("All good");
   const report = run(

@@ -1,0 +1,1 @@
+export { type DrawOptions, SceneSprites, type SceneSpritesOptions } from "./sprites.js";
