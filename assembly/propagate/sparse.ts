@@ -87,7 +87,7 @@ export function sparsePass(): bool {
   const limit = slotEnd() / SPARSE_SHARE + SPARSE_MINIMUM;
   const queued = queueMarked(limit);
   if (queued > limit) return false;
-  fetchQueued(queued);
+  if (queued > SPARSE_MINIMUM) fetchQueued(queued);
   let start = limit;
   for (let i = 0; i < queued; i++) {
     start = listSubtree(getInt(shared.queue, i), start);

@@ -86,8 +86,7 @@ export class Edit {
     checkObject(call, "props", props);
     const values = props as Record<string, unknown>;
     for (const key in values) this.#readOne(call, key, values[key], perEntry);
-    if (Object.getPrototypeOf(props) !== Object.prototype)
-      this.#readAccessors(call, values, perEntry);
+    if (props.constructor !== Object) this.#readAccessors(call, values, perEntry);
     if (this.quaternion && this.#axes !== 0) this.#refuseTwice(call, "quaternion and the angles");
     return this;
   }

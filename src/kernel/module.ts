@@ -24,7 +24,9 @@ export function unavailable(cause: unknown): SceneError {
 
 function compileInlined(): WebAssembly.Module {
   try {
-    const bytes = Uint8Array.from(KERNEL_HEX.match(/../g) ?? [], (pair) => parseInt(pair, 16));
+    const bytes = new Uint8Array(KERNEL_HEX.length / 2);
+    for (let i = 0; i < bytes.length; i++)
+      bytes[i] = parseInt(KERNEL_HEX.slice(2 * i, 2 * i + 2), 16);
     return new WebAssembly.Module(bytes);
   } catch (cause) {
     throw unavailable(cause);

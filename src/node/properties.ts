@@ -2,7 +2,7 @@
 
 import { MOVED, RESHAPED } from "../../assembly/abi/constants.js";
 import { identity } from "../algebra/matrix.js";
-import { checkNumber, checkOut, pointOut } from "../checks.js";
+import { checkNumber, checkOut, isFloat32, pointOut } from "../checks.js";
 import {
   checkFlat,
   checkFlatMatrix,
@@ -184,6 +184,12 @@ export class NodeProperties extends NodeInputs {
   setPosition(position: PointLike): this;
   setPosition(x: number, y: number, z?: number): this;
   setPosition(x: number | PointLike, y?: number, z?: number): this {
+    const { marks } = storeOf(this);
+    const { index } = this;
+    if (z === undefined && isFloat32(y) && marks.write(marks.x, index, x as number, MOVED)) {
+      marks.y[index] = y;
+      return this;
+    }
     if (isObject(x) && y === undefined) ({ x, y, z } = x);
     const { columns } = storeOf(this);
     if (z !== undefined) checkThird(this, "setPosition", z, 0);
