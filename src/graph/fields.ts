@@ -42,10 +42,11 @@ export function setZIndex(store: Store, index: number, value: number): void {
   zIndex[index] = after;
   const above = parent[index];
   if (above < 0) return;
-  if (state[ARRIVAL_CLOCK] >= MAX_ARRIVAL) store.kernel.rewindArrivals();
   // The clock moves on past this time, so that no later arrival ties with it.
-  const time = (state[ARRIVAL_CLOCK] += 2) - 1;
+  const time = state[ARRIVAL_CLOCK] + 1;
+  state[ARRIVAL_CLOCK] = time + 1;
   arrival[index] = after > before && store.traits.raisedGoesFirst ? -time : time;
+  if (time > MAX_ARRIVAL) store.kernel.rewindArrivals();
   state[ORDER_EDITS]++;
   if (span[above] !== span[above] >> 31) store.kernel.reorder(above);
 }
