@@ -58,14 +58,11 @@ function scanChildren(node: i32): usize {
   return end;
 }
 
-/** Lists a node's children in `shared.pairs`, in draw order. Returns the address after them. */
-@inline
-function listChildren(node: i32): usize {
-  if (getInt(column.childCount, node) * SCANNING_SHARE < slotEnd())
-    return listLinked(node, 0, shared.pairs);
-  const end = scanChildren(node);
-  sortSiblings(shared.pairs, end, childOrderOf(node));
-  return end;
+/** Asked before the pairs are sorted, while their spans can still be read in slot order. */
+function areLeaves(end: usize): bool {
+  let pair = shared.pairs;
+  while (pair < end && spanOf(load<i32>(pair)) == 1) pair += PAIR_BYTES;
+  return pair == end;
 }
 
 /** Ends the walk below a node. An order that follows positions is never kept, nor one that holds it. */
@@ -131,7 +128,10 @@ export function updateWholeOrder(): i32 {
       setInt(column.offset, entry, count);
       setInt(shared.segments, (open = entry), old);
       work += getInt(column.childCount, entry);
-      const end = listChildren(entry);
+      const isCrowd = getInt(column.childCount, entry) * SCANNING_SHARE >= slotEnd();
+      const end = isCrowd ? scanChildren(entry) : listLinked(entry, 0, shared.pairs);
+      const hasOnlyLeaves = isCrowd && areLeaves(end);
+      if (isCrowd) sortSiblings(shared.pairs, end, childOrderOf(entry));
       let pair = shared.pairs;
       if (pair < end && isDrawnBehind(load<i32>(pair))) {
         depth = pushSorted(entry, pair, end, depth);
@@ -139,6 +139,8 @@ export function updateWholeOrder(): i32 {
       }
       // Most children are runs, which need no turn on the stack.
       out = writeRun(out, entry, 1);
+      for (; hasOnlyLeaves && pair < end; pair += PAIR_BYTES, out += 4)
+        store<i32>(out, load<i32>(pair));
       for (let run: i32; pair < end && (run = spanOf(load<i32>(pair))) > 0; pair += PAIR_BYTES) {
         out = writeRun(out, load<i32>(pair), run);
       }

@@ -152,7 +152,7 @@ export class Node extends NodePoses {
   set siblingIndex(value: number) {
     const store = storeOf(this);
     const index = live(this, "siblingIndex");
-    checkInteger("siblingIndex", "the value", value, 0, Infinity);
+    if (value !== Infinity) checkInteger("siblingIndex", "the value", value, 0, Infinity);
     if (store.columns.parent[index] < 0) {
       throw new SceneError(
         "INVALID_ARGUMENT",
@@ -194,7 +194,7 @@ export class Node extends NodePoses {
     const call = "insertChild";
     const parent = live(this, call);
     const childIndex = indexOfNode(storeOf(this), call, "the child", child);
-    checkInteger(call, "index", index, 0, Infinity);
+    if (index !== Infinity) checkInteger(call, "index", index, 0, Infinity);
     reparent(storeOf(this), call, childIndex, parent);
     child.siblingIndex = index;
     return this;

@@ -98,7 +98,7 @@ test("siblingIndex is the final place, also when drawn", () => {
     );
   d.siblingIndex = 1;
   expect(names()).toEqual(["adbc", "adbc"]);
-  a.siblingIndex = 99;
+  a.siblingIndex = Infinity;
   scene.root.insertChild(scene.createNode({ name: "e", parent: null }), 0);
   expect([...names(), a.siblingIndex, scene.root.siblingIndex]).toEqual(["edbca", "edbca", 4, -1]);
   expect([scene.root.getChildByName("b"), scene.root.getChildByName("z")]).toEqual([b, null]);
