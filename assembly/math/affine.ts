@@ -8,12 +8,23 @@ export const AFFINE_BYTES = 24;
 @inline
 export function multiplyAffine(out: usize, left: usize, right: usize): void {
   const xAxis = v128.load64_splat(left, 0);
-  const yAxis = v128.load64_splat(left, 8);
+  multiplyAxes(out, xAxis, v128.load64_splat(left, 8), v128.load64_splat(left, 16), right);
+}
+
+/** The same, for a left matrix whose columns each fill both halves of a vector. */
+@inline
+export function multiplyAxes(
+  out: usize,
+  xAxis: v128,
+  yAxis: v128,
+  start: v128,
+  right: usize,
+): void {
   const linear = v128.load(right);
   const xs = v128.shuffle<f32>(linear, linear, 0, 0, 2, 2);
   const ys = v128.shuffle<f32>(linear, linear, 1, 1, 3, 3);
   const offset = dot(xAxis, v128.load32_splat(right, 16), yAxis, v128.load32_splat(right, 20));
-  const origin = add(offset, v128.load64_splat(left, 16));
+  const origin = add(offset, start);
   v128.store(out, dot(xAxis, xs, yAxis, ys));
   v128.store64_lane(out, origin, 0, 16);
 }

@@ -1,6 +1,6 @@
 // One vector, with x, y and z in the first three lanes.
 
-import { mul } from "./lanes";
+import { mul, zipLow } from "./lanes";
 
 
 @inline
@@ -16,6 +16,15 @@ export function lengthOf(vector: v128): f32 {
   const y = <f64>f32x4.extract_lane(vector, 1);
   const z = <f64>f32x4.extract_lane(vector, 2);
   return <f32>sqrt(x * x + y * y + z * z);
+}
+
+/** The same for two 2D vectors, each length in both lanes of its vector. */
+@inline
+export function lengthsOfPairs(pairs: v128): v128 {
+  const x = f64x2.promote_low_f32x4(v128.shuffle<f32>(pairs, pairs, 0, 2, 0, 2));
+  const y = f64x2.promote_low_f32x4(v128.shuffle<f32>(pairs, pairs, 1, 3, 1, 3));
+  const lengths = f32x4.demote_f64x2_zero(f64x2.sqrt(f64x2.add(f64x2.mul(x, x), f64x2.mul(y, y))));
+  return zipLow(lengths, lengths);
 }
 
 /** `[y, z, x]`. */

@@ -55,20 +55,20 @@ export function enterFrame(node: i32): i32 {
 
 /** A world direction, in the frame that was entered last. */
 @inline
-export function intoFrame(vector: v128): v128 {
+export function intoFrame(vector: v128, wide: bool): v128 {
   const flat = dot(
     part(scratch.frame, 0),
     v128.shuffle<f32>(vector, vector, 0, 0, 0, 0),
     part(scratch.frame, 1),
     v128.shuffle<f32>(vector, vector, 1, 1, 1, 1),
   );
-  if (!is3d) return flat;
+  if (!wide) return flat;
   return add(flat, mul(part(scratch.frame, 2), v128.shuffle<f32>(vector, vector, 2, 2, 2, 2)));
 }
 
 /** The same, at unit length. */
 export function directionInFrame(vector: v128): v128 {
-  return unit(intoFrame(unit(vector)));
+  return unit(intoFrame(unit(vector), is3d));
 }
 
 /** −1 in the lane of each negative scale, and 1 in the others. */

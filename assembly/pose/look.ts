@@ -1,21 +1,40 @@
 // Turning the nodes of `shared.list` towards points of the world.
 
-import { getByte, getFloat, getFour, getInt, hasFlag, parentOf, setFour } from "../abi/access";
-import { ALIVE, GROUP, IGNORES_ANCHOR, RESHAPED } from "../abi/constants";
+import { gather, getByte, getFloat, getInt, getSplat, hasFlag } from "../abi/access";
+import {
+  ALIVE,
+  BLENDED,
+  HAS_ADDITIONAL,
+  HAS_SPLIT,
+  IGNORES_ANCHOR,
+  RESHAPED,
+  TICK_REST,
+} from "../abi/constants";
 import { column, is3d, previous, scratch, shared } from "../abi/layout";
-import { inheritsSingular } from "../derive/singular";
-import { displayedCoordinate } from "../local/ticks";
-import { add, areFinite, sub } from "../math/lanes";
-import { axisOf, matrixAt, originOf } from "../math/matrices";
+import { displayedCoordinate, hasFraction } from "../local/ticks";
+import {
+  add,
+  areFinite,
+  cross,
+  dot,
+  highHalves,
+  lowHalves,
+  mul,
+  sub,
+  zero,
+  zipHigh,
+  zipLow,
+} from "../math/lanes";
+import { axisOf, originOf } from "../math/matrices";
 import { part } from "../math/quaternion";
 import { directions } from "../math/trig";
 import { dot3, lengthOf } from "../math/vector";
-import { inheritedMatrix, INHERITS_PART } from "../propagate/compose";
+import { inheritedAs, inheritedMatrix } from "../propagate/compose";
 import { mark, markSlot, noteMarks } from "../propagate/marks";
 import { directionInFrame, enterFrame, NOISE, PLAINLY_REGULAR, SINGULAR } from "./frame";
 import { runParentsFirst } from "./order";
 import { basis, crossed, times, unit } from "./rotation";
-import { drawnAxis, isSheared, lessOwnAxis, setInput, setsBothPoses, turn } from "./turn";
+import { drawnAxis, setInput, turn, turnFlat } from "./turn";
 
 // The arguments of `lookAtListed`.
 let targets: usize = 0;
@@ -23,95 +42,6 @@ let targetStep = 0;
 let axisIndex = 0;
 let axisSign: f32 = 1;
 let up: usize = 0;
-
-/** The point that a node turns about, in its parent's frame. */
-@inline
-function pivotX(node: i32): f32 {
-  const x = displayedCoordinate(column.x, previous.x, node);
-  if (!hasFlag(node, IGNORES_ANCHOR)) return x;
-  return x + getFloat(column.anchorX, node) * getFloat(column.width, node);
-}
-
-
-@inline
-function pivotY(node: i32): f32 {
-  const y = displayedCoordinate(column.y, previous.y, node);
-  if (!hasFlag(node, IGNORES_ANCHOR)) return y;
-  return y + getFloat(column.anchorY, node) * getFloat(column.height, node);
-}
-
-/**
- * Writes a vector whose direction is the node's new angle: x to `out`, and y a group of floats later.
- * Leaves x alone if the target is on the node. Returns false under a singular parent.
- */
-@inline
-function aimFlat(node: i32, target: usize, out: usize): bool {
-  let m = matrixAt(column.world, parentOf(node), false);
-  if (getByte(column.flags, node) & INHERITS_PART) m = inheritedMatrix(node);
-  const xAxis = f64x2.promote_low_f32x4(v128.load64_zero(m, 0));
-  const yAxis = f64x2.promote_low_f32x4(v128.load64_zero(m, 8));
-  const origin = f64x2.promote_low_f32x4(v128.load64_zero(m, 16));
-  const alongX = f64x2.mul(xAxis, f64x2.splat(pivotX(node)));
-  const alongY = f64x2.mul(yAxis, f64x2.splat(pivotY(node)));
-  const way = f64x2.sub(
-    f64x2.sub(f64x2.promote_low_f32x4(v128.load64_zero(target)), origin),
-    f64x2.add(alongX, alongY),
-  );
-  const sizes = f64x2.add(f64x2.add(f64x2.abs(alongX), f64x2.abs(alongY)), f64x2.abs(origin));
-  const isApart = v128.any_true(f64x2.gt(f64x2.abs(way), f64x2.mul(sizes, f64x2.splat(NOISE))));
-
-  const a = f64x2.extract_lane(xAxis, 0);
-  const b = f64x2.extract_lane(xAxis, 1);
-  const c = f64x2.extract_lane(yAxis, 0);
-  const d = f64x2.extract_lane(yAxis, 1);
-  const area = a * d - b * c;
-  if (!(abs(area) > PLAINLY_REGULAR * (a * a + b * b + c * c + d * d))) {
-    if (!(abs(area) > 0) || inheritsSingular(node)) return false;
-  }
-  if (!isApart) return true;
-  const x = d * f64x2.extract_lane(way, 0) - c * f64x2.extract_lane(way, 1);
-  const y = a * f64x2.extract_lane(way, 1) - b * f64x2.extract_lane(way, 0);
-  let factor = copysign<f64>(1, area) / (abs(x) + abs(y));
-  if (isSheared(node)) {
-    const axis = times(basis(axisIndex), axisSign);
-    const rest = lessOwnAxis(node, axis, <f32>(x * factor), <f32>(y * factor));
-    v128.store32_lane(out, rest, 0);
-    v128.store32_lane(out, rest, 1, GROUP * 4);
-    return true;
-  }
-  // Adding 0 makes a scale of −0 count as positive.
-  factor *=
-    copysign<f32>(1, getFloat(axisIndex ? column.scaleY : column.scaleX, node) + 0) * axisSign;
-  store<f32>(out, <f32>((axisIndex ? y : x) * factor));
-  store<f32>(out, <f32>((axisIndex ? -x : y) * factor), GROUP * 4);
-  return true;
-}
-
-/** Finds the directions of a group of entries one by one, and then their angles four at a time. */
-function lookFlat(start: i32, end: i32): i32 {
-  const aims = scratch.block;
-  let skipped = 0;
-  for (; start < end; start += GROUP) {
-    const count = min(end - start, GROUP);
-    for (let i = 0; i < count; i++) {
-      const node = getInt(shared.list, start + i);
-      store<f32>(aims + (i << 2), NaN);
-      if (!hasFlag(node, ALIVE)) continue;
-      if (!aimFlat(node, targets + (start + i) * targetStep, aims + (i << 2))) skipped++;
-    }
-    for (let i = 0; i < count; i += 4) {
-      setFour(aims, GROUP + i, directions(getFour(aims, i), getFour(aims, i, GROUP)));
-    }
-    for (let i = 0; i < count; i++) {
-      if (isNaN(getFloat(aims, i))) continue;
-      const node = getInt(shared.list, start + i);
-      setInput(column.angle, previous.angle, node, getFloat(aims, GROUP + i), setsBothPoses(node));
-      markSlot(node, RESHAPED);
-    }
-  }
-  noteMarks(RESHAPED);
-  return skipped;
-}
 
 /** Where the node's y axis goes if `axis` takes the shortest way to `forward`. */
 function unrolled(node: i32, axis: v128, forward: v128): v128 {
@@ -122,20 +52,8 @@ function unrolled(node: i32, axis: v128, forward: v128): v128 {
   return sub(y, times(halfway, (2 * dot3(forward, y)) / dot3(halfway, halfway)));
 }
 
-/** The node's frame has been entered. */
-function aimSolid(node: i32, target: usize): void {
-  const m = inheritedMatrix(node);
-  const alongX = times(axisOf(m, 0, true), pivotX(node));
-  const alongY = times(axisOf(m, 1, true), pivotY(node));
-  const alongZ = times(axisOf(m, 2, true), displayedCoordinate(column.z, previous.z, node));
-  const origin = originOf(m, true);
-  const whole = sub(sub(v128.load(target), origin), add(add(alongX, alongY), alongZ));
-  const way = f32x4.replace_lane(whole, 3, 0);
-  const sizes = add(add(f32x4.abs(alongX), f32x4.abs(alongY)), f32x4.abs(alongZ));
-  const noise = times(add(sizes, f32x4.abs(origin)), NOISE);
-  if (!areFinite(way) || !v128.any_true(f32x4.gt(f32x4.abs(way), noise))) return;
-
-  const axis = times(basis(axisIndex), axisSign);
+/** Draws the y axis as near `up` as it can be. `way` is in the world, and `noise` is its doubt. */
+function aimSolid(node: i32, axis: v128, way: v128, noise: v128): void {
   const forward = directionInFrame(way);
   // The y axis can be drawn anywhere in the plane that has this normal, and is nearest `up` in its shadow.
   const frame = scratch.frame;
@@ -154,17 +72,172 @@ function aimSolid(node: i32, target: usize): void {
   const isUpright = !v128.any_true(f32x4.gt(aside, slack)) || lengthOf(shadow) < NOISE;
   const toward = isUpright ? unrolled(node, axis, forward) : directionInFrame(shadow);
   turn(node, axis, basis(1), forward, toward);
-  mark(node, RESHAPED);
 }
 
-function lookSolid(start: i32, end: i32): i32 {
+/** Any live node, in either space. Returns false under a singular parent. */
+function lookOne(node: i32, target: usize): bool {
+  if (enterFrame(node) == SINGULAR) return false;
+  let x = displayedCoordinate(column.x, previous.x, node);
+  let y = displayedCoordinate(column.y, previous.y, node);
+  if (hasFlag(node, IGNORES_ANCHOR)) {
+    x += getFloat(column.anchorX, node) * getFloat(column.width, node);
+    y += getFloat(column.anchorY, node) * getFloat(column.height, node);
+  }
+  const m = inheritedMatrix(node);
+  const alongX = times(axisOf(m, 0, is3d), x);
+  const alongY = times(axisOf(m, 1, is3d), y);
+  let alongZ = zero();
+  if (is3d) alongZ = times(axisOf(m, 2, true), displayedCoordinate(column.z, previous.z, node));
+  const origin = originOf(m, is3d);
+  const point = is3d ? f32x4.replace_lane(v128.load(target), 3, 1) : v128.load64_zero(target);
+  const way = sub(sub(point, origin), add(add(alongX, alongY), alongZ));
+  const sizes = add(add(f32x4.abs(alongX), f32x4.abs(alongY)), f32x4.abs(alongZ));
+  const noise = times(add(sizes, f32x4.abs(origin)), NOISE);
+  if (!areFinite(way) || !v128.any_true(f32x4.gt(f32x4.abs(way), noise))) return true;
+
+  const axis = times(basis(axisIndex), axisSign);
+  if (is3d) aimSolid(node, axis, way, noise);
+  else turnFlat(node, axis, directionInFrame(way));
+  mark(node, RESHAPED);
+  return true;
+}
+
+function lookSingly(start: i32, end: i32): i32 {
   let skipped = 0;
   for (let i = start; i < end; i++) {
     const node = getInt(shared.list, i);
-    if (!hasFlag(node, ALIVE)) continue;
-    if (enterFrame(node) == SINGULAR) skipped++;
-    else aimSolid(node, targets + i * targetStep);
+    if (hasFlag(node, ALIVE) && !lookOne(node, targets + i * targetStep)) skipped++;
   }
+  return skipped;
+}
+
+/** PLAINLY_REGULAR, 4·NOISE², the squared sizes that leave float32 room to spare, and a sign bit. */
+const CONSTANTS = memory.data<f32>([PLAINLY_REGULAR, 4 * NOISE * NOISE, 1e-30, 1e30, -0.0]);
+
+
+@inline
+function constant(position: i32): v128 {
+  return getSplat(CONSTANTS, position);
+}
+
+/** The same lane, a constant, of the four vectors at an address. */
+@inline
+function lanesOf(vectors: usize, lane: i32): v128 {
+  const low =
+    lane < 2
+      ? zipLow(part(vectors, 0), part(vectors, 1))
+      : zipHigh(part(vectors, 0), part(vectors, 1));
+  const high =
+    lane < 2
+      ? zipLow(part(vectors, 2), part(vectors, 3))
+      : zipHigh(part(vectors, 2), part(vectors, 3));
+  return lane & 1 ? highHalves(low, high) : lowHalves(low, high);
+}
+
+/** One coordinate of four displayed positions. */
+@inline
+function displayedFour(
+  current: usize,
+  before: usize,
+  n0: i32,
+  n1: i32,
+  n2: i32,
+  n3: i32,
+  rests: v128,
+): v128 {
+  const now = gather(current, n0, n1, n2, n3);
+  if (!v128.any_true(rests)) return now;
+  const back = mul(sub(now, gather(before, n0, n1, n2, n3)), rests);
+  return sub(now, v128.and(back, f32x4.gt(rests, zero())));
+}
+
+/** In 2D, four entries at a time. What is out of the ordinary in any way is left to `lookOne`. */
+function lookFlat(start: i32, end: i32): i32 {
+  const scales = axisIndex ? column.scaleY : column.scaleX;
+  const blended = hasFraction() ? BLENDED : 0;
+  const staged = scratch.block;
+  let skipped = 0;
+  for (let i = start; i < end; i += 4) {
+    // A lane past the end repeats the last entry.
+    for (let lane = 0; lane < 4; lane++) {
+      const entry = min(i + lane, end - 1);
+      const node = getInt(shared.list, entry);
+      const m = inheritedAs(node, false);
+      const point = v128.load64_zero(targets + entry * targetStep);
+      v128.store(staged + (lane << 4), v128.load(m));
+      v128.store(staged + (lane << 4), lowHalves(point, v128.load64_zero(m, 16)), 64);
+    }
+    const n0 = getInt(shared.list, i);
+    const n1 = getInt(shared.list, min(i + 1, end - 1));
+    const n2 = getInt(shared.list, min(i + 2, end - 1));
+    const n3 = getInt(shared.list, min(i + 3, end - 1));
+    const flags = i32x4(
+      getByte(column.flags, n0),
+      getByte(column.flags, n1),
+      getByte(column.flags, n2),
+      getByte(column.flags, n3),
+    );
+    const isBlended = i32x4.ne(v128.and(flags, i32x4.splat(BLENDED)), zero());
+    const rests = v128.and(getSplat(column.state, TICK_REST), isBlended);
+    const x = displayedFour(column.x, previous.x, n0, n1, n2, n3, rests);
+    const y = displayedFour(column.y, previous.y, n0, n1, n2, n3, rests);
+    const skews = v128.or(
+      gather(column.skewX, n0, n1, n2, n3),
+      gather(column.skewY, n0, n1, n2, n3),
+    );
+    const telling = v128.and(
+      flags,
+      i32x4.splat(ALIVE | IGNORES_ANCHOR | HAS_SPLIT | HAS_ADDITIONAL),
+    );
+    let isPlain = v128.and(i32x4.eq(telling, i32x4.splat(ALIVE)), i32x4.eq(skews, zero()));
+
+    const a = lanesOf(staged, 0);
+    const b = lanesOf(staged, 1);
+    const c = lanesOf(staged, 2);
+    const d = lanesOf(staged, 3);
+    const originX = lanesOf(staged + 64, 2);
+    const originY = lanesOf(staged + 64, 3);
+    const wayX = sub(sub(lanesOf(staged + 64, 0), originX), dot(a, x, c, y));
+    const wayY = sub(sub(lanesOf(staged + 64, 1), originY), dot(b, x, d, y));
+    const area = cross(a, d, b, c);
+    const squares = add(dot(a, a, b, b), dot(c, c, d, d));
+    isPlain = v128.and(isPlain, f32x4.gt(f32x4.abs(area), mul(squares, constant(0))));
+    // These overstate the noise of `lookOne`, and are compared as squares.
+    const sizes = add(mul(squares, dot(x, x, y, y)), dot(originX, originX, originY, originY));
+    const distance = dot(wayX, wayX, wayY, wayY);
+    isPlain = v128.and(isPlain, f32x4.gt(distance, mul(sizes, constant(1))));
+    const reach = mul(distance, squares);
+    isPlain = v128.and(
+      isPlain,
+      v128.and(f32x4.gt(reach, constant(2)), f32x4.lt(reach, constant(3))),
+    );
+
+    // Adding 0 makes a scale of −0 count as positive.
+    const scale = add(gather(scales, n0, n1, n2, n3), zero());
+    const flips = v128.and(v128.xor(v128.xor(area, scale), f32x4.splat(axisSign)), constant(4));
+    const forward = v128.xor(cross(d, wayX, c, wayY), flips);
+    const aside = v128.xor(cross(a, wayY, b, wayX), flips);
+    const angles = directions(axisIndex ? aside : forward, axisIndex ? f32x4.neg(forward) : aside);
+
+    const plain = i32x4.bitmask(isPlain);
+    v128.store(staged, angles);
+    for (let lane = 0; lane < min(4, end - i); lane++) {
+      const node = getInt(shared.list, i + lane);
+      if (plain & (1 << lane)) {
+        setInput(
+          column.angle,
+          previous.angle,
+          node,
+          getFloat(staged, lane),
+          hasFlag(node, blended),
+        );
+        markSlot(node, RESHAPED);
+      } else {
+        skipped += lookSingly(i + lane, i + lane + 1);
+      }
+    }
+  }
+  noteMarks(RESHAPED);
   return skipped;
 }
 
@@ -186,5 +259,5 @@ export function lookAtListed(
   axisIndex = axis;
   axisSign = sign;
   up = upVector;
-  return runParentsFirst(is3d ? lookSolid : lookFlat, count, spare);
+  return runParentsFirst(is3d ? lookSingly : lookFlat, count, spare);
 }

@@ -1,16 +1,16 @@
 // Giving the nodes of `shared.list` positions and rotations of the world.
 
-import { getByte, getInt, getSplat, parentOf } from "../abi/access";
+import { getByte, getInt, getSplat, hasFlag, parentOf, setFloat } from "../abi/access";
 import { ALIVE, BLENDED, COCOS_3_2, MOVED, RESHAPED } from "../abi/constants";
 import { column, is3d, previous, scratch, shared, trait, usesQuaternions } from "../abi/layout";
 import { hasFraction } from "../local/ticks";
 import { add, areFinite, dot, mul, sub, zero } from "../math/lanes";
 import { axisOf } from "../math/matrices";
 import { part, setPart } from "../math/quaternion";
-import { cosine, directions, shorterTurn, sine } from "../math/trig";
+import { cosine, shorterTurn, sine } from "../math/trig";
 import { dot3, rolled } from "../math/vector";
 import { inheritedMatrix, INHERITS_PART } from "../propagate/compose";
-import { markSlot, noteMarks } from "../propagate/marks";
+import { mark, markSlot } from "../propagate/marks";
 import {
   directionInFrame,
   enterFrame,
@@ -25,25 +25,19 @@ import {
 import { runParentsFirst } from "./order";
 import { basis, crossed, inverse, product, rotationOf, times, turnedAxis, unit } from "./rotation";
 import {
+  angleOf,
   isSheared,
-  lessOwnAxis,
   setInput,
   setRotation,
   setsBothPoses,
   storeQuaternion,
   turn,
+  turnFlat,
 } from "./turn";
 
 // The arguments of `placeListed`.
 let positions: usize = 0;
 let rotations: usize = 0;
-
-function angleOf(vector: v128): v128 {
-  return directions(
-    f32x4.splat(f32x4.extract_lane(vector, 0)),
-    f32x4.splat(f32x4.extract_lane(vector, 1)),
-  );
-}
 
 /**
  * In a rigid frame, a world rotation becomes a local one by a linear map, which this writes after the
@@ -76,19 +70,20 @@ function enterForTurning(node: i32): i32 {
 
 
 @inline
-function turnRigidly(node: i32, entry: i32, both: bool): void {
+function rigidAngle(entry: i32): f32 {
+  const change = shorterTurn(part(scratch.frame, 4), getSplat(rotations, entry));
+  return f32x4.extract_lane(add(mul(change, part(scratch.frame, 5)), zero()), 0);
+}
+
+
+@inline
+function rigidQuaternion(entry: i32): v128 {
   const frame = scratch.frame;
-  if (!is3d) {
-    const angle = mul(shorterTurn(part(frame, 4), getSplat(rotations, entry)), part(frame, 5));
-    return setInput(column.angle, previous.angle, node, f32x4.extract_lane(angle, 0) + 0, both);
-  }
   const given = rotations + (entry << 4);
-  const q = add(
+  return add(
     dot(part(frame, 4), getSplat(given, 0), part(frame, 5), getSplat(given, 1)),
     dot(part(frame, 6), getSplat(given, 2), part(frame, 7), getSplat(given, 3)),
   );
-  if (usesQuaternions) storeQuaternion(node, q, both);
-  else setRotation(node, q);
 }
 
 function turnAnyhow(node: i32, entry: i32): void {
@@ -100,48 +95,85 @@ function turnAnyhow(node: i32, entry: i32): void {
     return turn(node, x, mul(basis(1), signs), forward, directionInFrame(turnedAxis(q, 1)));
   }
   const degrees = load<f32>(rotations + (entry << 2));
-  const way = directionInFrame(f32x4(cosine(degrees), sine(degrees), 0, 0));
-  const angle = angleOf(
-    lessOwnAxis(node, x, f32x4.extract_lane(way, 0), f32x4.extract_lane(way, 1)),
-  );
-  setInput(column.angle, previous.angle, node, f32x4.extract_lane(angle, 0), setsBothPoses(node));
+  turnFlat(node, x, directionInFrame(f32x4(cosine(degrees), sine(degrees), 0, 0)));
+}
+
+/** An entry's position, in the frame that was entered last. */
+@inline
+function positionOf(entry: i32, wide: bool): v128 {
+  const point = v128.load(positions + entry * (wide ? 12 : 8));
+  return add(intoFrame(sub(point, part(scratch.frame, 3)), wide), zero());
+}
+
+
+@inline
+function storePosition(node: i32, position: v128, both: bool, wide: bool): void {
+  setInput(column.x, previous.x, node, f32x4.extract_lane(position, 0), both);
+  setInput(column.y, previous.y, node, f32x4.extract_lane(position, 1), both);
+  if (wide) setInput(column.z, previous.z, node, f32x4.extract_lane(position, 2), both);
+}
+
+/**
+ * The usual case, in a loop that makes no call: whole poses for plain children of `parent`, whose rigid
+ * frame has been entered. Returns the first entry that is anything else.
+ */
+@inline
+function placeSiblings(i: i32, end: i32, parent: i32, wide: bool): i32 {
+  const telling = ALIVE | INHERITS_PART | (hasFraction() ? BLENDED : 0);
+  for (; i < end; i++) {
+    const node = getInt(shared.list, i);
+    const position = positionOf(i, wide);
+    if ((getByte(column.flags, node) & telling) != ALIVE || parentOf(node) != parent) break;
+    if (isSheared(node) || !areFinite(position)) break;
+    storePosition(node, position, false, wide);
+    if (wide) storeQuaternion(node, rigidQuaternion(i), false);
+    else setFloat(column.angle, node, rigidAngle(i));
+    markSlot(node, RESHAPED);
+  }
+  return i;
+}
+
+function placeFlatSiblings(start: i32, end: i32, parent: i32): i32 {
+  return placeSiblings(start, end, parent, false);
+}
+
+function placeSolidSiblings(start: i32, end: i32, parent: i32): i32 {
+  return placeSiblings(start, end, parent, true);
+}
+
+/** Returns false if float32 cannot hold the node's position. */
+function placeOne(node: i32, entry: i32, kind: i32): bool {
+  const both = setsBothPoses(node);
+  if (positions) {
+    const position = positionOf(entry, is3d);
+    if (!areFinite(position)) return false;
+    storePosition(node, position, both, is3d);
+  }
+  mark(node, rotations ? RESHAPED : MOVED);
+  if (!rotations) return true;
+  if (kind != RIGID || isSheared(node)) turnAnyhow(node, entry);
+  else if (is3d) setRotation(node, rigidQuaternion(entry));
+  else setInput(column.angle, previous.angle, node, rigidAngle(entry), both);
+  return true;
 }
 
 function place(start: i32, end: i32): i32 {
-  const points = positions;
-  const stride = is3d ? 12 : 8;
-  const marks = rotations ? RESHAPED : MOVED;
-  const blended = hasFraction() ? BLENDED : 0;
+  const isWhole = positions != 0 && rotations != 0 && (usesQuaternions || !is3d);
   let skipped = 0;
   let kind = SINGULAR;
   let entered = i32.MIN_VALUE;
-  for (let i = start; i < end; i++) {
-    const node = getInt(shared.list, i);
-    const flags = getByte(column.flags, node);
-    if (!(flags & ALIVE)) continue;
+  for (let i = start; i < end;) {
+    const node = getInt(shared.list, i++);
+    if (!hasFlag(node, ALIVE)) continue;
     // Siblings that inherit alike share a frame.
-    const frame = (parentOf(node) << 8) | (flags & INHERITS_PART);
+    const parent = parentOf(node);
+    const frame = (parent << 8) | (getByte(column.flags, node) & INHERITS_PART);
     if (frame != entered) kind = enterForTurning(node);
     entered = frame;
-    let position = zero();
-    if (points) position = intoFrame(sub(v128.load(points + i * stride), part(scratch.frame, 3)));
-    if (kind == SINGULAR || !areFinite(position)) {
-      skipped++;
-      continue;
-    }
-    const both = (flags & blended) != 0;
-    if (points) {
-      position = add(position, zero());
-      setInput(column.x, previous.x, node, f32x4.extract_lane(position, 0), both);
-      setInput(column.y, previous.y, node, f32x4.extract_lane(position, 1), both);
-      if (is3d) setInput(column.z, previous.z, node, f32x4.extract_lane(position, 2), both);
-    }
-    markSlot(node, marks);
-    if (marks == MOVED) continue;
-    if (kind == RIGID && !isSheared(node)) turnRigidly(node, i, both);
-    else turnAnyhow(node, i);
+    if (kind == SINGULAR || !placeOne(node, i - 1, kind)) skipped++;
+    else if (isWhole && kind == RIGID && frame == parent << 8)
+      i = is3d ? placeSolidSiblings(i, end, parent) : placeFlatSiblings(i, end, parent);
   }
-  noteMarks(marks);
   return skipped;
 }
 

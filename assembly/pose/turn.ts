@@ -9,7 +9,7 @@ import { displayedSlot, hasFraction } from "../local/ticks";
 import { add, dot, mul, sub } from "../math/lanes";
 import { axisOf, matrixAt } from "../math/matrices";
 import { QUATERNIONS_BYTES, setPart } from "../math/quaternion";
-import { cosine, sine } from "../math/trig";
+import { cosine, directions, sine } from "../math/trig";
 import { dot3, lengthOf } from "../math/vector";
 import { ownSigns } from "./frame";
 import { basis, crossed, inverse, product, rotationOf, times, turnedAxis, unit } from "./rotation";
@@ -47,15 +47,24 @@ export function drawnAxis(node: i32, axis: v128): v128 {
   return unit(sum);
 }
 
-/** In 2D: the direction (x, y), less the one in which `axis` is drawn at an angle of 0. */
-export function lessOwnAxis(node: i32, axis: v128, x: f32, y: f32): v128 {
+/** The direction of a 2D vector, in every lane. */
+export function angleOf(vector: v128): v128 {
+  return directions(
+    f32x4.splat(f32x4.extract_lane(vector, 0)),
+    f32x4.splat(f32x4.extract_lane(vector, 1)),
+  );
+}
+
+/** In 2D: draws the node's `axis` along `forward`. */
+export function turnFlat(node: i32, axis: v128, forward: v128): void {
   let own = mul(axis, ownSigns(node));
   if (isSheared(node)) {
     const drawn = drawnAxis(node, axis);
     const angle = getFloat(column.angle, displayedSlot(node));
     if (lengthOf(drawn) > 0) own = turnedBack(drawn, cosine(angle), sine(angle));
   }
-  return turnedBack(f32x4(x, y, 0, 0), f32x4.extract_lane(own, 0), f32x4.extract_lane(own, 1));
+  const rest = angleOf(turnedBack(forward, f32x4.extract_lane(own, 0), f32x4.extract_lane(own, 1)));
+  setInput(column.angle, previous.angle, node, f32x4.extract_lane(rest, 0), setsBothPoses(node));
 }
 
 function turnedBack(vector: v128, cos: f32, sin: f32): v128 {

@@ -3,59 +3,78 @@
 import { getByte, getSplat, hasFlag, parentOf } from "../abi/access";
 import { OWN_ROTATION, OWN_SCALE } from "../abi/constants";
 import { column, is3d, scratch, trait } from "../abi/layout";
-import { add, dot, mul, sub, zero } from "../math/lanes";
+import { multiplyAxes } from "../math/affine";
+import { add, dot, highHalves, lowHalves, mul, sub, zero } from "../math/lanes";
 import { axisOf, copyMatrix, matrixAt, multiply, originOf, worldOf, ZEROS } from "../math/matrices";
-import { lengthOf } from "../math/vector";
+import { lengthOf, lengthsOfPairs } from "../math/vector";
 
 /** The flags of a node that inherits only a part of its parent's matrix. */
 export const INHERITS_PART = OWN_ROTATION | OWN_SCALE;
 
-/** One axis of D·L, less what `flags` leaves out: see docs/poses.md. */
+/** Axes of D·L, less the one that `flags` leaves out: see docs/poses.md. */
 @inline
-function inheritedAxis(parentWorld: usize, axis: i32, flags: i32, wide: bool): v128 {
-  const unit = axisOf(matrixAt(column.world, -1, wide), axis, wide);
-  if ((flags & INHERITS_PART) == INHERITS_PART) return unit;
-  const whole = axisOf(parentWorld, axis, wide);
-  const length = lengthOf(whole);
-  if (flags & OWN_ROTATION) return mul(unit, f32x4.splat(length));
-  return length == 0 ? zero() : f32x4.div(whole, f32x4.splat(length));
+function inheritedAxes(whole: v128, lengths: v128, unit: v128, flags: i32): v128 {
+  if (flags & OWN_ROTATION) return mul(unit, lengths);
+  return v128.andnot(f32x4.div(whole, lengths), f32x4.eq(lengths, zero()));
 }
 
-
+/** The origin that leaves the parent's anchor where it is, under these inherited axes. */
 @inline
-function buildInherited(node: i32, wide: bool): usize {
-  const parent = parentOf(node);
+function inheritedOrigin(parent: i32, xAxis: v128, yAxis: v128, wide: bool): v128 {
   const parentWorld = matrixAt(column.world, parent, wide);
+  const origin = originOf(parentWorld, wide);
+  if (!trait.pivotsAtAnchor) return origin;
+  const x = mul(getSplat(column.anchorX, parent), getSplat(column.width, parent));
+  const y = mul(getSplat(column.anchorY, parent), getSplat(column.height, parent));
+  const anchor = dot(axisOf(parentWorld, 0, wide), x, axisOf(parentWorld, 1, wide), y);
+  return add(origin, sub(anchor, dot(xAxis, x, yAxis, y)));
+}
+
+/** Both axes that a 2D node inherits. */
+@inline
+function inheritedLinear(node: i32, parent: i32): v128 {
   const flags = getByte(column.flags, node);
-  const xAxis = inheritedAxis(parentWorld, 0, flags, wide);
-  const yAxis = inheritedAxis(parentWorld, 1, flags, wide);
-  let origin = originOf(parentWorld, wide);
-  if (trait.pivotsAtAnchor) {
-    const x = mul(getSplat(column.anchorX, parent), getSplat(column.width, parent));
-    const y = mul(getSplat(column.anchorY, parent), getSplat(column.height, parent));
-    const anchor = dot(axisOf(parentWorld, 0, wide), x, axisOf(parentWorld, 1, wide), y);
-    origin = add(origin, sub(anchor, dot(xAxis, x, yAxis, y)));
-  }
-  const out = scratch.matrix;
-  if (wide) {
-    v128.store(out, xAxis, 0);
-    v128.store(out, yAxis, 16);
-    v128.store(out, inheritedAxis(parentWorld, 2, flags, true), 32);
-    v128.store(out, origin, 48);
-  } else {
-    v128.store64_lane(out, xAxis, 0, 0);
-    v128.store64_lane(out, yAxis, 0, 8);
-    v128.store64_lane(out, origin, 0, 16);
-  }
-  return out;
+  const unit = v128.load(matrixAt(column.world, -1, false));
+  if ((flags & INHERITS_PART) == INHERITS_PART) return unit;
+  const whole = v128.load(matrixAt(column.world, parent, false));
+  return inheritedAxes(whole, lengthsOfPairs(whole), unit, flags);
 }
 
 function inheritedAffine(node: i32): usize {
-  return buildInherited(node, false);
+  const parent = parentOf(node);
+  const linear = inheritedLinear(node, parent);
+  const origin = inheritedOrigin(parent, linear, highHalves(linear, linear), false);
+  v128.store(scratch.matrix, linear);
+  v128.store64_lane(scratch.matrix, origin, 0, 16);
+  return scratch.matrix;
+}
+
+/** `updateWorld` for a 2D node that inherits a part, with no call and no trip through memory. */
+@inline
+export function updatePartialAffine(node: i32): void {
+  const parent = parentOf(node);
+  const linear = inheritedLinear(node, parent);
+  const xAxis = lowHalves(linear, linear);
+  const yAxis = highHalves(linear, linear);
+  const origin = inheritedOrigin(parent, xAxis, yAxis, false);
+  const local = matrixAt(column.local, node, false);
+  multiplyAxes(matrixAt(column.world, node, false), xAxis, yAxis, origin, local);
 }
 
 function inheritedMat4(node: i32): usize {
-  return buildInherited(node, true);
+  const parent = parentOf(node);
+  const flags = getByte(column.flags, node);
+  const out = scratch.matrix;
+  for (let axis = 0; axis < 3; axis++) {
+    let kept = axisOf(matrixAt(column.world, -1, true), axis, true);
+    if ((flags & INHERITS_PART) != INHERITS_PART) {
+      const whole = axisOf(matrixAt(column.world, parent, true), axis, true);
+      kept = inheritedAxes(whole, f32x4.splat(lengthOf(whole)), kept, flags);
+    }
+    v128.store(out + (axis << 4), kept);
+  }
+  v128.store(out, inheritedOrigin(parent, v128.load(out, 0), v128.load(out, 16), true), 48);
+  return out;
 }
 
 /**
@@ -63,7 +82,7 @@ function inheritedMat4(node: i32): usize {
  * The parent's world matrix is fresh. A parent of −1 finds the identity that `prepare` put there.
  */
 @inline
-function inheritedAs(node: i32, wide: bool): usize {
+export function inheritedAs(node: i32, wide: bool): usize {
   if (!hasFlag(node, INHERITS_PART)) return matrixAt(column.world, parentOf(node), wide);
   return wide ? inheritedMat4(node) : inheritedAffine(node);
 }

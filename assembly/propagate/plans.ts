@@ -11,7 +11,7 @@ import { column, is3d, scratch } from "../abi/layout";
 import { lowestSlot, slotsWith } from "../abi/masks";
 import { zero } from "../math/lanes";
 import { matrixAt } from "../math/matrices";
-import { composeAt, INHERITS_PART, updateWorld } from "./compose";
+import { composeAt, INHERITS_PART, updatePartialAffine, updateWorld } from "./compose";
 
 /** The address of a world matrix, then that of its parent's; or 0 and a node that inherits a part. */
 const STEP_BYTES = 8;
@@ -75,7 +75,7 @@ function followMixedPlan(step: usize, end: usize): void {
   const worldToLocal = column.local - column.world;
   do {
     if (load<usize>(step)) takeStep(load<usize>(step, 0), load<usize>(step, 4), worldToLocal);
-    else updateWorld(load<i32>(step, 4), false);
+    else updatePartialAffine(load<i32>(step, 4));
   } while ((step += STEP_BYTES) != end);
 }
 

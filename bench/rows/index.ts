@@ -9,6 +9,7 @@ import { HORDE } from "./horde.js";
 import { LISTS } from "./lists.js";
 import { MEMORY } from "./memory.js";
 import { PICKING } from "./picking.js";
+import { POSES } from "./poses.js";
 import { QUERY_ROWS } from "./queries.js";
 import { PROXIMITY } from "./proximity.js";
 import { SNAPSHOTS } from "./snapshots.js";
@@ -25,6 +26,7 @@ export const ROWS: Row<unknown>[] = [
   ...UPDATES,
   ...STRUCTURE,
   ...LISTS,
+  ...POSES,
   ...DRAWING,
   ...CULLING,
   ...Y_SORTING,
