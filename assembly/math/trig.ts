@@ -193,8 +193,10 @@ export function directions(x: v128, y: v128): v128 {
   );
   const t = v128.andnot(quotient, f32x4.eq(longer, zero()));
   const t2 = mul(t, t);
-  let series = constant(ARC_TANGENT, 8);
-  for (let term = 7; term >= 4; term--) series = add(mul(series, t2), constant(ARC_TANGENT, term));
+  let series = add(mul(constant(ARC_TANGENT, 8), t2), constant(ARC_TANGENT, 7));
+  series = add(mul(series, t2), constant(ARC_TANGENT, 6));
+  series = add(mul(series, t2), constant(ARC_TANGENT, 5));
+  series = add(mul(series, t2), constant(ARC_TANGENT, 4));
   let degrees = add(mul(series, t), v128.and(constant(ARC_TANGENT, 1), far));
   degrees = v128.bitselect(sub(constant(ARC_TANGENT, 2), degrees), degrees, f32x4.gt(up, across));
   degrees = v128.bitselect(sub(constant(ARC_TANGENT, 3), degrees), degrees, f32x4.lt(x, zero()));

@@ -1,40 +1,21 @@
 // Turning the nodes of `shared.list` towards points of the world.
 
-import { gather, getByte, getFloat, getInt, getSplat, hasFlag } from "../abi/access";
-import {
-  ALIVE,
-  BLENDED,
-  HAS_ADDITIONAL,
-  HAS_SPLIT,
-  IGNORES_ANCHOR,
-  RESHAPED,
-  TICK_REST,
-} from "../abi/constants";
+import { getFloat, getInt, hasFlag } from "../abi/access";
+import { ALIVE, GROUP, IGNORES_ANCHOR, RESHAPED } from "../abi/constants";
 import { column, is3d, previous, scratch, shared } from "../abi/layout";
-import { displayedCoordinate, hasFraction } from "../local/ticks";
-import {
-  add,
-  areFinite,
-  cross,
-  dot,
-  highHalves,
-  lowHalves,
-  mul,
-  sub,
-  zero,
-  zipHigh,
-  zipLow,
-} from "../math/lanes";
+import { lowestSlot } from "../abi/masks";
+import { displayedCoordinate } from "../local/ticks";
+import { add, areFinite, sub, zero } from "../math/lanes";
 import { axisOf, originOf } from "../math/matrices";
 import { part } from "../math/quaternion";
-import { directions } from "../math/trig";
 import { dot3, lengthOf } from "../math/vector";
-import { inheritedAs, inheritedMatrix } from "../propagate/compose";
-import { mark, markSlot, noteMarks } from "../propagate/marks";
-import { directionInFrame, enterFrame, NOISE, PLAINLY_REGULAR, SINGULAR } from "./frame";
+import { inheritedMatrix } from "../propagate/compose";
+import { mark } from "../propagate/marks";
+import { aimFlat } from "./aim";
+import { directionInFrame, enterFrame, NOISE, SINGULAR } from "./frame";
 import { runParentsFirst } from "./order";
 import { basis, crossed, times, unit } from "./rotation";
-import { drawnAxis, setInput, turn, turnFlat } from "./turn";
+import { drawnAxis, turn, turnFlat } from "./turn";
 
 // The arguments of `lookAtListed`.
 let targets: usize = 0;
@@ -111,133 +92,17 @@ function lookSingly(start: i32, end: i32): i32 {
   return skipped;
 }
 
-/** PLAINLY_REGULAR, 4·NOISE², the squared sizes that leave float32 room to spare, and a sign bit. */
-const CONSTANTS = memory.data<f32>([PLAINLY_REGULAR, 4 * NOISE * NOISE, 1e-30, 1e30, -0.0]);
-
-
-@inline
-function constant(position: i32): v128 {
-  return getSplat(CONSTANTS, position);
-}
-
-/** The same lane, a constant, of the four vectors at an address. */
-@inline
-function lanesOf(vectors: usize, lane: i32): v128 {
-  const low =
-    lane < 2
-      ? zipLow(part(vectors, 0), part(vectors, 1))
-      : zipHigh(part(vectors, 0), part(vectors, 1));
-  const high =
-    lane < 2
-      ? zipLow(part(vectors, 2), part(vectors, 3))
-      : zipHigh(part(vectors, 2), part(vectors, 3));
-  return lane & 1 ? highHalves(low, high) : lowHalves(low, high);
-}
-
-/** One coordinate of four displayed positions. */
-@inline
-function displayedFour(
-  current: usize,
-  before: usize,
-  n0: i32,
-  n1: i32,
-  n2: i32,
-  n3: i32,
-  rests: v128,
-): v128 {
-  const now = gather(current, n0, n1, n2, n3);
-  if (!v128.any_true(rests)) return now;
-  const back = mul(sub(now, gather(before, n0, n1, n2, n3)), rests);
-  return sub(now, v128.and(back, f32x4.gt(rests, zero())));
-}
-
-/** In 2D, four entries at a time. What is out of the ordinary in any way is left to `lookOne`. */
 function lookFlat(start: i32, end: i32): i32 {
-  const scales = axisIndex ? column.scaleY : column.scaleX;
-  const blended = hasFraction() ? BLENDED : 0;
-  const staged = scratch.block;
   let skipped = 0;
-  for (let i = start; i < end; i += 4) {
-    // A lane past the end repeats the last entry.
-    for (let lane = 0; lane < 4; lane++) {
-      const entry = min(i + lane, end - 1);
-      const node = getInt(shared.list, entry);
-      const m = inheritedAs(node, false);
-      const point = v128.load64_zero(targets + entry * targetStep);
-      v128.store(staged + (lane << 4), v128.load(m));
-      v128.store(staged + (lane << 4), lowHalves(point, v128.load64_zero(m, 16)), 64);
-    }
-    const n0 = getInt(shared.list, i);
-    const n1 = getInt(shared.list, min(i + 1, end - 1));
-    const n2 = getInt(shared.list, min(i + 2, end - 1));
-    const n3 = getInt(shared.list, min(i + 3, end - 1));
-    const flags = i32x4(
-      getByte(column.flags, n0),
-      getByte(column.flags, n1),
-      getByte(column.flags, n2),
-      getByte(column.flags, n3),
-    );
-    const isBlended = i32x4.ne(v128.and(flags, i32x4.splat(BLENDED)), zero());
-    const rests = v128.and(getSplat(column.state, TICK_REST), isBlended);
-    const x = displayedFour(column.x, previous.x, n0, n1, n2, n3, rests);
-    const y = displayedFour(column.y, previous.y, n0, n1, n2, n3, rests);
-    const skews = v128.or(
-      gather(column.skewX, n0, n1, n2, n3),
-      gather(column.skewY, n0, n1, n2, n3),
-    );
-    const telling = v128.and(
-      flags,
-      i32x4.splat(ALIVE | IGNORES_ANCHOR | HAS_SPLIT | HAS_ADDITIONAL),
-    );
-    let isPlain = v128.and(i32x4.eq(telling, i32x4.splat(ALIVE)), i32x4.eq(skews, zero()));
-
-    const a = lanesOf(staged, 0);
-    const b = lanesOf(staged, 1);
-    const c = lanesOf(staged, 2);
-    const d = lanesOf(staged, 3);
-    const originX = lanesOf(staged + 64, 2);
-    const originY = lanesOf(staged + 64, 3);
-    const wayX = sub(sub(lanesOf(staged + 64, 0), originX), dot(a, x, c, y));
-    const wayY = sub(sub(lanesOf(staged + 64, 1), originY), dot(b, x, d, y));
-    const area = cross(a, d, b, c);
-    const squares = add(dot(a, a, b, b), dot(c, c, d, d));
-    isPlain = v128.and(isPlain, f32x4.gt(f32x4.abs(area), mul(squares, constant(0))));
-    // These overstate the noise of `lookOne`, and are compared as squares.
-    const sizes = add(mul(squares, dot(x, x, y, y)), dot(originX, originX, originY, originY));
-    const distance = dot(wayX, wayX, wayY, wayY);
-    isPlain = v128.and(isPlain, f32x4.gt(distance, mul(sizes, constant(1))));
-    const reach = mul(distance, squares);
-    isPlain = v128.and(
-      isPlain,
-      v128.and(f32x4.gt(reach, constant(2)), f32x4.lt(reach, constant(3))),
-    );
-
-    // Adding 0 makes a scale of −0 count as positive.
-    const scale = add(gather(scales, n0, n1, n2, n3), zero());
-    const flips = v128.and(v128.xor(v128.xor(area, scale), f32x4.splat(axisSign)), constant(4));
-    const forward = v128.xor(cross(d, wayX, c, wayY), flips);
-    const aside = v128.xor(cross(a, wayY, b, wayX), flips);
-    const angles = directions(axisIndex ? aside : forward, axisIndex ? f32x4.neg(forward) : aside);
-
-    const plain = i32x4.bitmask(isPlain);
-    v128.store(staged, angles);
-    for (let lane = 0; lane < min(4, end - i); lane++) {
-      const node = getInt(shared.list, i + lane);
-      if (plain & (1 << lane)) {
-        setInput(
-          column.angle,
-          previous.angle,
-          node,
-          getFloat(staged, lane),
-          hasFlag(node, blended),
-        );
-        markSlot(node, RESHAPED);
-      } else {
-        skipped += lookSingly(i + lane, i + lane + 1);
-      }
+  for (; start < end; start += GROUP) {
+    const list = shared.list + (start << 2);
+    const count = min(end - start, GROUP);
+    let left = aimFlat(list, count, targets + start * targetStep, targetStep, axisIndex, axisSign);
+    for (; left; left &= left - 1) {
+      const entry = lowestSlot(start, left);
+      skipped += lookSingly(entry, entry + 1);
     }
   }
-  noteMarks(RESHAPED);
   return skipped;
 }
 
@@ -254,6 +119,7 @@ export function lookAtListed(
   upVector: usize,
   spare: usize,
 ): i32 {
+  v128.store(shared.list + (count << 2), i32x4.splat(-1));
   targets = points;
   targetStep = step;
   axisIndex = axis;

@@ -13,7 +13,8 @@ export type Job = (start: i32, end: i32) => i32;
 /** Whether one listed node is below another. If so, `shared.wanted` is the set of those listed. */
 function isNested(count: i32): bool {
   let children = 0;
-  for (let i = 0; i < count; i++) children |= getInt(column.childCount, getInt(shared.list, i));
+  for (let i = 0; i < count && !children; i++)
+    children = getInt(column.childCount, getInt(shared.list, i));
   if (!children) return false;
   clearBits(shared.wanted);
   clearBits(shared.known);
@@ -22,8 +23,10 @@ function isNested(count: i32): bool {
     if (hasFlag(node, ALIVE)) addBit(shared.wanted, node);
   }
   for (let i = 0; i < count; i++) {
-    let above = parentOf(getInt(shared.list, i));
-    for (; !hasBit(shared.known, above); above = parentOf(above)) {
+    // Parents often differ where grandparents do not, so only those are worth remembering.
+    const parent = parentOf(getInt(shared.list, i));
+    if (parent >= 0 && hasBit(shared.wanted, parent)) return true;
+    for (let above = parentOf(parent); !hasBit(shared.known, above); above = parentOf(above)) {
       if (hasBit(shared.wanted, above)) return true;
       addBit(shared.known, above);
     }

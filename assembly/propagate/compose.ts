@@ -82,7 +82,7 @@ function inheritedMat4(node: i32): usize {
  * The parent's world matrix is fresh. A parent of −1 finds the identity that `prepare` put there.
  */
 @inline
-export function inheritedAs(node: i32, wide: bool): usize {
+function inheritedAs(node: i32, wide: bool): usize {
   if (!hasFlag(node, INHERITS_PART)) return matrixAt(column.world, parentOf(node), wide);
   return wide ? inheritedMat4(node) : inheritedAffine(node);
 }
