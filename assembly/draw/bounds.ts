@@ -24,6 +24,15 @@ export function measure(matrix: usize, index: i32): bool {
   return isFiniteQuad(matrix, corner, u, v, is3d) && spansArea(u, v);
 }
 
+/** How far, along each axis, rounding may have moved an edge of the node's quad. */
+export function edgeSlack(index: i32, u: v128, v: v128): v128 {
+  let sizes = add(f32x4.abs(u), f32x4.abs(v));
+  for (let node = index, left = SLACK_DEPTH; node >= 0 && left; node = parentOf(node), left--) {
+    sizes = add(sizes, f32x4.abs(originOf(worldOf(node), is3d)));
+  }
+  return mul(sizes, f32x4.splat(EDGE_SLACK));
+}
+
 /** The most slack that `covers` gives a point, and so how far from it `pick` looks for boxes. */
 export function reachOf(x: f32, y: f32): f32 {
   return <f32>0.125 + 4 * EDGE_SLACK * max(abs(x), abs(y));
@@ -51,11 +60,7 @@ export function covers(index: i32, x: f32, y: f32): bool {
   const beyondU = abs(fromCentreX * uy - fromCentreY * ux) - halfArea;
   if (beyondU <= 0 && beyondV <= 0) return true;
 
-  let sizes = add(f32x4.abs(u), f32x4.abs(v));
-  for (let node = index, left = SLACK_DEPTH; node >= 0 && left; node = parentOf(node), left--) {
-    sizes = add(sizes, f32x4.abs(originOf(worldOf(node), is3d)));
-  }
-  const slack = f32x4.pmin(mul(sizes, f32x4.splat(EDGE_SLACK)), f32x4.splat(reachOf(x, y) / 2));
+  const slack = f32x4.pmin(edgeSlack(index, u, v), f32x4.splat(reachOf(x, y) / 2));
   const slackX = <f64>f32x4.extract_lane(slack, 0);
   const slackY = <f64>f32x4.extract_lane(slack, 1);
   return (

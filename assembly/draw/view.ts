@@ -10,12 +10,13 @@ import { RECT_VIEW } from "../abi/constants";
 import { is3d, shared } from "../abi/layout";
 import { add, dot, mul, sub, zero } from "../math/lanes";
 import { axisOf, originOf, worldOf } from "../math/matrices";
-import { rolled } from "../math/vector";
+import { dot3, rolled } from "../math/vector";
+import { edgeSlack } from "./bounds";
 import { cornerOf, edgeU, edgeV, highest, isFiniteQuad, spansArea } from "./quad";
 
 const ROW_BYTES = 32;
-/** How far past an edge of a quad a ray may pass, as a share of the quad, so that none slips between two. */
-const RAY_SLACK: f64 = 1e-6;
+/** The most slack that a ray gets at an edge, as a share of the quad. */
+const RAY_SLACK: f64 = 1.0 / 256;
 
 
 @inline
@@ -164,6 +165,12 @@ function volumeOf(ax: f64, ay: f64, az: f64, bx: f64, by: f64, bz: f64, c: v128)
   );
 }
 
+/** The most that moving a quad by `slack` changes `volumeOf` the direction, its corner and an edge. */
+function swayOf(slack: v128, direction: v128, edge: v128): f64 {
+  const normal = sub(mul(direction, rolled(edge)), mul(rolled(direction), edge));
+  return dot3(slack, f32x4.abs(rolled(normal)));
+}
+
 /** How far along the ray the node's quad is, from either side, or −1 if the ray misses it. */
 export function distanceOnRay(node: i32): f64 {
   const world = worldOf(node);
@@ -188,5 +195,10 @@ export function distanceOnRay(node: i32): f64 {
   const distance = volumeOf(ux, uy, uz, ox, oy, oz, v) / whole;
   if (!(abs(t - 0.5) <= 0.5 + RAY_SLACK && distance >= 0 && distance <= load<f64>(ray, 48)))
     return -1;
+  // As in `covers`, so that no ray slips between two quads that share an edge.
+  const slack = edgeSlack(node, u, v);
+  const direction = f32x4(<f32>dx, <f32>dy, <f32>dz, 0);
+  if ((abs(s - 0.5) - 0.5) * abs(whole) > swayOf(slack, direction, v)) return -1;
+  if ((abs(t - 0.5) - 0.5) * abs(whole) > swayOf(slack, direction, u)) return -1;
   return isFiniteQuad(world, corner, u, v, true) && spansSpace(u, v) ? distance : -1;
 }

@@ -125,7 +125,7 @@ describe.each(KINDS)("$convention in $space", (kind) => {
     expect(countsAt(0, 0.5, 1, 0)).toEqual([1, 1, 0, 1]);
   });
 
-  test("no point falls between tiles", () => {
+  test("no point or ray falls between tiles", () => {
     const random = seeded(1);
     const floors = range(0, 30).map(() => ({
       ...{ x: 8000 * random() - 4000, y: 8000 * random() - 4000 },
@@ -142,7 +142,12 @@ describe.each(KINDS)("$convention in $space", (kind) => {
       );
       if (props.x === -300) joints.push({ x: -44, y: 0 });
       expect(joints.filter((point) => !scene.pick(point))).toEqual([]);
-      expect(scene.pick(parent.convertToWorldSpaceAR({ x: -0.1, y: 5 }))).toBeNull();
+      const beside = parent.convertToWorldSpaceAR({ x: -0.1, y: 5 });
+      expect(scene.pick(beside)).toBeNull();
+      if (kind.space === "3d") {
+        const cast = ({ x, y }) => scene.raycast({ x: x - 9, y, z: 3 }, { x: 3, y: 0, z: -1 });
+        expect([...joints, beside].filter((point) => !cast(point))).toEqual([beside]);
+      }
       scene.dispose();
     }
   });
