@@ -56,7 +56,7 @@ describe.each(KINDS)("$convention in $space", (kind) => {
 
   function forTrees(extra, assert) {
     const property = fc.property(tree, extra, (entries, value) => {
-      const [scene, model] = [new Scene(kind), new Model(kind.convention)];
+      const [scene, model] = [new Scene(kind), new Model(kind)];
       entries.forEach(([choice, content, props], i) => {
         const parent = choice > 95 ? -1 : choice % (i + 1);
         const index = scene.createNodes(1, {
