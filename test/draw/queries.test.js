@@ -122,9 +122,12 @@ describe.each(KINDS)("$convention in $space", (kind) => {
       const top = choice % quads.length;
       const node = scene.node(top);
       expectClose(xywh(node.getWorldBounds()), toRect(quads[top].box), quads[top].slack);
-      model.set(top, { visible: true });
-      const parts = model
-        .drawOrder(top)
+      const isVisible = (index) => model.nodes.get(index).props.visible;
+      const shownFrom = (index) => [
+        index,
+        ...model.nodes.get(index).children.filter(isVisible).flatMap(shownFrom),
+      ];
+      const parts = shownFrom(top)
         .map((index) => quads[index])
         .filter((quad) => quad.hasArea);
       if (parts.length === 0) return expect(node.getSubtreeBounds()).toBeNull();
