@@ -27,6 +27,9 @@ export class Grid {
   scale: f32;
   /** No entry has a larger radius. */
   widest: f32;
+  /** Only listed nodes count whose radius is above the first, and up to the second. */
+  least: f32;
+  most: f32;
   /** See pairs.ts. */
   credit: f64;
   /** The z and the radius of each sorted entry. In 2D the node stands for z. */
@@ -84,7 +87,7 @@ export function bucketsOf(x: v128, y: v128, z: v128, side: v128, mask: v128): v1
 }
 
 /** Lays out a grid with cells of this size, and returns where its `count` entries, one or more, are to be put. */
-export function planGrid(count: i32, size: f32, credit: f64): usize {
+export function planGrid(count: i32, size: f32, least: f32, most: f32, credit: f64): usize {
   const grid = theGrid();
   const buckets = max(1024, 1 << (32 - clz(count + (count >> 1))));
   let side = 3;
@@ -93,6 +96,8 @@ export function planGrid(count: i32, size: f32, credit: f64): usize {
   grid.buckets = buckets;
   grid.side = side - 2;
   grid.scale = 1 / min<f32>(max<f32>(size, 1e-37), 1e37);
+  grid.least = least;
+  grid.most = most;
   grid.credit = credit;
   grid.details = shared.bulk + SORTED + 8 * (count + 4);
   grid.nodes = grid.details + 8 * (count + 4);

@@ -50,7 +50,7 @@ const OFFSETS = memory.data<i32>([
 /** Pairs to add to a block and its end: for the next query, the block after next, this block and the next. */
 const STEPS = memory.data<i32>([1, 0, 8 * PLACE, 0, 0, 0, 4 * PLACE, 0], 16);
 
-function prepareQueries(first: i32, count: i32, least: f32, most: f32): void {
+function prepareQueries(first: i32, count: i32): void {
   const grid = theGrid();
   const queries = shared.bulk + QUERIES;
   const scale = f32x4.splat(grid.scale);
@@ -80,7 +80,7 @@ function prepareQueries(first: i32, count: i32, least: f32, most: f32): void {
     let corners = bucketsOf(left, top, front, side, mask);
     const isIrregular = v128.or(i32x4.gt_s(spans, i32x4.splat(1)), i32x4.gt_s(corners, lastCorner));
     corners = v128.bitselect(i32x4.splat(IRREGULAR), corners, isIrregular);
-    corners = v128.or(corners, v128.not(inBand(x, y, z, radii, least, most)));
+    corners = v128.or(corners, v128.not(inBand(x, y, z, radii, grid.least, grid.most)));
     setFour(queries, query, x);
     setFour(queries, query + Y, y);
     setFour(queries, query + Z, z);
@@ -222,7 +222,13 @@ function siftBlocks(out: usize): usize {
     const lanes = i32x4.bitmask(
       v128.and(f32x4.le(squared, v128.load32_splat(query + 4 * LIMIT)), inRow),
     );
-    v128.store(out, i32x4.add(blocks, v128.load(OFFSETS + (lanes << 4))));
+    store<i32>(at, lanes, 4);
+  } while ((at += 8) < end);
+  // Apart from the test, so that no store's address waits for its arithmetic.
+  at = grid.rest;
+  do {
+    const lanes = load<i32>(at, 4);
+    v128.store(out, i32x4.add(v128.load32_splat(at), v128.load(OFFSETS + (lanes << 4))));
     out += popcnt(lanes) << 2;
   } while ((at += 8) < end);
   return out;
@@ -264,14 +270,14 @@ export function windowRadii(): usize {
 }
 
 /**
- * Finds the pairs of the grid and those of the `count` nodes at `list` whose radius is above `least` and
- * up to `most`. Begins at `start`, stops once it has PAIR_BATCH, and returns where to go on.
+ * Finds the pairs of the grid and the `count` nodes at `list`. Begins at `start`, stops once it has
+ * PAIR_BATCH, and returns where to go on.
  *
  * Each block and row costs a step of the grid's credit, and each pair earns some. It stops, too, once that
  * is negative. The report, in `shared.work`: the address of the listed nodes and of their hits, their count,
  * and the credit.
  */
-export function findPairs(list: usize, start: i32, count: i32, least: f32, most: f32): i32 {
+export function findPairs(list: usize, start: i32, count: i32): i32 {
   const grid = theGrid();
   if (!start) worldPositions(list, count, shared.bulk + POINTS);
   // The last query of a batch may add every entry, in as many rows as a box can have.
@@ -282,7 +288,7 @@ export function findPairs(list: usize, start: i32, count: i32, least: f32, most:
   while (start < count && end < hits + 4 * PAIR_BATCH && grid.credit >= 0) {
     const first = start & -PLACE;
     const length = min(count - first, PLACE);
-    if (start == first) prepareQueries(first, length, least, most);
+    if (start == first) prepareQueries(first, length);
     start = first + listBlocks(start - first, length);
     const before = end;
     end = decide(end, siftBlocks(end), apart, list + 4 * first);

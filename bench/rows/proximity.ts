@@ -157,8 +157,8 @@ function singleQueries(times: number): Task {
   return { run: () => points.forEach(ask) };
 }
 
-function nearestEach(): Task {
-  const { index, indexed, listed } = createGame({});
+function nearestEach(times = 1): Task {
+  const { index, indexed, listed } = createGame({ times });
   const run = () => {
     index.build(indexed);
     return index.nearestEach(listed);
@@ -173,7 +173,7 @@ const STEADY = {
   Even: garbage(() => withIndex({})),
   Clustered: garbage(() => withIndex({ clustered: true })),
   "Three times the points": garbage(() => withIndex({ times: 3 })),
-  nearestEach: garbage(nearestEach),
+  nearestEach: garbage(() => nearestEach(0.25)),
 };
 
 export const PROXIMITY: Row[] = [
@@ -200,7 +200,7 @@ export const PROXIMITY: Row[] = [
     jobs: {
       "20,000": ours(() => singleQueries(1)),
       "200,000": ours(() => singleQueries(10)),
-      "build and nearestEach": ours(nearestEach),
+      "build and nearestEach": ours(() => nearestEach()),
     },
     figures: [
       cost("Single proximity queries among ten times the points", "200,000", "20,000", {

@@ -124,10 +124,10 @@ export interface Kernel {
     count: number,
     radii: Address,
   ): number;
-  planGrid(count: number, size: number, credit: number): Address;
+  planGrid(count: number, size: number, least: number, most: number, credit: number): Address;
   fillGrid(stride: number, least: number, most: number): void;
   windowRadii(): Address;
-  findPairs(list: Address, start: number, count: number, least: number, most: number): number;
+  findPairs(list: Address, start: number, count: number): number;
 
   // snapshot/
   isUniform(start: Address, byteLength: number, valueBytes: number): Bool;

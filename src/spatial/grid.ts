@@ -114,14 +114,17 @@ export class Grid {
       2.001 * (widest + listed[first]),
       this.#magnitude(entries, axes) / 2 ** 20,
     );
-    entries.upload(store, kernel.planGrid(entries.count, size, this.#credit));
-    kernel.fillGrid(4 * entries.stride, band > 0 ? indexed[band - 1] : -1, widest);
     const least = first > 0 ? listed[first - 1] : -1;
+    entries.upload(
+      store,
+      kernel.planGrid(entries.count, size, least, listed[end - 1], this.#credit),
+    );
+    kernel.fillGrid(4 * entries.stride, band > 0 ? indexed[band - 1] : -1, widest);
     const report = store.shared.work;
     for (let start = 0; start < circles.list.length; start += LIST_WINDOW) {
       const list = circles.upload(store, start, kernel.windowRadii());
       for (let next = 0, count = circles.countFrom(start); next < count;) {
-        next = kernel.findPairs(list, next, count, least, listed[end - 1]);
+        next = kernel.findPairs(list, next, count);
         this.#credit = report[3];
         if (this.#credit < 0) return false;
         pairs.download(store, report[0], report[1], report[2]);

@@ -41,15 +41,15 @@ export class Circles {
     return Math.min(LIST_WINDOW, this.list.length - start);
   }
 
-  /** Puts the radii of that window at an address, and returns the address of its nodes. */
+  /** Puts the radii of that window at an address, which keeps them for the next. Returns where its nodes are. */
   upload(store: Store, start: number, address: number): number {
     const { floats, shared } = store;
     const { list } = this;
     const { values, constant } = this.radii;
     const count = this.countFrom(start);
     const at = address / 4;
-    if (values === undefined) floats.fill(constant, at, at + count);
-    else for (let i = 0; i < count; i++) floats[at + i] = values[start + i];
+    if (values) for (let i = 0; i < count; i++) floats[at + i] = values[start + i];
+    else if (start === 0) floats.fill(constant, at, at + count);
     if (list.length <= listRoom(store)) return shared.list.byteOffset + 4 * start;
     for (let i = 0; i < count; i++) shared.list[i] = list[start + i];
     return shared.list.byteOffset;
