@@ -1,5 +1,7 @@
 // The kernel's exports. They are private to the package; src/kernel/exports.ts gives their types.
 
+export { settleCues } from "./animate/cues";
+export { freshenInstances } from "./animate/instances";
 export { writePalettes } from "./animate/palettes";
 export { playCues } from "./animate/sample";
 export { packColors } from "./derive/colors";

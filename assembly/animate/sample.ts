@@ -1,105 +1,170 @@
 // Sampling baked clips into the inputs. abi/curves.ts gives the layouts.
+//
+// A bundle's four slots are read and written as whole vectors. The lanes that have no track, or whose
+// member is gone, get their own bits back.
 
-import { getInt, hasFlag } from "../abi/access";
-import { ALIVE } from "../abi/constants";
+import { getFloat, getFour, getInt, setByte } from "../abi/access";
 import {
-  CUE_ELAPSED,
-  CUE_PAGE,
-  CUE_TIME,
-  CUE_WEIGHT,
-  CUE_WORDS,
+  CUBIC_WORDS,
   HEAD_PIECES,
   HEAD_RATES,
-  HEAD_STARTS,
+  HEAD_RESTS,
   HEAD_WORDS,
-  PIECE_WORDS,
   RAW_QUATERNION,
   TARGET_KIND,
   TARGET_MARKS,
+  TARGET_MEMBERS,
   TARGET_OFFSET,
+  TARGET_PIECE_BYTES,
+  TARGET_TOPS,
   TARGET_WORDS,
   UNIT_QUATERNION,
 } from "../abi/curves";
-import { scratch, usesQuaternions } from "../abi/layout";
-import { isMemberAt } from "../graph/lifetime";
+import { column, scratch, shared, usesQuaternions } from "../abi/layout";
 import { add, dot, mul, sub, zero } from "../math/lanes";
-import { markSlot, noteMarks } from "../propagate/marks";
-import { blend, prepareBlend, unit } from "./blend";
+import { noteMarks } from "../propagate/marks";
+import { inverseLength, one, prepareBlend, shareOf } from "./blend";
+
+const CUBIC_BYTES = CUBIC_WORDS * 4;
 
 
 @inline
-function sample(head: usize, time: v128, elapsed: v128, one: v128): v128 {
-  const index = popcnt(i32x4.bitmask(f32x4.le(v128.load(head), time)));
-  const start = v128.load32_splat(head + (index << 2), HEAD_STARTS * 4);
-  const rate = v128.load32_splat(head + (index << 2), HEAD_RATES * 4);
-  // Floats of one sign are ordered as their bits are, and those of the other are negative integers.
-  const u = i32x4.min_s(i32x4.max_s(mul(sub(elapsed, start), rate), zero()), one);
-  const piece = head + getInt(head, HEAD_PIECES) + index * (PIECE_WORDS * 4);
-  const low = add(v128.load(piece, 0), mul(v128.load(piece, 16), u));
-  const high = add(v128.load(piece, 32), mul(v128.load(piece, 48), u));
-  return add(low, mul(high, mul(u, u)));
-}
-
-/** `at` is the slot's byte offset in a column. */
-@inline
-function readLanes(target: usize, at: usize, kind: i32): v128 {
-  let lanes = v128.load32_zero(load<usize>(target, 0) + at);
-  if (kind > 1) lanes = v128.load32_lane(load<usize>(target, 4) + at, lanes, 1);
-  if (kind > 2) lanes = v128.load32_lane(load<usize>(target, 8) + at, lanes, 2);
-  if (kind > 3) lanes = v128.load32_lane(load<usize>(target, 12) + at, lanes, 3);
-  return lanes;
+function evaluate(cubic: usize, u: v128): v128 {
+  const high = add(v128.load(cubic, 32), mul(v128.load(cubic, 48), u));
+  return add(add(v128.load(cubic, 0), mul(v128.load(cubic, 16), u)), mul(high, mul(u, u)));
 }
 
 
 @inline
-function writeLanes(target: usize, at: usize, kind: i32, lanes: v128): void {
-  v128.store32_lane(load<usize>(target, 0) + at, lanes, 0);
-  if (kind < 2) return;
-  v128.store32_lane(load<usize>(target, 4) + at, lanes, 1);
-  if (kind < 3) return;
-  v128.store32_lane(load<usize>(target, 8) + at, lanes, 2);
-  if (kind > 3) v128.store32_lane(load<usize>(target, 12) + at, lanes, 3);
+function write(address: usize, value: v128, lanes: v128): void {
+  v128.store(address, v128.bitselect(value, v128.load(address), lanes));
+}
+
+/** `memberOf` for four lanes: all ones in those that have a track and a living member. */
+@inline
+function lanesToWrite(target: usize, first: i32): v128 {
+  const flags = i32x4.extend_low_i16x8_s(v128.load8x8_s(column.flags + first));
+  const members = i32x4.eq(getFour(column.member, first), v128.load(target, TARGET_MEMBERS * 4));
+  return v128.or(v128.and(members, i32x4.shr_s(flags, 31)), v128.load(target, TARGET_TOPS * 4));
+}
+
+
+@inline
+function markLanes(first: i32, lanes: v128, marks: u32): void {
+  const halves = i16x8.narrow_i32x4_s(lanes, lanes);
+  const bytes = <u32>i32x4.extract_lane(i8x16.narrow_i16x8_s(halves, halves), 0);
+  store<u32>(column.dirty + first, load<u32>(column.dirty + first) | (bytes & marks));
+  setByte(column.dirtyGroups, first >> 6, 1);
+  setByte(column.dirtyGroups, (first + 3) >> 6, 1);
+}
+
+/** `at` is the first slot's byte offset in a column. */
+@inline
+function turn(target: usize, at: usize, piece: usize, u: v128, lanes: v128, blends: bool): void {
+  let x = evaluate(piece, u);
+  let y = evaluate(piece + CUBIC_BYTES, u);
+  let z = evaluate(piece + 2 * CUBIC_BYTES, u);
+  let w = evaluate(piece + 3 * CUBIC_BYTES, u);
+  if (getInt(target, TARGET_KIND) == RAW_QUATERNION) {
+    const factor = inverseLength(x, y, z, w);
+    x = mul(x, factor);
+    y = mul(y, factor);
+    z = mul(z, factor);
+    w = mul(w, factor);
+  }
+  const toX = load<usize>(target, 0) + at;
+  const toY = load<usize>(target, 4) + at;
+  const toZ = load<usize>(target, 8) + at;
+  const toW = load<usize>(target, 12) + at;
+  if (blends) {
+    const nowX = v128.load(toX);
+    const nowY = v128.load(toY);
+    const nowZ = v128.load(toZ);
+    const nowW = v128.load(toW);
+    const factor = inverseLength(nowX, nowY, nowZ, nowW);
+    const product = add(dot(nowX, x, nowY, y), dot(nowZ, z, nowW, w));
+    const size = f32x4.abs(product);
+    const below = sub(mul(size, factor), one());
+    const stays = mul(shareOf(scratch.block, 0, below), factor);
+    // The product's sign chooses the shorter arc.
+    const comes = v128.xor(shareOf(scratch.block, 1, below), v128.xor(product, size));
+    x = dot(nowX, stays, x, comes);
+    y = dot(nowY, stays, y, comes);
+    z = dot(nowZ, stays, z, comes);
+    w = dot(nowW, stays, w, comes);
+  }
+  write(toX, x, lanes);
+  write(toY, y, lanes);
+  write(toZ, z, lanes);
+  write(toW, w, lanes);
 }
 
 /** `blends` is a constant. */
 @inline
-function pose(cue: usize, target: usize, end: usize, blends: bool): void {
-  const top = load<i32>(cue);
-  const time = v128.load32_splat(cue, CUE_TIME * 4);
-  const elapsed = v128.load32_splat(cue, CUE_ELAPSED * 4);
-  const weight = v128.load32_splat(cue, CUE_WEIGHT * 4);
-  const one = f32x4.splat(1);
-  let head = load<usize>(cue, CUE_PAGE * 4);
-  for (; target < end; target += TARGET_WORDS * 4, head += HEAD_WORDS * 4) {
-    const offset = load<i32>(target, TARGET_OFFSET * 4);
-    const slot = top + offset;
-    if (offset && !isMemberAt(slot, offset)) continue;
-    const kind = load<i32>(target, TARGET_KIND * 4);
-    let value = sample(head, time, elapsed, one);
-    if (kind == RAW_QUATERNION) value = unit(value);
-    if (blends) {
-      const now = readLanes(target, slot << 2, kind);
-      if (kind >= UNIT_QUATERNION) value = blend(unit(now), value, scratch.block);
-      else value = dot(now, sub(one, weight), value, weight);
+function pose(
+  top: i32,
+  head: usize,
+  seconds: f64,
+  weight: v128,
+  target: usize,
+  end: usize,
+  blends: bool,
+): void {
+  const time = f32x4.splat(<f32>seconds);
+  const rest = f32x4.splat(<f32>(seconds - <f32>seconds));
+  do {
+    const index = popcnt(i32x4.bitmask(f32x4.le(v128.load(head, 4), time)));
+    const entry = head + (index << 2);
+    const roughly = sub(time, v128.load32_splat(entry));
+    const elapsed = add(roughly, sub(rest, v128.load32_splat(entry, HEAD_RESTS * 4)));
+    const share = mul(elapsed, v128.load32_splat(entry, HEAD_RATES * 4));
+    const u = f32x4.pmin(f32x4.pmax(share, zero()), one());
+    let piece = head + getInt(head, HEAD_PIECES) + index * getInt(target, TARGET_PIECE_BYTES);
+
+    const first = top + getInt(target, TARGET_OFFSET);
+    const lanes = lanesToWrite(target, first);
+    markLanes(first, lanes, getInt(target, TARGET_MARKS));
+    const kind = getInt(target, TARGET_KIND);
+    if (kind >= UNIT_QUATERNION) {
+      turn(target, first << 2, piece, u, lanes, blends);
+    } else {
+      let input = 0;
+      do {
+        const address = <usize>getInt(target, input) + (first << 2);
+        let value = evaluate(piece, u);
+        if (blends) {
+          value = dot(v128.load(address), sub(one(), weight), value, weight);
+        }
+        write(address, value, lanes);
+        piece += CUBIC_BYTES;
+      } while (++input < kind);
     }
-    writeLanes(target, slot << 2, kind, value);
-    markSlot(slot, load<i32>(target, TARGET_MARKS * 4));
-  }
+    head += HEAD_WORDS * 4;
+  } while ((target += TARGET_WORDS * 4) < end);
 }
 
-/** Poses an instance for each cue. Its top, if alive, has enough nodes. `marks` are all the targets'. */
-export function playCues(cue: usize, count: i32, targets: usize, tracks: i32, marks: i32): void {
-  const end = targets + tracks * (TARGET_WORDS * 4);
+/** Plays a range of settled cues, whose tops have enough nodes. `marks` are those of all the targets. */
+export function playCues(
+  first: i32,
+  last: i32,
+  seconds: usize,
+  weights: usize,
+  pages: usize,
+  targets: usize,
+  end: usize,
+  marks: i32,
+): void {
   let prepared: f32 = 0;
-  for (; count--; cue += CUE_WORDS * 4) {
-    const weight = load<f32>(cue, CUE_WEIGHT * 4);
-    if (!hasFlag(load<i32>(cue), ALIVE) || weight == 0) continue;
-    if (weight == 1) {
-      pose(cue, targets, end, false);
-      continue;
+  for (let i = first; i < last; i++) {
+    const weight = getFloat(weights, i);
+    const top = getInt(shared.list, i);
+    const time = load<f64>(seconds + (i << 3));
+    if (weight >= 1) {
+      pose(top, getInt(pages, i), time, zero(), targets, end, false);
+    } else if (weight > 0) {
+      if (usesQuaternions && weight != prepared) prepareBlend(scratch.block, (prepared = weight));
+      pose(top, getInt(pages, i), time, f32x4.splat(weight), targets, end, true);
     }
-    if (usesQuaternions && weight != prepared) prepareBlend(scratch.block, (prepared = weight));
-    pose(cue, targets, end, true);
   }
   if (marks) noteMarks(marks);
 }

@@ -11,6 +11,7 @@ import {
   IGNORES_ANCHOR,
 } from "../abi/constants";
 import { column, scratch, trait, usesQuaternions } from "../abi/layout";
+import { ALL_BLOCKS } from "../abi/masks";
 import { add, zero } from "../math/lanes";
 import { storeFourColumns } from "../math/mat4";
 import { matrixAt } from "../math/matrices";
@@ -133,19 +134,22 @@ function storePositions(first: i32, posed: i32): void {
   );
 }
 
-
-@inline
-function quaternionBlock(first: i32, posed: i32): void {
-  if (isPlaced(first) && !v128.any_true(skewBits(first))) {
-    quaternionAxes(matrixAt(column.local, first, true), posed, true);
-    storePositions(first, posed);
-  } else {
-    composeQuaternion(first, posed);
-  }
+/** In quaternion mode, recomputes the blocks at the bits of `blocks`, counted from `start`: at least one. */
+export function quaternionBlocks(start: i32, posed: i32, blocks: u64): void {
+  do {
+    const slot = <i32>ctz(blocks);
+    const first = start + slot;
+    if (isPlaced(first) && !v128.any_true(skewBits(first))) {
+      quaternionAxes(matrixAt(column.local, first, true), posed + slot, true);
+      storePositions(first, posed + slot);
+    } else {
+      composeQuaternion(first, posed + slot);
+    }
+  } while ((blocks &= blocks - 1));
 }
 
 export function fullBlock3d(first: i32, posed: i32): void {
-  if (usesQuaternions) return quaternionBlock(first, posed);
+  if (usesQuaternions) return quaternionBlocks(first, posed, 1);
   const sines = scratch.groupSines;
   sincos(sines + ABOUT_X, getFour(column.rotationX, posed));
   sincos(sines + ABOUT_Y, getFour(column.rotationY, posed));
@@ -154,10 +158,7 @@ export function fullBlock3d(first: i32, posed: i32): void {
 }
 
 export function wholeGroup3d(group: i32, posed: i32): void {
-  if (usesQuaternions) {
-    for (let slot = 0; slot < GROUP; slot += 4) quaternionBlock(group + slot, posed + slot);
-    return;
-  }
+  if (usesQuaternions) return quaternionBlocks(group, posed, ALL_BLOCKS);
   let sines = scratch.groupSines;
   let huge = sincosGroup(sines + ABOUT_X, column.rotationX + (posed << 2));
   huge = v128.or(huge, sincosGroup(sines + ABOUT_Y, column.rotationY + (posed << 2)));

@@ -1,9 +1,9 @@
 // The local stage: chooses how much work the local matrices of some blocks need.
 
-import { is3d } from "../abi/layout";
+import { is3d, usesQuaternions } from "../abi/layout";
 import { ALL_BLOCKS } from "../abi/masks";
 import { fullBlock2d, movedBlocks2d, wholeGroup2d } from "./flat";
-import { fullBlock3d, movedBlocks3d, wholeGroup3d } from "./solid";
+import { fullBlock3d, movedBlocks3d, quaternionBlocks, wholeGroup3d } from "./solid";
 import { displayed } from "./ticks";
 
 // From this many stale blocks of its sixteen, a group is computed faster as a whole.
@@ -39,6 +39,9 @@ export function updateLocals(start: i32, blocks: u64, reshaped: bool): void {
   if (!reshaped) {
     const posed = displayed(start, blocks, false);
     blocks = is3d ? movedBlocks3d(start, posed, blocks) : movedBlocks2d(start, posed, blocks);
+  } else if (usesQuaternions) {
+    quaternionBlocks(start, displayed(start, blocks, true), blocks);
+    return;
   } else if (popcnt(blocks) >= (is3d ? WHOLE_GROUP_3D : WHOLE_GROUP_2D)) {
     updateWholeGroup(start);
     return;

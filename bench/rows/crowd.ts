@@ -1,36 +1,142 @@
 // A whole 3D crowd: see ../games/crowd/.
 
+import { cost, lead } from "../figures.js";
 import { byHand } from "../games/crowd/by-hand.js";
-import { compare } from "../games/crowd/game.js";
+import { compare, type Settings } from "../games/crowd/game.js";
 import type { RigOptions } from "../games/crowd/rig.js";
-import { type Row, type Task, yardstick } from "../row.js";
+import { ours, rival, type Row, type Task } from "../row.js";
+
+type Palettes = Float32Array[];
+type Frame = () => Float32Array;
+
+const FOXES = 5000;
+
+const rigOf = async (options: RigOptions) =>
+  (await import("../games/crowd/rig.js")).createRig(options);
+
+async function crowdOf(count: number, options: RigOptions = {}): Promise<Settings> {
+  return { rig: await rigOf(options), count };
+}
 
 /** The evidence is the palettes of the first three frames. */
-function play(run: () => Float32Array): Task<Float32Array[]> {
+function play(run: Frame): Task<Palettes> {
   return { run, evidence: [0, 1, 2].map(() => run().slice()) };
 }
 
-function crowdRow(
-  id: string,
-  who: string,
-  count: number,
-  options: RigOptions,
-): Row<Float32Array[]> {
-  const settings = async () => {
-    const { createRig } = await import("../games/crowd/rig.js");
-    return { rig: createRig(options), count };
-  };
+async function playWithLibrary(count: number, options?: RigOptions): Promise<Task<Palettes>> {
+  const { withLibrary } = await import("../games/crowd/with-library.js");
+  return play(withLibrary(await crowdOf(count, options)));
+}
+
+async function playWithThree(): Promise<Task<Palettes>> {
+  const { withThree } = await import("../games/crowd/with-three.js");
+  const run = withThree(await crowdOf(FOXES));
+  const evidence = [0, 1, 2].map(() => {
+    const palettes = run();
+    const joined = new Float32Array(palettes.length * palettes[0].length);
+    palettes.forEach((palette, i) => joined.set(palette, i * palette.length));
+    return joined;
+  });
+  return { run, evidence };
+}
+
+function compareFrames(theirs: Palettes, library: Palettes): void {
+  theirs.forEach((each, i) => compare(each, library[i]));
+}
+
+function raceRow(id: string, who: string, count: number, options: RigOptions): Row<Palettes> {
+  const title = `A crowd of ${count.toLocaleString("en")} ${who}`;
+  const isMain = id === "crowd-foxes";
   return {
     id,
-    title: `A crowd of ${count.toLocaleString("en")} ${who}`,
-    jobs: { "By hand": yardstick(async () => play(byHand(await settings()))) },
-    compare: (hand, library) => hand.forEach((each, i) => compare(each, library[i])),
-    figures: [],
+    title,
+    main: isMain,
+    jobs: {
+      worldmatrix: ours(() => playWithLibrary(count, options)),
+      "By hand": rival(async () => play(byHand(await crowdOf(count, options)))),
+    },
+    compare: compareFrames,
+    figures: [
+      lead(`${title}: against the same by hand`, "worldmatrix", ["By hand"], {
+        atLeast: 2,
+        headline: isMain,
+      }),
+    ],
   };
 }
 
-export const CROWD = [
-  crowdRow("crowd-foxes", "foxes", 5000, {}),
-  crowdRow("crowd-own-times", "foxes, each track with its own key times", 5000, { ownTimes: true }),
-  crowdRow("crowd-humans", "people of 65 joints", 2000, { body: "human" }),
+type Variants = typeof import("../games/crowd/variants.js");
+type Variant = (variants: Variants, foxes: Settings) => Frame | Promise<Frame>;
+
+const variantJob = (variant: Variant) =>
+  ours<Palettes>(
+    async () => ({
+      run: await variant(await import("../games/crowd/variants.js"), await crowdOf(FOXES)),
+    }),
+    { work: Symbol() },
+  );
+
+const plainly: Variant = async () => (await playWithLibrary(FOXES)).run as Frame;
+
+/** What a variant of the foxes' frame costs beside another. */
+function variantRow(
+  id: string,
+  what: string,
+  atMost: number,
+  variant: Variant,
+  [other, base]: [string, Variant] = ["one clip", plainly],
+): Row<Palettes> {
+  return {
+    id,
+    title: `A crowd, ${what}`,
+    jobs: { [what]: variantJob(variant), [other]: variantJob(base) },
+    figures: [cost(`A crowd, ${what} over ${other}`, what, other, { atMost })],
+  };
+}
+
+function tenthRow(id: string, what: string, roam: boolean): Row<Palettes> {
+  const showing =
+    (share: number): Variant =>
+    ({ partlyInView }, foxes) =>
+      partlyInView(foxes, share, roam);
+  return variantRow(id, what, 0.2, showing(0.1), ["all in view", showing(1)]);
+}
+
+function fiftyRow(id: string, what: string, mixed: boolean): Row<Palettes> {
+  return variantRow(id, what, 1.3, async ({ withManyClips }, foxes) => {
+    const rigs = Array.from({ length: 50 }, (_, i) => rigOf({ seed: i + 1 }));
+    return withManyClips(foxes, await Promise.all(rigs), mixed);
+  });
+}
+
+export const CROWD: Row<Palettes>[] = [
+  raceRow("crowd-foxes", "foxes", FOXES, {}),
+  raceRow("crowd-few", "foxes", 200, {}),
+  { ...raceRow("crowd-many", "foxes", 20_000, {}), slow: true },
+  raceRow("crowd-own-times", "foxes whose tracks have their own key times", FOXES, {
+    ownTimes: true,
+  }),
+  raceRow("crowd-humans", "people of 65 joints", 2000, { body: "human" }),
+  {
+    id: "crowd-three",
+    title: "A crowd of 5,000 foxes, beside three.js",
+    turns: 5,
+    jobs: { worldmatrix: ours(() => playWithLibrary(FOXES)), "three.js": rival(playWithThree) },
+    compare: compareFrames,
+    figures: [
+      lead("A crowd of 5,000 foxes: against three.js", "worldmatrix", ["three.js"], {
+        atLeast: 30,
+      }),
+    ],
+  },
+  variantRow("crowd-fade", "a cross-fade", 1.5, async ({ crossFading }, foxes) =>
+    crossFading(foxes, await rigOf({ seed: 2 })),
+  ),
+  tenthRow("crowd-tenth", "a tenth in view", false),
+  tenthRow("crowd-roaming", "a roaming tenth in view", true),
+  variantRow("crowd-long", "a clip ten times as long", 1.3, async () => {
+    return (await playWithLibrary(FOXES, { strides: 10 })).run as Frame;
+  }),
+  fiftyRow("crowd-clips", "fifty clips", false),
+  fiftyRow("crowd-mixed", "fifty clips mixed at random", true),
 ];

@@ -3,8 +3,8 @@
 import { SceneError } from "../errors.js";
 import type { Store } from "../store/store.js";
 import type { ColumnValues } from "../types.js";
+import type { Cues } from "./cues.js";
 import { lastStarted } from "./pages.js";
-import type { Timing } from "./timing.js";
 import type { CheckedTrack } from "./tracks.js";
 
 /** There is nothing between two frames, so a cross-fade changes over at this weight. */
@@ -28,18 +28,16 @@ export class Flipbook {
     throw new SceneError("INVALID_ARGUMENT", message);
   }
 
-  play(store: Store, { count, tops, seconds, weights }: Timing): void {
+  play(store: Store, { count, seconds, weights, pages: members }: Cues): void {
     const { node, values } = this.#track;
+    const { words, floats } = store;
     const column = this.bind(store);
-    const members = store.shared.list;
-    for (let start = 0; start < count; start += members.length) {
-      const size = Math.min(members.length, count - start);
-      for (let i = 0; i < size; i++) members[i] = tops[start + i];
-      store.kernel.replaceWithMembers(members.byteOffset, size, node);
-      for (let i = 0; i < size; i++) {
-        if (members[i] < 0 || weights[start + i] < DECIDING_WEIGHT) continue;
-        column[members[i]] = values[lastStarted(this.#starts, Math.fround(seconds[start + i]))];
-      }
+    const tops = store.shared.list.byteOffset >> 2;
+    words.copyWithin(members, tops, tops + count);
+    store.kernel.replaceWithMembers(4 * members, count, node);
+    for (let i = 0; i < count; i++) {
+      if (words[members + i] < 0 || floats[weights + i] < DECIDING_WEIGHT) continue;
+      column[words[members + i]] = values[lastStarted(this.#starts, Math.fround(seconds[i]))];
     }
   }
 }

@@ -3,9 +3,8 @@
 import {
   HEAD_PIECES,
   HEAD_RATES,
-  HEAD_STARTS,
+  HEAD_RESTS,
   HEAD_WORDS,
-  PIECE_WORDS,
   PIECES_A_WINDOW,
 } from "../../assembly/abi/curves.js";
 import { allocateValues } from "../store/user-columns.js";
@@ -49,39 +48,42 @@ function eachWindow(curves: Curve[], visit: (start: number, stretches: Stretch[]
   }
 }
 
-function wordsOf(stretches: Stretch[]): number {
-  const pieces = stretches.reduce((sum, { first, last }) => sum + last - first + 1, 0);
-  return stretches.length * HEAD_WORDS + pieces * PIECE_WORDS;
+function wordsOf(curves: Curve[], stretches: Stretch[]): number {
+  return stretches.reduce(
+    (sum, { first, last }, i) => sum + HEAD_WORDS + (last - first + 1) * curves[i].pieceWords,
+    0,
+  );
 }
 
-function fillPage(words: Int32Array, curves: Curve[], start: number, stretches: Stretch[]): void {
+function fillPage(words: Int32Array, curves: Curve[], stretches: Stretch[]): void {
   const floats = new Float32Array(words.buffer, words.byteOffset, words.length);
   let at = curves.length * HEAD_WORDS;
   stretches.forEach(({ first, last }, i) => {
-    const { starts, coefficients } = curves[i];
+    const { starts, pieces, pieceWords } = curves[i];
     const head = i * HEAD_WORDS;
-    floats.fill(Infinity, head, head + PIECES_A_WINDOW - 1);
+    floats.fill(Infinity, head, head + PIECES_A_WINDOW);
     words[head + HEAD_PIECES] = 4 * (at - head);
     for (let piece = first, k = 0; piece <= last; piece++, k++) {
       const length = (starts[piece + 1] ?? Infinity) - starts[piece];
-      if (k > 0) floats[head + k - 1] = starts[piece];
-      floats[head + HEAD_STARTS + k] = starts[piece] - start;
+      floats[head + k] = starts[piece];
+      floats[head + HEAD_RESTS + k] = starts[piece] - floats[head + k];
       floats[head + HEAD_RATES + k] = Math.min(1 / length, MAX_RATE);
-      for (let c = 0; c < PIECE_WORDS; c++) floats[at++] = coefficients[piece * PIECE_WORDS + c];
     }
+    floats.set(pieces.subarray(first * pieceWords, (last + 1) * pieceWords), at);
+    at += (last + 1 - first) * pieceWords;
   });
 }
 
 export function paginate(curves: Curve[]): Pages {
   let total = 0;
-  eachWindow(curves, (_, stretches) => (total += wordsOf(stretches)));
+  eachWindow(curves, (_, stretches) => (total += wordsOf(curves, stretches)));
   const words = allocateValues<Int32Array>("new Clip", Int32Array, total);
   const starts: number[] = [];
   const pages: Int32Array[] = [];
   let at = 0;
   eachWindow(curves, (start, stretches) => {
-    const page = words.subarray(at, (at += wordsOf(stretches)));
-    fillPage(page, curves, start, stretches);
+    const page = words.subarray(at, (at += wordsOf(curves, stretches)));
+    fillPage(page, curves, stretches);
     starts.push(start);
     pages.push(page);
   });

@@ -71,7 +71,13 @@ export class Skin {
     const list = readList(store, "palettes", tops);
     checkInstances(store, "palettes", list, this.#reach.node, this.#reach.label);
     const result = this.#result.take("palettes", 16 * this.#jointCount * list.length, out);
-    store.refresh();
+    if (list.length > listRoom(store)) store.refresh();
+    else
+      store.kernel.freshenInstances(
+        store.shared.list.byteOffset,
+        list.length,
+        this.#reach.node + 1,
+      );
     for (let i = 0; i < this.#parts.length; i++) this.#write(store, list, this.#parts[i], result);
     return result;
   }

@@ -72,7 +72,24 @@ export interface Kernel {
   scatter(column: Address, list: Address, count: number, values: Address, step: number): void;
 
   // animate/
-  playCues(cues: Address, count: number, targets: Address, tracks: number, marks: number): void;
+  freshenInstances(tops: Address, count: number, size: number): void;
+  settleCues(
+    count: number,
+    seconds: Address,
+    weights: Address,
+    duration: number,
+    loops: Bool,
+  ): number;
+  playCues(
+    first: number,
+    last: number,
+    seconds: Address,
+    weights: Address,
+    pages: Address,
+    targets: Address,
+    end: Address,
+    marks: number,
+  ): void;
   writePalettes(
     tops: Address,
     count: number,
