@@ -12,6 +12,8 @@ const quiet = { logLevel: "none" };
 
 for (const [name, entry] of reports) {
   const types = `dist/types/src/${entry}.d.ts`;
+  // The types of a renderer need the DOM, and the others must not.
+  const lib = /^(pixi|three)\//.test(entry) ? ["es2022", "dom"] : ["es2022"];
   const config = ExtractorConfig.prepare({
     packageJsonFullPath: resolve("package.json"),
     configObject: {
@@ -19,12 +21,7 @@ for (const [name, entry] of reports) {
       mainEntryPointFilePath: types,
       newlineKind: "lf",
       compiler: {
-        // The renderers' own types need the DOM. Ours are checked without it by the package tests.
-        skipLibCheck: true,
-        overrideTsconfig: {
-          compilerOptions: { lib: ["es2022"], types: [], skipLibCheck: true },
-          files: [types],
-        },
+        overrideTsconfig: { compilerOptions: { lib, types: [] }, files: [types] },
       },
       apiReport: {
         enabled: true,
