@@ -13,8 +13,8 @@ const keep = ({ hits, count, matrices }: Outcome) => ({
 });
 
 /** The evidence is the first three calls. */
-function play(run: () => Outcome): Task<Outcome[]> {
-  return { run, evidence: [0, 1, 2].map(() => keep(run())) };
+function play(run: () => Outcome, check = run): Task<Outcome[]> {
+  return { run, evidence: [0, 1, 2].map(() => keep(check())) };
 }
 
 function hordeRow(id: string, shown: string, zoom: number): Row<Outcome[]> {
@@ -26,6 +26,11 @@ function hordeRow(id: string, shown: string, zoom: number): Row<Outcome[]> {
     jobs: {
       worldmatrix: ours(() => play(withLibrary(settings))),
       "By hand": rival(() => play(byHand(settings))),
+      PixiJS: rival(async () => {
+        const { inContainers } = await import("../games/horde/in-containers.js");
+        const { run, check } = inContainers(settings);
+        return play(run, check);
+      }),
     },
     compare: (hand, library) => hand.forEach((each, i) => compare(each, library[i], settings)),
     figures: [
@@ -35,6 +40,9 @@ function hordeRow(id: string, shown: string, zoom: number): Row<Outcome[]> {
         ["By hand"],
         { atLeast: 1, headline: true },
       ),
+      lead(`The horde, ${shown} in view: against PixiJS Containers, not drawn`, "worldmatrix", [
+        "PixiJS",
+      ]),
     ],
   };
 }

@@ -2,9 +2,27 @@
 
 import type { Point, Rect } from "worldmatrix";
 import { seeded } from "../../random.js";
-import { loop, type Outcome, playerAt, RULES, type Settings, viewAround } from "./game.js";
+import {
+  loop,
+  type Outcome,
+  playerAt,
+  RULES,
+  type Settings,
+  type Sprites,
+  viewAround,
+} from "./game.js";
 
-export function byHand({ enemies, bullets, zoom, seed }: Settings): () => Outcome {
+/** The state that a frame is drawn from: of the enemies, and of the bullets. */
+export type Simulation = Record<
+  "ex" | "ey" | "oldX" | "oldY" | "phase" | "fade" | "bx" | "by" | "vx" | "vy" | "age",
+  Float32Array
+>;
+
+/** `drawInstead` lets another contender share the simulation. */
+export function byHand(
+  { enemies, bullets, zoom, seed }: Settings,
+  drawInstead?: (simulation: Simulation, blend: number, time: number) => Sprites,
+): () => Outcome {
   const { ARENA, STEP, HIT_RADIUS, RADIANS, DEATHS_A_TICK, TINTS, BULLET_TINT } = RULES;
   const random = seeded(seed);
   const floats = (count: number) => new Float32Array(count);
@@ -231,5 +249,6 @@ export function byHand({ enemies, bullets, zoom, seed }: Settings): () => Outcom
 
   for (let e = 0; e < enemies; e++) newEnemy(e);
   for (let b = 0; b < bullets; b++) newBullet(b);
-  return loop(tick, draw);
+  const simulation = { ex, ey, oldX, oldY, phase, fade, bx, by, vx, vy, age };
+  return loop(tick, drawInstead?.bind(null, simulation) ?? draw);
 }
