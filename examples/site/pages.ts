@@ -4,6 +4,7 @@
  */
 export const PAGES = [
   { path: "/", label: "Demo" },
+  { path: "/horde/", label: "Game" },
   { path: "/spaces/", label: "Coordinate spaces" },
   { path: "/three/", label: "three.js" },
   { path: "/crowd/", label: "Crowd" },

@@ -8,11 +8,14 @@ function removeWebGL2() {
   };
 }
 
-test.each(["/", "/three/", "/crowd/", "/pixi/"])("%s says that it needs WebGL2", async (path) => {
-  const page = await openPage(path, { prepare: removeWebGL2 });
-  expect(await textOf(page, "[role=alert]")).toMatch(/WebGL2.*hardware acceleration/);
-  expect(await page.getByRole("alert").isVisible()).toBe(true);
-});
+test.each(["/", "/three/", "/crowd/", "/pixi/", "/horde/"])(
+  "%s says that it needs WebGL2",
+  async (path) => {
+    const page = await openPage(path, { prepare: removeWebGL2 });
+    expect(await textOf(page, "[role=alert]")).toMatch(/WebGL2.*hardware acceleration/);
+    expect(await page.getByRole("alert").isVisible()).toBe(true);
+  },
+);
 
 test("the spaces page works without WebGL2", async () => {
   const page = await openPage("/spaces/", { prepare: removeWebGL2 });

@@ -1,0 +1,207 @@
+// The rules. All that they remember is in `scene` and `state`, so saving those two saves the game.
+
+import { Dirty, type Node, type NodeProps, type Point, Scene, SpatialIndex } from "worldmatrix";
+import { FRAME } from "./art.js";
+import { BLADE, BREEDS, GEM, HEART, HERO, MONSTER, SHOT, SPARK } from "./rigs.js";
+
+export const TICKS_A_SECOND = 30;
+export const LAST_TICK = 60 * TICKS_A_SECOND;
+export const MAX_HEARTS = 5;
+const HERO_PACE = 6;
+const RADIANS = Math.PI / 180;
+const EVERYWHERE = { x: -1e6, y: -1e6, width: 2e6, height: 2e6 };
+
+// A fixed capacity keeps these arrays alive for good.
+export const scene = new Scene({ capacity: 160_000 });
+export const frame = scene.column("frame", Uint8Array);
+const radius = scene.column("radius", Uint8Array);
+const { x, y, angle, scaleX, scaleY, alpha, tint } = scene.views;
+const [vx, vy, life, hp, pace] = ["vx", "vy", "life", "hp", "pace"].map(
+  (name) => scene.column(name, Float32Array).values,
+);
+
+export const solids = scene.createNode();
+export const lights = scene.createNode();
+const loot = scene.createNode({ parent: solids, childOrder: "index" });
+export const horde = scene.createNode({ parent: solids, childOrder: "y-ascending" });
+export const hero = scene.node(scene.instantiate(HERO, 1, { parent: solids })[0]);
+const gun = scene.node(hero.index + HERO.offsetOf("gun"));
+const shots = scene.createNode({ parent: lights, childOrder: "index" });
+const sparks = scene.createNode({ parent: lights, childOrder: "index" });
+const orbit = scene.createNode({ parent: lights, interpolated: true });
+const nearby = new SpatialIndex(scene);
+
+export const state = {
+  ticks: 0,
+  seed: 1,
+  hearts: MAX_HEARTS,
+  hurtAt: -99,
+  level: 1,
+  gems: 0,
+  kills: 0,
+};
+export const isOver = () => state.hearts <= 0 || state.ticks >= LAST_TICK;
+export const gemsToLevelUp = () => 2 + state.level * (state.level + 1);
+/** How much farther than usual the player sees, and shoots, in a horde of this size. */
+export const reachFor = (size: number) => Math.max(1, size / 1000) ** 0.25;
+
+const random = () => (state.seed = (Math.imul(state.seed, 1664525) + 1013904223) >>> 0) / 2 ** 32;
+/** Asking the scene, and keeping no lists, leaves nothing to mend after a rollback. */
+const childrenOf = (under: Node) => scene.inView(EVERYWHERE, { under }).slice();
+
+/** Makes one node at another's place, flying at `degrees` for `ticks`. */
+function launch(props: NodeProps, from: number, degrees: number, speed: number, ticks: number) {
+  const [i] = scene.spawn(1, { ...props, x: x[from], y: y[from], angle: degrees });
+  vx[i] = speed * Math.cos(degrees * RADIANS);
+  vy[i] = speed * Math.sin(degrees * RADIANS);
+  life[i] = ticks;
+  return i;
+}
+
+function shoot(count: number, middle: number, apart: number, reach: number): void {
+  for (let k = 0; k < count; k++) {
+    const degrees = middle + apart * (k - (count - 1) / 2);
+    hp[launch({ ...SHOT, parent: shots }, hero.index, degrees, 18, 20 * reach)] = 2;
+  }
+}
+
+/** Keeps the horde at its size. Newcomers start out of sight, nearer and fiercer as time passes. */
+function muster(size: number): void {
+  const progress = state.ticks / LAST_TICK;
+  const near = reachFor(size) * (state.ticks === 0 ? 240 : 680);
+  const far = reachFor(size) * (2200 - 1400 * progress);
+  const { x: heroX, y: heroY } = hero;
+  // Stragglers are replaced, so there is no running away.
+  const isSpare = (i: number, k: number) =>
+    k >= size || (x[i] - heroX) ** 2 + (y[i] - heroY) ** 2 > (far + 50) ** 2;
+  scene.despawn(childrenOf(horde).filter(isSpare));
+  const missing = size - childrenOf(horde).length;
+  for (const i of scene.instantiate(MONSTER, missing, { parent: horde })) {
+    const roll = random();
+    const { grunt, runner, brute } = BREEDS;
+    const breed =
+      roll < 0.005 + 0.08 * progress ? brute : roll < 0.03 + 0.4 * progress ? runner : grunt;
+    const distance = near + (far - near) * random();
+    const bearing = 2 * Math.PI * random();
+    x[i] = heroX + distance * Math.cos(bearing);
+    y[i] = heroY + distance * Math.sin(bearing);
+    scaleX[i] = scaleY[i] = breed.size;
+    radius.values[i] = 11 * breed.size;
+    tint[i] = breed.tint;
+    hp[i] = breed.hp + Math.floor(4 * progress);
+    pace[i] = breed.pace * (0.85 + 0.3 * random());
+  }
+}
+
+/** Each monster makes for the hero, and shoves away from its nearest neighbour. */
+function chase(monsters: Uint32Array): void {
+  const neighbours = nearby.nearestEach(monsters, 22);
+  const { x: heroX, y: heroY } = hero;
+  for (let k = 0; k < monsters.length; k++) {
+    const i = monsters[k];
+    const other = neighbours[k];
+    const dx = heroX - x[i];
+    const dy = heroY - y[i];
+    const step = pace[i] / (Math.sqrt(dx * dx + dy * dy) + 1);
+    x[i] += dx * step;
+    y[i] += dy * step;
+    scaleX[i] = dx < 0 ? -scaleY[i] : scaleY[i];
+    if (other < 0) continue;
+    const awayX = x[i] - x[other];
+    const awayY = y[i] - y[other];
+    const shove = 2.5 / (Math.sqrt(awayX * awayX + awayY * awayY) + 1);
+    x[i] += awayX * shove;
+    y[i] += awayY * shove;
+  }
+  scene.markEach(monsters, Dirty.Position | Dirty.Scale);
+}
+
+/** Moves a layer's nodes, fades them out, and destroys those whose time is up. */
+function fly(layer: Node): void {
+  const flying = childrenOf(layer);
+  for (const i of flying) {
+    x[i] += vx[i];
+    y[i] += vy[i];
+    alpha[i] = Math.min(1, --life[i] / 6);
+  }
+  scene.markEach(flying, Dirty.Position);
+  scene.despawn(flying.filter((i) => life[i] <= 0));
+}
+
+function fight(monsters: Uint32Array, reach: number): void {
+  const target = nearby.nearest(hero, 380 * reach);
+  if (target >= 0) gun.lookAt({ x: x[target], y: y[target] });
+  if (target >= 0 && state.ticks % 6 === 0)
+    shoot(Math.round(state.level * reach ** 2), gun.angle, 8 / reach, reach);
+
+  const { count, nodes, hits } = nearby.overlaps(childrenOf(shots), 5);
+  for (let k = 0; k < count; k++) {
+    const [shot, monster] = [nodes[k], hits[k]];
+    if (hp[shot] <= 0 || hp[monster] <= 0) continue;
+    hp[monster]--;
+    if (--hp[shot] === 0) life[shot] = 0;
+  }
+  for (const monster of nearby.overlaps(childrenOf(orbit), 16).hits) hp[monster]--;
+
+  if (state.ticks > state.hurtAt + TICKS_A_SECOND && nearby.within(hero, 6).length > 0) {
+    state.hearts--;
+    state.hurtAt = state.ticks;
+    // A blow buys some room.
+    for (const monster of nearby.within(hero, 70)) hp[monster] = 0;
+  }
+
+  const dead = monsters.filter((i) => hp[i] <= 0);
+  for (const i of dead) {
+    const spark = { ...SPARK, parent: sparks, tint: tint[i] };
+    for (let k = 0; k < 4; k++) launch(spark, i, 360 * random(), 3 + 4 * random(), 8);
+    const roll = random() * reach ** 2;
+    if (roll < 0.5) launch({ ...(roll < 0.002 ? HEART : GEM), parent: loot }, i, 0, 0, 300);
+  }
+  state.kills += dead.length;
+  scene.despawn(dead);
+}
+
+/** Loot near the hero flies to it. Each level adds a shot, and every other one a blade. */
+function collect(reach: number): void {
+  for (const i of childrenOf(loot)) {
+    const [dx, dy] = [hero.x - x[i], hero.y - y[i]];
+    const distance = Math.hypot(dx, dy);
+    if (distance < 20) {
+      life[i] = 0;
+      if (frame.values[i] === FRAME.gem) state.gems++;
+      else state.hearts = Math.min(MAX_HEARTS, state.hearts + 1);
+    } else if (distance < 80 || vx[i] !== 0) {
+      [vx[i], vy[i]] = [(13 * dx) / distance, (13 * dy) / distance];
+    }
+  }
+  if (state.gems < gemsToLevelUp()) return;
+  state.gems -= gemsToLevelUp();
+  state.level++;
+  shoot(60, 0, 6, reach);
+  orbit.destroyAllChildren();
+  const blades = scene.spawn(state.level >> 1, { ...BLADE, parent: orbit });
+  blades.forEach((i, k) => {
+    angle[i] = (360 * k) / blades.length;
+    x[i] = 90 * Math.cos(angle[i] * RADIANS);
+    y[i] = 90 * Math.sin(angle[i] * RADIANS);
+  });
+}
+
+/** One step. `move` is no longer than 1. `lap` is told of each stage as it ends. */
+export function tick(move: Point, size: number, lap: (stage: string) => void = () => {}): void {
+  scene.beginTick();
+  hero.setPosition(hero.x + HERO_PACE * move.x, hero.y + HERO_PACE * move.y);
+  orbit.setPosition(hero.x, hero.y);
+  orbit.angle += 6;
+  muster(size);
+  for (const layer of [shots, sparks, loot]) fly(layer);
+  collect(reachFor(size));
+  lap("spawn");
+  const monsters = childrenOf(horde);
+  nearby.build(monsters, radius);
+  chase(monsters);
+  lap("chase");
+  fight(monsters, reachFor(size));
+  state.ticks++;
+  lap("fight");
+}
