@@ -4,12 +4,12 @@
 import { BufferImageSource, Texture } from "pixi.js";
 import { refuse } from "../checks.js";
 
-export const FRAMES_A_ROW = 256;
 /**
- * A frame is three texels: its trimmed rectangle in the unit square, the u and v of that rectangle's
- * top and left edges, and those of its corner.
+ * A frame is four texels in a row: its trimmed rectangle's corner in the unit square, with that
+ * corner's u; its size, with the corner's v; and the u and v of its top edge and of its left edge.
+ * The table is square and its alpha is 1, as early releases of PixiJS 8 upload no other correctly.
  */
-export const TEXELS_A_FRAME = 3;
+export const TEXELS_A_FRAME = 4;
 
 export function readTextures(call: string, given: unknown): Texture[] {
   if (!Array.isArray(given) || given.length === 0)
@@ -27,19 +27,18 @@ export function readTextures(call: string, given: unknown): Texture[] {
 export class FrameTable {
   readonly source: BufferImageSource;
   readonly textures: readonly Texture[];
-  /** The last row is padded with zeros, which are frames of no size. */
+  /** It is padded with zeros, which are frames of no size. */
   readonly #texels: Float32Array;
   #isStale = true;
 
   constructor(textures: readonly Texture[]) {
-    const width = FRAMES_A_ROW * TEXELS_A_FRAME;
-    const height = Math.ceil(textures.length / FRAMES_A_ROW);
+    const side = TEXELS_A_FRAME * Math.ceil(Math.sqrt(textures.length / TEXELS_A_FRAME));
     this.textures = textures;
-    this.#texels = new Float32Array(4 * width * height);
+    this.#texels = new Float32Array(4 * side * side);
     this.source = new BufferImageSource({
       resource: this.#texels,
-      width,
-      height,
+      width: side,
+      height: side,
       format: "rgba32float",
       scaleMode: "nearest",
       alphaMode: "no-premultiply-alpha",
@@ -58,13 +57,18 @@ export class FrameTable {
     this.#isStale = false;
     this.textures.forEach(({ orig, trim, uvs }, i) => {
       const { width, height } = orig;
-      const rect = trim
+      const [left, top, across, down] = trim
         ? [trim.x / width, trim.y / height, trim.width / width, trim.height / height]
         : [0, 0, 1, 1];
       // PixiJS has already turned the corners of a rotated frame.
       const { x0, y0, x1, y1, x3, y3 } = uvs;
-      const entry = [...rect, x1 - x0, y1 - y0, x3 - x0, y3 - y0, x0, y0];
-      this.#texels.set(entry, 4 * TEXELS_A_FRAME * i);
+      const entry = [
+        [left, top, x0, 1],
+        [across, down, y0, 1],
+        [x1 - x0, y1 - y0, 0, 1],
+        [x3 - x0, y3 - y0, 0, 1],
+      ];
+      this.#texels.set(entry.flat(), 4 * TEXELS_A_FRAME * i);
     });
     this.source.update();
   }

@@ -1,7 +1,7 @@
 // One shader, in GLSL and in WGSL. The uniforms are those that PixiJS gives every Mesh.
 
 import { GlProgram, GpuProgram, Shader, type TextureSource } from "pixi.js";
-import { FRAMES_A_ROW, TEXELS_A_FRAME } from "./atlas.js";
+import { TEXELS_A_FRAME } from "./atlas.js";
 
 const GLSL_VERTEX = `#version 300 es
 in vec2 aPosition, aAxisX, aAxisY, aOrigin;
@@ -16,15 +16,18 @@ out vec2 vUV;
 out vec4 vColor;
 
 void main() {
-  bool exists = aFrame >= 0.0 && aFrame < float(${FRAMES_A_ROW} * textureSize(uFrames, 0).y);
-  int frame = exists ? int(aFrame) : 0;
-  ivec2 at = ivec2(frame % ${FRAMES_A_ROW} * ${TEXELS_A_FRAME}, frame / ${FRAMES_A_ROW});
-  vec4 rect = exists ? texelFetch(uFrames, at, 0) : vec4(0.0);
-  vec4 edges = texelFetch(uFrames, at + ivec2(1, 0), 0);
-  vUV = texelFetch(uFrames, at + ivec2(2, 0), 0).xy + mat2(edges.xy, edges.zw) * aPosition;
+  int side = textureSize(uFrames, 0).x;
+  bool exists = aFrame >= 0.0 && aFrame < float(side * side / ${TEXELS_A_FRAME});
+  int first = exists ? int(aFrame) * ${TEXELS_A_FRAME} : 0;
+  ivec2 at = ivec2(first % side, first / side);
+  vec4 corner = texelFetch(uFrames, at, 0);
+  vec4 extent = texelFetch(uFrames, at + ivec2(1, 0), 0);
+  vec2 topEdge = texelFetch(uFrames, at + ivec2(2, 0), 0).xy;
+  vec2 leftEdge = texelFetch(uFrames, at + ivec2(3, 0), 0).xy;
+  vUV = vec2(corner.z, extent.z) + mat2(topEdge, leftEdge) * aPosition;
   vColor = vec4(aColor.rgb * aColor.a, aColor.a) * uColor * uWorldColorAlpha;
 
-  vec2 world = aOrigin + mat2(aAxisX, aAxisY) * (rect.xy + rect.zw * aPosition);
+  vec2 world = aOrigin + mat2(aAxisX, aAxisY) * (corner.xy + extent.xy * aPosition * float(exists));
   vec2 clip = (uProjectionMatrix * uWorldTransformMatrix * uTransformMatrix * vec3(world, 1.0)).xy;
   if (uRound == 1.0) clip = floor((clip * 0.5 + 0.5) * uResolution + 0.5) / uResolution * 2.0 - 1.0;
   gl_Position = vec4(clip, 0.0, 1.0);
@@ -72,15 +75,18 @@ fn placeCorner(
   @location(4) aColor: vec4<f32>,
   @location(5) aFrame: f32,
 ) -> Corner {
-  let exists = aFrame >= 0.0 && aFrame < f32(${FRAMES_A_ROW} * textureDimensions(uFrames).y);
-  let frame = select(0, i32(aFrame), exists);
-  let at = vec2(frame % ${FRAMES_A_ROW} * ${TEXELS_A_FRAME}, frame / ${FRAMES_A_ROW});
-  let rect = select(vec4(0.0), textureLoad(uFrames, at, 0), exists);
-  let edges = textureLoad(uFrames, at + vec2(1, 0), 0);
-  let uv = textureLoad(uFrames, at + vec2(2, 0), 0).xy + mat2x2(edges.xy, edges.zw) * aPosition;
+  let side = i32(textureDimensions(uFrames).x);
+  let exists = aFrame >= 0.0 && aFrame < f32(side * side / ${TEXELS_A_FRAME});
+  let first = select(0, i32(aFrame) * ${TEXELS_A_FRAME}, exists);
+  let at = vec2(first % side, first / side);
+  let corner = textureLoad(uFrames, at, 0);
+  let extent = textureLoad(uFrames, at + vec2(1, 0), 0);
+  let topEdge = textureLoad(uFrames, at + vec2(2, 0), 0).xy;
+  let leftEdge = textureLoad(uFrames, at + vec2(3, 0), 0).xy;
+  let uv = vec2(corner.z, extent.z) + mat2x2(topEdge, leftEdge) * aPosition;
   let color = vec4(aColor.rgb * aColor.a, aColor.a) * localUniforms.uColor;
 
-  let world = aOrigin + mat2x2(aAxisX, aAxisY) * (rect.xy + rect.zw * aPosition);
+  let world = aOrigin + mat2x2(aAxisX, aAxisY) * (corner.xy + extent.xy * aPosition * f32(exists));
   let toClip = globalUniforms.uProjectionMatrix * globalUniforms.uWorldTransformMatrix;
   var clip = (toClip * localUniforms.uTransformMatrix * vec3(world, 1.0)).xy;
   if (localUniforms.uRound == 1.0) {

@@ -138,7 +138,7 @@ describe.each(["webgl", "webgpu"])("on %s, SceneSprites", (preference) => {
       ours.draw({ cull: { x: -9, y: -9, width: 1, height: 1 } });
       ours.addChild(other);
       frame.values[left.index] = 0.9;
-      for (const value of [-1, 10, 256, 1e20, NaN]) {
+      for (const value of [-1, 10, 16, 256, 1e20, NaN]) {
         frame.values[right.index] = value;
         other.draw();
         results[value] = await compare();
