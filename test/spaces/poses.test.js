@@ -272,3 +272,20 @@ describe.each([{}, { space: "3d" }, { space: "3d", rotationMode: "quaternion" }]
     });
   },
 );
+
+test.each([1e-25, 1, 1e25])("a parent of scale %d is split into its turn and its size", (size) => {
+  const { scene, parent, node } = family({ angle: 90, scaleX: size, scaleY: 2 * size });
+  const level = scene.createNode({ parent, inheritRotation: false });
+  node.inheritScale = false;
+  expectClose(node.getWorldMatrix().subarray(0, 6), [0, 1, 0, 0, -1, 0]);
+  expectClose([level.getWorldScale().x / size, level.getWorldScale().y / size], [1, 2]);
+  expectClose([scene.createNode({ parent }).lookAt({ x: -2, y: 1 }).angle], [45]);
+});
+
+test("lookAtEach takes a deep chain whose every node is listed", () => {
+  const scene = new Scene();
+  const list = scene.spawn(50_000, { x: 1 });
+  for (let i = list.length - 1; i > 0; i--) scene.reparent(list[i], list[i - 1]);
+  scene.lookAtEach(list.slice().reverse(), { x: 1, y: 1e6 });
+  expectClose(scene.getWorldPositions(list.subarray(-1)), [1, 49_999], 0.1);
+});
