@@ -5,7 +5,7 @@
 // slots, level by level, as pairs of addresses. The plan lasts until a slot of the group is relinked.
 // In 3D each product is long enough to fill the gap, and going in order serves the cache better.
 
-import { getByte, hasFlag, parentOf, setByte, uses } from "../abi/access";
+import { getByte, parentOf, setByte, uses } from "../abi/access";
 import { GROUP, USES_INHERITANCE } from "../abi/constants";
 import { column, is3d, scratch } from "../abi/layout";
 import { lowestSlot, slotsWith } from "../abi/masks";
@@ -50,19 +50,22 @@ function makePlan(group: i32): void {
     setByte(starts, level, start);
     start += size;
   }
-  let kind = PLAIN_PLAN;
-  for (let slot = 0; slot < GROUP; slot++) {
+  // In each level the nodes that inherit a part come first, since their children wait longest.
+  const partial = slotsWith(column.flags + group, INHERITS_PART);
+  for (let first = partial, rest = ~partial; first | rest;) {
+    const isPlain = first == 0;
+    const slot = <i32>ctz(isPlain ? rest : first);
+    if (isPlain) rest &= rest - 1;
+    else first &= first - 1;
     const node = group + slot;
     const level = getByte(levels, slot);
     const position = getByte(starts, level);
     setByte(starts, level, position + 1);
     const step = planOf(group) + position * STEP_BYTES;
-    const isPlain = !hasFlag(node, INHERITS_PART);
     store<usize>(step, isPlain ? matrixAt(column.world, node, false) : 0, 0);
     store<usize>(step, isPlain ? matrixAt(column.world, parentOf(node), false) : node, 4);
-    if (!isPlain) kind = MIXED_PLAN;
   }
-  setByte(column.planned, group >> 6, kind);
+  setByte(column.planned, group >> 6, partial ? MIXED_PLAN : PLAIN_PLAN);
 }
 
 

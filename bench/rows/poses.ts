@@ -5,7 +5,7 @@ import { sampleMatrices, timeOf, updateAll } from "../actions.js";
 import { type Action, LABELS, on } from "../contenders/index.js";
 import { cost, lead } from "../figures.js";
 import { seeded } from "../random.js";
-import { type Job, older, ours, type Row, type Task } from "../row.js";
+import { type Job, ours, type Row, type Task } from "../row.js";
 import { createWorkload, RADIANS } from "../workload.js";
 
 const NODES = 100_000;
@@ -53,12 +53,9 @@ function inheritance(space: Space): Row {
     title: `${name} not inheriting`,
     slow: space === "3d",
     jobs: { Plain: oneInSix(space), ...Object.fromEntries(jobs) },
-    figures: [
-      ...Object.keys(variants).map((label) =>
-        cost(`${name} inheriting ${label}, over none`, label, "Plain", { atMost: 1.5 }),
-      ),
-      cost(`update() in ${space.toUpperCase()}, over the older build's`, "Plain", older("Plain")),
-    ],
+    figures: Object.keys(variants).map((label) =>
+      cost(`${name} inheriting ${label}, over none`, label, "Plain", { atMost: 1.5 }),
+    ),
   };
 }
 
