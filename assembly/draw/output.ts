@@ -2,19 +2,24 @@
 
 import { getInt, setInt } from "../abi/access";
 import { is3d, shared } from "../abi/layout";
-import { forgetLosses, isFlattenedOnce } from "../derive/singular";
+import { forgetLosses, isFlattenedOnce, mayBeFlattened } from "../derive/singular";
 import { AFFINE_BYTES, copyAffine } from "../math/affine";
 import { lowHalves } from "../math/lanes";
 import { matrixAt, worldOf } from "../math/matrices";
 import { cornerOf, edgeU, edgeV } from "./quad";
 
-/** Drops the picks that a singular matrix has left without area. Returns how many are left. */
-export function dropFlattened(count: i32, onScreen: bool): i32 {
+/**
+ * Drops the picks that a singular matrix has left without area. Returns how many are left. `nodes` is
+ * the list that they are positions in, or 0 if they are nodes themselves.
+ */
+export function dropFlattened(count: i32, nodes: usize, onScreen: bool): i32 {
+  if (!count || !mayBeFlattened(count)) return count;
   forgetLosses();
   let kept = 0;
   for (let i = 0; i < count; i++) {
     const pick = getInt(shared.picks, i);
-    if (!isFlattenedOnce(getInt(shared.list, pick), onScreen)) setInt(shared.picks, kept++, pick);
+    if (!isFlattenedOnce(nodes ? getInt(nodes, pick) : pick, onScreen))
+      setInt(shared.picks, kept++, pick);
   }
   return kept;
 }
