@@ -42,7 +42,7 @@ import { add, mul, sub, zero } from "../math/lanes";
 import { axisOf, matrixAt, worldOf } from "../math/matrices";
 import { cosine, tangent } from "../math/trig";
 import { dot3, lengthOf, rolled } from "../math/vector";
-import { addChanges, groupAt, takeSize, takeSlots, UNJUDGED } from "../propagate/changes";
+import { addChanges, groupAt, sizeOf, takeSize, takeSlots, UNJUDGED } from "../propagate/changes";
 import { inheritedMatrix } from "../propagate/compose";
 import { listUnknown } from "../propagate/subtrees";
 
@@ -286,4 +286,10 @@ export function isFlattenedOnce(node: i32, onScreen: bool): bool {
     );
   }
   return leavesNoArea(v128.load(shared.memos + (node << 4)), onScreen);
+}
+
+/** Whether `count` nodes have to be judged one by one. For a few, that beats looking at all that changed. */
+export function mayBeFlattened(count: i32): bool {
+  const unjudged = uses(USES_AREA) ? sizeOf(UNJUDGED) : slotEnd() / GROUP;
+  return count < unjudged || anyCollapsed();
 }

@@ -26,7 +26,7 @@ export function addChanges(set: i32, group: i32, slots: u64): void {
   const before = load<u64>(bitsOf(set, group));
   store<u64>(bitsOf(set, group), before | slots);
   // Written either way and kept only for a new group: a branch here would be unpredictable.
-  const size = getState(SET_SIZES + set);
+  const size = sizeOf(set);
   setInt(column.changeGroups, size * CHANGE_SETS + set, group);
   setState(SET_SIZES + set, size + <i32>(before == 0));
 }
@@ -38,10 +38,16 @@ export function recordChanged(group: i32, slots: u64): void {
   if (uses(USES_AREA)) addChanges(UNJUDGED, group, slots);
 }
 
+/** How many groups a set has. */
+@inline
+export function sizeOf(set: i32): i32 {
+  return getState(SET_SIZES + set);
+}
+
 /** Starts to empty a set, and returns how many groups it has. `takeSlots` must then be given each. */
 @inline
 export function takeSize(set: i32): i32 {
-  const size = getState(SET_SIZES + set);
+  const size = sizeOf(set);
   setState(SET_SIZES + set, 0);
   return size;
 }

@@ -80,7 +80,12 @@ export class Packer {
     let matrices: Float32Array | undefined;
     // Colours are worked out in slot order, which is far kinder to the cache.
     let colorWords = shared.colors;
-    if (isShown && this.#fitsInPlace(store, size) && isInOrder(store, span)) {
+    if (
+      isShown &&
+      this.#fitsInPlace(store, size) &&
+      isInOrder(store, span) &&
+      !kernel.anyCollapsed()
+    ) {
       const quads = selectsQuads ? results.matrices.byteOffset : 0;
       count = kernel.selectCandidates(0, store.slotEnd, kind, nodes, quads);
       if (selectsQuads) matrices = this.#matrixView.of(results.matrices, count * size);

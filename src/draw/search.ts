@@ -11,9 +11,9 @@ export function isDrawn(store: Store, index: number): boolean {
   return index === 0 && !(drawFlags[0] & HIDDEN);
 }
 
-/** Whether the selection, which is in slot order, is the result as it is. `span` is from before it began. */
+/** Whether the selection, which is in slot order, is in draw order too. `span` is from before it began. */
 export function isInOrder(store: Store, span: number): boolean {
-  return span > 0 && !(store.features & USES_GLOBAL_Z) && !store.kernel.anyCollapsed();
+  return span > 0 && !(store.features & USES_GLOBAL_Z);
 }
 
 /**
@@ -24,8 +24,11 @@ export function selectAndOrder(store: Store, top: number, kind: number, quads: n
   const { kernel, shared } = store;
   const kept = kernel.selectCandidates(0, store.slotEnd, kind, shared.list.byteOffset, quads);
   if (kept === 0) return 0;
-  const count = kernel.orderKept(top, kept);
-  return kernel.anyCollapsed() ? kernel.dropFlattened(count, kind === RECT_VIEW) : count;
+  return kernel.dropFlattened(
+    kernel.orderKept(top, kept),
+    shared.list.byteOffset,
+    kind === RECT_VIEW,
+  );
 }
 
 /** Lists in `shared.picks` the drawn nodes that meet the view, in draw order. Returns how many. */
@@ -34,7 +37,10 @@ export function findDrawn(store: Store, kind: number): number {
   const picks = shared.picks.byteOffset;
   const span = store.columns.span[0];
   kernel.chooseCandidates(0, NO_VIEW);
-  if (isInOrder(store, span)) return kernel.selectCandidates(0, store.slotEnd, kind, picks, 0);
+  if (isInOrder(store, span)) {
+    const kept = kernel.selectCandidates(0, store.slotEnd, kind, picks, 0);
+    return kernel.dropFlattened(kept, 0, kind === RECT_VIEW);
+  }
   const count = selectAndOrder(store, 0, kind, 0);
   kernel.gatherWords(picks, count, shared.list.byteOffset, picks);
   return count;

@@ -127,7 +127,7 @@ export interface Kernel {
   orderKept(top: number, keptCount: number): number;
   listDrawn(): number;
   keptCount(): number;
-  dropFlattened(count: number, onScreen: Bool): number;
+  dropFlattened(count: number, nodes: Address, onScreen: Bool): number;
   gatherWords(positions: Address, count: number, source: Address, out: Address): void;
   gatherQuads(picks: Address, count: number, nodes: Address, quads: Address, colors: Address): void;
   packQuads(list: Address, count: number, out: Address, asMat4: Bool): void;
