@@ -93,25 +93,25 @@ function muster(size: number): void {
   }
 }
 
-/** Each monster makes for the hero, and shoves away from its nearest neighbour. */
+/** Each monster makes for the hero, and shoves away from those that it touches. */
 function chase(monsters: Uint32Array): void {
-  const neighbours = nearby.nearestEach(monsters, 22);
+  const { count, nodes, hits } = nearby.overlaps(monsters, radius);
+  for (let k = 0; k < count; k++) {
+    const i = nodes[k];
+    const dx = x[i] - x[hits[k]];
+    const dy = y[i] - y[hits[k]];
+    const shove = 2 / scaleY[i] / (Math.sqrt(dx * dx + dy * dy) + 1);
+    x[i] += dx * shove;
+    y[i] += dy * shove;
+  }
   const { x: heroX, y: heroY } = hero;
-  for (let k = 0; k < monsters.length; k++) {
-    const i = monsters[k];
-    const other = neighbours[k];
+  for (const i of monsters) {
     const dx = heroX - x[i];
     const dy = heroY - y[i];
     const step = pace[i] / (Math.sqrt(dx * dx + dy * dy) + 1);
     x[i] += dx * step;
     y[i] += dy * step;
     scaleX[i] = dx < 0 ? -scaleY[i] : scaleY[i];
-    if (other < 0) continue;
-    const awayX = x[i] - x[other];
-    const awayY = y[i] - y[other];
-    const shove = 2.5 / (Math.sqrt(awayX * awayX + awayY * awayY) + 1);
-    x[i] += awayX * shove;
-    y[i] += awayY * shove;
   }
   scene.markEach(monsters, Dirty.Position | Dirty.Scale);
 }
