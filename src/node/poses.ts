@@ -22,8 +22,9 @@ const given = { x: 0, y: 0, z: 0, w: 1 };
 export class NodePoses extends NodeSpaces {
   /** The length of each world axis, with the product of that scale's signs down the chain. */
   getWorldScale(out: Point3 = { x: 0, y: 0, z: 0 }): Point3 {
+    const index = live(this, "getWorldScale");
     checkOut("getWorldScale", out);
-    return getWorldScale(storeOf(this), live(this, "getWorldScale"), out);
+    return getWorldScale(storeOf(this), index, out);
   }
 
   /** `y` is `x` by default. Without `z`, that stays as it is. Exact only without skew. */
@@ -49,8 +50,9 @@ export class NodePoses extends NodeSpaces {
 
   /** The rotation that is left once the world scale is divided out, with the x axis kept exactly. */
   getWorldQuaternion(out: Quaternion = { x: 0, y: 0, z: 0, w: 1 }): Quaternion {
+    const index = live(this, "getWorldQuaternion");
     checkOut("getWorldQuaternion", out);
-    return getWorldQuaternion(storeOf(this), live(this, "getWorldQuaternion"), out);
+    return getWorldQuaternion(storeOf(this), index, out);
   }
 
   /** Changes only the rotation. In a 2D scene it must be a turn about z. */
@@ -73,6 +75,7 @@ export class NodePoses extends NodeSpaces {
   /** From the space of the node's children to the world: through `getWorldMatrix()`. */
   transformPoint(point: PointLike, out: Point3 = { x: 0, y: 0, z: 0 }): Point3 {
     const call = "transformPoint";
+    live(this, call);
     checkOut(call, out);
     readPoint(call, point, given);
     return transformPoint(storeOf(this), live(this, call), given, out);
@@ -81,6 +84,7 @@ export class NodePoses extends NodeSpaces {
   /** From the world to the space of the node's children; `null` if singular. */
   inverseTransformPoint(worldPoint: PointLike, out: Point3 = { x: 0, y: 0, z: 0 }): Point3 | null {
     const call = "inverseTransformPoint";
+    live(this, call);
     checkOut(call, out);
     readPoint(call, worldPoint, given);
     return inverseTransformPoint(storeOf(this), live(this, call), given, out);
@@ -89,6 +93,7 @@ export class NodePoses extends NodeSpaces {
   /** Where the line along world z meets the node's plane, in node space; `null` if edge-on. */
   projectToNodeSpace(worldPoint: Point, out?: Point): Point | null {
     const call = "projectToNodeSpace";
+    live(this, call);
     const result = pointOut(call, out);
     readFlatPoint(call, worldPoint, given);
     return projectToNode(storeOf(this), live(this, call), given, result);
@@ -97,6 +102,7 @@ export class NodePoses extends NodeSpaces {
   /** `getSubtreeBounds`, in the space of the node's children. */
   getLocalSubtreeBounds(out?: Rect): Rect | null {
     const call = "getLocalSubtreeBounds";
+    live(this, call);
     const result = rectOut(call, out);
     return localSubtreeBounds(storeOf(this), live(this, call), result);
   }

@@ -25,7 +25,7 @@ take(Scene.fromSnapshot(turned.snapshot(), { rotationMode: "quaternion" }).views
 take(turned.views.angle);
 // @ts-expect-error So it does not fit where they are promised.
 take<Scene<"3d">>(turned);
-// @ts-expect-error Nor here.
+// @ts-expect-error Nor where either space will do.
 take<Scene>(turned);
 // @ts-expect-error An Euler scene has no quaternion views.
 take(plain.views.quaternionX);
