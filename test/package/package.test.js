@@ -217,9 +217,9 @@ test("the public surface is the one in the API reports, which `npm run api` rewr
     "names.js",
     'console.log(Object.keys(await import("worldmatrix")).join())',
   );
-  expect(exported).toBe("Dirty,Node,Scene,SceneError,Viewport");
+  expect(exported).toBe("Clip,Dirty,Node,Prefab,Scene,SceneError,Skin,SpatialIndex,Viewport");
   expect(readFileSync("test/package/api/worldmatrix.api.md", "utf8")).toContain(
-    "export class Scene",
+    "export const Scene: SceneConstructor",
   );
 });
 
