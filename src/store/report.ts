@@ -1,4 +1,4 @@
-import { RANGE_END, RANGE_START } from "../../assembly/abi/constants.js";
+import { PASSES, RANGE_END, RANGE_START } from "../../assembly/abi/constants.js";
 import type { IndexRange } from "../types.js";
 import { Result } from "./result.js";
 import type { Store } from "./store.js";
@@ -11,9 +11,16 @@ export class ChangeReport {
   /** The root comes with the scene, so it is not counted, but its matrix is part of the first upload. */
   #isFirst = true;
   #startsAtRoot = false;
+  /** The count of passes at the last update, and whether that one had nothing to report. */
+  #passes = -1;
+  #wasIdle = false;
 
   update(store: Store): number {
     store.refresh();
+    const passes = store.columns.state[PASSES];
+    if (this.#wasIdle && passes === this.#passes) return 0;
+    this.#wasIdle = passes === this.#passes;
+    this.#passes = passes;
     this.#indices = undefined;
     this.#startsAtRoot = this.#isFirst;
     this.#isFirst = false;
