@@ -95,14 +95,17 @@ describe.each([...KINDS, ...QUATERNION_KINDS])("%j", (kind) => {
     expectDisplayed(node, { x: 9 });
   });
 
-  test.each([0, 0.5, 1])("a world setter after setTickFraction(%d) writes both poses", (fraction) => {
-    const node = moved({}, { x: 8 }, fraction).setWorldPosition(30, 40);
-    node.scene.setTickFraction(0.25);
-    expectDisplayed(node, { x: 30, y: 40 });
-    node.scene.beginTick();
-    node.setWorldPosition(34, 40).scene.setTickFraction(0.25);
-    expectDisplayed(node, { x: 31, y: 40 });
-  });
+  test.each([0, 0.5, 1])(
+    "a world setter after setTickFraction(%d) writes both poses",
+    (fraction) => {
+      const node = moved({}, { x: 8 }, fraction).setWorldPosition(30, 40);
+      node.scene.setTickFraction(0.25);
+      expectDisplayed(node, { x: 30, y: 40 });
+      node.scene.beginTick();
+      node.setWorldPosition(34, 40).scene.setTickFraction(0.25);
+      expectDisplayed(node, { x: 31, y: 40 });
+    },
+  );
 
   test("a rollback replays to the same bits at any frame rate", () => {
     const scene = new Scene(kind);
