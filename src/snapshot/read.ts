@@ -166,9 +166,8 @@ function ruleFor(
   { name, row, width }: Saved,
   snapshot: Snapshot,
 ): ((value: number, i: number) => boolean) | undefined {
-  const { arrivalClock, names, live } = snapshot;
-  if (row.marks || name === "alpha" || name === "tint") return undefined;
-  if (name === "arrival") return (value) => Math.abs(value) <= arrivalClock;
+  const { names, live } = snapshot;
+  if (row.marks || name === "alpha" || name === "tint" || name === "arrival") return undefined;
   if (name === "name") return (value) => value >= 0 && value < names.length;
   if (name === "member") {
     const isUniform = snapshot.sections.get(name)?.length === 1;
@@ -181,6 +180,15 @@ function ruleFor(
   if (width === 16)
     return (value, i) => (i % 4 === 3 ? value === +(i % 16 === 15) : Number.isFinite(value));
   return (value) => isInRange(row.prop ?? "finite", value);
+}
+
+/** Apart from the other rules, since most scenes have this section and a call for each entry is slow. */
+function checkArrivals({ call, sections, arrivalClock }: Snapshot): void {
+  const arrivals = sections.get("arrival") ?? [];
+  for (let i = 0; i < arrivals.length; i++) {
+    if (Math.abs(arrivals[i]) > arrivalClock)
+      damaged({ call }, `an arrival of ${arrivals[i]} is in the future`);
+  }
 }
 
 function checkColumns(store: Store, checker: Checker, snapshot: Snapshot): void {
@@ -265,5 +273,6 @@ export function readSnapshot(store: Store, header: Header): Snapshot {
   checkGenerations(checker, snapshot);
   checkSwitches(checker, snapshot);
   checkColumns(store, checker, snapshot);
+  checkArrivals(snapshot);
   return snapshot;
 }
