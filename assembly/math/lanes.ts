@@ -65,12 +65,6 @@ export function zipPairs(address: usize, stride: i32): v128 {
   return zipLow(v128.load64_zero(address), v128.load64_zero(address + stride));
 }
 
-
-@inline
-export function lerp(from: v128, to: v128, share: v128): v128 {
-  return add(from, mul(sub(to, from), share));
-}
-
 /** Whether no lane is infinite or NaN. */
 @inline
 export function areFinite(lanes: v128): bool {
