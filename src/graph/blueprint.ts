@@ -45,20 +45,6 @@ export function readBlueprint(entries: unknown): Blueprint {
   return { edits, parents };
 }
 
-/** What a new node has anyway, under every convention. */
-const IMPLIED: Record<string, number> = {
-  scaleX: 1,
-  scaleY: 1,
-  scaleZ: 1,
-  anchorX: NaN,
-  anchorY: NaN,
-  alpha: 1,
-  tint: 0xffffff,
-  visible: 1,
-  inheritRotation: 1,
-  inheritScale: 1,
-};
-
 function captureNode(store: Store, index: number): Edit {
   const edit = store.usesQuaternions
     ? new Edit().read("", { quaternion: getQuaternion(store, index, { x: 0, y: 0, z: 0, w: 1 }) })
@@ -68,7 +54,7 @@ function captureNode(store: Store, index: number): Edit {
     if (axis >= 0 && (store.usesQuaternions || !input)) continue;
     if (stage > 0 && !(name === "rotationSkewY" && hasFlag(store, index, HAS_SPLIT))) continue;
     const value = property.read(store, index);
-    if (stage > 0 || value !== (IMPLIED[name] ?? 0)) edit.add(property, value);
+    if (stage > 0 || value !== property.initial) edit.add(property, value);
   }
   for (const { name, values } of store.userColumns.all) {
     if (!Object.is(values[index], 0)) edit.add(undefined, values[index]).columnName = name;

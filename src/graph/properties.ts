@@ -41,6 +41,8 @@ export interface Property {
   readonly axis: number;
   /** The only value that a 2D scene accepts, or NaN for any. */
   readonly flatValue: number;
+  /** What a new node has, or NaN if that depends on the convention. */
+  readonly initial: number;
   /** Properties are applied in rising order of this. */
   readonly stage: number;
   /** MOVED, RESHAPED or 0, for the caller of `write` to add. */
@@ -66,12 +68,13 @@ function define(
     plain = -1,
     axis = -1,
     flatValue = NaN,
+    initial = 0,
     stage = 0,
     marks = 0,
     read,
     write,
   } = parts;
-  return { name, range, input, plain, axis, flatValue, stage, marks, read, write };
+  return { name, range, input, plain, axis, flatValue, initial, stage, marks, read, write };
 }
 
 function ofTurn(name: string, axis: number, sign: number): Property {
@@ -100,6 +103,7 @@ function ofInput(name: RowName, { marks, only, initial = 0 }: Row): Property {
     input: name,
     plain: only ? -1 : allRows().findIndex(([each]) => each === name),
     flatValue,
+    initial: initial === "anchor" ? NaN : initial,
     marks,
     read: (store, index) => (isAbsent(store) ? flatValue : store.columns[name][index]),
     write(store, index, value) {
@@ -118,7 +122,12 @@ function ofOptional(name: RowName, { prop, feature = 0, initial = 0 }: Row): Pro
     if (name === "cullRadius") noteCullRadius(store, index);
     if (name === "globalZIndex") store.columns.state[ORDER_EDITS]++;
   }
-  return define(name, { range: prop, read, write: name === "zIndex" ? setZIndex : write });
+  return define(name, {
+    range: prop,
+    initial: initial as number,
+    read,
+    write: name === "zIndex" ? setZIndex : write,
+  });
 }
 
 /** A boolean is 0 or 1, and a word is its bits. */
@@ -130,6 +139,7 @@ function ofSwitch(
   const isWord = typeof whenSet === "string";
   return define(name, {
     range: isWord ? "word" : "boolean",
+    initial: isWord ? 0 : +!whenSet,
     marks: marks & ~RELINKED,
     read(store, index) {
       const bits = store.columns[column][index] & mask;
