@@ -19,9 +19,15 @@ export function stampedKernel(target) {
   return Buffer.concat([read(`build/${target}.wasm`), section]);
 }
 
+/** The text that src/kernel/module.ts reads. Adding 3 makes the SIMD prefix, 0xfd, one character. */
+function asText(bytes) {
+  const shifted = Array.from(bytes, (byte) => (byte + 3) & 255);
+  return shifted.map((n) => "~".repeat(n / 91) + String.fromCharCode(35 + (n % 91))).join("");
+}
+
 export function kernelDefines(target) {
   return {
-    KERNEL_HEX: JSON.stringify(stampedKernel(target).toString("hex")),
+    KERNEL_TEXT: JSON.stringify(asText(stampedKernel(target))),
     KERNEL_STAMP: JSON.stringify(stamp()),
   };
 }

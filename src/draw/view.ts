@@ -7,6 +7,9 @@ import type { Rect, View } from "../types.js";
 
 const PLANES = 8;
 
+/** Every Viewport, so that `Node` can know one with no import of that class. */
+export const VIEWPORTS = /* @__PURE__ */ new WeakSet<object>();
+
 let spare: Float64Array | undefined;
 
 function finite(value: number): number {

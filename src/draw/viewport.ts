@@ -9,6 +9,7 @@ import {
 } from "../checks.js";
 import type { Point, Rect, Size } from "../types.js";
 import { type CanvasLike, locateOnCanvas, type PointerLike } from "./canvas.js";
+import { VIEWPORTS } from "./view.js";
 
 /**
  * How the design size is fitted to the frame: stretched (`'exact-fit'`), cropped (`'no-border'`),
@@ -107,6 +108,7 @@ export class Viewport {
     this.policy = policy;
     this.designSize = readSize(call, "designSize", designSize, false);
     this.#fitTo(call, readSize(call, "frameSize", frameSize, false));
+    VIEWPORTS.add(this);
   }
 
   get frameSize(): Readonly<Size> {

@@ -4,8 +4,11 @@ import { refuse } from "../checks.js";
 import { SceneError } from "../errors.js";
 
 // The build replaces these two.
-/** Unlike base64, hexadecimal needs nothing from the host, and it gzips a fifth smaller. */
-declare const KERNEL_HEX: string;
+/**
+ * For each byte plus 3, a `~` for every 91 and then a digit from `#` up. With one character for most
+ * bytes, this gzips a tenth smaller than hexadecimal and a quarter smaller than base64.
+ */
+declare const KERNEL_TEXT: string;
 /** The name of a custom section that only this build of the kernel has. */
 declare const KERNEL_STAMP: string;
 
@@ -22,12 +25,20 @@ export function unavailable(cause: unknown): SceneError {
   );
 }
 
+function bytesOf(text: string): Uint8Array<ArrayBuffer> {
+  const bytes = new Uint8Array(text.length).fill(-3);
+  let length = 0;
+  for (let i = 0; i < text.length; i++) {
+    const digit = text.charCodeAt(i) - 35;
+    bytes[length] += digit;
+    if (digit < 91) length++;
+  }
+  return bytes.subarray(0, length);
+}
+
 function compileInlined(): WebAssembly.Module {
   try {
-    const bytes = new Uint8Array(KERNEL_HEX.length / 2);
-    for (let i = 0; i < bytes.length; i++)
-      bytes[i] = parseInt(KERNEL_HEX.slice(2 * i, 2 * i + 2), 16);
-    return new WebAssembly.Module(bytes);
+    return new WebAssembly.Module(bytesOf(KERNEL_TEXT));
   } catch (cause) {
     throw unavailable(cause);
   }

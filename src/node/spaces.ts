@@ -3,7 +3,8 @@
 import { identity, type Matrix } from "../algebra/matrix.js";
 import { checkOut, matrixOut, pointOut, readFlatPoint, rectOut, refuse } from "../checks.js";
 import { boundsInParent, boundsInWorld, containsPoint, subtreeBounds } from "../draw/bounds.js";
-import { Viewport } from "../draw/viewport.js";
+import { VIEWPORTS } from "../draw/view.js";
+import type { Viewport } from "../draw/viewport.js";
 import { checkFlatMatrix, readAffine } from "../graph/fields.js";
 import { getWorldPosition, setWorldPosition, toNode, toWorld } from "../spaces/points.js";
 import {
@@ -47,7 +48,7 @@ function fromTouch(
   out: Point | undefined,
 ): Point | null {
   live(node, call);
-  if (!(viewport instanceof Viewport)) refuse(call, "viewport", "a Viewport", viewport);
+  if (!VIEWPORTS.has(viewport)) refuse(call, "viewport", "a Viewport", viewport);
   return convert(node, call, toNode, origin, viewport.screenToGL(screenPoint, given), out);
 }
 

@@ -13,6 +13,7 @@ import {
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
+import { gzipSync } from "node:zlib";
 import * as esbuild from "esbuild";
 import * as vite from "vite";
 import { afterAll, beforeAll, expect, test } from "vitest";
@@ -89,21 +90,32 @@ test("importing it compiles nothing, and core.wasm can take the inlined kernel's
   expect(runFile(project, "module.js", code)).toBe("7");
 });
 
+async function bundle(contents) {
+  const stdin = { contents, resolveDir: project };
+  return (await esbuild.build({ stdin, bundle: true, minify: true, write: false })).outputFiles[0]
+    .text;
+}
+
+const bundleOf = (name) => bundle(`import { ${name} } from "worldmatrix"; console.log(${name});`);
+const gzippedKB = (code) => gzipSync(code, { level: 9 }).length / 1000;
+
 test("esbuild bundles it with no plugin, and drops the kernel if no Scene is used", async () => {
-  const bundle = async (contents) => {
-    const options = {
-      stdin: { contents, resolveDir: project },
-      bundle: true,
-      minify: true,
-      write: false,
-    };
-    return (await esbuild.build(options)).outputFiles[0].text;
-  };
-  const whole = await bundle(IMPORTS + USE);
-  expect(runFile(scratch, "esbuild.mjs", whole)).toBe(PRINTED);
-  const small = await bundle('import { Viewport } from "worldmatrix"; console.log(Viewport);');
-  const WASM_IN_HEX = "0061736d";
-  expect([whole, small].map((code) => code.includes(WASM_IN_HEX))).toEqual([true, false]);
+  expect(runFile(scratch, "esbuild.mjs", await bundle(IMPORTS + USE))).toBe(PRINTED);
+  expect(gzippedKB(await bundleOf("Viewport"))).toBeLessThan(10);
+});
+
+test("a program that imports only Scene gets no other class, and stays within its size", async () => {
+  const code = await bundleOf("Scene");
+  const others = ["Clip", "Skin", "SpatialIndex", "Prefab", "Viewport"];
+  const whole = await bundleOf(["Scene", ...others].join());
+  for (const name of others) {
+    expect(
+      [whole, code].map((each) => each.includes(`"${name}"`)),
+      name,
+    ).toEqual([true, false]);
+  }
+  console.log(`Scene alone is ${gzippedKB(code).toFixed(1)} KB, minified and gzipped`);
+  expect(gzippedKB(code)).toBeLessThan(84);
 });
 
 test("Vite bundles it with no plugin", async () => {
