@@ -11,6 +11,7 @@ import { handleFrom, refuseDead } from "../store/handles.js";
 import type { Marks } from "../store/marks.js";
 import { Store } from "../store/store.js";
 
+// It has no private method, since one would add a word to every object.
 export class NodeInputs {
   /** The index, or once the node is gone its complement, which is negative. */
   #slot: number;
@@ -43,7 +44,8 @@ export class NodeInputs {
 
   /** @internal The index of a node that has to be alive. */
   static live(node: NodeInputs, call: string): number {
-    return node.#live(call);
+    if (node.#slot < 0) refuseDead(node.#marks.owner, call, node.handle);
+    return node.#slot;
   }
 
   /** @internal */
@@ -67,187 +69,174 @@ export class NodeInputs {
 
   /** Position along the parent's x axis. */
   get x(): number {
-    return this.#marks.x[this.#live("x")];
+    return this.#marks.x[live(this, "x")];
   }
   set x(value: number) {
     const marks = this.#marks;
-    if (!marks.write(marks.x, this.#slot, value, MOVED)) this.#set("x", value);
+    if (!marks.write(marks.x, this.#slot, value, MOVED)) set(this, "x", value);
   }
 
   /** Position along the parent's y axis, which points up. */
   get y(): number {
-    return this.#marks.y[this.#live("y")];
+    return this.#marks.y[live(this, "y")];
   }
   set y(value: number) {
     const marks = this.#marks;
-    if (!marks.write(marks.y, this.#slot, value, MOVED)) this.#set("y", value);
+    if (!marks.write(marks.y, this.#slot, value, MOVED)) set(this, "y", value);
   }
 
   /** Position along the parent's z axis. In a 2D scene, always 0. */
   get z(): number {
-    const index = this.#live("z");
+    const index = live(this, "z");
     return this.#marks.owner.is3d ? this.#marks.owner.columns.z[index] : 0;
   }
   set z(value: number) {
     const { marks, columns, is3d } = this.#marks.owner;
-    if (!is3d || !marks.write(columns.z, this.#slot, value, MOVED)) this.#set("z", value);
+    if (!is3d || !marks.write(columns.z, this.#slot, value, MOVED)) set(this, "z", value);
   }
 
   /** Degrees, counter-clockwise. Reads `−rotationSkewX`, and sets both rotation skews. */
   get angle(): number {
-    return getTurn(this.#marks.owner, this.#live("angle"), 2);
+    return getTurn(this.#marks.owner, live(this, "angle"), 2);
   }
   set angle(value: number) {
     const marks = this.#marks;
-    if (!marks.turn(marks.angle, this.#slot, value)) this.#set("angle", value);
+    if (!marks.turn(marks.angle, this.#slot, value)) set(this, "angle", value);
   }
 
   /** Degrees, clockwise: `−angle`. */
   get rotation(): number {
-    return 0 - getTurn(this.#marks.owner, this.#live("rotation"), 2);
+    return 0 - getTurn(this.#marks.owner, live(this, "rotation"), 2);
   }
   set rotation(value: number) {
     if (this.#slot >= 0 && isFloat32(value)) this.angle = 0 - value;
-    else this.#set("rotation", value);
+    else set(this, "rotation", value);
   }
 
   /** The clockwise turn of the y axis alone, in degrees. */
   get rotationSkewX(): number {
-    return this.#get("rotationSkewX");
+    return get(this, "rotationSkewX");
   }
   set rotationSkewX(value: number) {
-    this.#set("rotationSkewX", value);
+    set(this, "rotationSkewX", value);
   }
 
   /** The clockwise turn of the x axis alone, in degrees. */
   get rotationSkewY(): number {
-    return this.#get("rotationSkewY");
+    return get(this, "rotationSkewY");
   }
   set rotationSkewY(value: number) {
-    this.#set("rotationSkewY", value);
+    set(this, "rotationSkewY", value);
   }
 
   /** A right-handed turn about the x axis, in degrees. In a 2D scene, always 0. */
   get rotationX(): number {
-    return getTurn(this.#marks.owner, this.#live("rotationX"), 0);
+    return getTurn(this.#marks.owner, live(this, "rotationX"), 0);
   }
   set rotationX(value: number) {
     const { marks, columns, is3d } = this.#marks.owner;
-    if (!is3d || !marks.turn(columns.rotationX, this.#slot, value)) this.#set("rotationX", value);
+    if (!is3d || !marks.turn(columns.rotationX, this.#slot, value)) set(this, "rotationX", value);
   }
 
   /** A right-handed turn about the y axis, in degrees. In a 2D scene, always 0. */
   get rotationY(): number {
-    return getTurn(this.#marks.owner, this.#live("rotationY"), 1);
+    return getTurn(this.#marks.owner, live(this, "rotationY"), 1);
   }
   set rotationY(value: number) {
     const { marks, columns, is3d } = this.#marks.owner;
-    if (!is3d || !marks.turn(columns.rotationY, this.#slot, value)) this.#set("rotationY", value);
+    if (!is3d || !marks.turn(columns.rotationY, this.#slot, value)) set(this, "rotationY", value);
   }
 
   /** Scale along the node's x axis. Negative mirrors it. */
   get scaleX(): number {
-    return this.#marks.owner.columns.scaleX[this.#live("scaleX")];
+    return this.#marks.owner.columns.scaleX[live(this, "scaleX")];
   }
   set scaleX(value: number) {
     const { marks, columns } = this.#marks.owner;
-    if (!marks.write(columns.scaleX, this.#slot, value, RESHAPED)) this.#set("scaleX", value);
+    if (!marks.write(columns.scaleX, this.#slot, value, RESHAPED)) set(this, "scaleX", value);
   }
 
   /** Scale along the node's y axis. Negative mirrors it. */
   get scaleY(): number {
-    return this.#marks.owner.columns.scaleY[this.#live("scaleY")];
+    return this.#marks.owner.columns.scaleY[live(this, "scaleY")];
   }
   set scaleY(value: number) {
     const { marks, columns } = this.#marks.owner;
-    if (!marks.write(columns.scaleY, this.#slot, value, RESHAPED)) this.#set("scaleY", value);
+    if (!marks.write(columns.scaleY, this.#slot, value, RESHAPED)) set(this, "scaleY", value);
   }
 
   /** Scale along the node's z axis. In a 2D scene, always 1. */
   get scaleZ(): number {
-    const index = this.#live("scaleZ");
+    const index = live(this, "scaleZ");
     return this.#marks.owner.is3d ? this.#marks.owner.columns.scaleZ[index] : 1;
   }
   set scaleZ(value: number) {
     const { marks, columns, is3d } = this.#marks.owner;
     if (!is3d || !marks.write(columns.scaleZ, this.#slot, value, RESHAPED))
-      this.#set("scaleZ", value);
+      set(this, "scaleZ", value);
   }
 
   /** Degrees by which the y axis leans towards x. `'cocos2d-x-3.2'` swaps the two skews. */
   get skewX(): number {
-    return this.#marks.owner.columns.skewX[this.#live("skewX")];
+    return this.#marks.owner.columns.skewX[live(this, "skewX")];
   }
   set skewX(value: number) {
     const { marks, columns } = this.#marks.owner;
-    if (!marks.write(columns.skewX, this.#slot, value, RESHAPED)) this.#set("skewX", value);
+    if (!marks.write(columns.skewX, this.#slot, value, RESHAPED)) set(this, "skewX", value);
   }
 
   /** Degrees by which the x axis leans towards y. */
   get skewY(): number {
-    return this.#marks.owner.columns.skewY[this.#live("skewY")];
+    return this.#marks.owner.columns.skewY[live(this, "skewY")];
   }
   set skewY(value: number) {
     const { marks, columns } = this.#marks.owner;
-    if (!marks.write(columns.skewY, this.#slot, value, RESHAPED)) this.#set("skewY", value);
+    if (!marks.write(columns.skewY, this.#slot, value, RESHAPED)) set(this, "skewY", value);
   }
 
   /** The point that the node turns about, as a share of its width from the left. */
   get anchorX(): number {
-    return this.#marks.owner.columns.anchorX[this.#live("anchorX")];
+    return this.#marks.owner.columns.anchorX[live(this, "anchorX")];
   }
   set anchorX(value: number) {
     const { marks, columns } = this.#marks.owner;
-    if (!marks.write(columns.anchorX, this.#slot, value, MOVED)) this.#set("anchorX", value);
+    if (!marks.write(columns.anchorX, this.#slot, value, MOVED)) set(this, "anchorX", value);
   }
 
   /** The point that the node turns about, as a share of its height from the bottom. */
   get anchorY(): number {
-    return this.#marks.owner.columns.anchorY[this.#live("anchorY")];
+    return this.#marks.owner.columns.anchorY[live(this, "anchorY")];
   }
   set anchorY(value: number) {
     const { marks, columns } = this.#marks.owner;
-    if (!marks.write(columns.anchorY, this.#slot, value, MOVED)) this.#set("anchorY", value);
+    if (!marks.write(columns.anchorY, this.#slot, value, MOVED)) set(this, "anchorY", value);
   }
 
   /** The content's width, before scale. */
   get width(): number {
-    return this.#marks.owner.columns.width[this.#live("width")];
+    return this.#marks.owner.columns.width[live(this, "width")];
   }
   set width(value: number) {
     const { marks, columns } = this.#marks.owner;
-    if (!marks.write(columns.width, this.#slot, value, MOVED)) this.#set("width", value);
+    if (!marks.write(columns.width, this.#slot, value, MOVED)) set(this, "width", value);
   }
 
   /** The content's height, before scale. */
   get height(): number {
-    return this.#marks.owner.columns.height[this.#live("height")];
+    return this.#marks.owner.columns.height[live(this, "height")];
   }
   set height(value: number) {
     const { marks, columns } = this.#marks.owner;
-    if (!marks.write(columns.height, this.#slot, value, MOVED)) this.#set("height", value);
+    if (!marks.write(columns.height, this.#slot, value, MOVED)) set(this, "height", value);
   }
 
   /** Orders the node among its siblings: higher is drawn later. */
   get zIndex(): number {
-    return this.#marks.owner.columns.zIndex[this.#live("zIndex")];
+    return this.#marks.owner.columns.zIndex[live(this, "zIndex")];
   }
   set zIndex(value: number) {
     if (this.#slot >= 0 && isFloat32(value)) setZIndex(this.#marks.owner, this.#slot, value);
-    else this.#set("zIndex", value);
-  }
-
-  #live(call: string): number {
-    if (this.#slot < 0) refuseDead(this.#marks.owner, call, this.handle);
-    return this.#slot;
-  }
-
-  #get(name: string): number {
-    return (PROPERTIES.get(name) as Property).read(this.#marks.owner, this.#live(name));
-  }
-
-  #set(name: string, value: unknown): void {
-    setProperty(this.#marks.owner, this.#live(name), name, value);
+    else set(this, "zIndex", value);
   }
 }
 
@@ -259,4 +248,14 @@ export function storeOf(node: NodeInputs): Store {
 /** @internal The index of a node that has to be alive. A method asks again once it has read its arguments. */
 export function live(node: NodeInputs, call: string): number {
   return NodeInputs.live(node, call);
+}
+
+/** @internal */
+export function get(node: NodeInputs, name: string): number {
+  return (PROPERTIES.get(name) as Property).read(storeOf(node), live(node, name));
+}
+
+/** @internal */
+export function set(node: NodeInputs, name: string, value: unknown): void {
+  setProperty(storeOf(node), live(node, name), name, value);
 }

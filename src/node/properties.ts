@@ -13,7 +13,7 @@ import {
   setAdditional,
   setName,
 } from "../graph/fields.js";
-import { childOrders, PROPERTIES, type Property, setProperty } from "../graph/properties.js";
+import { childOrders } from "../graph/properties.js";
 import {
   checkFlatQuaternion,
   getQuaternion,
@@ -21,18 +21,10 @@ import {
   setQuaternion,
 } from "../graph/rotation.js";
 import type { ChildOrder, Point, Point3, PointLike, Quaternion, Size } from "../types.js";
-import { live, NodeInputs, storeOf } from "./inputs.js";
+import { get, live, NodeInputs, set, storeOf } from "./inputs.js";
 
 const matrix = /* @__PURE__ */ identity();
 const turn = { x: 0, y: 0, z: 0, w: 1 };
-
-function get(node: NodeInputs, name: string): number {
-  return (PROPERTIES.get(name) as Property).read(storeOf(node), live(node, name));
-}
-
-function set(node: NodeInputs, name: string, value: unknown): void {
-  setProperty(storeOf(node), live(node, name), name, value);
-}
 
 function isObject(value: unknown): value is object {
   return typeof value === "object" && value !== null;

@@ -1,5 +1,4 @@
 import { ALIVE, ANY_DIRTY, LARGE_ANGLE, RESHAPED } from "../../assembly/abi/constants.js";
-import { MAX_FLOAT32 } from "../checks.js";
 import { ALL_DIRTY, marksOf } from "../dirty.js";
 import type { Layout } from "../schema/layout.js";
 
@@ -8,7 +7,8 @@ const NO_BYTES: Uint8Array = /* @__PURE__ */ new Uint8Array(0);
 
 /**
  * Marks single nodes stale, as assembly/propagate/marks.ts does, so that a setter need not call the
- * kernel. These are methods because V8 inlines those with no check of the callee.
+ * kernel. These are methods because V8 inlines those with no check of the callee, and they are terse
+ * because it inlines only so much bytecode into the caller's loop.
  */
 export class Marks<Owner> {
   /** A Node holds just this object, and finds its store here. */
@@ -17,58 +17,66 @@ export class Marks<Owner> {
   x = NO_FLOATS;
   y = NO_FLOATS;
   angle = NO_FLOATS;
-  /** False once a turn may be more than one number: in quaternion mode, or with split rotation. */
-  turnsArePlain = false;
-  #dirty = NO_BYTES;
-  #groups = NO_BYTES;
+  /** The memory from the `dirty` column on, and where in it the other two parts of a mark are. */
+  #bytes = NO_BYTES;
+  #groupsAt = 0;
+  #anyAt = 0;
   #flags = NO_BYTES;
-  #state: Int32Array = new Int32Array(0);
+  /** The square of the largest turn that is only a number to store. */
+  #plainTurn = 0;
 
   constructor(owner: Owner) {
     this.owner = owner;
   }
 
   adopt({ columns }: Layout): void {
-    ({ x: this.x, y: this.y, angle: this.angle } = columns);
-    this.#dirty = columns.dirty;
-    this.#groups = columns.dirtyGroups;
-    this.#flags = columns.flags;
-    this.#state = columns.state;
+    const { dirty, dirtyGroups, state } = columns;
+    ({ x: this.x, y: this.y, angle: this.angle, flags: this.#flags } = columns);
+    this.#groupsAt = (dirtyGroups.byteOffset - dirty.byteOffset) | 0;
+    this.#anyAt = (state.byteOffset + 4 * ANY_DIRTY - dirty.byteOffset) | 0;
+    this.#bytes = new Uint8Array(
+      dirty.buffer,
+      dirty.byteOffset,
+      this.#groupsAt + dirtyGroups.length,
+    );
+  }
+
+  /** False once a turn may be more than one number: in quaternion mode, or with split rotation. */
+  set turnsArePlain(value: boolean) {
+    this.#plainTurn = value ? LARGE_ANGLE * LARGE_ANGLE : -1;
   }
 
   get isClean(): boolean {
-    return this.#state[ANY_DIRTY] === 0;
+    return this.#bytes[this.#anyAt] === 0;
   }
 
   /** `marks` are MOVED or RESHAPED. */
   add(index: number, marks: number): void {
-    const dirty = this.#dirty;
-    const before = dirty[index];
-    dirty[index] = before | marks;
-    if (before !== 0 || this.#groups[index >> 6] !== 0) return;
-    this.#groups[index >> 6] = this.#state[ANY_DIRTY] = 1;
+    const bytes = this.#bytes;
+    bytes[this.#groupsAt + (index >> 6)] = bytes[this.#anyAt] = 1;
+    bytes[index] |= marks;
   }
 
   /** Sets one input and marks it. For a dead node or a doubtful value, returns false and does nothing. */
   write(column: Float32Array, index: number, value: number, marks: number): boolean {
-    if (!(typeof value === "number" && Math.abs(value) <= MAX_FLOAT32 && index >= 0)) return false;
+    // Read ahead of the check, so that V8 finds the array once for several setters in a row.
+    const bytes = this.#bytes;
+    const before = bytes[index];
+    // The limit is within float32, and is written out because a named constant would be a load.
+    if (!(typeof value === "number" && value * value < 1e76 && index >= 0)) return false;
     column[index] = value;
-    this.add(index, marks);
+    bytes[index] = before | marks;
+    if (before === 0) bytes[this.#groupsAt + (index >> 6)] = bytes[this.#anyAt] = 1;
     return true;
   }
 
   /** The same for a turn. It also returns false where there is more to do. */
   turn(column: Float32Array, index: number, value: number): boolean {
-    if (!(
+    return (
       typeof value === "number" &&
-      Math.abs(value) <= LARGE_ANGLE &&
-      index >= 0 &&
-      this.turnsArePlain
-    ))
-      return false;
-    column[index] = value;
-    this.add(index, RESHAPED);
-    return true;
+      value * value <= this.#plainTurn &&
+      this.write(column, index, value, RESHAPED)
+    );
   }
 
   /** Marks a live node with `Dirty` bits. For any other arguments, returns false and does nothing. */
