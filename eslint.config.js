@@ -13,7 +13,7 @@ const assemblyParser = {
 const LAYERS = [
   ["errors.ts", "types.ts", "checks.ts", "dirty.ts"],
   ["algebra/", "kernel/"],
-  ["schema/"],
+  ["schema/", "threads/"],
   ["store/"],
   ["graph/"],
   ["spaces/"],

@@ -2,8 +2,6 @@
 
 export { settleCues } from "./animate/cues";
 export { freshenInstances } from "./animate/instances";
-export { writePalettes } from "./animate/palettes";
-export { playCues } from "./animate/sample";
 export { packColors } from "./derive/colors";
 export {
   anyCollapsed,
@@ -40,6 +38,8 @@ export { worldPositions } from "./pose/positions";
 export { quaternionOfAxes } from "./pose/turn";
 export { listReported, report } from "./propagate/changes";
 export { inheritedMatrix, prepare } from "./propagate/compose";
+// scripts/kernel.js writes a hash over the zeros, by which the wrapper knows its own kernel.
+export { prepare as build0000000000000000 } from "./propagate/compose";
 export { markListed, markRange } from "./propagate/marks";
 export { freshen } from "./propagate/read";
 export { refresh } from "./propagate/refresh";
@@ -52,3 +52,6 @@ export { linkNodes, listNodes } from "./snapshot/tree";
 export { addEntries } from "./spatial/entries";
 export { fillGrid, planGrid } from "./spatial/grid";
 export { findPairs, windowRadii } from "./spatial/pairs";
+export { playCues } from "./threads/cues";
+export { redoChunk, runChunk, settleChunk } from "./threads/jobs";
+export { writePalettes } from "./threads/palettes";

@@ -1,22 +1,36 @@
-// The compiled kernels in build/, and the values that src/kernel/module.ts is built with.
+// The compiled kernels in build/, and the values that src/ is built with.
 
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { buildSync } from "esbuild";
 
-const read = (path) => readFileSync(new URL(`../${path}`, import.meta.url));
+const locate = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
+const read = (path) => readFileSync(locate(path));
+
+/** The export of assembly/index.ts that the stamp replaces. */
+const BLANK_STAMP = "build0000000000000000";
+/** How the import of the memory starts. Its flags come next. */
+const MEMORY_IMPORT = "\x03env\x06memory\x02";
 
 /** Names this version and this release build. The checked build gets the same stamp. */
 function stamp() {
   const { version } = JSON.parse(read("package.json"));
-  const hash = createHash("sha256").update(read("build/release.wasm")).digest("hex");
-  return `worldmatrix ${version} ${hash.slice(0, 16)}`;
+  const hash = createHash("sha256").update(version).update(read("build/release.wasm"));
+  return `build${hash.digest("hex").slice(0, 16)}`;
 }
 
-/** A kernel with an empty custom section at its end, named by the stamp. */
 export function stampedKernel(target) {
-  const name = Buffer.from(stamp());
-  const section = Buffer.from([0, name.length + 1, name.length, ...name]);
-  return Buffer.concat([read(`build/${target}.wasm`), section]);
+  const bytes = read(`build/${target}.wasm`);
+  bytes.write(stamp(), bytes.indexOf(BLANK_STAMP));
+  return bytes;
+}
+
+/** A worker's whole program. As a string, it passes through the user's bundler untouched. */
+function workerSource() {
+  const entryPoints = [locate("src/threads/helper.ts")];
+  const options = { entryPoints, bundle: true, minify: true, target: "es2022", write: false };
+  return buildSync(options).outputFiles[0].text.trim();
 }
 
 /** The text that src/kernel/module.ts reads. Adding 3 makes the SIMD prefix, 0xfd, one character. */
@@ -26,8 +40,11 @@ function asText(bytes) {
 }
 
 export function kernelDefines(target) {
+  const bytes = stampedKernel(target);
   return {
-    KERNEL_TEXT: JSON.stringify(asText(stampedKernel(target))),
+    KERNEL_TEXT: JSON.stringify(asText(bytes)),
     KERNEL_STAMP: JSON.stringify(stamp()),
+    KERNEL_MEMORY_FLAGS: String(bytes.indexOf(MEMORY_IMPORT) + MEMORY_IMPORT.length),
+    WORKER_SOURCE: JSON.stringify(workerSource()),
   };
 }

@@ -15,7 +15,7 @@ export type {
   RayHit,
 } from "./scene/drawing.js";
 export type { EachProps } from "./scene/nodes.js";
-export type { SceneOptions } from "./scene/options.js";
+export type { CreateOptions, SceneHost, SceneOptions } from "./scene/options.js";
 export { Scene } from "./scene/scene.js";
 export { type SpatialHit, SpatialIndex } from "./spatial/spatial-index.js";
 export type * from "./types.js";

@@ -109,6 +109,13 @@ export declare namespace shared {
   const chunk: usize;
 }
 
+/** Space through which threads work together: see threads/. */
+export declare namespace team {
+  const board: usize;
+  const doubtful: usize;
+  const journals: usize;
+}
+
 /** Space of this instance's own. A ranged job writes only here and to the slots of its range. */
 export declare namespace scratch {
   const lanes: usize;

@@ -15,16 +15,17 @@ function combine(x: v128, y: v128, z: v128, origin: v128, bind: usize): v128 {
   return add(flat, dot(z, v128.load32_splat(bind, 8), origin, v128.load32_splat(bind, 12)));
 }
 
-/** Writes `world · bind` for each joint of each top. The joints' world matrices are fresh. */
-export function writePalettes(
+/** Writes `world · bind` for each joint of each top, `stride` bytes a top. The world matrices are fresh. */
+export function writeRange(
   tops: usize,
   count: i32,
   joints: usize,
   binds: usize,
   jointCount: i32,
   out: usize,
+  stride: usize,
 ): void {
-  for (let i = 0; i < count; i++) {
+  for (let i = 0; i < count; i++, out += stride - jointCount * MAT4_BYTES) {
     const top = getInt(tops, i);
     const lives = hasFlag(top, ALIVE);
     for (let joint = 0; joint < jointCount; joint++, out += MAT4_BYTES) {

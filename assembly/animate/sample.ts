@@ -22,7 +22,6 @@ import {
 } from "../abi/curves";
 import { column, scratch, shared, usesQuaternions } from "../abi/layout";
 import { add, dot, mul, sub, zero } from "../math/lanes";
-import { noteMarks } from "../propagate/marks";
 import { inverseLength, one, prepareBlend, shareOf } from "./blend";
 
 const CUBIC_BYTES = CUBIC_WORDS * 4;
@@ -143,8 +142,11 @@ function pose(
   } while ((target += TARGET_WORDS * 4) < end);
 }
 
-/** Plays a range of settled cues, whose tops have enough nodes. `marks` are those of all the targets. */
-export function playCues(
+/**
+ * Plays a range of settled cues, whose tops have enough nodes, and marks their slots and groups.
+ * The targets are from `targets` up to `end`.
+ */
+export function playRange(
   first: i32,
   last: i32,
   seconds: usize,
@@ -152,7 +154,6 @@ export function playCues(
   pages: usize,
   targets: usize,
   end: usize,
-  marks: i32,
 ): void {
   let prepared: f32 = 0;
   for (let i = first; i < last; i++) {
@@ -166,5 +167,4 @@ export function playCues(
       pose(top, getInt(pages, i), time, f32x4.splat(weight), targets, end, true);
     }
   }
-  if (marks) noteMarks(marks);
 }

@@ -2,7 +2,8 @@
 
 import { getState, setState, slotEnd } from "../abi/access";
 import { ANY_DIRTY, ANY_RELINKED, PASSES, SLOT_COUNT, SLOT_END } from "../abi/constants";
-import { commit, firstSweep, followLastRound, laterSweep } from "./dense";
+import { sweepRound } from "../threads/sweep";
+import { commit, followLastRound } from "./dense";
 import { LAST_ROUND, settleRelinked } from "./rounds";
 import { sparsePass } from "./sparse";
 
@@ -34,9 +35,9 @@ export function refreshIfCheap(): bool {
 export function sweep(only: usize): bool {
   settleRelinked();
   const end = slotEnd();
-  let waiting = firstSweep(0, end, only);
+  let waiting = sweepRound(only, 0, end);
   for (let round = 1; waiting && round < LAST_ROUND; round++) {
-    waiting -= laterSweep(0, end, only, round);
+    waiting -= sweepRound(only, round, waiting);
   }
   if (waiting && only) return false;
   if (waiting) followLastRound(end);

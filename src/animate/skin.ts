@@ -7,6 +7,7 @@ import { type CheckedList, listRoom, readList, uploadPart } from "../store/lists
 import { LeadingView, Result } from "../store/result.js";
 import { MAX_CAPACITY, type Store } from "../store/store.js";
 import type { List, RotationMode } from "../types.js";
+import { PaletteRoom } from "./palette-room.js";
 import { readNumbers } from "./tracks.js";
 
 export interface SkinOptions {
@@ -35,6 +36,7 @@ export class Skin {
   /** The largest offset, and the joint that has it. */
   readonly #reach = { node: 0, label: "" };
   readonly #result = new Result<Float32Array>(Float32Array);
+  readonly #room = new PaletteRoom();
 
   constructor(options: SkinOptions) {
     const call = "new Skin";
@@ -70,7 +72,9 @@ export class Skin {
     if (!store.is3d) throw new SceneError("NEEDS_3D", "palettes: needs a scene with space: '3d'");
     const list = readList(store, "palettes", tops);
     checkInstances(store, "palettes", list, this.#reach.node, this.#reach.label);
-    const result = this.#result.take("palettes", 16 * this.#jointCount * list.length, out);
+    const length = 16 * this.#jointCount * list.length;
+    const room = this.#room.take(store, length);
+    const result = room && out === undefined ? room : this.#result.take("palettes", length, out);
     if (list.length > listRoom(store)) store.refresh();
     else
       store.kernel.freshenInstances(
@@ -78,7 +82,9 @@ export class Skin {
         list.length,
         this.#reach.node + 1,
       );
-    for (let i = 0; i < this.#parts.length; i++) this.#write(store, list, this.#parts[i], result);
+    for (let i = 0; i < this.#parts.length; i++)
+      this.#write(store, list, this.#parts[i], room ?? result, room !== undefined);
+    if (room && room !== result) result.set(room);
     return result;
   }
 
@@ -86,7 +92,7 @@ export class Skin {
     return "Skin";
   }
 
-  #write(store: Store, tops: CheckedList, part: Part, result: Float32Array): void {
+  #write(store: Store, tops: CheckedList, part: Part, result: Float32Array, inPlace: boolean) {
     const { kernel, floats, words } = store;
     const { list, bulk, chunk } = store.shared;
     const size = part.joints.length;
@@ -97,14 +103,17 @@ export class Skin {
     let views = part.views.get(chunk);
     if (!views) part.views.set(chunk, (views = [new LeadingView(), new LeadingView()]));
     // The palettes of several tops are one run only if they are whole.
-    const batch = size === this.#jointCount ? Math.floor(CHUNK_JOINTS / size) : 1;
+    const fitting = size === this.#jointCount ? Math.floor(CHUNK_JOINTS / size) : 1;
+    const batch = inPlace ? tops.length : fitting;
+    const stride = 64 * this.#jointCount;
     for (let start = 0; start < tops.length; start += listRoom(store)) {
       const listed = uploadPart(store, tops, start);
       for (let i = 0; i < listed; i += batch) {
         const count = Math.min(batch, listed - i);
-        kernel.writePalettes(list.byteOffset + 4 * i, count, joints, binds, size, chunk.byteOffset);
-        const written = views[count === batch ? 0 : 1].of(chunk, 16 * size * count);
-        result.set(written, 16 * ((start + i) * this.#jointCount + part.first));
+        const at = 16 * ((start + i) * this.#jointCount + part.first);
+        const to = inPlace ? result.byteOffset + 4 * at : chunk.byteOffset;
+        kernel.writePalettes(list.byteOffset + 4 * i, count, joints, binds, size, to, stride);
+        if (!inPlace) result.set(views[count === batch ? 0 : 1].of(chunk, 16 * size * count), at);
       }
     }
   }

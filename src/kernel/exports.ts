@@ -97,7 +97,13 @@ export interface Kernel {
     binds: Address,
     jointCount: number,
     out: Address,
+    stride: number,
   ): void;
+
+  // threads/
+  runChunk(chunk: number, settled: number, thread: number): void;
+  redoChunk(chunk: number, thread: number): void;
+  settleChunk(chunk: number): void;
 
   // derive/
   isCollapsed(node: number): Bool;

@@ -3,29 +3,37 @@
 import { refuse } from "../checks.js";
 import { SceneError } from "../errors.js";
 
-// The build replaces these two.
+// The build replaces these.
 /**
  * For each byte plus 3, a `~` for every 91 and then a digit from `#` up. With one character for most
  * bytes, this gzips a tenth smaller than hexadecimal and a quarter smaller than base64.
  */
 declare const KERNEL_TEXT: string;
-/** The name of a custom section that only this build of the kernel has. */
+/** The name of an export that only this build of the kernel has. */
 declare const KERNEL_STAMP: string;
+/** Where the flags of the memory import are, among its bytes. */
+declare const KERNEL_MEMORY_FLAGS: number;
 
-let inlined: WebAssembly.Module | undefined;
+/** The flag that is all the difference between the kernel for shared memory and the plain one. */
+const SHARED = 2;
 
-export function unavailable(cause: unknown): SceneError {
+/** The inlined kernel, for plain memory and then for shared. */
+const inlined: WebAssembly.Module[] = [];
+
+export function unavailable(call: string, cause: unknown): SceneError {
   return new SceneError(
     "WASM_UNAVAILABLE",
-    `new Scene: the WebAssembly kernel could not be loaded (${String(cause)}). It needs ` +
+    `${call}: the WebAssembly kernel could not be loaded (${String(cause)}). It needs ` +
       "WebAssembly SIMD. Under a content security policy, add 'wasm-unsafe-eval' to script-src. " +
       "On a host that forbids compiling bytes, import worldmatrix/core.wasm and pass it as the " +
-      "wasm option",
+      "wasm option, or give Scene.create a host",
     { cause },
   );
 }
 
-function bytesOf(text: string): Uint8Array<ArrayBuffer> {
+function kernelBytes(): Uint8Array<ArrayBuffer> {
+  // The build puts the whole text in each place that names it.
+  const text = KERNEL_TEXT;
   const bytes = new Uint8Array(text.length).fill(-3);
   let length = 0;
   for (let i = 0; i < text.length; i++) {
@@ -36,27 +44,37 @@ function bytesOf(text: string): Uint8Array<ArrayBuffer> {
   return bytes.subarray(0, length);
 }
 
-function compileInlined(): WebAssembly.Module {
-  try {
-    return new WebAssembly.Module(bytesOf(KERNEL_TEXT));
-  } catch (cause) {
-    throw unavailable(cause);
-  }
+export function isThisKernel(exports: object): boolean {
+  return KERNEL_STAMP in exports;
 }
 
-function isThisKernel(given: WebAssembly.Module): boolean {
+function isThisModule(given: WebAssembly.Module): boolean {
   try {
-    return WebAssembly.Module.customSections(given, KERNEL_STAMP).length > 0;
+    return WebAssembly.Module.exports(given).some(({ name }) => name === KERNEL_STAMP);
   } catch {
     return false;
   }
 }
 
-export function kernelModule(given: WebAssembly.Module | undefined): WebAssembly.Module {
-  if (given === undefined) return (inlined ??= compileInlined());
-  if (!isThisKernel(given)) {
+export function kernelModule(call: string, given?: WebAssembly.Module): WebAssembly.Module {
+  if (given !== undefined) {
     const expected = "a WebAssembly.Module of worldmatrix/core.wasm from this package version";
-    refuse("new Scene", "wasm", expected, given);
+    return isThisModule(given) ? given : refuse(call, "wasm", expected, given);
   }
-  return given;
+  try {
+    return (inlined[0] ??= new WebAssembly.Module(kernelBytes()));
+  } catch (cause) {
+    throw unavailable(call, cause);
+  }
+}
+
+export async function compileKernel(call: string, shared: boolean): Promise<WebAssembly.Module> {
+  if (inlined[+shared]) return inlined[+shared];
+  const bytes = kernelBytes();
+  if (shared) bytes[KERNEL_MEMORY_FLAGS] |= SHARED;
+  try {
+    return (inlined[+shared] = await WebAssembly.compile(bytes));
+  } catch (cause) {
+    throw unavailable(call, cause);
+  }
 }

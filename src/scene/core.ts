@@ -25,9 +25,14 @@ import type {
   RotationMode,
   Space,
 } from "../types.js";
-import { type AnyOptions, checkCapacity, kindOf, readOptions } from "./options.js";
-
-const INITIAL_CAPACITY = 1023;
+import { LAUNCHED } from "./launch.js";
+import {
+  type AnyOptions,
+  checkCapacity,
+  INITIAL_CAPACITY,
+  kindOf,
+  readOptions,
+} from "./options.js";
 
 let nodeClass: NodeClass | undefined;
 
@@ -48,15 +53,21 @@ export class SceneCore<S extends Space, R extends RotationMode, V> {
     this.space = (kind.is3d ? "3d" : "2d") as typeof this.space;
     this.rotationMode = (kind.usesQuaternions ? "quaternion" : "euler") as R;
     nodeClass ??= Node.describe();
+    const launched = given && LAUNCHED.get(given);
     const settings = {
       ...kind,
-      module: kernelModule(wasm),
+      module: launched ? launched.module : kernelModule("new Scene", wasm),
+      team: launched?.team,
       growsItself: capacity === undefined,
       onGrow,
       owner: this,
       nodeClass,
     };
-    const store = (this.#store = new Store(settings, capacity ?? INITIAL_CAPACITY));
+    const store = (this.#store = new Store(
+      settings,
+      capacity ?? INITIAL_CAPACITY,
+      launched?.ready,
+    ));
     createRoot(store);
     // The root comes with the scene, so it is not among the first changes.
     store.refresh();
@@ -90,6 +101,11 @@ export class SceneCore<S extends Space, R extends RotationMode, V> {
   /** How many nodes fit without growth, besides the root. */
   get capacity(): number {
     return open(this, "capacity").capacity;
+  }
+
+  /** How many threads share the large passes, with the caller's. It falls if a worker dies. */
+  get threads(): number {
+    return 1 + (open(this, "threads").settings.team?.size ?? 0);
   }
 
   /** A number above every index in use. */
@@ -207,7 +223,7 @@ export class SceneCore<S extends Space, R extends RotationMode, V> {
     open(this, "publish").refresh();
   }
 
-  /** Ends the scene and its nodes, and lets go of the memory. A second call does nothing. */
+  /** Ends the scene, its nodes and its workers, and lets go of the memory. A second call does nothing. */
   dispose(): void {
     if (!this.#store.disposed) this.#store.dispose();
   }

@@ -23,11 +23,31 @@ export interface SceneOptions<S extends Space = Space, R extends RotationMode = 
   wasm?: object;
 }
 
+/** WebAssembly as a mini-game platform has it, where `worldmatrix/core.wasm` is loaded by path. */
+export interface SceneHost {
+  Memory: new (limits: { initial: number; maximum: number }) => object;
+  /** Instantiates `core.wasm` of this package version. Resolves to the instance, or to `{ instance }`. */
+  // eslint-disable-next-line @typescript-eslint/no-explicit-any
+  instantiate(imports: Record<string, Record<string, any>>): PromiseLike<object> | object;
+}
+
+/** `threads` and `host` need a `capacity`, beyond which the scene can then never grow. */
+export interface CreateOptions<
+  S extends Space = Space,
+  R extends RotationMode = "euler",
+> extends SceneOptions<S, R> {
+  /** How many threads may share the large passes, with the caller's: 1 by default. */
+  threads?: number | "auto";
+  host?: SceneHost;
+}
+
 export type AnyOptions = Omit<SceneOptions<Space, RotationMode>, "onGrow"> & {
   onGrow?: (views: never) => void;
 };
 
-const OPTIONS = ["convention", "space", "rotationMode", "capacity", "onGrow", "wasm"];
+export const INITIAL_CAPACITY = 1023;
+
+export const OPTIONS = ["convention", "space", "rotationMode", "capacity", "onGrow", "wasm"];
 
 export function checkCapacity(call: string, capacity: number): void {
   checkInteger(call, "capacity", capacity, 0, Infinity);
@@ -35,8 +55,8 @@ export function checkCapacity(call: string, capacity: number): void {
 }
 
 /** A plain copy, for which each option has been read once. */
-export function readOptions(call: string, options: AnyOptions | undefined): AnyOptions {
-  checkOptions(call, options, OPTIONS);
+export function readOptions(call: string, options?: AnyOptions, known = OPTIONS): AnyOptions {
+  checkOptions(call, options, known);
   const { convention, space, rotationMode, capacity, onGrow, wasm } = options ?? {};
   if (capacity !== undefined) checkCapacity(call, capacity);
   if (onGrow !== undefined) checkFunction(call, "onGrow", onGrow);

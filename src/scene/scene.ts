@@ -7,9 +7,10 @@ import { restoreSnapshot } from "../snapshot/restore.js";
 import type { RotationMode, Space, ViewsOf } from "../types.js";
 import { open } from "./core.js";
 import { SceneDrawing } from "./drawing.js";
-import { type AnyOptions, readOptions, type SceneOptions } from "./options.js";
+import { launch } from "./launch.js";
+import { type AnyOptions, type CreateOptions, readOptions, type SceneOptions } from "./options.js";
 
-/** A tree of nodes whose transforms live in one WebAssembly memory. It belongs to one thread. */
+/** A tree of nodes whose transforms live in one WebAssembly memory. Only one thread may call it. */
 // eslint-disable-next-line @typescript-eslint/no-empty-object-type
 export interface Scene<
   S extends Space = Space,
@@ -24,6 +25,11 @@ export interface SceneConstructor {
   ): Scene<S, R>;
   // eslint-disable-next-line @typescript-eslint/no-explicit-any
   readonly prototype: Scene<any>;
+  /** Makes a scene without compiling on this thread. Only this takes `threads` and `host`. */
+  // eslint-disable-next-line @typescript-eslint/no-explicit-any
+  create<S extends Space = any, R extends RotationMode = "euler">(
+    options?: CreateOptions<S, R>,
+  ): Promise<Scene<S, R>>;
   /** Opens a snapshot as a new scene, with the snapshot's convention and space. */
   fromSnapshot<S extends Space = Space, R extends RotationMode = "euler">(
     bytes: ArrayBufferView | ArrayBufferLike,
@@ -37,6 +43,10 @@ declare module "../node/node.js" {
 }
 
 export const Scene = class Scene extends SceneDrawing<Space, RotationMode, unknown> {
+  static async create(given?: CreateOptions): Promise<Scene> {
+    return new Scene(await launch(given));
+  }
+
   static fromSnapshot(bytes: ArrayBufferView | ArrayBufferLike, given?: AnyOptions): Scene {
     const call = "fromSnapshot";
     const options = readOptions(call, given);

@@ -6,6 +6,7 @@
 // Every array has a cache line of zeros before it. That is its entry −1, which stands for a missing
 // parent and for a skipped entry of a list, so that neither needs a branch.
 
+import { BOARD_LENGTH, JOURNAL_BYTES } from "../../assembly/abi/board.js";
 import {
   CHANGE_SETS,
   CHUNK_BYTES,
@@ -20,12 +21,12 @@ import type { Kind } from "./conventions.js";
 type Take = <T>(type: ArrayType<T>, length: number) => T;
 
 /** The rows, and the rest of what growth copies. One entry a slot, unless a length says otherwise. */
-function takeColumns(take: Take, slots: number, kind: Kind) {
+function takeColumns(take: Take, slots: number, kind: Kind, threads: number) {
   const matrices = slots * (kind.is3d ? 16 : 6);
   const groups = slots / GROUP;
   const rows = allRows().map(([name, row]) => {
-    // The spare group of a pose column is `scratch.poseSlot`.
-    const length = row.matrix ? matrices : slots + (row.pose ? GROUP : 0);
+    // A pose column has a spare group for each thread, which is its `scratch.poseSlot`.
+    const length = row.matrix ? matrices : slots + (row.pose ? threads * GROUP : 0);
     return [name, take(row.type ?? Float32Array, hasRow(kind, row) ? length : 0)];
   });
   const ints = (length = slots) => take<Int32Array>(Int32Array, length);
@@ -151,6 +152,17 @@ function takeResults(take: Take, slots: number, is3d: boolean) {
   };
 }
 
+/** What a scene with threads adds: see assembly/threads/ and src/animate/palette-room.ts. */
+function takeTeam(take: Take, slots: number, is3d: boolean, threads: number) {
+  const ints = (length: number) => take<Int32Array>(Int32Array, threads > 1 ? length : 1);
+  return {
+    board: ints(BOARD_LENGTH),
+    doubtful: ints(slots / 32),
+    journals: ints((threads * JOURNAL_BYTES) / 4),
+    palettes: take<Float32Array>(Float32Array, threads > 1 && is3d ? 32 * slots : 0),
+  };
+}
+
 /** A slot past every group that holds a node, for trying inputs out. */
 export function trialSlot(capacity: number): number {
   return Math.ceil((capacity + 1) / GROUP) * GROUP;
@@ -162,7 +174,7 @@ const CACHE_PERIOD = 4096;
 const STAGGER = 7 * CACHE_LINE;
 
 /** Lays the columns out over `buffer`. Without one they are all empty, which measures the size. */
-export function layOut(capacity: number, kind: Kind, buffer?: ArrayBuffer) {
+export function layOut(capacity: number, kind: Kind, buffer?: ArrayBuffer, threads = 1) {
   // The first page is the kernel's own: asconfig.json makes sure that its static data fits there.
   let end = PAGE_BYTES;
   let phase = 0;
@@ -176,30 +188,32 @@ export function layOut(capacity: number, kind: Kind, buffer?: ArrayBuffer) {
     return buffer ? new type(buffer, start, length) : new type(0);
   };
   const slots = trialSlot(capacity) + GROUP;
-  const columns = takeColumns(take, slots, kind);
+  const columns = takeColumns(take, slots, kind, threads);
   const previous = takePrevious(take, slots, kind);
   const whole = takeShared(take, slots, kind.is3d);
   const shared = Object.fromEntries([
     ...Object.entries(whole),
     ...Object.entries(divideBulk(whole.bulk, slots)),
   ]) as typeof whole & ReturnType<typeof divideBulk>;
-  const scratch = takeScratch(take);
+  const scratches = Array.from({ length: threads }, () => takeScratch(take));
   const results = takeResults(take, slots, kind.is3d);
-  return { columns, previous, shared, scratch, results, poseSlot: slots, byteLength: end };
+  const team = takeTeam(take, slots, kind.is3d, threads);
+  return { columns, previous, shared, scratches, results, team, poseSlot: slots, byteLength: end };
 }
 
 export type Layout = ReturnType<typeof layOut>;
 
-/** The values that assembly/abi/layout.ts declares. */
-export function importsOf(kind: Kind, layout: Layout): Record<string, number> {
-  const { columns, previous, shared, scratch, poseSlot } = layout;
+/** The values that assembly/abi/layout.ts declares, for one thread. The caller is thread 0. */
+export function importsOf(kind: Kind, layout: Layout, thread = 0): Record<string, number> {
+  const { columns, previous, shared, scratches, team, poseSlot } = layout;
+  const spaces = { column: columns, previous, shared, team, scratch: scratches[thread] };
   const imports: Record<string, number> = {
     is3d: +kind.is3d,
     usesQuaternions: +kind.usesQuaternions,
-    "scratch.poseSlot": poseSlot,
+    "scratch.poseSlot": poseSlot + thread * GROUP,
   };
   for (const [name, value] of Object.entries(kind.traits)) imports[`trait.${name}`] = +value;
-  for (const [space, arrays] of Object.entries({ column: columns, previous, shared, scratch })) {
+  for (const [space, arrays] of Object.entries(spaces)) {
     for (const [name, array] of Object.entries(arrays))
       imports[`${space}.${name}`] = array.byteOffset;
   }

@@ -10,11 +10,12 @@ import {
 } from "../../assembly/abi/constants.js";
 import { SceneError } from "../errors.js";
 import type { Kernel } from "../kernel/exports.js";
-import { createMemory, instantiate } from "../kernel/instance.js";
+import { createMemory, importsFor, instantiate } from "../kernel/instance.js";
 import { allRows, defaultWords, type Field, fieldsOf, type Storage } from "../schema/columns.js";
 import type { Kind, Traits } from "../schema/conventions.js";
 import { importsOf, type Layout, layOut } from "../schema/layout.js";
 import { createViews } from "../schema/views.js";
+import type { Team } from "../threads/team.js";
 import { Marks } from "./marks.js";
 import { Names } from "./names.js";
 import { type NodeObject, NodeObjects } from "./objects.js";
@@ -34,7 +35,9 @@ export interface NodeClass {
 }
 
 export interface Settings extends Kind {
-  readonly module: WebAssembly.Module;
+  /** What growth instantiates. A scene that was given `threads` or `host` has none. */
+  readonly module: WebAssembly.Module | undefined;
+  readonly team: Team | undefined;
   readonly growsItself: boolean;
   readonly onGrow: ((views: never) => void) | undefined;
   /** The public Scene. */
@@ -52,11 +55,17 @@ export function checkMaximum(call: string, capacity: number): void {
 }
 
 function allocate(call: string, settings: Settings, capacity: number): [Layout, Kernel] {
+  const { module } = settings;
+  if (!module) {
+    throw new SceneError(
+      "CAPACITY",
+      `${call}: this needs a capacity of ${capacity}, and a scene with threads or a host cannot ` +
+        "grow; give Scene.create a larger capacity",
+    );
+  }
   const memory = createMemory(call, layOut(capacity, settings).byteLength);
   const layout = layOut(capacity, settings, memory.buffer);
-  // Slot −1 is its own parent.
-  new Int32Array(memory.buffer, layout.columns.parent.byteOffset - 4, 1)[0] = -1;
-  return [layout, instantiate(settings.module, memory, importsOf(settings, layout))];
+  return [layout, instantiate(call, module, importsFor(memory, importsOf(settings, layout)))];
 }
 
 export class Store {
@@ -65,7 +74,8 @@ export class Store {
   columns!: Layout["columns"];
   previous!: Layout["previous"];
   shared!: Layout["shared"];
-  scratch!: Layout["scratch"];
+  scratch!: Layout["scratches"][0];
+  team!: Layout["team"];
   results!: Layout["results"];
   kernel!: Kernel;
   /** The whole memory, for reading at an address that the kernel gives. */
@@ -101,7 +111,8 @@ export class Store {
   /** Set by growth, until `onGrow` has been told. */
   grew = false;
 
-  constructor(settings: Settings, capacity: number) {
+  /** `Scene.create` has the first memory and kernel `ready`. */
+  constructor(settings: Settings, capacity: number, ready?: [Layout, Kernel]) {
     this.settings = settings;
     this.traits = settings.traits;
     this.is3d = settings.is3d;
@@ -109,7 +120,9 @@ export class Store {
     this.matrixLength = settings.is3d ? 16 : 6;
     const { create, kill } = settings.nodeClass;
     this.objects = new NodeObjects((index) => create(this, index), kill);
-    this.#adopt(...allocate("new Scene", settings, capacity), capacity);
+    this.#adopt(...(ready ?? allocate("new Scene", settings, capacity)), capacity);
+    this.#prepare();
+    settings.team?.endWith(this);
     this.columns.parentView.fill(-1);
   }
 
@@ -154,7 +167,7 @@ export class Store {
   ensureCapacity(call: string, capacity: number): void {
     if (capacity <= this.capacity) return;
     checkMaximum(call, capacity);
-    if (!this.settings.growsItself) {
+    if (!this.settings.growsItself && this.settings.module) {
       throw new SceneError(
         "CAPACITY",
         `${call}: this needs a capacity of ${capacity}, and the scene's is fixed at ` +
@@ -183,6 +196,7 @@ export class Store {
     layout.columns.planned.fill(0);
     const oldSlots = this.capacity + 1;
     this.#adopt(layout, kernel, capacity);
+    this.#prepare();
     this.columns.parentView.fill(-1, oldSlots);
     this.#activate(this.features, oldSlots);
     this.grew = true;
@@ -201,6 +215,7 @@ export class Store {
   dispose(): void {
     this.objects.killUnless(() => false);
     this.userColumns.dispose();
+    this.settings.team?.end();
     this.disposed = true;
     this.#adopt(layOut(0, this.settings), undefined as never, 0);
   }
@@ -209,6 +224,12 @@ export class Store {
   isUniform(values: Storage, length: number): boolean {
     const size = values.BYTES_PER_ELEMENT;
     return length === 0 || !!this.kernel.isUniform(values.byteOffset, length * size, size);
+  }
+
+  /** Slot −1 has the identity for its world matrix, and is its own parent. */
+  #prepare(): void {
+    this.kernel.prepare();
+    this.words[this.columns.parent.byteOffset / 4 - 1] = -1;
   }
 
   #copy(from: Record<string, Storage>, to: Record<string, Storage>): void {
@@ -234,7 +255,8 @@ export class Store {
     this.columns = layout.columns;
     this.previous = layout.previous;
     this.shared = layout.shared;
-    this.scratch = layout.scratch;
+    this.scratch = layout.scratches[0];
+    this.team = layout.team;
     this.results = layout.results;
     this.kernel = kernel;
     this.floats = new Float32Array(layout.columns.x.buffer);

@@ -1,0 +1,98 @@
+// What `Scene.create` makes ready before the constructor runs: a memory, its kernel and any workers.
+
+import { checkFunction, checkObject, refuse } from "../checks.js";
+import type { Kernel } from "../kernel/exports.js";
+import { createMemory, type Host, hostOf, importsFor, instantiateOn } from "../kernel/instance.js";
+import { compileKernel, kernelModule } from "../kernel/module.js";
+import type { Kind } from "../schema/conventions.js";
+import { importsOf, type Layout, layOut } from "../schema/layout.js";
+import { coreCount } from "../threads/platform.js";
+import { Team } from "../threads/team.js";
+import {
+  type AnyOptions,
+  type CreateOptions,
+  INITIAL_CAPACITY,
+  kindOf,
+  OPTIONS,
+  readOptions,
+} from "./options.js";
+
+interface Launched {
+  ready: [Layout, Kernel];
+  /** Only a scene that may grow has this. */
+  module?: WebAssembly.Module;
+  team?: Team;
+}
+
+/** By the options that `launch` returned. */
+export const LAUNCHED = /* @__PURE__ */ new WeakMap<object, Launched>();
+
+const CALL = "Scene.create";
+const MAX_THREADS = 64;
+/** The passes are bound by memory, which a few cores are enough to keep busy. */
+const MAX_AUTO_THREADS = 8;
+
+function readThreads(threads: unknown = 1): number {
+  if (threads === "auto") return Math.min(coreCount(), MAX_AUTO_THREADS);
+  if (Number.isInteger(threads) && (threads as number) >= 1)
+    return Math.min(threads as number, MAX_THREADS);
+  refuse(CALL, "threads", "'auto' or a whole number of 1 or more", threads);
+}
+
+function readHost(host: unknown): Host {
+  checkObject(CALL, "host", host);
+  const { Memory, instantiate } = host as Host;
+  checkFunction(CALL, "host.Memory", Memory);
+  checkFunction(CALL, "host.instantiate", instantiate);
+  return { Memory, instantiate: instantiate.bind(host) };
+}
+
+async function launchOn(host: Host, kind: Kind, capacity: number, threads = 1, share?: () => void) {
+  const { byteLength } = layOut(capacity, kind, undefined, threads);
+  const memory = createMemory(CALL, byteLength, host.Memory, threads > 1);
+  const layout = layOut(capacity, kind, memory.buffer, threads);
+  const imports = importsFor(memory, importsOf(kind, layout), share);
+  return { memory, layout, kernel: await instantiateOn(CALL, host, imports) };
+}
+
+/** Gives `undefined` if no worker can start, and throws if memory cannot be shared. */
+async function launchTeam(kind: Kind, capacity: number, threads: number) {
+  const module = await compileKernel(CALL, true);
+  const team = new Team();
+  const share = team.share.bind(team);
+  const { memory, layout, kernel } = await launchOn(hostOf(module), kind, capacity, threads, share);
+  const briefings = Array.from({ length: threads - 1 }, (_, i) => ({
+    module,
+    memory,
+    layout: importsOf(kind, layout, i + 1),
+    thread: i + 1,
+  }));
+  await team.start(layout.team.board, kernel, briefings);
+  return team.size > 0 ? ({ ready: [layout, kernel], team } satisfies Launched) : undefined;
+}
+
+/** Returns the options for the constructor. */
+export async function launch(given: CreateOptions | undefined): Promise<AnyOptions> {
+  const options = readOptions(CALL, given, [...OPTIONS, "threads", "host"]);
+  const { threads: asked, host: givenHost } = given ?? {};
+  const { capacity = INITIAL_CAPACITY, wasm } = options;
+  const kind = kindOf(CALL, options);
+  const threads = readThreads(asked);
+  const host = givenHost === undefined ? undefined : readHost(givenHost);
+  const mayGrow = asked === undefined && !host;
+  if (!mayGrow && options.capacity === undefined)
+    refuse(CALL, "capacity", "given with threads or a host", undefined);
+  if (host && wasm !== undefined) refuse(CALL, "wasm", "left out with a host", wasm);
+
+  let launched: Launched | undefined;
+  if (threads > 1 && !host && wasm === undefined && typeof SharedArrayBuffer === "function")
+    launched = await launchTeam(kind, capacity, threads).catch(() => undefined);
+  if (!launched) {
+    const module =
+      host ?? (wasm === undefined ? await compileKernel(CALL, false) : kernelModule(CALL, wasm));
+    const { layout, kernel } = await launchOn(host ?? hostOf(module), kind, capacity);
+    launched = { ready: [layout, kernel], module: mayGrow ? module : undefined };
+  }
+  LAUNCHED.set(options, launched);
+  return options;
+}
