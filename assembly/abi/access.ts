@@ -1,7 +1,7 @@
 // Reading and writing the entries of a column, or of any array, that starts at `base`.
 
 import { FEATURES, SLOT_END } from "./constants";
-import { column } from "./layout";
+import { column, scratch } from "./layout";
 
 
 @inline
@@ -61,6 +61,16 @@ export function setFour(base: usize, first: i32, lanes: v128): void {
 @inline
 export function getSplat(base: usize, index: i32): v128 {
   return v128.load32_splat(base + (index << 2));
+}
+
+/**
+ * A value to keep in a register through a loop. V8 works out anything else again where it is used, an
+ * imported global included, unless that place comes before every exit of the loop. It never moves a load.
+ */
+@inline
+export function held<T>(value: T): T {
+  store<T>(scratch.lanes, value);
+  return load<T>(scratch.lanes);
 }
 
 /** One float from each of any four slots. */

@@ -1,6 +1,6 @@
 // The world positions of a list's nodes: each displayed position, through what the node inherits.
 
-import { gather, getByte, getInt, getSplat, hasFlag, parentOf } from "../abi/access";
+import { gather, getByte, getFour, getInt, getSplat, hasFlag, held, parentOf } from "../abi/access";
 import { ALIVE, BLENDED, TICK_REST } from "../abi/constants";
 import { column, is3d, previous } from "../abi/layout";
 import { displayedCoordinate, isBetweenTicks } from "../local/ticks";
@@ -26,20 +26,20 @@ function writeOne(node: i32, out: usize): void {
   if (is3d) v128.store32_lane(out, position, 2, 8);
 }
 
-/** One coordinate of four nodes, which are all blended or all not. */
-@inline
-function shown(now: usize, before: usize, blends: bool, a: i32, b: i32, c: i32, d: i32): v128 {
-  const lanes = gather(now, a, b, c, d);
-  if (!blends) return lanes;
-  const change = sub(lanes, gather(before, a, b, c, d));
-  return sub(lanes, mul(change, getSplat(column.state, TICK_REST)));
-}
-
 /** One row of a 3D matrix, times four points. */
 @inline
 function rowTimes(row: usize, x: v128, y: v128, z: v128): v128 {
   const flat = dot(getSplat(row, 0), x, getSplat(row, 4), y);
   return add(add(flat, mul(getSplat(row, 8), z)), getSplat(row, 12));
+}
+
+const LANES = memory.data<i32>([0, 1, 2, 3], 16);
+
+/** `now`, less the rest of the tick's share of how far the four nodes at `list` have come from `before`. */
+@inline
+function blended(now: v128, before: usize, list: usize): v128 {
+  const then = gather(before, getInt(list, 0), getInt(list, 1), getInt(list, 2), getInt(list, 3));
+  return sub(now, mul(sub(now, then), getSplat(column.state, TICK_REST)));
 }
 
 /**
@@ -48,27 +48,53 @@ function rowTimes(row: usize, x: v128, y: v128, z: v128): v128 {
  */
 function writeSiblings(list: usize, end: usize, parent: i32, out: usize): usize {
   const telling = ALIVE | INHERITS_PART | (isBetweenTicks() ? BLENDED : 0);
-  const matrix = worldOf(parent);
-  const wanted = i32x4.splat(parent);
-  const flags = column.flags;
-  const xs = column.x;
-  const ys = column.y;
-  const parentColumn = column.parent;
-  for (; list + 16 <= end; list += 16) {
+  const blends = held(getByte(column.flags, load<i32>(list)) & telling & BLENDED);
+  const tellings = held(telling * 0x01010101);
+  const kinds = held((ALIVE | blends) * 0x01010101);
+  const matrix = held(worldOf(parent));
+  const wanted = held(i32x4.splat(parent));
+  const wide = held(<i32>is3d);
+  const flags = held(column.flags);
+  const xs = held(column.x);
+  const ys = held(column.y);
+  const parentColumn = held(column.parent);
+  const steps = v128.load(LANES);
+  const xToX = getSplat(matrix, 0);
+  const xToY = getSplat(matrix, 1);
+  const yToX = getSplat(matrix, 2);
+  const yToY = getSplat(matrix, 3);
+  const originX = getSplat(matrix, 4);
+  const originY = getSplat(matrix, 5);
+  for (end -= 16; list <= end; list += 16) {
     const a = getInt(list, 0);
-    const b = getInt(list, 1);
-    const c = getInt(list, 2);
-    const d = getInt(list, 3);
-    const parents = gather(parentColumn, a, b, c, d);
-    if (v128.any_true(v128.xor(parents, wanted))) break;
-    const first = getByte(flags, a);
-    const kind = ALIVE | (first & telling & BLENDED);
-    const odd = (first ^ kind) | (getByte(flags, b) ^ kind) | (getByte(flags, c) ^ kind);
-    if ((odd | (getByte(flags, d) ^ kind)) & telling) break;
-    const x = shown(xs, previous.x, kind != ALIVE, a, b, c, d);
-    const y = shown(ys, previous.y, kind != ALIVE, a, b, c, d);
-    if (is3d) {
-      const z = shown(column.z, previous.z, kind != ALIVE, a, b, c, d);
+    let x: v128, y: v128, parents: v128, bytes: i32;
+    if (i32x4.bitmask(i32x4.eq(v128.load(list), i32x4.add(v128.load32_splat(list), steps))) == 15) {
+      x = getFour(xs, a);
+      y = getFour(ys, a);
+      parents = getFour(parentColumn, a);
+      bytes = load<i32>(flags + a);
+    } else {
+      const b = getInt(list, 1);
+      const c = getInt(list, 2);
+      const d = getInt(list, 3);
+      x = gather(xs, a, b, c, d);
+      y = gather(ys, a, b, c, d);
+      parents = gather(parentColumn, a, b, c, d);
+      bytes =
+        getByte(flags, a) |
+        (getByte(flags, b) << 8) |
+        (getByte(flags, c) << 16) |
+        (getByte(flags, d) << 24);
+    }
+    if (i32x4.bitmask(i32x4.eq(parents, wanted)) != 15) break;
+    if ((bytes & tellings) != kinds) break;
+    if (blends) {
+      x = blended(x, previous.x, list);
+      y = blended(y, previous.y, list);
+    }
+    if (wide) {
+      let z = gather(column.z, a, getInt(list, 1), getInt(list, 2), getInt(list, 3));
+      if (blends) z = blended(z, previous.z, list);
       const worldX = rowTimes(matrix, x, y, z);
       const worldY = rowTimes(matrix + 4, x, y, z);
       const worldZ = rowTimes(matrix + 8, x, y, z);
@@ -80,8 +106,8 @@ function writeSiblings(list: usize, end: usize, parent: i32, out: usize): usize 
       v128.store(out, v128.shuffle<f32>(high, worldZ, 6, 2, 3, 7), 32);
       out += 48;
     } else {
-      const worldX = add(dot(getSplat(matrix, 0), x, getSplat(matrix, 2), y), getSplat(matrix, 4));
-      const worldY = add(dot(getSplat(matrix, 1), x, getSplat(matrix, 3), y), getSplat(matrix, 5));
+      const worldX = add(dot(xToX, x, yToX, y), originX);
+      const worldY = add(dot(xToY, x, yToY, y), originY);
       v128.store(out, zipLow(worldX, worldY));
       v128.store(out, zipHigh(worldX, worldY), 16);
       out += 32;

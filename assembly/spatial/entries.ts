@@ -1,38 +1,45 @@
-// The entries of an index: four arrays, `stride` bytes apart. They hold the nodes, their generations,
-// their radii, and then their positions, as two floats each or three. Node −1 pads them to whole vectors.
+// The entries of an index: arrays of their nodes, generations and radii, and then of their positions.
 
-import { getFloat, getInt, hasFlag, setFloat, setInt } from "../abi/access";
+import { getByte, getFloat, getInt, held, setFloat, setInt } from "../abi/access";
 import { ALIVE } from "../abi/constants";
 import { column, shared } from "../abi/layout";
 
 /**
- * Adds the live nodes of a list to the `kept` entries, without positions, and returns how many there
- * are then. A repeat keeps its largest radius. `work` holds each node's place from call to call.
+ * Adds the live nodes of a list, which is not empty, to the `kept` entries, and returns how many there
+ * are then. `given` has their radii, or is 0. A repeat keeps its largest radius.
+ * `work` holds each node's place from call to call.
  */
 export function addEntries(
-  entries: usize,
-  stride: usize,
+  nodes: usize,
+  generations: usize,
+  radii: usize,
   kept: i32,
   list: usize,
   count: i32,
-  radii: usize,
+  given: usize,
 ): i32 {
-  const keptRadii = entries + 2 * stride;
-  for (let i = 0; i < count; i++) {
-    const node = getInt(list, i);
-    if (!hasFlag(node, ALIVE)) continue;
-    const radius = getFloat(radii, i);
+  const flags = held(column.flags);
+  const generation = held(column.generation);
+  const places = held(shared.work);
+  const end = list + (count << 2);
+  let entry = list;
+  do {
+    const node = load<i32>(entry);
+    if (!(getByte(flags, node) & ALIVE)) continue;
     // `work` is never cleared: a place counts only if the entry there agrees.
-    const place = getInt(shared.work, node);
-    if (<u32>place < <u32>kept && getInt(entries, place) == node) {
-      setFloat(keptRadii, place, max(radius, getFloat(keptRadii, place)));
-      continue;
+    const place = getInt(places, node);
+    if (<u32>place < <u32>kept) {
+      if (getInt(nodes, place) == node) {
+        if (given)
+          setFloat(radii, place, max(load<f32>(given + entry - list), getFloat(radii, place)));
+        continue;
+      }
     }
-    setInt(shared.work, node, kept);
-    setInt(entries, kept, node);
-    setInt(entries + stride, kept, getInt(column.generation, node));
-    setFloat(keptRadii, kept++, radius);
-  }
-  for (let pad = kept; pad & 3; pad++) setInt(entries, pad, -1);
+    setInt(places, node, kept);
+    setInt(nodes, kept, node);
+    setInt(generations, kept, getInt(generation, node));
+    if (given) setFloat(radii, kept, load<f32>(given + entry - list));
+    kept++;
+  } while ((entry += 4) < end);
   return kept;
 }

@@ -1,54 +1,68 @@
-// A grid without bounds, for finding many overlaps at once. It fills `shared.bulk` for one call.
+// A grid without bounds, for many queries at once. It fills `shared.bulk` for one call.
 //
+// A coordinate is rounded to a whole number of steps, which wraps around, and a cell is 512 steps wide.
 // The cell (x, y, z) is in bucket (x + side·y + side²·z) modulo the number of buckets. So the cells of
 // a row are neighbours in the table, far outliers cost nothing, and the cells of a box that is at most
 // `side` across never share a bucket.
+//
+// Throughout, a store whose address comes from a slow load has a loop to itself. Where speculative store
+// bypass is off, as on many servers, every later load would wait for it.
 
-import { gather, getFour, getInt, setFour } from "../abi/access";
-import { ALIVE, LIST_WINDOW } from "../abi/constants";
-import { column, is3d, shared } from "../abi/layout";
-import { add, mul, sub, zero } from "../math/lanes";
+import { gather } from "../abi/access";
+import { GRID_ENTRIES } from "../abi/constants";
+import { is3d, shared } from "../abi/layout";
+import { add, highHalves, sub, zero } from "../math/lanes";
 
-/** A place among the sorted entries is kept shifted by this, which leaves room for a query's number. */
+export const CELL_BITS = 9;
+export const CELL = 1 << CELL_BITS;
+/** A candidate is the number of an entry, shifted by this, plus the number of its query. */
 export const QUERY_BITS = 8;
-export const PLACE = 1 << QUERY_BITS;
-/** Cells are counted up to here, and what lies beyond shares the outermost. */
-const LAST_CELL: f32 = 0x400000;
+export const BATCH = 1 << QUERY_BITS;
 
 /** The start of the bulk area. The addresses ascend. */
 @unmanaged
 export class Grid {
-  /** How many entries there are, padded to whole vectors. */
+  /** Adding this to a float64 leaves a whole number in its low bits, and the origin in mid-table. */
+  whole: f64;
+  /** Steps in a unit of the world. */
+  scale: f32;
+  /** No sorted entry has a larger radius. */
+  widest: f32;
+  /** How many entries there are. */
   count: i32;
   /** A power of two. */
   buckets: i32;
   side: i32;
-  /** 1 over the size of a cell. */
-  scale: f32;
-  /** No entry has a larger radius. */
-  widest: f32;
+  /** The arrays of the entries, after their nodes at GRID_ENTRIES. `radii` is 0 if all are the widest. */
+  points: usize;
+  radii: usize;
+  /** By bucket, the low 16 bits of each entry's steps along x and y. A place is an address in here. */
+  sorted: usize;
+  /** From a place to its entry, as a candidate. In 3D, its steps along z are as far on again. */
+  stride: usize;
+  /** The place of each bucket's first entry. Then come four for what is left out, and empty ones. */
+  table: usize;
+  /** Working space for the sort, and then the candidates. */
+  rest: usize;
+
+  // The state of pairs.ts.
   /** Only listed nodes count whose radius is above the first, and up to the second. */
   least: f32;
   most: f32;
-  /** See pairs.ts. */
-  credit: f64;
-  /** The z and the radius of each sorted entry. In 2D the node stands for z. */
-  details: usize;
-  /** In 3D, the node of each. */
-  nodes: usize;
-  /** The place of each bucket's first entry. One more bucket takes the entries that are left out. */
-  table: usize;
-  /** The given entries (20 bytes each in 2D), until they are sorted. Then pairs.ts works here. */
-  rest: usize;
-  blocksEnd: usize;
+  /** The square of the two radii of every pair, or NaN if they differ. */
+  squaredReach: f64;
+  /** The steps of work that are left. */
+  credit: i32;
+  /** Where in the window the batch starts, and how many of its planes of cells have been begun. */
+  first: i32;
+  planes: i32;
+  /** What still waits: queries of two kinds, candidates from `undecided` on, and pairs. */
+  irregulars: i32;
+  chosen: i32;
+  undecided: usize;
+  candidatesEnd: usize;
+  pairs: i32;
 }
-
-// From the grid to its parts of a fixed size: for a batch of queries, and for a window of the list.
-export const QUERIES = 64;
-export const RADII = QUERIES + 6 * 4 * PLACE;
-export const POINTS = RADII + 4 * LIST_WINDOW;
-/** The x and y of each entry, by bucket. */
-export const SORTED = POINTS + 12 * LIST_WINDOW;
 
 
 @inline
@@ -58,134 +72,192 @@ export function theGrid(): Grid {
 
 /** One coordinate of four packed positions. */
 @inline
-export function coordinates(points: usize, axis: i32): v128 {
-  if (is3d) return gather(points + 4 * axis, 0, 3, 6, 9);
-  if (axis == 2) return zero();
+export function coordinates(points: usize, axis: i32, wide: bool): v128 {
+  if (wide) return gather(points + 4 * axis, 0, 3, 6, 9);
   const low = v128.load(points);
   const high = v128.load(points, 16);
   return axis ? v128.shuffle<f32>(low, high, 1, 3, 5, 7) : v128.shuffle<f32>(low, high, 0, 2, 4, 6);
 }
 
-/** The lanes whose position is finite, and whose radius is above `least` and up to `most`. */
+/**
+ * Each lane in steps, wrong by at most 0.625. Beyond 2⁵¹ steps the result means nothing, but there only
+ * equal floats are near each other.
+ */
 @inline
-export function inBand(x: v128, y: v128, z: v128, radii: v128, least: f32, most: f32): v128 {
-  const spoilt = add(add(sub(x, x), sub(y, y)), add(sub(z, z), radii));
-  return v128.and(f32x4.gt(spoilt, f32x4.splat(least)), f32x4.le(radii, f32x4.splat(most)));
+export function stepsOf(lanes: v128, scale: v128, whole: v128): v128 {
+  const low = f64x2.mul(f64x2.promote_low_f32x4(lanes), scale);
+  const high = f64x2.mul(f64x2.promote_low_f32x4(highHalves(lanes, lanes)), scale);
+  return v128.shuffle<i32>(f64x2.add(low, whole), f64x2.add(high, whole), 0, 2, 4, 6);
 }
 
-/** The cell of each lane, plus a constant: adding 1.5·2²³ leaves a whole number in the low bits. */
+/** The low halves of two sets of lanes, side by side. */
 @inline
-export function cellsOf(lanes: v128, scale: v128): v128 {
-  const cells = f32x4.pmax(mul(lanes, scale), f32x4.splat(-LAST_CELL));
-  return add(f32x4.pmin(cells, f32x4.splat(LAST_CELL)), f32x4.splat(3 * LAST_CELL));
+export function packSteps(x: v128, y: v128): v128 {
+  return v128.shuffle<i16>(x, i32x4.shl(y, 16), 0, 9, 2, 11, 4, 13, 6, 15);
+}
+
+/** The lanes where `zeros` is a number, and the radius is above `least` and up to `most`. */
+@inline
+export function inBand(zeros: v128, radii: v128, least: v128, most: v128): v128 {
+  return v128.and(f32x4.gt(add(zeros, radii), least), f32x4.le(radii, most));
 }
 
 
 @inline
-export function bucketsOf(x: v128, y: v128, z: v128, side: v128, mask: v128): v128 {
-  return v128.and(i32x4.add(x, i32x4.mul(side, i32x4.add(y, i32x4.mul(side, z)))), mask);
+export function cellsOf(steps: v128): v128 {
+  return i32x4.shr_u(steps, CELL_BITS);
 }
 
-/** Lays out a grid with cells of this size, and returns where its `count` entries, one or more, are to be put. */
-export function planGrid(count: i32, size: f32, least: f32, most: f32, credit: f64): usize {
+/** The first of the empty buckets, which are as many as a query of two cells each way reads. */
+@inline
+export function emptyBucket(): i32 {
+  return theGrid().buckets + 4;
+}
+
+/** How many buckets such a query's last row is beyond its first. */
+@inline
+export function lastRow(): i32 {
+  return theGrid().side * (is3d ? theGrid().side + 1 : 1);
+}
+
+/** Writes at `rest` the address of each entry's bucket, and `stride` and twice that on, its steps. */
+function findHomes(least: f32): void {
   const grid = theGrid();
-  const buckets = max(1024, 1 << (32 - clz(count + (count >> 1))));
-  let side = 3;
-  while (side * side * (is3d ? side : 1) <= buckets) side += 2;
-  grid.count = count = (count + 3) & ~3;
-  grid.buckets = buckets;
-  grid.side = side - 2;
-  grid.scale = 1 / min<f32>(max<f32>(size, 1e-37), 1e37);
-  grid.least = least;
-  grid.most = most;
-  grid.credit = credit;
-  grid.details = shared.bulk + SORTED + 8 * (count + 4);
-  grid.nodes = grid.details + 8 * (count + 4);
-  grid.table = grid.nodes + (is3d ? 4 * count : 0);
-  return (grid.rest = grid.table + 4 * (buckets + 4));
-}
-
-/** Replaces the generation of each entry with the address of its bucket. */
-function findHomes(stride: usize, least: f32, most: f32): void {
-  const grid = theGrid();
-  const scale = f32x4.splat(grid.scale);
+  const wide = is3d;
+  const scale = f64x2.splat(grid.scale);
+  const whole = f64x2.splat(grid.whole);
   const side = i32x4.splat(grid.side);
   const mask = i32x4.splat(grid.buckets - 1);
-  const leftOut = i32x4.splat(grid.buckets);
+  const leftOut = i32x4.add(i32x4.splat(grid.buckets), i32x4(0, 1, 2, 3));
   const table = i32x4.splat(<i32>grid.table);
-  let points = grid.rest + 3 * stride;
+  const lows = f32x4.splat(least);
+  const widest = f32x4.splat(grid.widest);
+  const stride = grid.stride;
+  let points = grid.points;
+  let radii = grid.radii;
   let at = grid.rest;
   const end = at + 4 * grid.count;
   do {
-    const x = coordinates(points, 0);
-    const y = coordinates(points, 1);
-    const z = coordinates(points, 2);
-    points += is3d ? 48 : 32;
-    const a = getInt(at, 0);
-    const b = getInt(at, 1);
-    const c = getInt(at, 2);
-    const d = getInt(at, 3);
-    const flags = column.flags;
-    let bytes = v128.load8_lane(flags + b, v128.load8_splat(flags + a), 4);
-    bytes = v128.load8_lane(flags + d, v128.load8_lane(flags + c, bytes, 8), 12);
-    const lives = v128.and(
-      i32x4.shr_s(i32x4.shl(bytes, clz(ALIVE)), 31),
-      i32x4.eq(gather(column.generation, a, b, c, d), v128.load(at + stride)),
-    );
-    const isKept = v128.and(lives, inBand(x, y, z, v128.load(at + 2 * stride), least, most));
-    const homes = bucketsOf(cellsOf(x, scale), cellsOf(y, scale), cellsOf(z, scale), side, mask);
-    v128.store(at + stride, i32x4.add(table, i32x4.shl(v128.bitselect(homes, leftOut, isKept), 2)));
+    let x = coordinates(points, 0, wide);
+    let y = coordinates(points, 1, wide);
+    let zeros = add(sub(x, x), sub(y, y));
+    x = stepsOf(x, scale, whole);
+    y = stepsOf(y, scale, whole);
+    v128.store(at + stride, packSteps(x, y));
+    y = cellsOf(y);
+    if (wide) {
+      let z = coordinates(points, 2, true);
+      zeros = add(zeros, sub(z, z));
+      z = stepsOf(z, scale, whole);
+      v128.store(at + 2 * stride, packSteps(z, zero()));
+      y = i32x4.add(y, i32x4.mul(side, cellsOf(z)));
+      points += 16;
+    }
+    points += 32;
+    let sizes = widest;
+    if (radii) sizes = v128.load((radii += 16) - 16);
+    const homes = v128.and(i32x4.add(cellsOf(x), i32x4.mul(side, y)), mask);
+    const isKept = inBand(zeros, sizes, lows, widest);
+    v128.store(at, i32x4.add(table, i32x4.shl(v128.bitselect(homes, leftOut, isKept), 2)));
   } while ((at += 16) < end);
 }
 
-/** Leaves in the table where each bucket ends. */
-function countHomes(homes: usize): void {
+
+@inline
+function countHome(home: usize): void {
+  store<i32>(home, load<i32>(home) + 4);
+}
+
+
+@inline
+function takePlace(at: usize): void {
+  const home = load<usize>(at);
+  const place = load<i32>(home) - 4;
+  store<i32>(home, place);
+  store<i32>(at, place);
+}
+
+/** Replaces each of the homes with a place, and fills the table. */
+function findPlaces(homes: usize, end: usize): void {
   const grid = theGrid();
   const table = grid.table;
-  const length = grid.buckets + 4;
-  memory.fill(table, 0, 4 * length);
-  for (let at = homes, end = at + 4 * grid.count; at < end; at += 4) {
-    const home = load<usize>(at);
-    store<i32>(home, load<i32>(home) + PLACE);
-  }
-  let total = zero();
-  let bucket = 0;
+  memory.fill(table, 0, homes - table);
+  let at = homes;
   do {
-    let sums = getFour(table, bucket);
+    countHome(load<usize>(at));
+    countHome(load<usize>(at, 4));
+    countHome(load<usize>(at, 8));
+    countHome(load<usize>(at, 12));
+  } while ((at += 16) < end);
+  let total = i32x4.splat(<i32>grid.sorted);
+  at = table;
+  do {
+    let sums = v128.load(at);
     sums = i32x4.add(sums, i64x2.shl(sums, 32));
-    sums = i32x4.add(sums, v128.shuffle<i32>(sums, zero(), 4, 4, 1, 1));
-    setFour(table, bucket, i32x4.add(sums, total));
+    const lowPair = v128.shuffle<i32>(sums, sums, 1, 1, 1, 1);
+    sums = i32x4.add(sums, v128.shuffle<i32>(zero(), lowPair, 2, 3, 4, 5));
+    v128.store(at, i32x4.add(sums, total));
     total = i32x4.add(total, v128.shuffle<i32>(sums, sums, 3, 3, 3, 3));
-  } while ((bucket += 4) < length);
+  } while ((at += 16) < homes);
+  at = homes;
+  do {
+    takePlace(at);
+    takePlace(at + 4);
+    takePlace(at + 8);
+    takePlace(at + 12);
+  } while ((at += 16) < end);
+}
+
+/** Scatters the steps, and the entries' numbers, to their places. */
+function moveEntries(places: usize, end: usize, stride: usize): void {
+  let entry = 0;
+  let at = places;
+  do {
+    const a = load<usize>(at);
+    const b = load<usize>(at, 4);
+    const steps = at + stride;
+    store<i32>(a, load<i32>(steps));
+    store<i32>(b, load<i32>(steps, 4));
+    store<i32>(a + stride, entry);
+    store<i32>(b + stride, entry + BATCH);
+    entry += 2 * BATCH;
+  } while ((at += 8) < end);
+  if (!is3d) return;
+  for (at = places; at < end; at += 4)
+    store<i32>(load<usize>(at) + 2 * stride, load<i32>(at + 2 * stride));
 }
 
 /**
- * Sorts the entries (see entries.ts) into the grid: those that still live, have a finite position, and
- * have a radius above `least` and up to `most`.
+ * Sorts into cells of `size` those of the `count` entries at GRID_ENTRIES whose position is finite, and
+ * whose radius is above `least` and up to `most`. They are about `members`. `count` is a multiple of four.
  */
-export function fillGrid(stride: usize, least: f32, most: f32): void {
+export function fillGrid(
+  count: i32,
+  hasRadii: bool,
+  members: i32,
+  size: f32,
+  least: f32,
+  most: f32,
+): void {
   const grid = theGrid();
-  const entries = grid.rest;
-  const sorted = shared.bulk + SORTED;
+  const axes = is3d ? 3 : 2;
+  const buckets = max(1024, 1 << (32 - clz(members + (members >> 1))));
+  let side = 3;
+  while (side * side * (is3d ? side : 1) <= buckets) side += 2;
+  grid.scale = <f32>CELL / min<f32>(max<f32>(size, 1e-35), 1e37);
   grid.widest = most;
-  findHomes(stride, least, most);
-  countHomes(entries + stride);
-  const details = grid.details;
-  const pointBytes = is3d ? 12 : 8;
-  let point = entries + 3 * stride + pointBytes * grid.count;
-  let at = entries + 4 * grid.count;
-  do {
-    at -= 4;
-    point -= pointBytes;
-    const home = load<usize>(at + stride);
-    const place = load<i32>(home) - PLACE;
-    const offset = place >> (QUERY_BITS - 3);
-    store<i32>(home, place);
-    store<u64>(sorted + offset, load<u64>(point));
-    store<i32>(details + offset, load<i32>(at));
-    store<i32>(details + offset, load<i32>(at + 2 * stride), 4);
-    if (!is3d) continue;
-    store<i32>(details + offset, load<i32>(point, 8));
-    store<i32>(grid.nodes + (offset >> 1), load<i32>(at));
-  } while (at > entries);
+  grid.count = count;
+  grid.buckets = buckets;
+  grid.side = side - 2;
+  grid.whole = 0x18000000000000 + <f64>((side >> 1) << CELL_BITS);
+  grid.points = shared.bulk + GRID_ENTRIES + 4 * count;
+  const radii = grid.points + 4 * axes * count;
+  grid.radii = hasRadii ? radii : 0;
+  grid.sorted = radii + 4 * count;
+  grid.stride = 4 * count + 16;
+  grid.table = grid.sorted + grid.stride * axes;
+  grid.rest = grid.table + 4 * ((emptyBucket() + lastRow() + 7) & ~3);
+  findHomes(least);
+  findPlaces(grid.rest, grid.rest + 4 * count);
+  moveEntries(grid.rest, grid.rest + 4 * count, grid.stride);
 }

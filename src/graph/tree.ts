@@ -81,6 +81,7 @@ function destroyListed(store: Store, count: number): void {
   for (let i = 0; i < freed; i++) if (generation[work[i]] !== RETIRED) slots.release(work[i]);
   for (let i = 0; i < freed && objects.count > 0; i++) objects.kill(work[i]);
   store.liveCount -= freed;
+  store.purges++;
 }
 
 export function destroyRange(store: Store, call: string, start: number, count: number): void {

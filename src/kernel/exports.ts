@@ -140,17 +140,25 @@ export interface Kernel {
 
   // spatial/
   addEntries(
-    entries: Address,
-    stride: number,
+    nodes: Address,
+    generations: Address,
+    radii: Address,
     kept: number,
     list: Address,
     count: number,
-    radii: Address,
+    given: Address,
   ): number;
-  planGrid(count: number, size: number, least: number, most: number, credit: number): Address;
-  fillGrid(stride: number, least: number, most: number): void;
-  windowRadii(): Address;
-  findPairs(list: Address, start: number, count: number): number;
+  fillGrid(
+    count: number,
+    hasRadii: boolean,
+    members: number,
+    size: number,
+    least: number,
+    most: number,
+  ): void;
+  beginPairs(hasRadii: boolean, least: number, most: number, credit: number): void;
+  findPairs(list: Address, count: number): Bool;
+  findNearest(list: Address, count: number): void;
 
   // snapshot/
   isUniform(start: Address, byteLength: number, valueBytes: number): Bool;

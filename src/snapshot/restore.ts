@@ -49,6 +49,7 @@ function restoreSlots(store: Store, { sections, slotCount, live }: Snapshot, end
   fill(store, generation, 0, slotCount, end);
 
   store.slots.reset(slotCount);
+  store.purges++;
   for (let slot = store.liveCount < slotCount ? 1 : slotCount; slot < slotCount; slot++) {
     if (live[slot] === 0 && generation[slot] !== RETIRED) store.slots.release(slot);
   }

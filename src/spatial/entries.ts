@@ -1,26 +1,35 @@
 // What `build` keeps. It outlives calls, so it is outside the kernel's memory.
 
-import { ALIVE, LIST_WINDOW } from "../../assembly/abi/constants.js";
+import { ALIVE, GRID_ENTRIES, GRID_RADII, LIST_WINDOW } from "../../assembly/abi/constants.js";
 import { LeadingView } from "../store/result.js";
 import type { Store } from "../store/store.js";
 import { allocateValues } from "../store/user-columns.js";
 import type { Circles } from "./lists.js";
 
-/** The arrays of assembly/spatial/entries.ts, in one buffer. */
+/** Four arrays in one buffer: the nodes, their positions, their radii unless all have one, and their generations. */
 export class Entries {
   count = 0;
-  /** From one array to the next, in words. */
-  stride = 0;
+  /** The length of the arrays, a multiple of four. Beyond `count` the positions are NaN. */
+  room = 0;
+  /** Where those arrays start, in words. The positions start at `room`. */
+  radii = 0;
+  generations = 0;
   /** The radius of all, if they were given one. */
   radius: number | undefined = 0;
   words = new Int32Array(0);
   floats = new Float32Array(0);
+  /** The store's count of them, at the build. */
+  #purges = 0;
   readonly #used = new LeadingView<Float32Array>();
 
   take(store: Store, circles: Circles): void {
     const { kernel, shared } = store;
-    const stride = (Math.min(circles.list.length, store.slots.count) + 3) & ~3;
-    const length = stride * (store.is3d ? 6 : 5);
+    const { values, constant } = circles.radii;
+    const axes = store.is3d ? 3 : 2;
+    const room = (Math.min(circles.list.length, store.slots.count) + 3) & ~3;
+    const radii = room + axes * room;
+    const generations = values ? radii + room : radii;
+    const length = generations + room;
     if (this.words.length < length) {
       this.words = allocateValues<Int32Array<ArrayBuffer>>(
         "build",
@@ -29,29 +38,49 @@ export class Entries {
       );
       this.floats = new Float32Array(this.words.buffer);
     }
-    const start = shared.bulk.byteOffset;
-    // The positions come last, so the given radii can wait in their place.
-    const points = start + 12 * stride;
+    const start = shared.bulk.byteOffset + GRID_ENTRIES;
+    const given = values ? shared.bulk.byteOffset + GRID_RADII : 0;
     let count = 0;
     for (let first = 0; first < circles.list.length; first += LIST_WINDOW) {
-      const list = circles.upload(store, first, points);
-      count = kernel.addEntries(start, 4 * stride, count, list, circles.countFrom(first), points);
+      const list = circles.upload(store, first);
+      const added = circles.countFrom(first);
+      count = kernel.addEntries(
+        start,
+        start + 4 * generations,
+        start + 4 * radii,
+        count,
+        list,
+        added,
+        given,
+      );
     }
-    kernel.worldPositions(start, count, points);
+    kernel.worldPositions(start, count, start + 4 * room);
     this.floats.set(store.floats.subarray(start / 4, start / 4 + length));
+    this.floats.fill(NaN, room + axes * count, radii);
     this.count = count;
-    this.stride = stride;
-    this.radius = circles.radii.values ? undefined : circles.radii.constant;
+    this.room = room;
+    this.radii = radii;
+    this.generations = generations;
+    this.radius = values ? undefined : constant;
+    this.#purges = store.purges;
   }
 
-  upload(store: Store, address: number): void {
-    store.floats.set(this.#used.of(this.floats, this.stride * (store.is3d ? 6 : 5)), address / 4);
+  /** Puts the entries where the kernel's grid takes them. Those that no longer live lose their position. */
+  upload(store: Store): void {
+    const { floats } = store;
+    const start = (store.shared.bulk.byteOffset + GRID_ENTRIES) / 4;
+    floats.set(this.#used.of(this.floats, this.generations), start);
+    if (store.purges === this.#purges) return;
+    const axes = store.is3d ? 3 : 2;
+    for (let entry = 0, at = start + this.room; entry < this.count; entry++, at += axes)
+      if (!this.lives(store, entry)) floats[at] = NaN;
   }
 
   /** Whether the entry's slot still holds the node that it was made for. */
-  lives({ columns }: Store, entry: number): boolean {
+  lives({ columns, purges }: Store, entry: number): boolean {
+    if (purges === this.#purges) return true;
     const node = this.words[entry];
-    const generation = this.words[this.stride + entry];
+    const generation = this.words[this.generations + entry];
     return (columns.flags[node] & ALIVE) !== 0 && columns.generation[node] === generation;
   }
 }

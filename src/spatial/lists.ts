@@ -1,6 +1,6 @@
 // A list with a length for each entry, as the kernel takes it.
 
-import { LIST_WINDOW } from "../../assembly/abi/constants.js";
+import { GRID_POINTS, GRID_RADII, LIST_WINDOW } from "../../assembly/abi/constants.js";
 import { checkLength, refuse } from "../checks.js";
 import { type CheckedList, EntryValues, listRoom, readList } from "../store/lists.js";
 import type { Store } from "../store/store.js";
@@ -41,17 +41,28 @@ export class Circles {
     return Math.min(LIST_WINDOW, this.list.length - start);
   }
 
-  /** Puts the radii of that window at an address, which keeps them for the next. Returns where its nodes are. */
-  upload(store: Store, start: number, address: number): number {
+  /** Puts the radii of that window at GRID_RADII, which keeps them for the next. Returns where its nodes are. */
+  upload(store: Store, start: number): number {
     const { floats, shared } = store;
     const { list } = this;
     const { values, constant } = this.radii;
     const count = this.countFrom(start);
-    const at = address / 4;
+    const at = (shared.bulk.byteOffset + GRID_RADII) / 4;
     if (values) for (let i = 0; i < count; i++) floats[at + i] = values[start + i];
     else if (start === 0) floats.fill(constant, at, at + count);
     if (list.length <= listRoom(store)) return shared.list.byteOffset + 4 * start;
     for (let i = 0; i < count; i++) shared.list[i] = list[start + i];
     return shared.list.byteOffset;
+  }
+
+  /** The same, and puts the positions at GRID_POINTS. That of a skipped entry is NaN. */
+  locate(store: Store, start: number): number {
+    const list = this.upload(store, start);
+    store.kernel.worldPositions(
+      list,
+      this.countFrom(start),
+      store.shared.bulk.byteOffset + GRID_POINTS,
+    );
+    return list;
   }
 }

@@ -1,5 +1,6 @@
 // The result of `overlaps`, as it grows.
 
+import { PAIR_BATCH } from "../../assembly/abi/constants.js";
 import { SceneError } from "../errors.js";
 import { LeadingView } from "../store/result.js";
 import type { Store } from "../store/store.js";
@@ -11,24 +12,24 @@ const MAX_PAIRS = 16_000_000;
 /** A growing array of indices. */
 class Side {
   values = new Uint32Array(0);
-  /** The same bits, since the kernel's memory is read as floats. */
-  floats = new Float32Array(0);
   readonly view = new LeadingView<Uint32Array>();
+  #half: Uint32Array | undefined;
 
   resize(length: number, kept: number): void {
     const values = allocateValues<Uint32Array<ArrayBuffer>>("overlaps", Uint32Array, length);
     values.set(this.values.subarray(0, kept));
     this.values = values;
-    this.floats = new Float32Array(values.buffer);
   }
 
-  /** Goes through `shared.chunk`, because a view of just the right length would be garbage. */
-  download({ floats, shared: { chunk } }: Store, address: number, count: number, at: number): void {
-    for (let done = 0; done < count; done += chunk.length) {
-      const from = address / 4 + done;
-      floats.copyWithin(chunk.byteOffset / 4, from, from + Math.min(chunk.length, count - done));
-      this.floats.set(chunk, at + done);
-    }
+  /** Copies a whole half of `shared.chunk`, because a view of just the right length would be garbage. */
+  download({ shared: { chunk } }: Store, half: number, at: number): void {
+    if (this.#half?.buffer !== chunk.buffer)
+      this.#half = new Uint32Array(
+        chunk.buffer,
+        chunk.byteOffset + 4 * PAIR_BATCH * half,
+        PAIR_BATCH,
+      );
+    this.values.set(this.#half, at);
   }
 }
 
@@ -48,16 +49,16 @@ export class Pairs {
     return buffer === this.#nodes.values.buffer || buffer === this.#hits.values.buffer;
   }
 
-  /** Adds pairs from two arrays in the kernel's memory. */
-  download(store: Store, nodes: number, hits: number, count: number): void {
-    const at = this.#extend(store, count);
-    this.#nodes.download(store, nodes, count, at);
-    this.#hits.download(store, hits, count, at);
+  /** Adds the pairs that the kernel has collected. */
+  download(store: Store, count: number): void {
+    const at = this.#extend(count);
+    this.#nodes.download(store, 0, at);
+    this.#hits.download(store, 1, at);
   }
 
   /** Adds the pairs of one node. */
-  add(store: Store, node: number, hits: Uint32Array, count: number): void {
-    const at = this.#extend(store, count);
+  add(node: number, hits: Uint32Array, count: number): void {
+    const at = this.#extend(count);
     for (let i = 0; i < count; i++) {
       this.#nodes.values[at + i] = node;
       this.#hits.values[at + i] = hits[i];
@@ -72,8 +73,8 @@ export class Pairs {
     return result;
   }
 
-  /** Makes room for more pairs and a chunk beyond them, and returns where they go. */
-  #extend(store: Store, added: number): number {
+  /** Makes room for more pairs and a batch beyond them, and returns where they go. */
+  #extend(added: number): number {
     const at = this.count;
     const count = at + added;
     if (count > MAX_PAIRS) {
@@ -82,9 +83,8 @@ export class Pairs {
         `overlaps: there are more than ${MAX_PAIRS} pairs; use smaller radii, or a shorter list`,
       );
     }
-    const slack = store.shared.chunk.length;
-    if (count + slack > this.#hits.values.length) {
-      const length = Math.min(2 * count, MAX_PAIRS) + slack;
+    if (count + PAIR_BATCH > this.#hits.values.length) {
+      const length = Math.min(2 * count, MAX_PAIRS) + PAIR_BATCH;
       this.#nodes.resize(length, at);
       this.#hits.resize(length, at);
     }

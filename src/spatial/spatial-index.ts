@@ -1,6 +1,6 @@
 // The public class, which checks and hands on.
 
-import { LIST_WINDOW } from "../../assembly/abi/constants.js";
+import { GRID_POINTS, LIST_WINDOW, UNANSWERED } from "../../assembly/abi/constants.js";
 import { checkLength, readFlatPoint, readPoint, refuse } from "../checks.js";
 import { type AnyScene, storeOfScene } from "../scene/core.js";
 import { Result } from "../store/result.js";
@@ -21,22 +21,27 @@ export interface SpatialHit {
 
 /** A list this short is not worth a grid. */
 const SHORT_LIST = 4;
+/** A search of the tree costs about as much as sorting this many entries into a grid. */
+const GRID_SHARE = 128;
 
 /** Finds circles, or spheres in 3D, among nodes that all move. Radii are in world units, and touching counts. */
 export class SpatialIndex {
   readonly #store: Store;
   readonly #entries = new Entries();
-  readonly #grid = new Grid();
+  readonly #grid: Grid;
   readonly #search: Search;
   readonly #within = new Result<Uint32Array>(Uint32Array);
   readonly #nearest = new Result<Int32Array>(Int32Array);
   readonly #point = { x: 0, y: 0, z: 0 };
   #pairs = new Pairs();
   #spare: Circles | undefined;
+  /** The start of the window of the list that the tree's searches have located. */
+  #window = -1;
 
   /** It is empty until `build`. */
   constructor(scene: AnyScene) {
     this.#store = storeOfScene("new SpatialIndex", scene);
+    this.#grid = new Grid(this.#store, this.#entries);
     this.#search = new Search(this.#store, this.#entries);
   }
 
@@ -68,7 +73,6 @@ export class SpatialIndex {
    * the nodes plus the pairs. The same object serves every call, and its arrays last until the next.
    */
   overlaps(list: List, radius: PerEntry = 0): Overlaps {
-    const store = this.#store;
     const search = this.#search;
     const circles = this.#begin("overlaps", list, "radius", radius);
     if (this.#pairs.holds(circles.list) || this.#pairs.holds(circles.radii.values))
@@ -76,12 +80,13 @@ export class SpatialIndex {
     const pairs = this.#pairs;
     pairs.count = 0;
     const suitsGrid = circles.list.length > SHORT_LIST && this.#entries.count > 0;
-    if (!suitsGrid || !this.#grid.findPairs(store, this.#entries, circles, pairs)) {
+    if (!suitsGrid || !this.#grid.findPairs(circles, pairs)) {
       pairs.count = 0;
-      this.#aimAtEach(circles, (node) => {
+      for (let i = 0; i < circles.list.length; i++) {
+        const node = this.#aimAtListed(circles, i);
         const count = search.run("overlaps", WITHIN, node);
-        pairs.add(store, node, search.found, count);
-      });
+        pairs.add(node, search.found, count);
+      }
     }
     this.#end(circles);
     return pairs.finish();
@@ -91,9 +96,13 @@ export class SpatialIndex {
   nearestEach(list: List, maxDistance: PerEntry = Infinity, out?: Int32Array): Int32Array {
     const circles = this.#begin("nearestEach", list, "maxDistance", maxDistance);
     const found = this.#nearest.take("nearestEach", circles.list.length, out);
-    this.#aimAtEach(circles, (node, position) => {
-      found[position] = this.#search.run("nearestEach", NEAREST, node);
-    });
+    const { count } = this.#entries;
+    if (count > 0 && found.length * GRID_SHARE > count) this.#grid.findNearest(circles, found);
+    else found.fill(UNANSWERED);
+    for (let i = 0; i < found.length; i++) {
+      if (found[i] === UNANSWERED)
+        found[i] = this.#search.run("nearestEach", NEAREST, this.#aimAtListed(circles, i));
+    }
     this.#end(circles);
     return found;
   }
@@ -136,31 +145,29 @@ export class SpatialIndex {
     circle[3] = radius;
   }
 
-  /** Puts the search's circle on each entry of a list in turn. A skipped entry's centre is NaN. */
-  #aimAtEach(circles: Circles, visit: (node: number, position: number) => void): void {
+  /** Puts the search's circle on an entry of a list, and returns its node. A skipped one's centre is NaN. */
+  #aimAtListed(circles: Circles, position: number): number {
     const store = this.#store;
     const { floats, shared, is3d } = store;
     const { circle } = this.#search;
-    const radii = shared.bulk.byteOffset / 4;
-    for (let start = 0; start < circles.list.length; start += LIST_WINDOW) {
-      const count = circles.countFrom(start);
-      let at = radii + count;
-      store.kernel.worldPositions(circles.upload(store, start, 4 * radii), count, 4 * at);
-      for (let i = 0; i < count; i++) {
-        circle[0] = floats[at++];
-        circle[1] = floats[at++];
-        circle[2] = is3d ? floats[at++] : 0;
-        circle[3] = floats[radii + i];
-        visit(circles.list[start + i], start + i);
-      }
-    }
+    const offset = position % LIST_WINDOW;
+    if (this.#window !== position - offset)
+      circles.locate(store, (this.#window = position - offset));
+    const at = (shared.bulk.byteOffset + GRID_POINTS) / 4 + offset * (is3d ? 3 : 2);
+    circle[0] = floats[at];
+    circle[1] = floats[at + 1];
+    circle[2] = is3d ? floats[at + 2] : 0;
+    circle[3] = circles.radii.values ? circles.radii.values[position] : circles.radii.constant;
+    return circles.list[position];
   }
 
   #begin(call: string, list: List, name: "radius" | "maxDistance", lengths: unknown): Circles {
     // A getter that calls this index in its turn finds no spare, and so cannot overwrite this one.
     const circles = this.#spare ?? new Circles();
     this.#spare = undefined;
-    return circles.read(this.#store, call, list, name, lengths);
+    circles.read(this.#store, call, list, name, lengths);
+    this.#window = -1;
+    return circles;
   }
 
   #end(circles: Circles): void {

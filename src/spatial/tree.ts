@@ -22,7 +22,8 @@ export class Tree {
   #nodes = new Int32Array(0);
 
   /** Starts again, with the entries whose position is finite. */
-  plant(call: string, { count, stride, words, floats }: Entries, is3d: boolean): void {
+  plant(call: string, entries: Entries, is3d: boolean): void {
+    const { count, radii, radius, words, floats } = entries;
     if (this.order.length <= count) {
       const room = count + (count >> 2) + 1;
       const cellCount = 2 << (32 - Math.clz32(room / LEAF_SIZE));
@@ -33,11 +34,11 @@ export class Tree {
     }
     const { points, order } = this;
     let kept = 0;
-    for (let entry = 0, at = 3 * stride; entry < count; entry++) {
+    for (let entry = 0, at = entries.room; entry < count; entry++) {
       const x = (points[4 * kept] = floats[at++]);
       const y = (points[4 * kept + 1] = floats[at++]);
       const z = (points[4 * kept + 2] = is3d ? floats[at++] : 0);
-      points[4 * kept + 3] = floats[2 * stride + entry];
+      points[4 * kept + 3] = radius ?? floats[radii + entry];
       if (Number.isFinite(x + y + z)) order[kept++] = entry;
     }
     this.#nodes = words;

@@ -22,6 +22,15 @@ const LAYOUTS = {
   ],
   "coincident points": [(random) => pick(random, [0.1, 0.7, -5]), () => 0],
   "extreme values": [(random) => pick(random, EXTREMES), (r) => Math.abs(pick(r, EXTREMES))],
+  "touches that rounding would lose": [
+    (random) => 3000.25 + 0.75 * Math.floor(random() * 20),
+    (random) => pick(random, [1.875, 1.875 - 2 ** -22]),
+  ],
+  "a lattice as wide as the steps' period": [
+    (random) => Math.floor(random() * 6) * 64 * 2.005 * 8 + Math.floor(random() * 3),
+    () => 4,
+  ],
+  "rows longer than a batch of blocks": [(random) => 5 + random(), () => 0.3],
   "a tight crowd among wide circles": [
     (random, i) => random() * (i % 5 < 2 ? 1 : 1e5),
     (_, i) => (i % 5 < 2 ? 0.001 : 300),
@@ -56,6 +65,13 @@ const square = (value) => value * value;
 const squared = (a, b) => square(a.x - b.x) + square(a.y - b.y) + square(a.z - b.z);
 const meet = (a, b) => squared(a, b) <= square(a.r + b.r);
 
+/** Each expected pair is 10,000 times its node plus its hit, and they ascend. */
+function expectPairs({ count, nodes, hits }, expected) {
+  expect([count, nodes.length, hits.length]).toEqual(Array(3).fill(expected.length));
+  const found = nodes.map((node, i) => node * 1e4 + hits[i]).sort();
+  expect(found.findIndex((pair, i) => pair !== expected[i])).toBe(-1);
+}
+
 function nearestOf(circles, point, limit, skipped) {
   let best;
   for (const circle of circles) {
@@ -85,11 +101,20 @@ describe.each(["2d", "3d"])("in %s", (space) => {
         const expected = circles.flatMap((a) =>
           indexed.filter((b) => a.node !== b.node && meet(a, b)).map((b) => a.node * 1e4 + b.node),
         );
-        const { count, nodes, hits } = index.overlaps(nodesOf(list), radius ?? radiiOf(list));
-        expect([count, nodes.length, hits.length]).toEqual(Array(3).fill(expected.length));
-        const found = nodes.map((node, i) => node * 1e4 + hits[i]).sort();
-        expect(found.findIndex((pair, i) => pair !== expected[i])).toBe(-1);
+        expectPairs(index.overlaps(nodesOf(list), radius ?? radiiOf(list)), expected);
       }
+    });
+
+    test("overlaps does so where each side has one radius", () => {
+      const { index, indexed, listed } = setUp(space, LAYOUTS[name]);
+      const { r } = indexed[4];
+      index.build(nodesOf(indexed), r);
+      const expected = listed.flatMap((a) =>
+        indexed
+          .filter((b) => a.node !== b.node && squared(a, b) <= square(2 * r))
+          .map((b) => a.node * 1e4 + b.node),
+      );
+      expectPairs(index.overlaps(nodesOf(listed), r), expected);
     });
 
     test("within, nearest and nearestEach agree with a scan", () => {

@@ -155,6 +155,16 @@ describe("results", () => {
     expect(sorted(pairsOf(index.overlaps(nodes, 0.5)))).toEqual(expected);
   });
 
+  test("nearestEach answers a long list, of which some are near the indexed nodes and most are far", () => {
+    const { scene, nodes, index } = row(1000);
+    const seekers = scene.spawn(9000).slice();
+    const x = Array.from(seekers, (_, i) => 10 * (1 + (i % 1000)) + 4);
+    scene.setEach(seekers, { x, y: x.map((_, i) => (i < 3000 && i % 7 ? 3 : 1e5)) });
+    index.build(nodes);
+    expect(index.nearestEach(seekers).join()).toBe(x.map((each) => (each - 4) / 10).join());
+    expect(index.nearestEach(seekers, 5).filter((node) => node > 0)).toHaveLength(3000 - 429);
+  });
+
   test("16,000,000 pairs are given, and one more is refused", () => {
     const scene = new Scene();
     const [targets, seekers] = [0, 1].map(() => [...scene.spawn(4000)]);

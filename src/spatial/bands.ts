@@ -1,0 +1,53 @@
+// Dividing radii into bands, so that no band's largest is more than four times its median.
+
+import type { ColumnValues } from "../types.js";
+
+const OCTAVES = 256;
+
+export class Bands {
+  count = 0;
+  /** The largest radius of each band, ascending. */
+  readonly tops = new Float32Array(OCTAVES);
+  /** How many radii each band has. */
+  readonly members = new Int32Array(OCTAVES);
+  readonly #sizes = new Int32Array(OCTAVES);
+  readonly #largest = new Float32Array(OCTAVES);
+  readonly #radius = new Float32Array(1);
+  readonly #bits = new Int32Array(this.#radius.buffer);
+
+  ofOne(radius: number, members: number): void {
+    this.count = 1;
+    this.tops[0] = radius;
+    this.members[0] = members;
+  }
+
+  of(radii: ColumnValues, start: number, end: number): void {
+    const sizes = this.#sizes.fill(0);
+    const largest = this.#largest.fill(0);
+    let left = 0;
+    for (let i = start; i < end;) {
+      const first = i;
+      const given = radii[i++];
+      while (i < end && radii[i] === given) i++;
+      const radius = (this.#radius[0] = Math.fround(given));
+      if (!(radius >= 0 && radius < Infinity)) continue;
+      const octave = (this.#bits[0] >> 23) & (OCTAVES - 1);
+      sizes[octave] += i - first;
+      if (radius > largest[octave]) largest[octave] = radius;
+      left += i - first;
+    }
+    this.count = 0;
+    for (let octave = 0; left > 0; octave++) {
+      const before = left;
+      while (2 * left >= before && left > 0) left -= sizes[octave++];
+      left -= sizes[octave];
+      this.members[this.count] = before - left;
+      this.tops[this.count++] = Math.max(largest[octave - 1], largest[octave]);
+    }
+  }
+
+  /** The radius that a band's are all above. */
+  floor(band: number): number {
+    return band > 0 ? this.tops[band - 1] : -1;
+  }
+}
