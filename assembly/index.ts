@@ -40,6 +40,7 @@ export { listReported, report } from "./propagate/changes";
 export { inheritedMatrix, prepare } from "./propagate/compose";
 // scripts/kernel.js writes a hash over the zeros, by which the wrapper knows its own kernel.
 export { prepare as build0000000000000000 } from "./propagate/compose";
+export { forgetSurvey } from "./propagate/edits";
 export { markListed, markRange } from "./propagate/marks";
 export { freshen } from "./propagate/read";
 export { refresh } from "./propagate/refresh";

@@ -1,7 +1,6 @@
 import { MOVED, RESHAPED } from "../assembly/abi/constants.js";
 
 const POSITION = 1;
-const CONTENT = 16;
 export const ALL_DIRTY = 255;
 
 /** Bits for `markDirty` that say which views were written. Join them with `|`. */
@@ -21,11 +20,11 @@ export const Dirty: {
   Rotation: 2,
   Scale: 4,
   Skew: 8,
-  Content: CONTENT,
+  Content: 16,
   All: ALL_DIRTY,
 });
 
 /** The kernel's marks for `Dirty` bits, of which there is at least one. */
 export function marksOf(flags: number): number {
-  return flags & ~(POSITION | CONTENT) ? RESHAPED : MOVED;
+  return flags === POSITION ? MOVED : RESHAPED;
 }

@@ -82,6 +82,13 @@ export function gather(base: usize, n0: i32, n1: i32, n2: i32, n3: i32): v128 {
   return v128.load32_lane(base + (n3 << 2), lanes, 3);
 }
 
+/** The same for a byte column. */
+@inline
+export function gatherBytes(base: usize, n0: i32, n1: i32, n2: i32, n3: i32): v128 {
+  const low = v128.load8_lane(base + n1, v128.load8_lane(base + n0, i32x4.splat(0), 0), 4);
+  return v128.load8_lane(base + n3, v128.load8_lane(base + n2, low, 8), 12);
+}
+
 
 @inline
 export function getState(entry: i32): i32 {

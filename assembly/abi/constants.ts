@@ -2,15 +2,22 @@
 
 // Bits of the `dirty` column. Any non-zero byte means that the slot's world matrix is stale.
 /** Only the translation of the local matrix is stale. */
-export const MOVED = 1;
+export const STALE_ORIGIN = 1;
 /** All of the local matrix is. */
-export const RESHAPED = 2;
+export const STALE_LOCAL = 2;
 /** Created, destroyed, or tied to its parent in a new way. */
 export const RELINKED = 4;
 /** Stale only because an ancestor is. */
 export const INHERITED = 8;
 /** Already in the list that propagate/subtrees.ts is building. Never outlives a kernel call. */
 export const LISTED = 16;
+/** An edit that propagate/edits.ts has not yet passed on: of the position, or of any input. */
+export const NEW_POSITION = 32;
+export const NEW_SHAPE = 64;
+
+/** The marks that follow a write to the position alone, and to any other input. */
+export const MOVED = STALE_ORIGIN | NEW_POSITION;
+export const RESHAPED = STALE_LOCAL | NEW_SHAPE;
 
 // Bits of the `flags` column, which bear on the matrices. A free slot has none.
 export const IGNORES_ANCHOR = 1;
@@ -76,7 +83,11 @@ export const WORK_PER_EDIT = 16;
 /** ORDER_EDITS at that update, and at the last query. */
 export const EDITS_AT_UPDATE = 17;
 export const EDITS_AT_QUERY = 18;
-export const STATE_LENGTH = 19;
+/** How many nodes have been asked about one by one: see derive/singular.ts. */
+export const JUDGED_SINGLY = 19;
+/** How many children every update of the whole order has to place, because they are sorted by y. */
+export const WORK_BY_Y = 20;
+export const STATE_LENGTH = 21;
 
 // Optional features. The columns of one that is not in use are never read or written.
 export const USES_SPLIT = 1;
@@ -95,6 +106,8 @@ export const USES_AREA = 2048;
 /** A query has needed the order of the whole tree. */
 export const USES_ORDER = 4096;
 export const USES_HIDDEN = 8192;
+/** A query has had a view. */
+export const USES_SURVEYS = 16384;
 
 /** Slots that share one 64-bit mask. Every column is padded to a whole number of groups. */
 export const GROUP = 64;
@@ -104,6 +117,9 @@ export const SPARSE_SHARE = 16;
 
 /** How many change sets there are: see propagate/changes.ts. */
 export const CHANGE_SETS = 3;
+
+/** What culling keeps for each group: see propagate/edits.ts. */
+export const SURVEY_BYTES = 80;
 
 /** Bytes that pass through `scratch.chunk` at a time. */
 export const CHUNK_BYTES = 16384;

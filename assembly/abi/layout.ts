@@ -61,6 +61,7 @@ export declare namespace column {
   const order: usize;
   const offset: usize;
   const collapsed: usize;
+  const surveys: usize;
   const changeBits: usize;
   const changeGroups: usize;
   const state: usize;
@@ -127,6 +128,7 @@ export declare namespace scratch {
   const matrix: usize;
   const block: usize;
   const frame: usize;
+  const batch: usize;
   /** Not an address, but the first of a group of spare slots, which takes blended poses. */
   const poseSlot: i32;
 }

@@ -2,6 +2,12 @@
 
 import { column } from "./layout";
 
+/** For each of sixteen slots, its byte of a mask, and then its bit there. */
+const SPREADING = memory.data<u64>(
+  [0, 0x0101010101010101, 0x8040201008040201, 0x8040201008040201],
+  16,
+);
+
 
 @inline
 function topBits(a: v128, b: v128, c: v128, d: v128): u64 {
@@ -39,6 +45,26 @@ export function slotsWith(bytes: usize, bits: i32): u64 {
   return ~slotsHaving(bytes, bits, 0);
 }
 
+/** The same for one constant bit, in a hot loop. */
+@inline
+export function slotsWithBit(bytes: usize, bit: i32): u64 {
+  const shift = 7 - ctz(bit);
+  return topBits(
+    i16x8.shl(v128.load(bytes, 0), shift),
+    i16x8.shl(v128.load(bytes, 16), shift),
+    i16x8.shl(v128.load(bytes, 32), shift),
+    i16x8.shl(v128.load(bytes, 48), shift),
+  );
+}
+
+/** All ones in the byte of each of sixteen slots that the low bits of `slots` stand for. */
+@inline
+export function bytesOf(slots: u64): v128 {
+  const halves = i16x8.splat(<i16>slots);
+  const spread = i8x16.swizzle(halves, v128.load(SPREADING, 0));
+  return i8x16.eq(v128.and(spread, v128.load(SPREADING, 16)), v128.load(SPREADING, 16));
+}
+
 
 @inline
 export function dirtySlots(group: i32): u64 {
@@ -64,17 +90,63 @@ export function unionOf(bytes: usize): v128 {
   return v128.or(low, v128.or(v128.load(bytes, 32), v128.load(bytes, 48)));
 }
 
-/** The same, for asking whether every slot has it. */
+
+@inline
+export function anyWith(bytes: usize, bits: i32): bool {
+  return v128.any_true(v128.and(unionOf(bytes), i8x16.splat(<i8>bits)));
+}
+
+/** Like `unionOf`, for asking whether every slot has it. */
 @inline
 export function intersectionOf(bytes: usize): v128 {
   const low = v128.and(v128.load(bytes, 0), v128.load(bytes, 16));
   return v128.and(low, v128.and(v128.load(bytes, 32), v128.load(bytes, 48)));
 }
 
+/** The lanes of four comparisons, as sixteen bits. */
+@inline
+export function bitsOfLanes(a: v128, b: v128, c: v128, d: v128): u64 {
+  const bytes = i8x16.narrow_i16x8_s(i16x8.narrow_i32x4_s(a, b), i16x8.narrow_i32x4_s(c, d));
+  return <u64>(<u32>i8x16.bitmask(bytes));
+}
+
+/** The slots whose entry in a column of integers is `value`. */
+export function slotsWhere(base: usize, group: i32, value: i32): u64 {
+  const values = i32x4.splat(value);
+  let slots: u64 = 0;
+  let at = base + (group << 2);
+  const end = at + 256;
+  do {
+    const sixteen = bitsOfLanes(
+      i32x4.eq(v128.load(at, 0), values),
+      i32x4.eq(v128.load(at, 16), values),
+      i32x4.eq(v128.load(at, 32), values),
+      i32x4.eq(v128.load(at, 48), values),
+    );
+    slots = (slots >> 16) | (sixteen << 48);
+  } while ((at += 64) != end);
+  return slots;
+}
+
 /** The slot of the lowest bit of `slots`. Loops drop that bit with `slots &= slots - 1`. */
 @inline
 export function lowestSlot(group: i32, slots: u64): i32 {
   return group + <i32>ctz(slots);
+}
+
+/** Writes some slots of a group, at least one, to a list. Returns its new end. */
+@inline
+export function listSlots(out: usize, group: i32, slots: u64): usize {
+  const end = out + ((<i32>popcnt(slots)) << 2);
+  // Four at a time, which spares a branch for each, and writes up to three too many.
+  do {
+    store<i32>(out, lowestSlot(group, slots), 0);
+    store<i32>(out, lowestSlot(group, (slots &= slots - 1)), 4);
+    store<i32>(out, lowestSlot(group, (slots &= slots - 1)), 8);
+    store<i32>(out, lowestSlot(group, (slots &= slots - 1)), 12);
+    out += 16;
+  } while ((slots &= slots - 1));
+  return end;
 }
 
 export const ALL_BLOCKS: u64 = 0x1111111111111111;

@@ -2,7 +2,7 @@
 // their matrices made fresh. A subtree whose `cullRadius` misses the view is left out, and left stale.
 
 import { getByte, getInt, hasDrawFlag, parentOf, slotEnd, uses } from "../abi/access";
-import { addBit, clearBits, getBits, hasBit, removeBit, setBits } from "../abi/bits";
+import { addRun, clearBits, getBits, hasBit, removeBit, setBits } from "../abi/bits";
 import {
   BOUNDED,
   ENCLOSED,
@@ -10,24 +10,27 @@ import {
   HIDDEN,
   INHERITED,
   NO_VIEW,
+  RECT_VIEW,
   USES_CULL_RADIUS,
 } from "../abi/constants";
-import { column, shared } from "../abi/layout";
-import { dirtySlots, liveSlots, lowestSlot, slotsWith } from "../abi/masks";
-import { markSlot } from "../propagate/marks";
+import { column, is3d, shared } from "../abi/layout";
+import { dirtySlots, listSlots, liveSlots, lowestSlot, slotsWithBit } from "../abi/masks";
+import { surveyOf } from "../propagate/edits";
+import { markAll, markSlot } from "../propagate/marks";
 import { endSweep, refresh, refreshIfCheap, sweep } from "../propagate/refresh";
 import { inheritEnclosure, settleRelinked } from "../propagate/rounds";
 import { listUnknown, nextInSubtree } from "../propagate/subtrees";
+import { sift } from "./sieve";
 import { addSubtree } from "./spans";
-import { dropFarLeaves, listMeeting } from "./spheres";
+import { dropFarLeaves, keepMeeting } from "./spheres";
 
 /** Following a link costs about as much as looking at this many slots in order. */
 const LINK_COST = 16;
 
 
 @inline
-function drawSlots(group: i32, flags: i32): u64 {
-  return slotsWith(column.drawFlags + group, flags);
+function drawSlots(group: i32, flag: i32): u64 {
+  return slotsWithBit(column.drawFlags + group, flag);
 }
 
 
@@ -51,26 +54,34 @@ export function encloseSubtree(top: i32): void {
 
 /** `inView`: lists in `shared.list`, and counts. `parent` is −1 for any. */
 export function listInView(kind: i32, parent: i32): i32 {
-  for (let group = 0; group < slotEnd(); group += GROUP) {
-    setBits(shared.wanted, group, shownSlots(group) & drawSlots(group, BOUNDED));
+  sift(kind);
+  const end = slotEnd();
+  for (let group = 0; group < end; group += GROUP) {
+    const slots = drawSlots(group, BOUNDED) & ~surveyOf(group).outside;
+    setBits(shared.wanted, group, slots ? slots & shownSlots(group) : 0);
   }
-  return listMeeting(kind, shared.wanted, parent);
+  keepMeeting(kind, shared.wanted, parent);
+  let out = shared.list;
+  for (let group = 0; group < end; group += GROUP) {
+    const slots = getBits(shared.wanted, group);
+    if (slots) out = listSlots(out, group, slots);
+  }
+  return <i32>((out - shared.list) >> 2);
 }
 
-/** Tests the candidates that have a radius within another's. Returns whether there were any. */
-function dropNested(kind: i32): bool {
-  let any: u64 = 0;
+/** Tests the candidates that have a radius within another's. */
+function dropNested(kind: i32): void {
   for (let group = 0; group < slotEnd(); group += GROUP) {
     const slots = getBits(shared.candidates, group);
-    const nested = slots ? slots & drawSlots(group, BOUNDED) & drawSlots(group, ENCLOSED) : 0;
-    setBits(shared.wanted, group, nested ? nested & shownSlots(group) : 0);
+    const nested = slots & drawSlots(group, BOUNDED) & drawSlots(group, ENCLOSED);
+    setBits(shared.wanted, group, nested & shownSlots(group) & ~surveyOf(group).outside);
     setBits(shared.candidates, group, slots ^ nested);
-    any |= nested;
   }
-  if (!any) return false;
-  for (let i = listMeeting(kind, shared.wanted, -1); i--;)
-    addBit(shared.candidates, getInt(shared.list, i));
-  return true;
+  keepMeeting(kind, shared.wanted, -1);
+  for (let group = 0; group < slotEnd(); group += GROUP) {
+    const slots = getBits(shared.candidates, group) | getBits(shared.wanted, group);
+    setBits(shared.candidates, group, slots);
+  }
 }
 
 /** Drops each enclosed candidate that has an ancestor which is not one. */
@@ -91,28 +102,34 @@ function dropOrphans(): void {
 }
 
 function chooseByRadius(kind: i32): void {
-  settleRelinked();
+  const end = slotEnd();
+  let nested: u64 = 0;
   clearBits(shared.candidates);
-  for (let group = 0; group < slotEnd(); group += GROUP) {
-    const open = liveSlots(group) & ~drawSlots(group, ENCLOSED);
-    const bounded = open & drawSlots(group, BOUNDED);
-    setBits(shared.candidates, group, open ^ bounded);
-    setBits(shared.wanted, group, bounded & ~drawSlots(group, HIDDEN));
+  for (let group = 0; group < end; group += GROUP) {
+    const live = liveSlots(group);
+    const bounded = live & drawSlots(group, BOUNDED);
+    const enclosed = drawSlots(group, ENCLOSED);
+    const open = live & ~enclosed & ~surveyOf(group).outside;
+    nested |= bounded & enclosed;
+    setBits(shared.candidates, group, open & ~bounded);
+    setBits(shared.wanted, group, open & bounded & ~drawSlots(group, HIDDEN));
   }
-  let budget = slotEnd() / LINK_COST + GROUP;
-  for (let i = 0, count = listMeeting(kind, shared.wanted, -1); i < count; i++) {
-    const top = getInt(shared.list, i);
-    addBit(shared.candidates, top);
-    if (budget >= 0) budget = addSubtree(shared.candidates, top, budget);
+  keepMeeting(kind, shared.wanted, -1);
+  let budget = end / LINK_COST + GROUP;
+  for (let group = 0; group < end; group += GROUP) {
+    for (let tops = getBits(shared.wanted, group); tops; tops &= tops - 1) {
+      const top = lowestSlot(group, tops);
+      const span = getInt(column.span, top);
+      addRun(shared.candidates, top, max(span, 1));
+      if (span <= 0 && budget >= 0) budget = addSubtree(shared.candidates, top, budget);
+    }
   }
-  for (let group = 0; budget < 0 && group < slotEnd(); group += GROUP) {
-    setBits(
-      shared.candidates,
-      group,
-      getBits(shared.candidates, group) | (liveSlots(group) & drawSlots(group, ENCLOSED)),
-    );
+  for (let group = 0; budget < 0 && group < end; group += GROUP) {
+    const enclosed = liveSlots(group) & drawSlots(group, ENCLOSED);
+    setBits(shared.candidates, group, getBits(shared.candidates, group) | enclosed);
   }
-  if (dropNested(kind) || budget < 0) dropOrphans();
+  if (nested) dropNested(kind);
+  if (nested || budget < 0) dropOrphans();
 }
 
 /** Computes the candidates. Each subtree that is left out is marked at its top, if it is stale. */
@@ -121,10 +138,15 @@ function refreshCandidates(): void {
     refresh();
     return;
   }
-  for (let group = 0; group < slotEnd(); group += GROUP) {
-    const left = liveSlots(group) & drawSlots(group, BOUNDED) & ~getBits(shared.candidates, group);
-    for (let slots = left & ~dirtySlots(group); slots; slots &= slots - 1) {
-      const top = lowestSlot(group, slots);
+  for (let group = 0, end = slotEnd(); group < end; group += GROUP) {
+    const survey = surveyOf(group);
+    const left = ~getBits(shared.candidates, group);
+    if (left & survey.members && getByte(column.dirty, survey.parent))
+      markAll(group, left & survey.members, INHERITED);
+    let others = left & drawSlots(group, BOUNDED) & ~survey.members;
+    if (others) others &= liveSlots(group) & ~dirtySlots(group);
+    for (; others; others &= others - 1) {
+      const top = lowestSlot(group, others);
       if (getByte(column.dirty, parentOf(top))) markSlot(top, INHERITED);
     }
   }
@@ -133,19 +155,22 @@ function refreshCandidates(): void {
 
 /**
  * Chooses the candidates for the subtree of `top`: those that are not hidden themselves, and perhaps
- * others. `kind` is that of the view to cull by, if any. Only a scene that uses `cullRadius` is left stale.
+ * others. `kind` is that of the view, if any. Only if the query `heedsRadii`, and the scene has some, is
+ * anything left stale.
  */
-export function chooseCandidates(top: i32, kind: i32): void {
-  const byRadius = kind != NO_VIEW && uses(USES_CULL_RADIUS);
+export function chooseCandidates(top: i32, kind: i32, heedsRadii: bool): void {
+  const byRadius = heedsRadii && kind != NO_VIEW && uses(USES_CULL_RADIUS);
+  const isSifted = kind == RECT_VIEW && !is3d;
   if (byRadius) {
     const isFresh = refreshIfCheap();
+    settleRelinked();
+    sift(kind);
     chooseByRadius(kind);
-    if (!isFresh) {
-      dropFarLeaves(kind);
-      refreshCandidates();
-    }
+    if (!isFresh && !isSifted) dropFarLeaves(kind);
+    if (!isFresh) refreshCandidates();
   } else {
     refresh();
+    if (isSifted) sift(kind);
   }
   let isNarrowed = top != 0 || getInt(column.span, 0) > 0;
   if (isNarrowed) {
@@ -153,7 +178,9 @@ export function chooseCandidates(top: i32, kind: i32): void {
     isNarrowed = addSubtree(shared.wanted, top, slotEnd() / LINK_COST + GROUP) >= 0;
   }
   for (let group = 0, end = slotEnd(); group < end; group += GROUP) {
-    let slots = byRadius ? getBits(shared.candidates, group) : u64.MAX_VALUE;
+    let slots = u64.MAX_VALUE;
+    if (byRadius) slots = getBits(shared.candidates, group);
+    else if (isSifted) slots = ~surveyOf(group).outside | drawSlots(group, BOUNDED);
     if (isNarrowed) slots &= getBits(shared.wanted, group);
     if (slots) slots &= shownSlots(group);
     setBits(shared.candidates, group, slots);

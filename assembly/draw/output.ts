@@ -26,29 +26,22 @@ export function dropFlattened(count: i32, nodes: usize, onScreen: bool): i32 {
 
 /** `out[i] = source[positions[i]]`, for 32-bit values. `out` may be `positions`. */
 export function gatherWords(positions: usize, count: i32, source: usize, out: usize): void {
-  for (let i = 0; i < count; i++) setInt(out, i, getInt(source, getInt(positions, i)));
+  if (!count) return;
+  const end = positions + (count << 2);
+  do {
+    store<i32>(out, getInt(source, load<i32>(positions)));
+    out += 4;
+  } while ((positions += 4) != end);
 }
 
-/**
- * For each pick, writes its node to `nodes` and its matrix, from `shared.quads`, to `quads`. Unless
- * `colors` is 0, its word of `shared.colors` goes there. `nodes` may be `picks`.
- */
-export function gatherQuads(
-  picks: usize,
-  count: i32,
-  nodes: usize,
-  quads: usize,
-  colors: usize,
-): void {
-  const list = shared.list;
-  const selected = shared.quads;
-  const words = shared.colors;
-  for (let offset = 0; offset < count << 2; offset += 4, quads += AFFINE_BYTES) {
-    const pick = load<i32>(picks + offset);
-    copyAffine(quads, matrixAt(selected, pick, false));
-    store<i32>(nodes + offset, getInt(list, pick));
-    if (colors) store<i32>(colors + offset, getInt(words, pick));
-  }
+/** For each pick, writes its matrix, from `shared.quads`, to `out`. */
+export function gatherQuads(picks: usize, count: i32, out: usize): void {
+  if (!count) return;
+  const end = picks + (count << 2);
+  do {
+    copyAffine(out, matrixAt(shared.quads, load<i32>(picks), false));
+    out += AFFINE_BYTES;
+  } while ((picks += 4) != end);
 }
 
 /** Writes, for each node of `list`, the matrix that takes the unit square to its world quad. */

@@ -1,11 +1,11 @@
 // The second step of a query: one pass in slot order keeps the candidates that meet the view. It
 // lists them, and notes them in the set `shared.kept`.
 
-import { getFour, getInt, setInt } from "../abi/access";
-import { getBits, setBits } from "../abi/bits";
+import { gather, getFour, getInt, setInt } from "../abi/access";
+import { addBit, getBits, setBits } from "../abi/bits";
 import { GROUP, MATRIX_VIEW, RECT_VIEW } from "../abi/constants";
 import { column, is3d, scratch, shared, trait } from "../abi/layout";
-import { blocksOf, lowestSlot } from "../abi/masks";
+import { listSlots, lowestSlot } from "../abi/masks";
 import { storeFourAffine } from "../math/affine";
 import {
   add,
@@ -30,6 +30,9 @@ import {
   spansArea,
 } from "./quad";
 import { distanceOnRay, isInFrustum, side } from "./view";
+
+/** With more candidates than this, a 2D group is read as whole vectors. Those of the others are gathered. */
+const DENSE: u64 = 30;
 
 const CONSECUTIVE = memory.data<i32>([0, 1, 2, 3], 16);
 const ALL_BUT_SIGN = memory.data<i32>([0x7fffffff, 0x7fffffff, 0x7fffffff, 0x7fffffff], 16);
@@ -72,18 +75,10 @@ function arePlainlyOpen(ux: v128, uy: v128, vx: v128, vy: v128): i32 {
   return i32x4.bitmask(f32x4.gt(v128.and(cross(ux, vy, uy, vx), keep), least));
 }
 
-/** Whether the z axes and the origins of four 3D matrices are finite, which their boxes do not show. */
+/** The z axis plus the origin of a 3D matrix, which its box does not show to be finite. */
 @inline
-function areDeepFinite(m: usize): bool {
-  const low = add(
-    add(v128.load(m, 32), v128.load(m, 48)),
-    add(v128.load(m, 96), v128.load(m, 112)),
-  );
-  const high = add(
-    add(v128.load(m, 160), v128.load(m, 176)),
-    add(v128.load(m, 224), v128.load(m, 240)),
-  );
-  return areFinite(add(low, high));
+function depthsOf(m: usize): v128 {
+  return add(v128.load(m, 32), v128.load(m, 48));
 }
 
 /** Inlined, though rare: a call would have the loop save its vectors for every block. */
@@ -104,15 +99,16 @@ function keepTwo(
   indices: usize,
   quads: usize,
   count: i32,
-  node: i32,
+  first: i32,
+  second: i32,
   lanes: i32,
   us: v128,
   vs: v128,
   corners: v128,
 ): i32 {
   const next = count + (lanes & 1);
-  setInt(indices, count, node);
-  setInt(indices, next, node + 1);
+  setInt(indices, count, first);
+  setInt(indices, next, second);
   if (quads) {
     v128.store(matrixAt(quads, count, false), lowHalves(us, vs));
     v128.store64_lane(matrixAt(quads, count, false), corners, 0, 16);
@@ -124,106 +120,169 @@ function keepTwo(
 
 
 @inline
-function selectBoxesAs(start: i32, end: i32, indices: usize, quads: usize, wide: bool): i32 {
-  const atCorner = trait.pivotsAtAnchor;
-  const sides = scratch.axes;
-  for (let which = 0; which < 4; which++) v128.store(sides + (which << 4), side(which));
-  let count = 0;
-  for (let group = start; group < end; group += GROUP) {
-    const candidates = getBits(shared.candidates, group);
-    let kept: u64 = 0;
-    for (let blocks = blocksOf(candidates); blocks; blocks &= blocks - 1) {
-      const first = lowestSlot(group, blocks);
-      const m0 = matrixAt(column.world, first, wide);
-      const m1 = matrixAt(m0, 1, wide);
-      const m2 = matrixAt(m0, 2, wide);
-      const m3 = matrixAt(m0, 3, wide);
-      const width = getFour(column.width, first);
-      const height = getFour(column.height, first);
-      const abLow = zipLow(v128.load(m0), v128.load(m1));
-      const cdLow = zipYAxes(m0, m1, wide);
-      const abHigh = zipLow(v128.load(m2), v128.load(m3));
-      const cdHigh = zipYAxes(m2, m3, wide);
-      const originLow = zipOrigins(m0, m1, wide);
-      const originHigh = zipOrigins(m2, m3, wide);
+function lanesOf(base: usize, n0: i32, n1: i32, n2: i32, n3: i32, inRow: bool): v128 {
+  return inRow ? getFour(base, n0) : gather(base, n0, n1, n2, n3);
+}
 
-      // Neighbouring slots tend to be near each other, so the branches are mostly predicted.
-      const ux = mul(lowHalves(abLow, abHigh), width);
-      const vx = mul(lowHalves(cdLow, cdHigh), height);
-      let x = lowHalves(originLow, originHigh);
-      if (!atCorner)
-        x = cornerFromAnchor(
-          x,
-          ux,
-          vx,
-          getFour(column.anchorX, first),
-          getFour(column.anchorY, first),
-        );
-      const across = meetsAlong(sides, x, ux, vx);
-      if (!i32x4.bitmask(across)) continue;
+/**
+ * Keeps those of four nodes that are among `lanes` and meet the view, from position `count` on. Returns
+ * their lanes. With the constant `inRow` the four are a block.
+ */
+@inline
+function selectFour(
+  n0: i32,
+  n1: i32,
+  n2: i32,
+  n3: i32,
+  lanes: i32,
+  indices: usize,
+  quads: usize,
+  count: i32,
+  inRow: bool,
+  wide: bool,
+): i32 {
+  const m0 = matrixAt(column.world, n0, wide);
+  const m1 = inRow ? matrixAt(m0, 1, wide) : matrixAt(column.world, n1, wide);
+  const m2 = inRow ? matrixAt(m0, 2, wide) : matrixAt(column.world, n2, wide);
+  const m3 = inRow ? matrixAt(m0, 3, wide) : matrixAt(column.world, n3, wide);
+  const width = lanesOf(column.width, n0, n1, n2, n3, inRow);
+  const height = lanesOf(column.height, n0, n1, n2, n3, inRow);
+  const anchorX = lanesOf(column.anchorX, n0, n1, n2, n3, inRow);
+  const anchorY = lanesOf(column.anchorY, n0, n1, n2, n3, inRow);
+  const abLow = zipLow(v128.load(m0), v128.load(m1));
+  const cdLow = zipYAxes(m0, m1, wide);
+  const abHigh = zipLow(v128.load(m2), v128.load(m3));
+  const cdHigh = zipYAxes(m2, m3, wide);
+  const originLow = zipOrigins(m0, m1, wide);
+  const originHigh = zipOrigins(m2, m3, wide);
 
-      const uy = mul(highHalves(abLow, abHigh), width);
-      const vy = mul(highHalves(cdLow, cdHigh), height);
-      let y = highHalves(originLow, originHigh);
-      if (!atCorner)
-        y = cornerFromAnchor(
-          y,
-          uy,
-          vy,
-          getFour(column.anchorX, first),
-          getFour(column.anchorY, first),
-        );
-      const meets = v128.and(across, meetsAlong(sides + 16, y, uy, vy));
-      let lanes = i32x4.bitmask(meets) & (<i32>(candidates >> first));
-      if (!lanes) continue;
+  const ux = mul(lowHalves(abLow, abHigh), width);
+  const vx = mul(lowHalves(cdLow, cdHigh), height);
+  let x = lowHalves(originLow, originHigh);
+  if (!trait.pivotsAtAnchor) x = cornerFromAnchor(x, ux, vx, anchorX, anchorY);
+  lanes &= i32x4.bitmask(meetsAlong(scratch.axes, x, ux, vx));
+  // Neighbouring slots tend to be near each other, so the branches are mostly predicted.
+  if (inRow && !lanes) return 0;
 
-      let open = arePlainlyOpen(ux, uy, vx, vy);
-      if (wide && !areDeepFinite(m0)) open = 0;
-      if ((lanes & open) == 15) {
-        kept |= (<u64>15) << first;
-        v128.store(indices + (count << 2), i32x4.add(i32x4.splat(first), v128.load(CONSECUTIVE)));
-        if (quads) storeFourAffine(matrixAt(quads, count, false), ux, uy, vx, vy, x, y);
-        count += 4;
-      } else {
-        // Most quads that are not plainly open are mere groups, with no size.
-        const doubtful = lanes & ~open & i32x4.bitmask(f32x4.ne(width, zero()));
-        lanes &= open;
-        for (let rest = doubtful; rest; rest &= rest - 1)
-          if (isOpen(first + ctz(rest), wide)) lanes |= rest & -rest;
-        kept |= (<u64>lanes) << first;
-        count = keepTwo(
-          indices,
-          quads,
-          count,
-          first,
-          lanes,
-          zipLow(ux, uy),
-          zipLow(vx, vy),
-          zipLow(x, y),
-        );
-        count = keepTwo(
-          indices,
-          quads,
-          count,
-          first + 2,
-          lanes >> 2,
-          zipHigh(ux, uy),
-          zipHigh(vx, vy),
-          zipHigh(x, y),
-        );
-      }
-    }
-    setBits(shared.kept, group, kept);
+  const uy = mul(highHalves(abLow, abHigh), width);
+  const vy = mul(highHalves(cdLow, cdHigh), height);
+  let y = highHalves(originLow, originHigh);
+  if (!trait.pivotsAtAnchor) y = cornerFromAnchor(y, uy, vy, anchorX, anchorY);
+  lanes &= i32x4.bitmask(meetsAlong(scratch.axes + 16, y, uy, vy));
+  if (!lanes) return 0;
+
+  let open = arePlainlyOpen(ux, uy, vx, vy);
+  if (wide && !areFinite(add(add(depthsOf(m0), depthsOf(m1)), add(depthsOf(m2), depthsOf(m3)))))
+    open = 0;
+  if (inRow && (lanes & open) == 15) {
+    v128.store(indices + (count << 2), i32x4.add(i32x4.splat(n0), v128.load(CONSECUTIVE)));
+    if (quads) storeFourAffine(matrixAt(quads, count, false), ux, uy, vx, vy, x, y);
+    return 15;
   }
+  // Most quads that are not plainly open are mere groups, with no size.
+  let doubtful = lanes & ~open & i32x4.bitmask(f32x4.ne(width, zero()));
+  lanes &= open;
+  if (doubtful) {
+    v128.store(scratch.lanes, i32x4(n0, n1, n2, n3));
+    do if (isOpen(getInt(scratch.lanes, ctz(doubtful)), wide)) lanes |= doubtful & -doubtful;
+    while ((doubtful &= doubtful - 1));
+  }
+  count = keepTwo(
+    indices,
+    quads,
+    count,
+    n0,
+    n1,
+    lanes,
+    zipLow(ux, uy),
+    zipLow(vx, vy),
+    zipLow(x, y),
+  );
+  keepTwo(
+    indices,
+    quads,
+    count,
+    n2,
+    n3,
+    lanes >> 2,
+    zipHigh(ux, uy),
+    zipHigh(vx, vy),
+    zipHigh(x, y),
+  );
+  return lanes;
+}
+
+function selectGroup(group: i32, slots: u64, indices: usize, quads: usize, count: i32): i32 {
+  let kept: u64 = 0;
+  let n = group;
+  do {
+    const lanes = selectFour(
+      n,
+      n + 1,
+      n + 2,
+      n + 3,
+      <i32>slots,
+      indices,
+      quads,
+      count,
+      true,
+      false,
+    );
+    kept = (kept >> 4) | ((<u64>lanes) << 60);
+    slots >>= 4;
+    count += popcnt(lanes);
+  } while ((n += 4) & 63);
+  setBits(shared.kept, group, kept);
   return count;
 }
 
-function selectAffine(start: i32, end: i32, indices: usize, quads: usize): i32 {
-  return selectBoxesAs(start, end, indices, quads, false);
+/** Selects the nodes in `scratch.batch`, up to the address `end`. */
+@inline
+function selectBatchAs(end: usize, indices: usize, quads: usize, count: i32, wide: bool): i32 {
+  // Slot −1 has no size.
+  v128.store(end, i32x4.splat(-1));
+  let position = count;
+  let entry = scratch.batch;
+  do {
+    const a = getInt(entry, 0);
+    const b = getInt(entry, 1);
+    const c = getInt(entry, 2);
+    const d = getInt(entry, 3);
+    count += popcnt(selectFour(a, b, c, d, 15, indices, quads, count, false, wide));
+  } while ((entry += 16) < end);
+  if (position == count) return count;
+  do addBit(shared.kept, getInt(indices, position));
+  while (++position < count);
+  return count;
 }
 
-function selectMat4(start: i32, end: i32, indices: usize, quads: usize): i32 {
-  return selectBoxesAs(start, end, indices, quads, true);
+function selectAffine(end: usize, indices: usize, quads: usize, count: i32): i32 {
+  return selectBatchAs(end, indices, quads, count, false);
+}
+
+function selectMat4(end: usize, indices: usize, quads: usize, count: i32): i32 {
+  return selectBatchAs(end, indices, quads, count, true);
+}
+
+function selectBoxes(start: i32, end: i32, indices: usize, quads: usize): i32 {
+  for (let which = 0; which < 4; which++) v128.store(scratch.axes + (which << 4), side(which));
+  let count = 0;
+  let batchEnd = scratch.batch;
+  for (let group = start; group < end; group += GROUP) {
+    const slots = getBits(shared.candidates, group);
+    const isDense = !is3d && popcnt(slots) > DENSE;
+    setBits(shared.kept, group, 0);
+    if (slots && !isDense) batchEnd = listSlots(batchEnd, group, slots);
+    const room = isDense || group + GROUP >= end ? 0 : 4 * GROUP;
+    if (batchEnd > scratch.batch + room) {
+      count = is3d
+        ? selectMat4(batchEnd, indices, quads, count)
+        : selectAffine(batchEnd, indices, quads, count);
+      batchEnd = scratch.batch;
+    }
+    if (isDense) count = selectGroup(group, slots, indices, quads, count);
+  }
+  return count;
 }
 
 function selectOneByOne(start: i32, end: i32, kind: i32, indices: usize): i32 {
@@ -255,5 +314,5 @@ export function selectCandidates(
   quads: usize,
 ): i32 {
   if (kind != RECT_VIEW) return selectOneByOne(start, end, kind, indices);
-  return is3d ? selectMat4(start, end, indices, quads) : selectAffine(start, end, indices, quads);
+  return selectBoxes(start, end, indices, quads);
 }

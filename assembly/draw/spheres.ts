@@ -12,59 +12,24 @@ import {
   getSplat,
   hasDrawFlag,
   parentOf,
-  setInt,
+  setFour,
   slotEnd,
 } from "../abi/access";
 import { addBit, clearBits, getBits, hasBit, setBits } from "../abi/bits";
-import {
-  BLENDED,
-  COCOS_3_2,
-  GROUP,
-  HAS_ADDITIONAL,
-  HAS_SPLIT,
-  HIDDEN,
-  IGNORES_ANCHOR,
-  MOVED,
-  RECT_VIEW,
-  RESHAPED,
-} from "../abi/constants";
+import { BLENDED, BOUNDED, GROUP, HIDDEN, MOVED, RECT_VIEW, RESHAPED } from "../abi/constants";
 import { column, is3d, previous, scratch, shared, trait } from "../abi/layout";
-import { blocksOf, dirtySlots, lowestSlot, slotsWith } from "../abi/masks";
+import { anyWith, blocksOf, dirtySlots, lowestSlot, slotsWhere, slotsWith } from "../abi/masks";
 import { skewBits } from "../local/inputs";
 import { updateLocal } from "../local/stage";
 import { blendPosition, isBetweenTicks, restsOf } from "../local/ticks";
 import { add, dot, mul, zero } from "../math/lanes";
 import { axisOf, originOf, worldOf } from "../math/matrices";
-import { INHERITS_PART, updateWorld } from "../propagate/compose";
+import { updateWorld } from "../propagate/compose";
+import { surveyOf } from "../propagate/edits";
 import { isClean } from "../propagate/refresh";
 import { listUnknown } from "../propagate/subtrees";
+import { OVERSTATEMENT, reachOf, stretchOf, usualSlots } from "./survey";
 import { depthsBehind, meetsSphere, planesUnder } from "./view";
-
-/** `stretchOf` a matrix is at most the fourth root of 3 times its true largest stretch. */
-const OVERSTATEMENT: f32 = 1.32;
-/** The flags of nodes whose anchor is not at their position, or that stretch more than their scale. */
-const UNUSUAL = IGNORES_ANCHOR | HAS_SPLIT | HAS_ADDITIONAL | INHERITS_PART;
-
-
-@inline
-function product(a: v128, b: v128): f64 {
-  const x = <f64>f32x4.extract_lane(a, 0) * f32x4.extract_lane(b, 0);
-  const y = <f64>f32x4.extract_lane(a, 1) * f32x4.extract_lane(b, 1);
-  return abs(x + y + <f64>f32x4.extract_lane(a, 2) * f32x4.extract_lane(b, 2));
-}
-
-/** The square root of the largest absolute row sum of MᵀM, which no vector is stretched more than. */
-function stretchOf(matrix: usize): f32 {
-  const x = axisOf(matrix, 0, is3d);
-  const y = axisOf(matrix, 1, is3d);
-  const z = is3d ? axisOf(matrix, 2, true) : zero();
-  const xy = product(x, y);
-  const xz = product(x, z);
-  const yz = product(y, z);
-  return <f32>(
-    sqrt(max(max(product(x, x) + xy + xz, product(y, y) + xy + yz), product(z, z) + xz + yz))
-  );
-}
 
 
 @inline
@@ -98,59 +63,20 @@ function enter(parent: i32): bool {
   return parent >= 0 && hasBit(shared.kept, parent);
 }
 
-const ALL_BUT_SIGN = memory.data<i32>([0x7fffffff]);
-const ONE = memory.data<f32>([1]);
-/** Fewer leaves of one parent in a group than this are computed, not judged. */
-const CROWD: u64 = 16;
-
-
-@inline
-function size(base: usize, first: i32): v128 {
-  return v128.and(getFour(base, first), v128.load32_splat(ALL_BUT_SIGN));
-}
-
-/** The largest size of each lane's scales. Without their signs, floats compare as integers do. */
-@inline
-function largestScale(x: usize, y: usize, z: usize, first: i32, wide: bool): v128 {
-  const flat = i32x4.max_s(size(x, first), size(y, first));
-  return wide ? i32x4.max_s(flat, size(z, first)) : flat;
-}
-
-/** How far from its anchor each lane's quad can reach, before scale, with room for rounding. */
-@inline
-function quadRadii(first: i32): v128 {
-  const one = v128.load32_splat(ONE);
-  const across = add(size(column.anchorX, first), one);
-  return dot(
-    across,
-    size(column.width, first),
-    add(size(column.anchorY, first), one),
-    size(column.height, first),
-  );
-}
-
 /**
  * Of some slots of a group, returns those whose position is in view, and leaves at `scratch.lanes` those
- * that are plainly too far from it. The view has been put in their parent's space.
+ * that are further than `reach` from it, and in `scratch.block` how far inside each is. The view has been
+ * put in their parent's space.
  */
 @inline
-function judgeAs(
-  group: i32,
-  slots: u64,
-  stretch: f32,
-  hasEnds: bool,
-  ofQuads: bool,
-  wide: bool,
-): u64 {
-  const planes = scratch.planes;
-  const blends = isBetweenTicks() && (slots & slotsWith(column.flags + group, BLENDED)) != 0;
-  const stretches = f32x4.splat(-stretch);
+function placeAs(group: i32, slots: u64, reach: f32, hasEnds: bool, wide: bool): u64 {
+  const blends = isBetweenTicks() && anyWith(column.flags + group, BLENDED);
+  const limit = f32x4.splat(-reach);
   let inside: u64 = 0;
   let far: u64 = 0;
-  let skews = zero();
-  for (let blocks = blocksOf(slots); blocks; blocks &= blocks - 1) {
+  let blocks = blocksOf(slots);
+  do {
     const first = lowestSlot(group, blocks);
-    let scale = largestScale(column.scaleX, column.scaleY, column.scaleZ, first, wide);
     let x = getFour(column.x, first);
     let y = getFour(column.y, first);
     let z = wide ? getFour(column.z, first) : zero();
@@ -159,72 +85,68 @@ function judgeAs(
       x = blendPosition(column.x, previous.x, first, rests);
       y = blendPosition(column.y, previous.y, first, rests);
       if (wide) z = blendPosition(column.z, previous.z, first, rests);
-      const before = largestScale(previous.scaleX, previous.scaleY, previous.scaleZ, first, wide);
-      scale = i32x4.max_s(scale, v128.and(before, f32x4.gt(rests, zero())));
     }
-    const depths = depthsBehind(planes, x, y, z, hasEnds, wide);
-    const reach = mul(
-      mul(ofQuads ? quadRadii(first) : getFour(column.cullRadius, first), scale),
-      stretches,
-    );
-    inside |= (<u64>i32x4.bitmask(f32x4.ge(depths, zero()))) << first;
-    far |= (<u64>i32x4.bitmask(f32x4.lt(depths, reach))) << first;
-    skews = v128.or(skews, skewBits(first));
-  }
-  for (let blocks = v128.any_true(skews) ? blocksOf(slots) : 0; blocks; blocks &= blocks - 1) {
+    const depths = depthsBehind(scratch.planes, x, y, z, hasEnds, wide);
+    setFour(scratch.block, first - group, depths);
+    const lanes = blocks & -blocks;
+    inside |= lanes * i32x4.bitmask(f32x4.ge(depths, zero()));
+    far |= lanes * i32x4.bitmask(f32x4.lt(depths, limit));
+  } while ((blocks &= blocks - 1));
+  store<u64>(scratch.lanes, far & slots);
+  return inside & slots;
+}
+
+function placeFlat(group: i32, slots: u64, reach: f32, kind: i32): u64 {
+  return placeAs(group, slots, reach, kind != RECT_VIEW, false);
+}
+
+function placeSolid(group: i32, slots: u64, reach: f32): u64 {
+  return placeAs(group, slots, reach, true, true);
+}
+
+function place(group: i32, slots: u64, reach: f32, kind: i32): u64 {
+  return is3d ? placeSolid(group, slots, reach) : placeFlat(group, slots, reach, kind);
+}
+
+/** Those of the slots that were last placed whose own radius plainly misses the view. */
+function farSlots(group: i32, slots: u64, stretch: f32): u64 {
+  let far: u64 = 0;
+  for (let blocks = blocksOf(slots); blocks; blocks &= blocks - 1) {
     const first = lowestSlot(group, blocks);
-    far &= ~((<u64>i32x4.bitmask(i32x4.ne(skewBits(first), zero()))) << first);
+    const limit = mul(reachOf(first, false), f32x4.splat(-stretch));
+    const misses = f32x4.lt(getFour(scratch.block, first - group), limit);
+    far |= (<u64>i32x4.bitmask(v128.and(misses, i32x4.eq(skewBits(first), zero())))) << first;
   }
-  store<u64>(scratch.lanes, far);
-  return inside;
+  return far & slots;
 }
 
-function judgeFlat(group: i32, slots: u64, stretch: f32, kind: i32, ofQuads: bool): u64 {
-  return judgeAs(group, slots, stretch, kind != RECT_VIEW, ofQuads, false);
-}
-
-function judgeSolid(group: i32, slots: u64, stretch: f32, ofQuads: bool): u64 {
-  return judgeAs(group, slots, stretch, true, ofQuads, true);
-}
-
-/** The slots of a group whose entry in a column is `value`. */
-function slotsWhere(base: usize, group: i32, value: i32): u64 {
-  const values = i32x4.splat(value);
-  let slots: u64 = 0;
-  for (let first = group; first < group + GROUP; first += 16) {
-    const low = i16x8.narrow_i32x4_s(
-      i32x4.eq(getFour(base, first, 0), values),
-      i32x4.eq(getFour(base, first, 4), values),
-    );
-    const high = i16x8.narrow_i32x4_s(
-      i32x4.eq(getFour(base, first, 8), values),
-      i32x4.eq(getFour(base, first, 12), values),
-    );
-    slots |= (<u64>i8x16.bitmask(i8x16.narrow_i16x8_s(low, high))) << first;
+/** Those of some siblings that meet the view, which has been put in their parent's space. */
+function meetingSlots(group: i32, siblings: u64, stretch: f32, kind: i32): u64 {
+  const survey = surveyOf(group);
+  const areMembers = !(siblings & ~survey.members);
+  const usual = areMembers ? siblings : usualSlots(group, siblings);
+  let meeting: u64 = 0;
+  let unsure = siblings;
+  if (usual) {
+    meeting = place(group, usual, areMembers ? survey.reach * stretch : Infinity, kind);
+    unsure ^= meeting | load<u64>(scratch.lanes);
+    if (unsure) unsure ^= farSlots(group, unsure & usual, stretch);
   }
-  return slots;
+  for (; unsure; unsure &= unsure - 1) {
+    if (meetsExactly(kind, lowestSlot(group, unsure))) meeting |= unsure & -unsure;
+  }
+  return meeting;
 }
 
-/** As `judgeAs`, which passes over the unusual nodes. */
-function judge(group: i32, slots: u64, stretch: f32, kind: i32, ofQuads: bool): u64 {
-  const usual =
-    is3d && trait.formula == COCOS_3_2 ? 0 : slots & ~slotsWith(column.flags + group, UNUSUAL);
-  const inside = is3d
-    ? judgeSolid(group, usual, stretch, ofQuads)
-    : judgeFlat(group, usual, stretch, kind, ofQuads);
-  store<u64>(scratch.lanes, load<u64>(scratch.lanes) & usual);
-  return inside & usual;
-}
-
-/** Puts the view in the space under a parent whose matrices are fresh. Returns its stretch for `judge`. */
+/** Puts the view in the space under a parent whose matrices are fresh. Returns a stretch that is not too small. */
 function lookUnder(parent: i32, kind: i32): f32 {
   planesUnder(scratch.planes, kind, worldOf(parent));
   return stretchOf(worldOf(parent)) * OVERSTATEMENT;
 }
 
 /**
- * Takes out of `shared.candidates` the marked leaves, such as bullets, that are plainly too far from
- * the view for their quads to meet it. They can stay marked, since nothing depends on them.
+ * For the views that sieve.ts cannot take: drops from `shared.candidates` the marked leaves, such as
+ * bullets, that are plainly too far from the view. They can stay marked, since nothing depends on them.
  */
 export function dropFarLeaves(kind: i32): void {
   clearBits(shared.known);
@@ -232,55 +154,51 @@ export function dropFarLeaves(kind: i32): void {
   let parent = -1;
   let stretch: f32 = 0;
   for (let group = 0; group < slotEnd(); group += GROUP) {
+    const survey = surveyOf(group);
     const candidates = getBits(shared.candidates, group);
-    if (popcnt(candidates) < CROWD) continue;
-    let leaves = candidates & dirtySlots(group) & slotsWhere(column.childCount, group, 0);
-    const above = leaves ? parentOf(lowestSlot(group, leaves)) : -1;
-    if (above < 0 || popcnt((leaves &= slotsWhere(column.parent, group, above))) < CROWD) continue;
-    if (above != parent) {
-      enter((parent = above));
+    const bounded = slotsWith(column.drawFlags + group, BOUNDED);
+    const leaves = candidates & survey.members & dirtySlots(group) & ~bounded;
+    if (!leaves) continue;
+    if (survey.parent != parent) {
+      enter((parent = survey.parent));
       stretch = lookUnder(parent, kind);
     }
-    judge(group, leaves, stretch, kind, true);
+    place(group, leaves, survey.reach * stretch, kind);
     setBits(shared.candidates, group, candidates & ~load<u64>(scratch.lanes));
   }
 }
 
 /**
- * Lists in `shared.list`, ascending, the drawn nodes of `set` that meet the view, and returns how many.
- * Each node of the set has a `cullRadius` and is not hidden. Unless `only` is −1, just its children count.
+ * Leaves in a set, which follows `sift`, the drawn nodes that meet the view. Each node of the set has a
+ * `cullRadius` and is not hidden. Unless `only` is −1, just its children count.
  */
-export function listMeeting(kind: i32, set: usize, only: i32): i32 {
+export function keepMeeting(kind: i32, set: usize, only: i32): void {
   clearBits(shared.known);
   clearBits(shared.kept);
-  let count = 0;
   let parent = -1;
   let counts = false;
   let stretch: f32 = 0;
-  for (let group = 0; group < slotEnd(); group += GROUP) {
+  for (let group = 0, end = slotEnd(); group < end; group += GROUP) {
+    let left = getBits(set, group);
+    if (!left) continue;
+    const survey = surveyOf(group);
     let meeting: u64 = 0;
-    for (let left = getBits(set, group); left;) {
-      const above = parentOf(lowestSlot(group, left));
+    // The root has no parent, and is drawn all the same.
+    if (group == 0 && left & 1 && only < 0) meeting = <u64>meetsExactly(kind, 0);
+    do {
+      let siblings = left & survey.members;
+      const above = siblings ? survey.parent : parentOf(lowestSlot(group, left));
+      if (!siblings) siblings = left & slotsWhere(column.parent, group, above);
+      left ^= siblings;
       if (above != parent) {
         parent = above;
         counts = (only < 0 || parent == only) && enter(parent);
         if (counts) stretch = lookUnder(parent, kind);
       }
-      const siblings = left & slotsWhere(column.parent, group, parent);
-      left ^= siblings;
-      // The root has no parent, and is drawn all the same.
-      let unsure: u64 = group == 0 && only < 0 ? siblings & 1 : 0;
-      if (counts) {
-        const inside = judge(group, siblings, stretch, kind, false);
-        meeting |= inside;
-        unsure = siblings & ~inside & ~load<u64>(scratch.lanes);
-      }
-      for (; unsure; unsure &= unsure - 1) {
-        if (meetsExactly(kind, lowestSlot(group, unsure))) meeting |= unsure & -unsure;
-      }
-    }
-    for (; meeting; meeting &= meeting - 1)
-      setInt(shared.list, count++, lowestSlot(group, meeting));
+      if (!counts) continue;
+      meeting |= siblings & survey.inside;
+      if ((siblings &= ~survey.inside)) meeting |= meetingSlots(group, siblings, stretch, kind);
+    } while (left);
+    setBits(set, group, meeting);
   }
-  return count;
 }

@@ -24,6 +24,7 @@ import {
 } from "../abi/constants";
 import { column, shared } from "../abi/layout";
 import { keyOf, PAIR_BYTES, sortPairs } from "../math/sort";
+import { forgetSurvey } from "../propagate/edits";
 import { mark } from "../propagate/marks";
 import { teleport } from "../propagate/ticks";
 
@@ -93,6 +94,7 @@ export function attach(node: i32, parent: i32): void {
   } else {
     setInt(column.firstChild, parent, node);
     setInt(column.previousSibling, node, node);
+    forgetSurvey(parent);
   }
   changeInt(column.arrival, node, getState(ARRIVAL_CLOCK));
   setInt(column.childCount, parent, getInt(column.childCount, parent) + 1);

@@ -1,9 +1,9 @@
 // Local matrices in 2D: T(p)·Z·S·K·T(−pivot)·A, for a block of four slots at a time.
 
 import { getFour } from "../abi/access";
-import { GROUP, HAS_ADDITIONAL, HAS_SPLIT, IGNORES_ANCHOR } from "../abi/constants";
+import { BLENDED, GROUP, HAS_ADDITIONAL, HAS_SPLIT, IGNORES_ANCHOR } from "../abi/constants";
 import { column, scratch, trait } from "../abi/layout";
-import { unionOf } from "../abi/masks";
+import { ALL_BLOCKS, anyWith } from "../abi/masks";
 import { AFFINE_BYTES, storeFourAffine, storeFourOrigins } from "../math/affine";
 import { add, dot, highHalves, lowHalves, mul, sub, zero, zipPairs } from "../math/lanes";
 import { matrixAt } from "../math/matrices";
@@ -19,8 +19,10 @@ import {
   skewBits,
   xAxisAngles,
 } from "./inputs";
+import { blendPositions2d, displayed, isBetweenTicks } from "./ticks";
 
-const FEATURES = IGNORES_ANCHOR | HAS_SPLIT | HAS_ADDITIONAL;
+/** The flags that the plain formula knows nothing of. */
+export const FEATURES = IGNORES_ANCHOR | HAS_SPLIT | HAS_ADDITIONAL;
 
 /** One coordinate of the translation, given that row of the linear part. */
 @inline
@@ -32,11 +34,19 @@ function pivoted(first: i32, ahead: i32, position: v128, alongX: v128, alongY: v
 }
 
 /**
- * Writes the block `ahead` slots after `first`. The last two arguments are constants. Without `full`,
- * skew and the flagged features are left out; with it, `ahead` is 0.
+ * Writes the block `ahead` slots after `first`, whose positions are read at `moved`. The last two
+ * arguments are constants. Without `full`, skew and the flagged features are left out; with it, `ahead` is 0.
  */
 @inline
-function compose(first: i32, posed: i32, ahead: i32, sines: usize, full: bool, pivots: bool): void {
+function compose(
+  first: i32,
+  moved: i32,
+  posed: i32,
+  ahead: i32,
+  sines: usize,
+  full: bool,
+  pivots: bool,
+): void {
   const scaleX = getFour(column.scaleX, posed, ahead);
   const scaleY = getFour(column.scaleY, posed, ahead);
   let c = mul(sub(zero(), v128.load(sines, 0)), scaleY);
@@ -48,16 +58,17 @@ function compose(first: i32, posed: i32, ahead: i32, sines: usize, full: bool, p
   if (full && v128.any_true(skewBits(first))) {
     const ofX = shearOfX(first);
     const ofY = shearOfY(first);
+    const isPlain = i32x4.eq(skewBits(first), zero());
     const plainA = a;
     const plainB = b;
-    a = add(a, mul(c, ofX));
-    b = add(b, mul(d, ofX));
-    c = add(c, mul(plainA, ofY));
-    d = add(d, mul(plainB, ofY));
+    a = v128.bitselect(a, add(a, mul(c, ofX)), isPlain);
+    b = v128.bitselect(b, add(b, mul(d, ofX)), isPlain);
+    c = v128.bitselect(c, add(c, mul(plainA, ofY)), isPlain);
+    d = v128.bitselect(d, add(d, mul(plainB, ofY)), isPlain);
   }
 
-  let tx = getFour(column.x, posed, ahead);
-  let ty = getFour(column.y, posed, ahead);
+  let tx = getFour(column.x, moved, ahead);
+  let ty = getFour(column.y, moved, ahead);
   if (full && anyHas(first, IGNORES_ANCHOR)) {
     tx = placed(first, tx, anchorOffsetX(first));
     ty = placed(first, ty, anchorOffsetY(first));
@@ -72,22 +83,23 @@ function compose(first: i32, posed: i32, ahead: i32, sines: usize, full: bool, p
 
 export function fullBlock2d(first: i32, posed: i32): void {
   sincos(scratch.groupSines, getFour(column.angle, posed));
-  compose(first, posed, 0, scratch.groupSines, true, trait.pivotsAtAnchor);
+  compose(first, posed, posed, 0, scratch.groupSines, true, trait.pivotsAtAnchor);
 }
 
 /** Composes a group as if every node only turned, scaled and moved. Returns its skew bits. */
 @inline
-function composeGroup(group: i32, posed: i32, pivots: bool): v128 {
+function composeGroup(group: i32, moved: i32, posed: i32, pivots: bool): v128 {
   let skews = zero();
   let first = group;
   let sines = scratch.groupSines;
   do {
     skews = v128.or(skews, v128.or(skewBits(first, 0), skewBits(first, 4)));
     skews = v128.or(skews, v128.or(skewBits(first, 8), skewBits(first, 12)));
-    compose(first, posed, 0, sines, false, pivots);
-    compose(first, posed, 4, sines + SINES_BYTES, false, pivots);
-    compose(first, posed, 8, sines + 2 * SINES_BYTES, false, pivots);
-    compose(first, posed, 12, sines + 3 * SINES_BYTES, false, pivots);
+    compose(first, moved, posed, 0, sines, false, pivots);
+    compose(first, moved, posed, 4, sines + SINES_BYTES, false, pivots);
+    compose(first, moved, posed, 8, sines + 2 * SINES_BYTES, false, pivots);
+    compose(first, moved, posed, 12, sines + 3 * SINES_BYTES, false, pivots);
+    moved += 16;
     posed += 16;
     sines += 4 * SINES_BYTES;
   } while ((first += 16) != group + GROUP);
@@ -95,13 +107,19 @@ function composeGroup(group: i32, posed: i32, pivots: bool): v128 {
 }
 
 /** Computes a whole group the plain way, and then the blocks that need more once again. */
-export function wholeGroup2d(group: i32, posed: i32): void {
+export function wholeGroup2d(group: i32): void {
+  let moved = group;
+  let posed = group;
+  if (isBetweenTicks() && anyWith(column.flags + group, BLENDED)) {
+    moved = scratch.poseSlot;
+    if (blendPositions2d(group)) posed = displayed(group, ALL_BLOCKS, true);
+  }
   let found = sincosGroup(scratch.groupSines, column.angle + (posed << 2));
-  if (trait.pivotsAtAnchor) found = v128.or(found, composeGroup(group, posed, true));
-  else found = v128.or(found, composeGroup(group, posed, false));
+  if (trait.pivotsAtAnchor) found = v128.or(found, composeGroup(group, moved, posed, true));
+  else found = v128.or(found, composeGroup(group, moved, posed, false));
 
-  const features = v128.and(unionOf(column.flags + group), i8x16.splat(<i8>FEATURES));
-  if (!v128.any_true(v128.or(found, features))) return;
+  if (!v128.any_true(found) && !anyWith(column.flags + group, FEATURES)) return;
+  if (moved != posed) posed = displayed(group, ALL_BLOCKS, true);
   for (let first = group; first < group + GROUP; first += 4, posed += 4) {
     const unusual = v128.or(skewBits(first), isHuge(getFour(column.angle, posed)));
     if (v128.any_true(unusual) || anyHas(first, FEATURES)) fullBlock2d(first, posed);

@@ -13,9 +13,8 @@ const WHOLE_GROUP_3D: u64 = 11;
 
 @inline
 export function updateWholeGroup(group: i32): void {
-  const posed = displayed(group, ALL_BLOCKS, true);
-  if (is3d) wholeGroup3d(group, posed);
-  else wholeGroup2d(group, posed);
+  if (is3d) wholeGroup3d(group, displayed(group, ALL_BLOCKS, true));
+  else wholeGroup2d(group);
 }
 
 

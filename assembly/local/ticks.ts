@@ -4,7 +4,7 @@
 // unless one of them is blended: then they are spare slots of the same columns, filled here.
 
 import { getFloat, getFour, getSplat, getState, hasFlag, setFour } from "../abi/access";
-import { BLENDED, TICK_REST } from "../abi/constants";
+import { BLENDED, GROUP, TICK_REST } from "../abi/constants";
 import { column, is3d, previous, scratch, usesQuaternions } from "../abi/layout";
 import { mul, sub, zero } from "../math/lanes";
 import { lanesWith } from "./inputs";
@@ -35,20 +35,34 @@ function back(now: v128, change: v128, rests: v128): v128 {
   return sub(now, v128.and(mul(change, rests), f32x4.gt(rests, zero())));
 }
 
+
+@inline
+export function positionBetween(now: v128, then: v128, rests: v128): v128 {
+  return back(now, sub(now, then), rests);
+}
+
+
+@inline
+export function scaleBetween(now: v128, then: v128, rests: v128): v128 {
+  return back(now, sub(now, then), v128.andnot(rests, f32x4.lt(mul(now, then), zero())));
+}
+
+
+@inline
+export function angleBetween(now: v128, then: v128, rests: v128): v128 {
+  return back(now, shorterTurn(then, now), rests);
+}
+
 /** One coordinate of the displayed positions of a block. */
 @inline
 export function blendPosition(current: usize, before: usize, first: i32, rests: v128): v128 {
-  const now = getFour(current, first);
-  return back(now, sub(now, getFour(before, first)), rests);
+  return positionBetween(getFour(current, first), getFour(before, first), rests);
 }
 
 
 @inline
 function blendScale(current: usize, before: usize, first: i32, rests: v128): v128 {
-  const now = getFour(current, first);
-  const then = getFour(before, first);
-  const flips = f32x4.lt(mul(now, then), zero());
-  return back(now, sub(now, then), v128.andnot(rests, flips));
+  return scaleBetween(getFour(current, first), getFour(before, first), rests);
 }
 
 
@@ -63,16 +77,41 @@ function blendBlock(first: i32, posed: i32, whole: bool): void {
   setFour(column.scaleY, posed, blendScale(column.scaleY, previous.scaleY, first, rests));
   if (!is3d) {
     const now = getFour(column.angle, first);
-    setFour(
-      column.angle,
-      posed,
-      back(now, shorterTurn(getFour(previous.angle, first), now), rests),
-    );
+    setFour(column.angle, posed, angleBetween(now, getFour(previous.angle, first), rests));
     return;
   }
   setFour(column.scaleZ, posed, blendScale(column.scaleZ, previous.scaleZ, first, rests));
   if (usesQuaternions) blendQuaternions(first, posed, rests);
   else blendEulers(first, posed, rests);
+}
+
+
+@inline
+function differences(current: usize, before: usize, first: i32): v128 {
+  return f32x4.ne(getFour(current, first), getFour(before, first));
+}
+
+/**
+ * Leaves the displayed positions of a whole 2D group in the spare slots. Returns whether its angles and
+ * scales need blending too, which in most groups they do not.
+ */
+export function blendPositions2d(group: i32): bool {
+  let changes = zero();
+  let first = group;
+  let posed = scratch.poseSlot;
+  do {
+    const rests = restsOf(first);
+    setFour(column.x, posed, blendPosition(column.x, previous.x, first, rests));
+    setFour(column.y, posed, blendPosition(column.y, previous.y, first, rests));
+    const scales = v128.or(
+      differences(column.scaleX, previous.scaleX, first),
+      differences(column.scaleY, previous.scaleY, first),
+    );
+    const changed = v128.or(scales, differences(column.angle, previous.angle, first));
+    changes = v128.or(changes, v128.and(changed, rests));
+    posed += 4;
+  } while ((first += 4) != group + GROUP);
+  return v128.any_true(changes);
 }
 
 function blendBlocks(start: i32, blocks: u64, whole: bool): i32 {

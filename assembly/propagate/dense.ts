@@ -4,24 +4,29 @@
 // Each job takes a range of whole groups, and `only`: a set of slots that holds the ancestors of each
 // of its nodes, or 0 for all.
 
-import { getByte, getInt, parentOf, setByte } from "../abi/access";
+import { getByte, getInt, parentOf, setByte, uses } from "../abi/access";
 import { getBits } from "../abi/bits";
-import { GROUP, MOVED, RESHAPED } from "../abi/constants";
-import { column, is3d, shared } from "../abi/layout";
+import { GROUP, STALE_LOCAL, STALE_ORIGIN, USES_SURVEYS } from "../abi/constants";
+import { column, is3d, scratch, shared } from "../abi/layout";
 import {
+  anyWith,
   blocksOf,
+  bytesOf,
   dirtySlots,
   intersectionOf,
+  listSlots,
   liveSlots,
   lowestSlot,
   slotsEqualTo,
-  slotsWith,
+  slotsWithBit,
   unionOf,
 } from "../abi/masks";
+import { BATCH, updateBatch } from "../local/scattered";
 import { updateLocals, updateWholeGroup } from "../local/stage";
 import { zero } from "../math/lanes";
 import { recordChanged } from "./changes";
 import { updateWorld } from "./compose";
+import { passOnEdits } from "./edits";
 import { updateWorlds } from "./plans";
 import { LAST_ROUND } from "./rounds";
 import { listSubtree } from "./subtrees";
@@ -32,13 +37,23 @@ function chosen(only: usize, group: i32): u64 {
   return only ? getBits(only, group) : u64.MAX_VALUE;
 }
 
+/** Up to this many stale slots of a 2D group are computed together with those of other groups. */
+const SCATTERED: u64 = 24;
+/** How many slots a sweep passes before it computes a batch that is not full, while that is in the cache. */
+const PATIENCE = 64 * GROUP;
 
+/** Computes the stale ones of some slots, or adds them to the batch. Returns where that now ends. */
 @inline
-function updateGroupLocals(group: i32, slots: u64): void {
+function updateGroupLocals(group: i32, slots: u64, batchEnd: usize): usize {
   const dirty = column.dirty + group;
-  const blocks = blocksOf(slots & slotsWith(dirty, MOVED | RESHAPED));
-  if (!blocks) return;
-  updateLocals(group, blocks, v128.any_true(v128.and(unionOf(dirty), i8x16.splat(<i8>RESHAPED))));
+  const reshaped = slots & slotsWithBit(dirty, STALE_LOCAL);
+  const stale = reshaped | (slots & slotsWithBit(dirty, STALE_ORIGIN));
+  if (!stale) return batchEnd;
+  if (is3d || !reshaped || popcnt(stale) > SCATTERED) {
+    updateLocals(group, blocksOf(stale), anyWith(dirty, STALE_LOCAL));
+    return batchEnd;
+  }
+  return listSlots(batchEnd, group, stale);
 }
 
 /** Spreads staleness to `members`, whose parents are done or among them, and recomputes those. */
@@ -64,7 +79,7 @@ function inRound(group: i32, round: i32): u64 {
 @inline
 function isAllReshaped(group: i32): bool {
   // Each test ends in the top bit of a byte, where ALIVE already is.
-  const reshaped = i16x8.shl(intersectionOf(column.dirty + group), 7 - ctz(RESHAPED));
+  const reshaped = i16x8.shl(intersectionOf(column.dirty + group), 7 - ctz(STALE_LOCAL));
   const early = i8x16.eq(unionOf(column.round + group), zero());
   const all = v128.and(v128.and(reshaped, early), intersectionOf(column.flags + group));
   return i8x16.bitmask(all) == 0xffff;
@@ -74,19 +89,36 @@ function isAllReshaped(group: i32): bool {
 export function firstSweep(start: i32, end: i32, only: usize): i32 {
   assert(!(start & 63), "a range that starts within a group");
   let waiting = 0;
+  let batchEnd = scratch.batch;
+  // The world matrices from `start` on wait for the batch.
   for (let group = start; group < end; group += GROUP) {
     const slots = chosen(only, group);
-    if (!slots) continue;
-    if (slots == u64.MAX_VALUE && isAllReshaped(group)) {
+    if (start == group && slots == u64.MAX_VALUE && isAllReshaped(group)) {
       updateWholeGroup(group);
       updateWorlds(group, slots);
+      start += GROUP;
       continue;
     }
-    const live = slots & liveSlots(group);
-    if (getByte(column.dirtyGroups, group >> 6)) updateGroupLocals(group, live);
-    const members = live & inRound(group, 0);
-    waiting += <i32>popcnt(live ^ members);
-    propagate(group, members);
+    if (slots && getByte(column.dirtyGroups, group >> 6))
+      batchEnd = updateGroupLocals(group, slots & liveSlots(group), batchEnd);
+    const pending = (<i32>(batchEnd - scratch.batch)) >> 2;
+    if (
+      pending &&
+      pending <= BATCH - <i32>SCATTERED &&
+      group - start < PATIENCE &&
+      group + GROUP < end
+    )
+      continue;
+    if (pending) updateBatch(batchEnd);
+    batchEnd = scratch.batch;
+    for (; start <= group; start += GROUP) {
+      const wanted = chosen(only, start);
+      if (!wanted) continue;
+      const live = wanted & liveSlots(start);
+      const members = live & inRound(start, 0);
+      waiting += <i32>popcnt(live ^ members);
+      propagate(start, members);
+    }
   }
   return waiting;
 }
@@ -116,19 +148,10 @@ export function followLastRound(end: i32): void {
   for (; start < end; start++) updateWorld(getInt(shared.work, start), is3d);
 }
 
-/** Clears the dirty bytes of all but the slots `left`. */
+/** Clears the dirty bytes of sixteen slots, but for those at the low bits of `left`. */
 @inline
-function clearMarks(group: i32, left: u64): void {
-  const bitOfByte = i64x2.splat(0x8040201008040201);
-  for (let offset = 0; offset < GROUP; offset += 16, left >>= 16) {
-    const halves = i16x8.splat(<i16>left);
-    const spread = v128.shuffle<u8>(halves, halves, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1);
-    const stays = i8x16.eq(v128.and(spread, bitOfByte), bitOfByte);
-    v128.store(
-      column.dirty + group + offset,
-      v128.and(v128.load(column.dirty + group + offset), stays),
-    );
-  }
+function clearMarks(dirty: usize, left: u64): void {
+  v128.store(dirty, v128.and(v128.load(dirty), bytesOf(left)));
 }
 
 /** Turns the marks of what was swept, and of free slots, into changes. Returns whether any are left. */
@@ -140,11 +163,13 @@ export function commit(start: i32, end: i32, only: usize): bool {
     setByte(column.dirtyGroups, group >> 6, <i32>(left != 0));
     if (left) anyLeft = true;
     if (stale == left) continue;
+    if (uses(USES_SURVEYS)) passOnEdits(group);
     recordChanged(group, stale ^ left);
-    if (left) clearMarks(group, left);
-    else
-      for (let offset = 0; offset < GROUP; offset += 16)
-        v128.store(column.dirty + group + offset, zero());
+    const dirty = column.dirty + group;
+    clearMarks(dirty, left);
+    clearMarks(dirty + 16, left >> 16);
+    clearMarks(dirty + 32, left >> 32);
+    clearMarks(dirty + 48, left >> 48);
   }
   return anyLeft;
 }

@@ -5,6 +5,7 @@
 import { getByte, getInt, setByte, setState, slotEnd } from "../abi/access";
 import { ALIVE, ANY_DIRTY, ANY_RELINKED, MOVED, RELINKED, RESHAPED } from "../abi/constants";
 import { column } from "../abi/layout";
+import { bytesOf } from "../abi/masks";
 import { zero } from "../math/lanes";
 
 /** Follows the calls of `markSlot` in a loop. */
@@ -23,6 +24,18 @@ export function markSlot(slot: i32, marks: i32): void {
 
 export function mark(slot: i32, marks: i32): void {
   markSlot(slot, marks);
+  noteMarks(marks);
+}
+
+/** Marks some slots of a group. */
+export function markAll(group: i32, slots: u64, marks: i32): void {
+  const splat = i8x16.splat(<i8>marks);
+  const dirty = column.dirty + group;
+  v128.store(dirty, v128.or(v128.load(dirty, 0), v128.and(bytesOf(slots), splat)), 0);
+  v128.store(dirty, v128.or(v128.load(dirty, 16), v128.and(bytesOf(slots >> 16), splat)), 16);
+  v128.store(dirty, v128.or(v128.load(dirty, 32), v128.and(bytesOf(slots >> 32), splat)), 32);
+  v128.store(dirty, v128.or(v128.load(dirty, 48), v128.and(bytesOf(slots >> 48), splat)), 48);
+  setByte(column.dirtyGroups, group >> 6, 1);
   noteMarks(marks);
 }
 

@@ -3,8 +3,9 @@
 
 import { getByte, getInt, parentOf, setInt, slotEnd } from "../abi/access";
 import { clearBits } from "../abi/bits";
-import { MOVED, RESHAPED } from "../abi/constants";
-import { column, is3d, shared } from "../abi/layout";
+import { GROUP, MOVED, RESHAPED } from "../abi/constants";
+import { column, is3d, scratch, shared } from "../abi/layout";
+import { updateBatch } from "../local/scattered";
 import { updateLocal } from "../local/stage";
 import { updateWorld } from "./compose";
 import { isClean, refresh } from "./refresh";
@@ -46,6 +47,11 @@ export function freshenOnce(node: i32): bool {
   return !isClean() && recomputeChain(listUnknown(node));
 }
 
+function recomputeQueued(batchEnd: usize, queued: i32): void {
+  updateBatch(batchEnd);
+  for (let i = 0; i < queued; i++) updateWorld(getInt(shared.queue, i), is3d);
+}
+
 /** Makes the matrices fresh of the parents of a list's nodes, by a whole pass if that is cheaper. */
 export function freshenParents(list: usize, count: i32): void {
   if (isClean()) return;
@@ -60,8 +66,26 @@ export function freshenParents(list: usize, count: i32): void {
     return;
   }
   clearBits(shared.known);
-  for (let entry = list, last = -1; entry < end; entry += 4) {
-    const parent = parentOf(load<i32>(entry));
-    if (parent != last) freshenOnce((last = parent));
+  // The nodes of the batch get their world matrices together too, from a list in `shared.queue`.
+  let batchEnd = scratch.batch;
+  let queued = 0;
+  for (let entry = list; entry < end; entry += 4) {
+    let count = listUnknown(parentOf(load<i32>(entry)));
+    if (queued + count > GROUP) {
+      recomputeQueued(batchEnd, queued);
+      batchEnd = scratch.batch;
+      queued = 0;
+      if (count > GROUP) {
+        recomputeChain(count);
+        continue;
+      }
+    }
+    while (count) {
+      const node = getInt(shared.work, --count);
+      setInt(shared.queue, queued++, node);
+      store<i32>(batchEnd, node);
+      batchEnd += (<i32>((getByte(column.dirty, node) & (MOVED | RESHAPED)) != 0)) << 2;
+    }
   }
+  recomputeQueued(batchEnd, queued);
 }

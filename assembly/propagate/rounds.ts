@@ -23,10 +23,12 @@ import {
   LISTED,
   RELINKED,
   USES_CULL_RADIUS,
+  USES_SURVEYS,
 } from "../abi/constants";
 import { column, shared } from "../abi/layout";
 import { liveSlots, lowestSlot, slotsWith } from "../abi/masks";
 import { clearWorld } from "./compose";
+import { passOnEdits } from "./edits";
 import { forgetPlan } from "./plans";
 import { listSubtree, unlist } from "./subtrees";
 
@@ -64,6 +66,7 @@ export function settleRelinked(): void {
   for (let group = 0; group < end; group += GROUP) {
     if (!getByte(column.dirtyGroups, group >> 6)) continue;
     const relinked = slotsWith(column.dirty + group, RELINKED);
+    if (relinked && uses(USES_SURVEYS)) passOnEdits(group);
     for (let slots = relinked; slots; slots &= slots - 1) {
       const top = lowestSlot(group, slots);
       if (!(getByte(column.dirty, top) & LISTED)) start = listSubtree(top, start);

@@ -19,6 +19,7 @@ import {
   RESHAPED,
   SPARSE_SHARE,
   USES_INHERITANCE,
+  USES_SURVEYS,
 } from "../abi/constants";
 import { column, is3d, scratch, shared } from "../abi/layout";
 import { dirtySlots, lowestSlot, slotsEqualTo } from "../abi/masks";
@@ -27,6 +28,7 @@ import { zero } from "../math/lanes";
 import { matrixAt } from "../math/matrices";
 import { recordChanged } from "./changes";
 import { clearWorld, updateWorld } from "./compose";
+import { passOnEdits } from "./edits";
 import { settleListed } from "./rounds";
 import { listSubtree, NO_ROOM, unlist } from "./subtrees";
 
@@ -59,6 +61,7 @@ function queueMarked(limit: i32): i32 {
   for (let marked = shared.work, out = shared.queue; marked < end; marked += MARKED_BYTES) {
     const group = load<i32>(marked, 8);
     setByte(column.dirtyGroups, group >> 6, 0);
+    if (uses(USES_SURVEYS)) passOnEdits(group);
     for (let slots = load<u64>(marked); slots; slots &= slots - 1, out += 4)
       store<i32>(out, lowestSlot(group, slots));
   }

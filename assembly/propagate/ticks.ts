@@ -1,129 +1,98 @@
 // Keeping previous poses, and marking the nodes whose displayed pose depends on the tick's fraction.
 
-import { getByte, getFour, getInt, hasFlag, setByte, setFour } from "../abi/access";
-import { BLENDED, GROUP, INTERPOLATED, MOVED, RESHAPED } from "../abi/constants";
+import { getByte, getFour, getInt, hasFlag, setByte } from "../abi/access";
+import { BLENDED, GROUP, INTERPOLATED, RESHAPED, STALE_LOCAL } from "../abi/constants";
 import { column, is3d, previous, usesQuaternions } from "../abi/layout";
-import { unionOf } from "../abi/masks";
+import { anyWith, blocksOf, dirtySlots, lowestSlot, slotsWithBit } from "../abi/masks";
 import { isBetweenTicks } from "../local/ticks";
-import { zero } from "../math/lanes";
-import { mark, noteMarks } from "./marks";
+import { mark, markAll } from "./marks";
 
-/** With the constant `keeps`, also makes the current values the previous ones. */
-@inline
-function changedFour(current: usize, before: usize, first: i32, keeps: bool): v128 {
-  const now = getFour(current, first);
-  const changed = f32x4.ne(now, getFour(before, first));
-  if (keeps) setFour(before, first, now);
-  return changed;
-}
+/** Given one column of the pose, its previous values, and two numbers of the caller's. */
+type Visitor = (current: usize, before: usize, a: i32, b: i32) => i32;
 
-/** All ones in the byte of each of sixteen slots whose value is not its previous one. */
-@inline
-function changed(current: usize, before: usize, first: i32, keeps: bool): v128 {
-  const low = i16x8.narrow_i32x4_s(
-    changedFour(current, before, first, keeps),
-    changedFour(current, before, first + 4, keeps),
-  );
-  const high = i16x8.narrow_i32x4_s(
-    changedFour(current, before, first + 8, keeps),
-    changedFour(current, before, first + 12, keeps),
-  );
-  return i8x16.narrow_i16x8_s(low, high);
-}
-
-function compareColumn(current: usize, before: usize, first: i32, keeps: bool): v128 {
-  return changed(current, before, first, keeps);
-}
-
-/** The marks that sixteen slots need when the fraction changes. */
-@inline
-function compare(first: i32, keeps: bool): v128 {
-  let moved = v128.or(
-    changed(column.x, previous.x, first, keeps),
-    changed(column.y, previous.y, first, keeps),
-  );
-  let reshaped = changed(column.scaleX, previous.scaleX, first, keeps);
-  reshaped = v128.or(reshaped, changed(column.scaleY, previous.scaleY, first, keeps));
-  if (!usesQuaternions)
-    reshaped = v128.or(reshaped, changed(column.angle, previous.angle, first, keeps));
-  if (is3d) {
-    moved = v128.or(moved, compareColumn(column.z, previous.z, first, keeps));
-    reshaped = v128.or(reshaped, compareColumn(column.scaleZ, previous.scaleZ, first, keeps));
-    if (usesQuaternions) {
-      reshaped = v128.or(
-        reshaped,
-        compareColumn(column.quaternionX, previous.quaternionX, first, keeps),
-      );
-      reshaped = v128.or(
-        reshaped,
-        compareColumn(column.quaternionY, previous.quaternionY, first, keeps),
-      );
-      reshaped = v128.or(
-        reshaped,
-        compareColumn(column.quaternionZ, previous.quaternionZ, first, keeps),
-      );
-      reshaped = v128.or(
-        reshaped,
-        compareColumn(column.quaternionW, previous.quaternionW, first, keeps),
-      );
-    } else {
-      reshaped = v128.or(
-        reshaped,
-        compareColumn(column.rotationX, previous.rotationX, first, keeps),
-      );
-      reshaped = v128.or(
-        reshaped,
-        compareColumn(column.rotationY, previous.rotationY, first, keeps),
-      );
-    }
+/** Visits each column of the pose but x and y, and returns the union of the results. */
+function visitRest(visit: Visitor, a: i32, b: i32): i32 {
+  let bits = visit(column.scaleX, previous.scaleX, a, b);
+  bits |= visit(column.scaleY, previous.scaleY, a, b);
+  if (!usesQuaternions) bits |= visit(column.angle, previous.angle, a, b);
+  if (!is3d) return bits;
+  bits |= visit(column.z, previous.z, a, b) | visit(column.scaleZ, previous.scaleZ, a, b);
+  if (!usesQuaternions) {
+    bits |= visit(column.rotationX, previous.rotationX, a, b);
+    return bits | visit(column.rotationY, previous.rotationY, a, b);
   }
-  return v128.or(
-    v128.and(moved, i8x16.splat(<i8>MOVED)),
-    v128.and(reshaped, i8x16.splat(<i8>RESHAPED)),
-  );
+  bits |= visit(column.quaternionX, previous.quaternionX, a, b);
+  bits |= visit(column.quaternionY, previous.quaternionY, a, b);
+  bits |= visit(column.quaternionZ, previous.quaternionZ, a, b);
+  return bits | visit(column.quaternionW, previous.quaternionW, a, b);
 }
 
 
 @inline
-function visit(start: i32, end: i32, keeps: bool, marksThem: bool): void {
-  const blended = i8x16.splat(<i8>BLENDED);
-  const interpolated = i8x16.splat(<i8>INTERPOLATED);
-  for (let group = start; group < end; group += GROUP) {
-    if (!v128.any_true(v128.and(unionOf(column.flags + group), interpolated))) continue;
-    let all = zero();
-    for (let first = group; first < group + GROUP; first += 16) {
-      const flags = v128.load(column.flags + first);
-      if (!keeps) {
-        // Out of view, nodes stay stale from frame to frame, and need no more marks.
-        const isFresh = i8x16.eq(
-          v128.and(v128.load(column.dirty + first), i8x16.splat(<i8>RESHAPED)),
-          zero(),
-        );
-        if (!v128.any_true(v128.and(v128.and(flags, blended), isFresh))) continue;
-      }
-      const marks = v128.and(compare(first, keeps), i8x16.eq(v128.and(flags, blended), blended));
-      if (keeps) {
-        const kept = v128.and(i8x16.eq(v128.and(flags, interpolated), interpolated), blended);
-        v128.store(column.flags + first, v128.or(flags, kept));
-      }
-      if (!marksThem) continue;
-      v128.store(column.dirty + first, v128.or(v128.load(column.dirty + first), marks));
-      all = v128.or(all, marks);
-    }
-    if (!v128.any_true(all)) continue;
-    setByte(column.dirtyGroups, group >> 6, 1);
-    noteMarks(MOVED);
-  }
+function changedLanes(current: usize, before: usize, first: i32): v128 {
+  return f32x4.ne(getFour(current, first), getFour(before, first));
+}
+
+/** A bit for each of `count` slots, up to 32, whose value is not its previous one. */
+function changedSlots(current: usize, before: usize, first: i32, count: i32): i32 {
+  let slots = 0;
+  do slots = (slots << 4) | i32x4.bitmask(changedLanes(current, before, first + (count -= 4)));
+  while (count);
+  return slots;
+}
+
+/** Those of some slots of a group whose pose is not their previous one. */
+@inline
+function slotsUnderWay(group: i32, slots: u64): u64 {
+  let found: u64 = 0;
+  let blocks = blocksOf(slots);
+  do {
+    const first = lowestSlot(group, blocks);
+    const moved = v128.or(
+      changedLanes(column.x, previous.x, first),
+      changedLanes(column.y, previous.y, first),
+    );
+    found |= (<u64>i32x4.bitmask(moved)) << first;
+  } while ((blocks &= blocks - 1));
+  // Most have moved, which spares a look at the other columns.
+  const still = slots & ~found;
+  if (<u32>still) found |= <u32>visitRest(changedSlots, group, 32);
+  if (still >> 32) found |= (<u64>visitRest(changedSlots, group + 32, 32)) << 32;
+  return found & slots;
 }
 
 /** Marks the nodes of a range of groups that are on their way from one pose to another. */
 export function markBlended(start: i32, end: i32): void {
-  visit(start, end, false, true);
+  for (let group = start; group < end; group += GROUP) {
+    const blended = slotsWithBit(column.flags + group, BLENDED);
+    if (!blended) continue;
+    // Out of view, nodes stay stale from frame to frame, and need no comparing.
+    const fresh = blended & ~dirtySlots(group);
+    const slots = fresh ? (blended ^ fresh) | slotsUnderWay(group, fresh) : blended;
+    if (slots) markAll(group, slots, STALE_LOCAL);
+  }
+}
+
+function keepRange(current: usize, before: usize, start: i32, end: i32): i32 {
+  memory.copy(before + (start << 2), current + (start << 2), (end - start) << 2);
+  return 0;
 }
 
 /** Makes the poses of a range of groups the previous ones. The fraction is about to become 1. */
 export function keepPoses(start: i32, end: i32): void {
-  visit(start, end, true, isBetweenTicks());
+  if (isBetweenTicks()) markBlended(start, end);
+  for (let group = start; start < end; start = group += GROUP) {
+    for (; group < end && anyWith(column.flags + group, INTERPOLATED); group += GROUP) {
+      for (let flags = column.flags + group; flags < column.flags + group + GROUP; flags += 16) {
+        const kept = v128.and(v128.load(flags), i8x16.splat(<i8>INTERPOLATED));
+        v128.store(flags, v128.or(v128.load(flags), i16x8.shl(kept, ctz(BLENDED / INTERPOLATED))));
+      }
+    }
+    if (group == start) continue;
+    keepRange(column.x, previous.x, start, group);
+    keepRange(column.y, previous.y, start, group);
+    visitRest(keepRange, start, group);
+  }
 }
 
 /** Displays a node at its current pose until the next tick. */

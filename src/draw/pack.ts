@@ -23,7 +23,15 @@ const LAYOUTS = ["affine", "mat4"];
 const NO_OPTIONS: PackRequest = {};
 
 function gatherValues(out: ColumnValues, values: ColumnValues, indices: Uint32Array): void {
-  for (let i = 0; i < indices.length; i++) out[i] = values[indices[i]];
+  const { length } = indices;
+  let i = 0;
+  for (; i + 4 <= length; i += 4) {
+    out[i] = values[indices[i]];
+    out[i + 1] = values[indices[i + 1]];
+    out[i + 2] = values[indices[i + 2]];
+    out[i + 3] = values[indices[i + 3]];
+  }
+  for (; i < length; i++) out[i] = values[indices[i]];
 }
 
 /** `list` itself if it has that entry there, so that a steady frame makes no garbage. */
@@ -74,7 +82,7 @@ export class Packer {
     const selectsQuads = kind === RECT_VIEW && !asMat4;
     const span = store.columns.span[top];
     const isShown = isDrawn(store, top);
-    if (isShown) kernel.chooseCandidates(top, cull === undefined ? NO_VIEW : kind);
+    if (isShown) kernel.chooseCandidates(top, cull === undefined ? NO_VIEW : kind, true);
 
     let count = 0;
     let matrices: Float32Array | undefined;
@@ -96,12 +104,9 @@ export class Packer {
       const words = colors && count > 0 ? colorWords.byteOffset : 0;
       if (words)
         kernel.packColors(shared.list.byteOffset, kernel.keptCount(), shared.colors.byteOffset);
-      if (selectsQuads) {
-        matrices = this.#writeMatrices(store, count, size, nodes, words);
-      } else {
-        if (words) kernel.gatherWords(picks, count, shared.colors.byteOffset, words);
-        kernel.gatherWords(picks, count, shared.list.byteOffset, nodes);
-      }
+      if (words) kernel.gatherWords(picks, count, shared.colors.byteOffset, words);
+      if (selectsQuads) matrices = this.#writeMatrices(store, count, size);
+      kernel.gatherWords(picks, count, shared.list.byteOffset, nodes);
     }
     matrices ??= this.#writeMatrices(store, count, size, nodes);
     const indices = this.#ownsResults
@@ -128,17 +133,8 @@ export class Packer {
     return this.#ownsResults && size <= store.matrixLength;
   }
 
-  /**
-   * Computes the matrices of `nodes`. Or, given an address or 0 for `colors`, gathers those that were
-   * selected, and writes the nodes and colours on the way.
-   */
-  #writeMatrices(
-    store: Store,
-    count: number,
-    size: number,
-    nodes: number,
-    colors?: number,
-  ): Float32Array {
+  /** Computes the matrices of the nodes at an address, or else gathers those that were selected. */
+  #writeMatrices(store: Store, count: number, size: number, nodes?: number): Float32Array {
     const { kernel, results } = store;
     const { chunk, picks } = store.shared;
     const inPlace = this.#fitsInPlace(store, size);
@@ -150,15 +146,8 @@ export class Packer {
     for (let start = 0; start < count; start += step) {
       const part = Math.min(step, count - start);
       const done = 4 * start;
-      if (colors === undefined) kernel.packQuads(nodes + done, part, quads, size === 16);
-      else
-        kernel.gatherQuads(
-          picks.byteOffset + done,
-          part,
-          nodes + done,
-          quads,
-          colors && colors + done,
-        );
+      if (nodes === undefined) kernel.gatherQuads(picks.byteOffset + done, part, quads);
+      else kernel.packQuads(nodes + done, part, quads, size === 16);
       if (!inPlace) out.set(this.#chunkViews[+(part < step)].of(chunk, part * size), start * size);
     }
     return out;

@@ -1,7 +1,7 @@
 // The steps that every scene-wide query takes, in assembly/draw/: choose the candidates and make them
 // fresh, select those that meet the view, and put those in draw order.
 
-import { HIDDEN, NO_VIEW, RECT_VIEW, USES_GLOBAL_Z } from "../../assembly/abi/constants.js";
+import { HIDDEN, RECT_VIEW, USES_GLOBAL_Z } from "../../assembly/abi/constants.js";
 import type { Store } from "../store/store.js";
 
 /** Whether a node is under the root, and neither it nor an ancestor is hidden. */
@@ -36,7 +36,7 @@ export function findDrawn(store: Store, kind: number): number {
   const { kernel, shared } = store;
   const picks = shared.picks.byteOffset;
   const span = store.columns.span[0];
-  kernel.chooseCandidates(0, NO_VIEW);
+  kernel.chooseCandidates(0, kind, false);
   if (isInOrder(store, span)) {
     const kept = kernel.selectCandidates(0, store.slotEnd, kind, picks, 0);
     return kernel.dropFlattened(kept, 0, kind === RECT_VIEW);

@@ -120,9 +120,10 @@ export interface Kernel {
   covers(index: number, x: number, y: number): Bool;
   keepCovering(list: Address, count: number, x: number, y: number): number;
   distanceOnRay(node: number): number;
+  forgetSurvey(node: number): void;
   encloseSubtree(top: number): void;
   listInView(kind: number, parent: number): number;
-  chooseCandidates(top: number, kind: number): void;
+  chooseCandidates(top: number, kind: number, heedsRadii: boolean): void;
   selectCandidates(
     start: number,
     end: number,
@@ -135,7 +136,7 @@ export interface Kernel {
   keptCount(): number;
   dropFlattened(count: number, nodes: Address, onScreen: Bool): number;
   gatherWords(positions: Address, count: number, source: Address, out: Address): void;
-  gatherQuads(picks: Address, count: number, nodes: Address, quads: Address, colors: Address): void;
+  gatherQuads(picks: Address, count: number, out: Address): void;
   packQuads(list: Address, count: number, out: Address, asMat4: Bool): void;
 
   // spatial/

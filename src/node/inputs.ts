@@ -200,7 +200,7 @@ export class NodeInputs {
   }
   set anchorX(value: number) {
     const { marks, columns } = this.#marks.owner;
-    if (!marks.write(columns.anchorX, this.#slot, value, MOVED)) set(this, "anchorX", value);
+    if (!marks.write(columns.anchorX, this.#slot, value, RESHAPED)) set(this, "anchorX", value);
   }
 
   /** The point that the node turns about, as a share of its height from the bottom. */
@@ -209,7 +209,7 @@ export class NodeInputs {
   }
   set anchorY(value: number) {
     const { marks, columns } = this.#marks.owner;
-    if (!marks.write(columns.anchorY, this.#slot, value, MOVED)) set(this, "anchorY", value);
+    if (!marks.write(columns.anchorY, this.#slot, value, RESHAPED)) set(this, "anchorY", value);
   }
 
   /** The content's width, before scale. */
@@ -218,7 +218,7 @@ export class NodeInputs {
   }
   set width(value: number) {
     const { marks, columns } = this.#marks.owner;
-    if (!marks.write(columns.width, this.#slot, value, MOVED)) set(this, "width", value);
+    if (!marks.write(columns.width, this.#slot, value, RESHAPED)) set(this, "width", value);
   }
 
   /** The content's height, before scale. */
@@ -227,7 +227,7 @@ export class NodeInputs {
   }
   set height(value: number) {
     const { marks, columns } = this.#marks.owner;
-    if (!marks.write(columns.height, this.#slot, value, MOVED)) set(this, "height", value);
+    if (!marks.write(columns.height, this.#slot, value, RESHAPED)) set(this, "height", value);
   }
 
   /** Orders the node among its siblings: higher is drawn later. */

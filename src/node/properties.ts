@@ -230,7 +230,7 @@ export class NodeProperties extends NodeInputs {
   setAnchorPoint(x: number | Point, y?: number): this {
     if (isObject(x) && y === undefined) ({ x, y } = x);
     const { anchorX, anchorY } = storeOf(this).columns;
-    setPair(this, "setAnchorPoint", anchorX, x, anchorY, y, MOVED);
+    setPair(this, "setAnchorPoint", anchorX, x, anchorY, y, RESHAPED);
     return this;
   }
 
@@ -248,7 +248,7 @@ export class NodeProperties extends NodeInputs {
   setContentSize(width: number | Size, height?: number): this {
     if (isObject(width) && height === undefined) ({ width, height } = width);
     const { columns } = storeOf(this);
-    setPair(this, "setContentSize", columns.width, width, columns.height, height, MOVED);
+    setPair(this, "setContentSize", columns.width, width, columns.height, height, RESHAPED);
     return this;
   }
 

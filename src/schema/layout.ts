@@ -13,6 +13,7 @@ import {
   GROUP,
   SPARSE_SHARE,
   STATE_LENGTH,
+  SURVEY_BYTES,
 } from "../../assembly/abi/constants.js";
 import { PAGE_BYTES } from "../kernel/instance.js";
 import { allRows, type ArrayType, hasRow, type PoseName, type RowColumns } from "./columns.js";
@@ -49,6 +50,8 @@ function takeColumns(take: Take, slots: number, kind: Kind, threads: number) {
     order: ints(),
     offset: ints(),
     collapsed: ints(2 * groups),
+    /** See assembly/propagate/edits.ts. */
+    surveys: ints((SURVEY_BYTES / 4) * groups),
 
     /** −1 for none. */
     parent: ints(),
@@ -93,7 +96,7 @@ function takeShared(take: Take, slots: number, is3d: boolean) {
     work: ints(),
     queue: ints(slots / SPARSE_SHARE + GROUP),
     known: set(),
-    histograms: ints(2 * 2048),
+    histograms: ints(4096),
     /** A list argument, or the nodes that a query has kept. No pass touches it, nor what follows. */
     list: ints(slots + 4096),
     /** Whatever the call needs. A query divides it as `divideBulk` says. */
@@ -103,7 +106,7 @@ function takeShared(take: Take, slots: number, is3d: boolean) {
     candidates: set(),
     kept: set(),
     wanted: set(),
-    ranks: ints(slots / GROUP + 1),
+    ranks: ints(slots / GROUP + 2),
     view: take<Float32Array>(Float32Array, 40),
     box: take<Float32Array>(Float32Array, 4),
   };
@@ -141,6 +144,7 @@ function takeScratch(take: Take) {
     matrix: floats(16),
     block: floats(128),
     frame: floats(36),
+    batch: floats(2 * GROUP + 4),
   };
 }
 

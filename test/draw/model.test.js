@@ -64,9 +64,8 @@ function checkPack(session, cull) {
   return packed.count;
 }
 
-function checkInView(session) {
+function checkInView(session, view = anyView(session)) {
   const { scene, model, kind } = session;
-  const view = anyView(session);
   const under = session.whole(2) ? undefined : session.anyParent();
   const found = scene.inView(view, { under: under === undefined ? under : scene.node(under) });
   const worldOf = session.worlds();
@@ -79,9 +78,8 @@ function checkInView(session) {
   });
 }
 
-function checkRect(session) {
+function checkRect(session, rect = anyRect(session)) {
   const { scene, model, kind } = session;
-  const rect = anyRect(session);
   const found = scene.queryRect(rect);
   const worldOf = session.worlds();
   const { quad } = judgeFor(kind, rect);
@@ -164,6 +162,19 @@ describe.each(CASES)("$convention in $space, $rotationMode", (kind) => {
     let packedCount = 0;
     forSessions(rigs, shares, (session) => (packedCount += play(session, steps)));
     expect(packedCount).toBeGreaterThan(100);
+  });
+
+  test("what is remembered for a view that barely moves follows every edit", () => {
+    forSessions(90, [0.3, 1], (session) => {
+      const { around, oneOf } = session;
+      const view = { x: around(300), y: around(300), width: 320, height: 320 };
+      for (let step = 0; step < 30; step++) {
+        session.edit();
+        view.x += around(3);
+        oneOf([checkPack, checkPack, checkInView, checkInView, checkRect])(session, view);
+      }
+      checkUpdate(session);
+    });
   });
 
   test("the order that is kept from call to call follows every edit", () => {
