@@ -1,66 +1,109 @@
-// The third step of a query: the draw order of the nodes that were kept. If they are few, this walks
-// just them and their ancestors, and sorts just their siblings. If many, it filters the whole order.
+// The third step of a query: the draw order of the nodes that were kept. If they are in few runs (see
+// spans.ts), this walks and sorts just those and their ancestors. If in many, it filters the whole order.
 //
 // The result is `shared.picks`: for each place in the order, a position in the list that was kept.
 
 import { getFloat, getInt, hasDrawFlag, parentOf, setInt, slotEnd, uses } from "../abi/access";
-import { addBit, clearBits, getBits, hasBit } from "../abi/bits";
-import {
-  EDITS_AT_QUERY,
-  GROUP,
-  HIDDEN,
-  USES_GLOBAL_Z,
-  USES_HIDDEN,
-  WORK_PER_EDIT,
-} from "../abi/constants";
+import { addBit, clearBits, getBits, hasBit, setBits } from "../abi/bits";
+import { GROUP, HIDDEN, USES_GLOBAL_Z, USES_HIDDEN } from "../abi/constants";
 import { column, scratch, shared } from "../abi/layout";
-import { lowestSlot } from "../abi/masks";
+import { lowestSlot, slotsWhere } from "../abi/masks";
 import { floatKey, keyOf, PAIR_BYTES, sortPairs } from "../math/sort";
 import { childOrderOf, listLinked, pushSorted, sortSiblings, writeRun } from "./siblings";
-import { spanOf } from "./spans";
-import { editsSince, updateWholeOrder } from "./whole";
+import { isDrawnBehind, spanOf } from "./spans";
+import { expectedWork, updateWholeOrder } from "./whole";
 
 /** A parent of more children than this does not have them found by their links. */
 const WIDE = 32;
-/** Ordering one kept node costs as much as filtering this many slots, or measuring their spans. */
-const KEPT_COST = 16;
-/** The same, for a child that bringing the whole order up to date has to place. */
-const PLACING_COST = 6;
+/** With more kept nodes than this, a group is searched for siblings as whole vectors. */
+const CROWD: u64 = 6;
+const SAMPLES = 16;
+// Costs, in the time that filtering one slot of the whole order takes.
+/** Ordering a run of kept nodes, among the children of a wide parent and of another. */
+const WIDE_COST = 7;
+const LINKED_COST = 16;
+/** Placing a child, when the whole order is brought up to date. */
+const PLACING_COST = 16;
 
-/**
- * Lists the `wanted` children of wide parents in `shared.pairs`, each parent's together and sorted.
- * Such a parent is then in `shared.known`. Its entry of `shared.segments` is the address of its first
- * child's pair, and that pair's key the address past its last.
- */
-function sortWideFamilies(wanted: usize, measures: bool): void {
-  let end = shared.pairs;
-  for (let group = 0; group < slotEnd(); group += GROUP) {
-    for (let slots = getBits(wanted, group); slots; slots &= slots - 1) {
+/** The span of a node, if that is known or worth measuring, and otherwise 0. */
+@inline
+function knownSpan(node: i32, measures: bool): i32 {
+  const span = getInt(column.span, node);
+  return span || !(measures || !getInt(column.firstChild, node)) ? span : spanOf(node);
+}
+
+/** The top of the longest run that a node is in, or the node itself. */
+@inline
+function headOf(node: i32, measures: bool): i32 {
+  for (let above: i32; (above = parentOf(node)) >= 0 && knownSpan(above, measures) > 0;)
+    node = above;
+  return node;
+}
+
+/** Puts in `shared.wanted` what the walk has to visit: the heads of the kept nodes, and their ancestors. */
+function chooseHeads(measures: bool): void {
+  clearBits(shared.wanted);
+  let parent = -1;
+  // The slots below this are in a run that has been seen.
+  let next = 0;
+  for (let group = 0, end = slotEnd(); group < end; group += GROUP) {
+    let slots = next >= group + GROUP ? 0 : getBits(shared.kept, group);
+    if (next > group) slots &= u64.MAX_VALUE << next;
+    // The children of a parent that is no run, such as bullets, are heads all at once.
+    if (popcnt(slots) > CROWD && parentOf(lowestSlot(group, slots)) == parent) {
+      const leaves = slots & slotsWhere(column.parent, group, parent);
+      setBits(shared.wanted, group, getBits(shared.wanted, group) | leaves);
+      slots ^= leaves;
+    }
+    while (slots) {
       const node = lowestSlot(group, slots);
-      const parent = parentOf(node);
-      store<i32>(end, node);
-      store<i32>(end, parent, 4);
-      const span = measures && parent >= 0 ? spanOf(parent) : getInt(column.span, parent);
-      end += ((<i32>(getInt(column.childCount, parent) > WIDE)) & (<i32>(span <= 0))) * PAIR_BYTES;
+      const head = headOf(node, measures);
+      addBit(shared.wanted, head);
+      parent = parentOf(head);
+      for (let above = parent; !hasBit(shared.wanted, above); above = parentOf(above))
+        addBit(shared.wanted, above);
+      next = max(head + getInt(column.span, head), node + 1);
+      slots = next - group >= GROUP ? 0 : slots & (u64.MAX_VALUE << next);
     }
   }
+}
+
+/** Lists the wanted children of wide parents in `shared.pairs`, with their parents. Returns the end. */
+function listWideChildren(): usize {
+  let out = shared.pairs;
+  for (let group = 0, end = slotEnd(); group < end; group += GROUP) {
+    let slots = getBits(shared.wanted, group);
+    if (!slots) continue;
+    const parents = column.parent;
+    const counts = column.childCount;
+    do {
+      const node = lowestSlot(group, slots);
+      const parent = getInt(parents, node);
+      store<i32>(out, node);
+      store<i32>(out, parent, 4);
+      out += <i32>(getInt(counts, parent) > WIDE) * PAIR_BYTES;
+    } while ((slots &= slots - 1));
+  }
+  return out;
+}
+
+/**
+ * Sorts the wanted children of each wide parent, which is then in `shared.known`. Its entry of
+ * `shared.segments` is the address of its first child's pair, and that pair's key the address past its last.
+ */
+function sortWideFamilies(): void {
+  const end = listWideChildren();
   sortPairs(shared.pairs, end);
   clearBits(shared.known);
   for (let start = shared.pairs, after = start; start < end; start = after) {
     const parent = <i32>keyOf(start);
-    while (after < end && keyOf(after) == parent) after += PAIR_BYTES;
+    for (let step: usize = 64 * PAIR_BYTES; step > 1; step >>= 3)
+      while (after + step <= end && keyOf(after + step - PAIR_BYTES) == parent) after += step;
     sortSiblings(start, after, childOrderOf(parent));
     store<usize>(start, after, 4);
     setInt(shared.segments, parent, <i32>start);
     addBit(shared.known, parent);
   }
-}
-
-function pushFamily(node: i32, wanted: usize, depth: i32): i32 {
-  if (getInt(column.childCount, node) <= WIDE)
-    return pushSorted(node, scratch.block, listLinked(node, wanted, scratch.block), depth);
-  const start = hasBit(shared.known, node) ? <usize>getInt(shared.segments, node) : 0;
-  return pushSorted(node, start, start ? <usize>keyOf(start) : 0, depth);
 }
 
 /** How many of the kept nodes are below this slot. */
@@ -75,33 +118,79 @@ export function keptCount(): i32 {
   return rankOf(slotEnd());
 }
 
-function walk(top: i32, wanted: usize, measures: bool): i32 {
+/** Writes the positions of the kept nodes of a run. */
+@inline
+function writeKept(out: usize, first: i32, span: i32): usize {
+  const rank = rankOf(first);
+  return writeRun(out, rank, rankOf(first + span) - rank);
+}
+
+/** Writes sorted siblings for as long as they are known to be runs, and leaves in `scratch.lanes` where that stopped. */
+function writeRuns(out: usize, pair: usize, end: usize): usize {
+  const kept = shared.kept;
+  const ranks = shared.ranks;
+  do {
+    const node = load<i32>(pair);
+    const span = getInt(column.span, node);
+    const slots = load<u64>(kept + ((node >> 6) << 3));
+    const from = slots >> node;
+    // The ranks are those of each group's first slot.
+    const rank = getInt(ranks + 4, node >> 6) - <i32>popcnt(from);
+    if (span == 1) {
+      store<i32>(out, rank);
+      out += ((<i32>from) & 1) << 2;
+    } else if (span > 0) {
+      out = writeRun(out, rank, rankOf(node + span) - rank);
+    } else break;
+  } while ((pair += PAIR_BYTES) != end);
+  store<usize>(scratch.lanes, pair);
+  return out;
+}
+
+function orderFew(top: i32, measures: bool): i32 {
+  chooseHeads(measures);
+  sortWideFamilies();
   let out = shared.picks;
   setInt(shared.work, 0, top);
   for (let depth = 1; depth;) {
-    let node = getInt(shared.work, --depth);
-    let span = 1;
-    if (node < 0) {
-      node = ~node;
-    } else if ((span = measures ? spanOf(node) : getInt(column.span, node)) <= 0) {
-      if (!hasDrawFlag(node, HIDDEN)) depth = pushFamily(node, wanted, depth);
+    const node = getInt(shared.work, --depth);
+    const span = node < 0 ? 1 : knownSpan(node, measures);
+    if (span > 0) {
+      out = writeKept(out, node < 0 ? ~node : node, span);
       continue;
     }
-    const rank = rankOf(node);
-    out = writeRun(out, rank, rankOf(node + span) - rank);
+    if (hasDrawFlag(node, HIDDEN)) continue;
+    let start = scratch.block;
+    let end = start;
+    if (getInt(column.childCount, node) <= WIDE) end = listLinked(node, shared.wanted, start);
+    else if (hasBit(shared.known, node)) end = keyOf((start = getInt(shared.segments, node)));
+    if (start < end && isDrawnBehind(load<i32>(start))) {
+      depth = pushSorted(node, start, end, depth);
+      continue;
+    }
+    // Most children are runs, which need no turn on the stack.
+    out = writeKept(out, node, 1);
+    while (start < end && knownSpan(load<i32>(start), measures) > 0) {
+      out = writeRuns(out, start, end);
+      start = load<usize>(scratch.lanes);
+    }
+    while (end > start) setInt(shared.work, depth++, load<i32>((end -= PAIR_BYTES)));
   }
   return <i32>((out - shared.picks) >> 2);
 }
 
-function orderFew(top: i32, kept: i32): i32 {
-  clearBits(shared.wanted);
-  for (let i = 0; i < kept; i++) {
-    for (let node = getInt(shared.list, i); !hasBit(shared.wanted, node); node = parentOf(node))
-      addBit(shared.wanted, node);
+/** About what `orderFew` would cost, from a few of the kept nodes. */
+function costOfFew(kept: i32): f32 {
+  let cost: f32 = 0;
+  for (let i = 0; i < SAMPLES; i++) {
+    const head = headOf(
+      getInt(shared.list, <i32>((<i64>kept * (2 * i + 1)) / (2 * SAMPLES))),
+      true,
+    );
+    const each = getInt(column.childCount, parentOf(head)) > WIDE ? WIDE_COST : LINKED_COST;
+    cost += <f32>each / <f32>max(getInt(column.span, head), 1);
   }
-  const measures = kept * KEPT_COST > slotEnd();
-  sortWideFamilies(shared.wanted, measures);
-  return walk(top, shared.wanted, measures);
+  return (cost * <f32>kept) / <f32>SAMPLES;
 }
 
 function orderMany(): i32 {
@@ -109,13 +198,14 @@ function orderMany(): i32 {
   const kept = shared.kept;
   const ranks = shared.ranks;
   let out = shared.picks;
-  for (let entry = column.order; entry < end; entry += 4) {
+  let entry = column.order;
+  do {
     const node = load<i32>(entry);
     // The node's own bit goes to the top, and those above it fall off.
     const upTo = load<u64>(kept + ((node >> 6) << 3)) << ~node;
     store<i32>(out, getInt(ranks, node >> 6) + <i32>popcnt(upTo) - 1);
     out += (<i32>(upTo >> 63)) << 2;
-  }
+  } while ((entry += 4) < end);
   return <i32>((out - shared.picks) >> 2);
 }
 
@@ -138,13 +228,14 @@ function sortByGlobalZ(count: i32, nodes: usize): i32 {
 
 /** Orders the `kept` nodes in `shared.list`. Returns how many of them are drawn under `top`. */
 export function orderKept(top: i32, kept: i32): i32 {
-  for (let group = 0, rank = 0; group <= slotEnd(); group += GROUP) {
+  for (let group = 0, rank = 0; group <= slotEnd() + GROUP; group += GROUP) {
     setInt(shared.ranks, group >> 6, rank);
     rank += <i32>popcnt(getBits(shared.kept, group));
   }
-  const work = getFloat(column.state, WORK_PER_EDIT) * editsSince(EDITS_AT_QUERY);
-  const cost = slotEnd() + PLACING_COST * <i32>min(work, <f32>slotEnd());
-  const count = top == 0 && kept * KEPT_COST > cost ? orderMany() : orderFew(top, kept);
+  const cost = <f32>slotEnd() + <f32>PLACING_COST * expectedWork();
+  const measures = kept * LINKED_COST > slotEnd();
+  const areMany = top == 0 && measures && costOfFew(kept) > cost;
+  const count = areMany ? orderMany() : orderFew(top, measures);
   assert(count <= kept, "a node that is drawn twice");
   return sortByGlobalZ(count, shared.list);
 }

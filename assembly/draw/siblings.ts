@@ -27,19 +27,18 @@ export function childOrderOf(node: i32): i32 {
 
 /** Sorts siblings of equal zIndex, which are in index order wherever their keys tie. */
 function sortTie(start: usize, end: usize, order: i32): void {
-  if (order == BY_INDEX || (order == BY_ARRIVAL && !getState(ARRIVAL_CLOCK))) return;
+  if (start == end || order == BY_INDEX || (order == BY_ARRIVAL && !getState(ARRIVAL_CLOCK)))
+    return;
+  let pair = start;
   if (order == BY_ARRIVAL) {
-    for (let pair = start; pair < end; pair += PAIR_BYTES)
-      store<u32>(pair, arrivalKey(load<i32>(pair)), 4);
+    do store<u32>(pair, arrivalKey(load<i32>(pair)), 4);
+    while ((pair += PAIR_BYTES) != end);
   } else {
     const flip = order == BY_Y_ASCENDING ? 0 : -1;
-    for (let pair = start; pair < end; pair += PAIR_BYTES) {
-      store<u32>(
-        pair,
-        floatKey(displayedCoordinate(column.y, previous.y, load<i32>(pair))) ^ flip,
-        4,
-      );
-    }
+    do {
+      const y = displayedCoordinate(column.y, previous.y, load<i32>(pair));
+      store<u32>(pair, floatKey(y) ^ flip, 4);
+    } while ((pair += PAIR_BYTES) != end);
   }
   sortPairs(start, end);
 }

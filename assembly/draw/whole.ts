@@ -5,6 +5,7 @@
 // (see spans.ts), and `offset` how far from the start of its parent's it starts.
 
 import {
+  getFloat,
   getFour,
   getInt,
   getState,
@@ -19,14 +20,15 @@ import {
 import { addBit, clearBits, hasBit } from "../abi/bits";
 import {
   BY_Y_ASCENDING,
+  EDITS_AT_QUERY,
+  EDITS_AT_UPDATE,
   FEATURES,
   HIDDEN,
   LOST,
-  EDITS_AT_UPDATE,
   ORDER_EDITS,
-  USES_CHILD_ORDER,
-  WORK_PER_EDIT,
   USES_ORDER,
+  WORK_BY_Y,
+  WORK_PER_EDIT,
 } from "../abi/constants";
 import { column, shared } from "../abi/layout";
 import { PAIR_BYTES } from "../math/sort";
@@ -36,11 +38,17 @@ import { isDrawnBehind, SCATTERED, spanOf } from "./spans";
 /** The children of a parent of one slot in this many are found faster by a scan than by their links. */
 const SCANNING_SHARE = 16;
 
-/** The edits since an entry of the state was last given to this. An order by y counts as one more. */
-export function editsSince(entry: i32): f32 {
+/** The edits since an entry of the state was last given to this. */
+function editsSince(entry: i32): f32 {
   const edits = <u32>(getState(ORDER_EDITS) - getState(entry));
   setState(entry, getState(ORDER_EDITS));
-  return <f32>edits + <f32>uses(USES_CHILD_ORDER);
+  return <f32>edits;
+}
+
+/** How many children `updateWholeOrder` would place, if it ran for every query. */
+export function expectedWork(): f32 {
+  const edited = getFloat(column.state, WORK_PER_EDIT) * editsSince(EDITS_AT_QUERY);
+  return min(edited + <f32>getState(WORK_BY_Y), <f32>slotEnd());
 }
 
 /** Lists the children of a parent of many in `shared.pairs`, ascending. Returns the address after them. */
@@ -101,6 +109,7 @@ export function updateWholeOrder(): i32 {
   let out = shared.picks;
   let open = -1;
   let work = 0;
+  let workByY = 0;
   for (let depth = 1; depth;) {
     const entry = getInt(shared.work, --depth);
     const count = <i32>((out - shared.picks) >> 2);
@@ -127,7 +136,8 @@ export function updateWholeOrder(): i32 {
     } else {
       setInt(column.offset, entry, count);
       setInt(shared.segments, (open = entry), old);
-      work += getInt(column.childCount, entry);
+      if (childOrderOf(entry) >= BY_Y_ASCENDING) workByY += getInt(column.childCount, entry);
+      else work += getInt(column.childCount, entry);
       const isCrowd = getInt(column.childCount, entry) * SCANNING_SHARE >= slotEnd();
       const end = isCrowd ? scanChildren(entry) : listLinked(entry, 0, shared.pairs);
       const hasOnlyLeaves = isCrowd && areLeaves(end);
@@ -153,6 +163,7 @@ export function updateWholeOrder(): i32 {
   // Building the first order says nothing of what keeping it up will cost.
   const edits = max<f32>(editsSince(EDITS_AT_UPDATE), 1);
   if (uses(USES_ORDER)) setFloat(column.state, WORK_PER_EDIT, <f32>work / edits);
+  setState(WORK_BY_Y, workByY);
   setState(FEATURES, getState(FEATURES) | USES_ORDER);
   memory.copy(column.order, shared.picks, count << 2);
   return count;
