@@ -1,6 +1,6 @@
 // Tint and alpha, multiplied down the tree. Their views need no marking, so nothing is kept.
 
-import { getInt, parentOf, setInt, uses } from "../abi/access";
+import { getInt, parentOf, uses } from "../abi/access";
 import { clearBits, hasBit } from "../abi/bits";
 import { USES_COLORS } from "../abi/constants";
 import { column, shared } from "../abi/layout";
@@ -13,13 +13,13 @@ const FULL = memory.data<f32>([255, 255, 255, 1], 16);
 /** A half, and a number whose sum with a small whole one has that in its low bits. */
 const ROUNDING = memory.data<f32>([0.5, 12582912]);
 
-const WHITE = 0xffffff;
-const OPAQUE = 0x3f800000;
+/** White and opaque. */
+const PLAIN: u64 = 0x3f80000000ffffff;
 
-
+/** The bits of a node's own alpha and tint. */
 @inline
-function isPlain(node: i32): bool {
-  return !((getInt(column.tint, node) ^ WHITE) | (getInt(column.alpha, node) ^ OPAQUE));
+function ownOf(node: i32): u64 {
+  return ((<u64>getInt(column.alpha, node)) << 32) | (<u32>getInt(column.tint, node));
 }
 
 /** Red, green, blue and alpha, each from 0 to 255 and not rounded, from those of the parent. */
@@ -48,32 +48,57 @@ function memoOf(node: i32): usize {
   return shared.memos + (node << 4);
 }
 
+/** The colour of a node that has children. Those above it are remembered, and each worked out once. */
+function inheritedFrom(node: i32): v128 {
+  if (node < 0) return v128.load(memoOf(node));
+  for (let left = hasBit(shared.known, parentOf(node)) ? 0 : listUnknown(parentOf(node)); left;) {
+    const next = getInt(shared.work, --left);
+    v128.store(memoOf(next), colorOf(next, v128.load(memoOf(parentOf(next)))));
+  }
+  return colorOf(node, v128.load(memoOf(parentOf(node))));
+}
+
+/**
+ * Gives a word to the entries from `entry` that share it, and returns where they end. They are those
+ * that have the colour `own`, and are children of `parent`. A plain one passes the word on to the next.
+ */
+function writeAlike(
+  entry: usize,
+  end: usize,
+  toOut: usize,
+  parent: i32,
+  own: u64,
+  word: i32,
+): usize {
+  let twin = parent;
+  do {
+    const node = load<i32>(entry);
+    const above = parentOf(node);
+    if (ownOf(node) != own) break;
+    if (above != parent) {
+      if (above != twin || own != PLAIN) break;
+      parent = above;
+    }
+    twin = node;
+    store<i32>(entry + toOut, word);
+  } while ((entry += 4) != end);
+  return entry;
+}
+
 /** Writes four bytes for each node of a list: r, g, b and a. */
 export function packColors(list: usize, count: i32, out: usize): void {
-  if (!uses(USES_COLORS)) return memory.fill(out, 255, count << 2);
+  if (!count || !uses(USES_COLORS)) return memory.fill(out, 255, count << 2);
   clearBits(shared.known);
+  v128.store(memoOf(-1), f32x4.splat(255));
+  const toOut = out - list;
+  const end = list + (count << 2);
+  let parent = -1;
   let inherited = f32x4.splat(255);
-  v128.store(memoOf(-1), inherited);
-  // Most nodes take their colour, unchanged, from the same parent as the node before, or from that node.
-  let word = -1;
-  for (let i = 0, parent = -1, twin = -1; i < count; i++) {
-    const node = getInt(list, i);
-    const above = parentOf(node);
-    if (above != parent && above != twin) {
-      for (let left = hasBit(shared.known, above) ? 0 : listUnknown(above); left;) {
-        const next = getInt(shared.work, --left);
-        v128.store(memoOf(next), colorOf(next, v128.load(memoOf(parentOf(next)))));
-      }
-      inherited = v128.load(memoOf(above));
-      word = rounded(inherited);
-      twin = above;
-    }
-    parent = above;
-    if (isPlain(node)) {
-      setInt(out, i, word);
-      twin = node;
-    } else {
-      setInt(out, i, rounded(colorOf(node, inherited)));
-    }
-  }
+  do {
+    const node = load<i32>(list);
+    if (parentOf(node) != parent) inherited = inheritedFrom((parent = parentOf(node)));
+    const own = ownOf(node);
+    const word = rounded(own == PLAIN ? inherited : colorOf(node, inherited));
+    list = writeAlike(list, end, toOut, parent, own, word);
+  } while (list != end);
 }
