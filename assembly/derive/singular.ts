@@ -28,6 +28,7 @@ import {
   GROUP,
   HAS_ADDITIONAL,
   HAS_SPLIT,
+  JUDGED_SINGLY,
   OWN_ROTATION,
   OWN_SCALE,
   TICK_REST,
@@ -288,8 +289,13 @@ export function isFlattenedOnce(node: i32, onScreen: bool): bool {
   return leavesNoArea(v128.load(shared.memos + (node << 4)), onScreen);
 }
 
-/** Whether `count` nodes have to be judged one by one. For a few, that beats looking at all that changed. */
+/**
+ * Whether `count` nodes have to be judged one by one. For a few, that beats looking at all that changed,
+ * until it has been done for as many nodes as that has groups.
+ */
 export function mayBeFlattened(count: i32): bool {
   const unjudged = uses(USES_AREA) ? sizeOf(UNJUDGED) : slotEnd() / GROUP;
+  count += getState(JUDGED_SINGLY);
+  setState(JUDGED_SINGLY, count < unjudged ? count : 0);
   return count < unjudged || anyCollapsed();
 }
