@@ -3,7 +3,7 @@
 import { getByte, getSplat, hasFlag, parentOf } from "../abi/access";
 import { OWN_ROTATION, OWN_SCALE } from "../abi/constants";
 import { column, is3d, scratch, trait } from "../abi/layout";
-import { multiplyAxes } from "../math/affine";
+import { AFFINE_BYTES, multiplyAxes } from "../math/affine";
 import { add, dot, highHalves, lowHalves, mul, sub, zero } from "../math/lanes";
 import { axisOf, copyMatrix, matrixAt, multiply, originOf, worldOf, ZEROS } from "../math/matrices";
 import { lengthOf, lengthsOfPairs } from "../math/vector";
@@ -95,6 +95,23 @@ export function inheritedMatrix(node: i32): usize {
 @inline
 export function composeAt(world: usize, inherited: usize, local: usize, wide: bool): void {
   multiply(world, inherited, local, wide);
+}
+
+/** `updateWorld` for an even number of 2D siblings in a row, which inherit everything. */
+@inline
+export function composeSiblings(first: i32, count: i32): void {
+  const parent = matrixAt(column.world, parentOf(first), false);
+  const xAxis = v128.load64_splat(parent, 0);
+  const yAxis = v128.load64_splat(parent, 8);
+  const origin = v128.load64_splat(parent, 16);
+  let world = matrixAt(column.world, first, false);
+  let local = matrixAt(column.local, first, false);
+  const end = matrixAt(local, count, false);
+  do {
+    multiplyAxes(world, xAxis, yAxis, origin, local);
+    multiplyAxes(world + AFFINE_BYTES, xAxis, yAxis, origin, local + AFFINE_BYTES);
+    world += 2 * AFFINE_BYTES;
+  } while ((local += 2 * AFFINE_BYTES) != end);
 }
 
 /** With the constant `whole`, the node is known to inherit everything. */

@@ -8,10 +8,16 @@
 import { getByte, parentOf, setByte, uses } from "../abi/access";
 import { GROUP, USES_INHERITANCE } from "../abi/constants";
 import { column, is3d, scratch } from "../abi/layout";
-import { lowestSlot, slotsWith } from "../abi/masks";
+import { lowestSlot, slotsWhere, slotsWith } from "../abi/masks";
 import { zero } from "../math/lanes";
 import { matrixAt } from "../math/matrices";
-import { composeAt, INHERITS_PART, updatePartialAffine, updateWorld } from "./compose";
+import {
+  composeAt,
+  composeSiblings,
+  INHERITS_PART,
+  updatePartialAffine,
+  updateWorld,
+} from "./compose";
 
 /** The address of a world matrix, then that of its parent's; or 0 and a node that inherits a part. */
 const STEP_BYTES = 8;
@@ -20,6 +26,8 @@ const STEP_BYTES = 8;
 const NO_PLAN = 0;
 const PLAIN_PLAN = 1;
 const MIXED_PLAN = 2;
+/** All have one parent, and need no steps. */
+const SIBLINGS = 3;
 
 
 @inline
@@ -35,6 +43,9 @@ export function forgetPlan(index: i32): void {
 
 /** A counting sort of the group's slots by how many of their ancestors are in the group. */
 function makePlan(group: i32): void {
+  const partial = slotsWith(column.flags + group, INHERITS_PART);
+  if (!partial && slotsWhere(column.parent, group, parentOf(group)) == u64.MAX_VALUE)
+    return setByte(column.planned, group >> 6, SIBLINGS);
   const levels = scratch.levels;
   const starts = levels + GROUP;
   for (let level = 0; level < GROUP; level += 16) v128.store(starts + level, zero());
@@ -51,7 +62,6 @@ function makePlan(group: i32): void {
     start += size;
   }
   // In each level the nodes that inherit a part come first, since their children wait longest.
-  const partial = slotsWith(column.flags + group, INHERITS_PART);
   for (let first = partial, rest = ~partial; first | rest;) {
     const isPlain = first == 0;
     const slot = <i32>ctz(isPlain ? rest : first);
@@ -84,6 +94,7 @@ function followMixedPlan(step: usize, end: usize): void {
 
 function followPlan(group: i32): void {
   if (getByte(column.planned, group >> 6) == NO_PLAN) makePlan(group);
+  if (getByte(column.planned, group >> 6) == SIBLINGS) return composeSiblings(group, GROUP);
   let step = planOf(group);
   const end = step + GROUP * STEP_BYTES;
   if (getByte(column.planned, group >> 6) == MIXED_PLAN) return followMixedPlan(step, end);
