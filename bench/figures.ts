@@ -70,3 +70,9 @@ export function bytes(name: string, labels: string[], options?: FigureOptions): 
   const byTurn = (results: Result[]) => [Math.max(...results.map(({ value }) => value))];
   return { name, kind: "bytes", labels, byTurn, ...options };
 }
+
+/** How many more bytes the gauge `label` read than `base`, or 0. */
+export function growth(name: string, label: string, base: string, options?: FigureOptions): Figure {
+  const byTurn = ([result, other]: Result[]) => [Math.max(0, result.value - other.value)];
+  return { name, kind: "bytes", labels: [label, base], byTurn, ...options };
+}

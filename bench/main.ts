@@ -61,6 +61,8 @@ function rowsFor(filter: string): Row<unknown>[] {
   return rows.length > 0 ? rows : fail(`No row's id contains ${filter}; see --list.`);
 }
 
+const since = (start: number) => `${((performance.now() - start) / 1000).toFixed(1)} s`;
+
 async function runAll(rows: Row<unknown>[], hosts: Host[], settings: Settings): Promise<Run> {
   const versions = Object.fromEntries([
     ...hosts.map(({ name, version }) => [name, version]),
@@ -76,10 +78,12 @@ async function runAll(rows: Row<unknown>[], hosts: Host[], settings: Settings): 
       const { results, leftOut } = await measure(row, host, settings);
       const figures = judge(row, results);
       run.rows.push({ id, title, main, host: host.name, results, leftOut, figures });
-      const seconds = ((performance.now() - start) / 1000).toFixed(1);
-      process.stderr.write(`${figures.map((f) => describeFigure(f)).join(", ")} (${seconds} s)\n`);
+      process.stderr.write(
+        `${figures.map((f) => describeFigure(f)).join(", ")} (${since(start)})\n`,
+      );
     }
   }
+  process.stderr.write(`The whole run took ${since(0)}.\n`);
   return run;
 }
 

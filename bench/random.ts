@@ -1,6 +1,8 @@
 /** A generator of numbers from 0 up to 1, the same on every engine. */
 export function seeded(seed: number): () => number {
-  return () => (seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0) / 2 ** 32;
+  // In a variable, V8 would allocate for each large state.
+  const state = Uint32Array.of(seed);
+  return () => (state[0] = (Math.imul(state[0], 1664525) + 1013904223) >>> 0) / 2 ** 32;
 }
 
 /** The numbers from 0 up to `count`. */

@@ -72,6 +72,11 @@ export function gauge(measure: () => number | Promise<number>, side: Job["side"]
   return { side, setUp: measure, isGauge: true };
 }
 
+/** The bytes that a task allocates in each call, once it is warm. */
+export function garbageOf(setUp: () => Task | Promise<Task>): Job {
+  return gauge(async () => (await import("./node/gauges.js")).garbage(await setUp()));
+}
+
 const OLDER = " (older build)";
 
 /** The label of one of our jobs on the build that `--against` names. */

@@ -120,6 +120,7 @@ export const CROWD: Row<Palettes>[] = [
   {
     id: "crowd-three",
     title: "A crowd of 5,000 foxes, beside three.js",
+    slow: true,
     turns: 5,
     jobs: { worldmatrix: ours(() => playWithLibrary(FOXES)), "three.js": rival(playWithThree) },
     compare: compareFrames,

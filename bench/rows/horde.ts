@@ -1,10 +1,10 @@
 // A whole 2D game: see ../games/horde/.
 
-import { lead } from "../figures.js";
+import { type FigureOptions, growth, lead } from "../figures.js";
 import { byHand } from "../games/horde/by-hand.js";
 import { compare, type Outcome, type Settings } from "../games/horde/game.js";
 import { withLibrary } from "../games/horde/with-library.js";
-import { ours, rival, type Row, type Task } from "../row.js";
+import { garbageOf, ours, rival, type Row, type Task } from "../row.js";
 
 const keep = ({ hits, count, matrices }: Outcome) => ({
   hits,
@@ -17,34 +17,108 @@ function play(run: () => Outcome, check = run): Task<Outcome[]> {
   return { run, evidence: [0, 1, 2].map(() => keep(check())) };
 }
 
-function hordeRow(id: string, shown: string, zoom: number): Row<Outcome[]> {
-  const settings: Settings = { enemies: 20_000, bullets: 30_000, zoom, seed: 1 };
+const NEAR = 1;
+const FAR = 12;
+
+/** There are always three bullets to two enemies, in the same arena. */
+const army = (enemies: number, zoom: number): Settings => ({
+  enemies,
+  bullets: 1.5 * enemies,
+  zoom,
+  seed: 1,
+});
+
+/** The race against the game by hand. */
+function race(id: string, name: string, settings: Settings, target: FigureOptions): Row<Outcome[]> {
   return {
     id,
-    title: `The horde, ${shown} in view: a tick and two frames`,
-    main: true,
+    title: `${name}: a tick and two frames`,
     jobs: {
       worldmatrix: ours(() => play(withLibrary(settings))),
       "By hand": rival(() => play(byHand(settings))),
-      PixiJS: rival(async () => {
-        const { inContainers } = await import("../games/horde/in-containers.js");
-        const { run, check } = inContainers(settings);
-        return play(run, check);
-      }),
     },
     compare: (hand, library) => hand.forEach((each, i) => compare(each, library[i], settings)),
-    figures: [
-      lead(
-        `The horde, ${shown} in view: against the same game by hand`,
-        "worldmatrix",
-        ["By hand"],
-        { atLeast: 1, headline: true },
-      ),
-      lead(`The horde, ${shown} in view: against PixiJS Containers, not drawn`, "worldmatrix", [
-        "PixiJS",
-      ]),
-    ],
+    figures: [lead(`${name}: against the same game by hand`, "worldmatrix", ["By hand"], target)],
   };
 }
 
-export const HORDE = [hordeRow("horde-near", "3%", 1), hordeRow("horde-far", "all", 12)];
+function mainRow(id: string, shown: string, zoom: number): Row<Outcome[]> {
+  const name = `The horde, ${shown} in view`;
+  const settings = army(20_000, zoom);
+  const row = race(id, name, settings, { atLeast: 1, headline: true });
+  const PixiJS = rival(async () => {
+    const { inContainers } = await import("../games/horde/in-containers.js");
+    const { run, check } = inContainers(settings);
+    return play(run, check);
+  });
+  const againstPixi = lead(`${name}: against PixiJS Containers, not drawn`, "worldmatrix", [
+    "PixiJS",
+  ]);
+  return {
+    ...row,
+    main: true,
+    jobs: { ...row.jobs, PixiJS },
+    figures: [...row.figures, againstPixi],
+  };
+}
+
+function otherRow(id: string, name: string, settings: Settings): Row<Outcome[]> {
+  const slow = settings.enemies > 20_000;
+  return { ...race(id, name, settings, { atLeast: 0.9 }), turns: slow ? 3 : 5, slow };
+}
+
+function countRows(enemies: number): Row<Outcome[]>[] {
+  const name = `A horde of ${enemies.toLocaleString("en")}`;
+  return [
+    otherRow(`horde-${enemies}-near`, `${name}, 3% in view`, army(enemies, NEAR)),
+    otherRow(`horde-${enemies}-far`, `${name}, all in view`, army(enemies, FAR)),
+  ];
+}
+
+function zoomRow([zoom, shown]: [number, string]): Row<Outcome[]> {
+  return otherRow(`horde-zoom-${zoom}`, `The horde, ${shown} in view`, army(20_000, zoom));
+}
+
+const ZOOMS: [zoom: number, shown: string][] = [
+  [2, "12%"],
+  [4, "half"],
+  [6, "three quarters"],
+];
+
+function garbageWith(enemies: number, zoom: number) {
+  return garbageOf(() => {
+    // What runs once a frame allocates until V8 has optimized it, which a large game would take long to reach.
+    const small = withLibrary(army(400, zoom));
+    for (let i = 0; i < 3000; i++) small();
+    return { run: withLibrary(army(enemies, zoom)) };
+  });
+}
+
+/** One number for each added enemy in view would be 3,200 bytes or more. What V8 has optimized varies by 1,000. */
+const NO_GROWTH = { atMost: 2000 };
+
+export const HORDE = [
+  mainRow("horde-near", "3%", NEAR),
+  mainRow("horde-far", "all", FAR),
+  ...[2000, 5000, 80_000].flatMap(countRows),
+  ...ZOOMS.map(zoomRow),
+  {
+    id: "horde-garbage",
+    title: "The horde: bytes of garbage in a tick and two frames",
+    slow: true,
+    jobs: {
+      "1,000, 3% in view": garbageWith(1000, NEAR),
+      "10,000, 3% in view": garbageWith(10_000, NEAR),
+      "1,000, all in view": garbageWith(1000, FAR),
+      "10,000, all in view": garbageWith(10_000, FAR),
+    },
+    figures: ["3%", "all"].map((shown) =>
+      growth(
+        `The horde, ${shown} in view: more garbage with 10,000 enemies than with 1,000`,
+        `10,000, ${shown} in view`,
+        `1,000, ${shown} in view`,
+        NO_GROWTH,
+      ),
+    ),
+  },
+];

@@ -155,20 +155,12 @@ function instantiateRow(isChurned: boolean): Row {
     jobs: {
       instantiate: ours(() => instances(byPrefab(), isChurned)),
       [ranges]: ours(() => instances(byRanges(), isChurned)),
-      ...(!isChurned && { "three.js": rival(threeClones) }),
     },
     figures: [
       lead(`instantiate ${where}: against ${ranges}`, "instantiate", [ranges]),
       lead(`instantiate ${where}: against the older build`, "instantiate", [older(ranges)], {
         atLeast: 10,
       }),
-      ...(isChurned
-        ? []
-        : [
-            lead("instantiate: against three.js's clone", "instantiate", ["three.js"], {
-              atLeast: 20,
-            }),
-          ]),
     ],
   };
 }
@@ -176,6 +168,16 @@ function instantiateRow(isChurned: boolean): Row {
 export const LISTS: Row[] = [
   instantiateRow(false),
   instantiateRow(true),
+  {
+    id: "instantiate-three",
+    title: "20,000 prefabs of 6, beside three.js",
+    slow: true,
+    turns: 3,
+    jobs: { instantiate: ours(() => instances(byPrefab(), false)), "three.js": rival(threeClones) },
+    figures: [
+      lead("instantiate: against three.js's clone", "instantiate", ["three.js"], { atLeast: 20 }),
+    ],
+  },
   {
     id: "respawn",
     title: "despawn and spawn of 1,000 random nodes",

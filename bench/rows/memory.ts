@@ -3,7 +3,7 @@
 import { moveAll, moveSome } from "../actions.js";
 import { type Action, isOurs, LABELS, load } from "../contenders/index.js";
 import { bytes } from "../figures.js";
-import { gauge, type Job, type Row } from "../row.js";
+import { garbageOf, gauge, type Job, type Row } from "../row.js";
 import { createWorkload } from "../workload.js";
 import { pack } from "./drawing.js";
 
@@ -21,9 +21,9 @@ async function reserved(): Promise<number> {
 }
 
 function garbage<N extends "views" | "nodes">(name: N, action: Action<N>): Job {
-  return gauge(async () => {
+  return garbageOf(async () => {
     const workload = createWorkload({});
-    return (await gauges()).garbage(await action((await load(name))(workload), workload));
+    return action((await load(name))(workload), workload);
   });
 }
 

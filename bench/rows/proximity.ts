@@ -5,7 +5,7 @@ import { gridByHand, type PairList, type Points } from "../baselines/grid.js";
 import { exactly } from "../evidence.js";
 import { bytes, cost, lead } from "../figures.js";
 import { seeded } from "../random.js";
-import { gauge, ours, rival, type Row, type Task } from "../row.js";
+import { garbageOf, ours, rival, type Row, type Task } from "../row.js";
 
 const RADIUS = 12;
 const US = "SpatialIndex";
@@ -17,10 +17,12 @@ interface Shape {
   times?: number;
   clustered?: boolean;
   outliers?: boolean;
+  /** Puts the listed points in an arena of their own, beside the other. */
+  apart?: boolean;
   huge?: "indexed" | "listed";
 }
 
-function createField({ times = 1, clustered, outliers }: Shape) {
+function createField({ times = 1, clustered, outliers, apart }: Shape) {
   const random = seeded(12);
   const arena = 8192 * Math.sqrt(times);
   const centres = Array.from({ length: 40 }, () => 400 + (arena - 800) * random());
@@ -35,7 +37,9 @@ function createField({ times = 1, clustered, outliers }: Shape) {
     }
     return points;
   };
-  return { arena, targets: scatter(20_000 * times), seekers: scatter(30_000 * times) };
+  const [targets, seekers] = [scatter(20_000 * times), scatter(30_000 * times)];
+  if (apart) seekers.x = seekers.x.map((x) => x + arena);
+  return { arena, targets, seekers };
 }
 
 /** The count, and a sum that does not depend on the order. `place` gives an index's place in its list. */
@@ -157,8 +161,8 @@ function singleQueries(times: number): Task {
   return { run: () => points.forEach(ask) };
 }
 
-function nearestEach(times = 1): Task {
-  const { index, indexed, listed } = createGame({ times });
+function nearestEach(shape: Shape): Task {
+  const { index, indexed, listed } = createGame(shape);
   const run = () => {
     index.build(indexed);
     return index.nearestEach(listed);
@@ -166,14 +170,12 @@ function nearestEach(times = 1): Task {
   return { run };
 }
 
-const garbage = (setUp: () => Task) =>
-  gauge(async () => (await import("../node/gauges.js")).garbage(setUp()));
-
 const STEADY = {
-  Even: garbage(() => withIndex({})),
-  Clustered: garbage(() => withIndex({ clustered: true })),
-  "Three times the points": garbage(() => withIndex({ times: 3 })),
-  nearestEach: garbage(() => nearestEach(0.25)),
+  Even: garbageOf(() => withIndex({})),
+  Clustered: garbageOf(() => withIndex({ clustered: true })),
+  "Three times the points": garbageOf(() => withIndex({ times: 3 })),
+  nearestEach: garbageOf(() => nearestEach({})),
+  "nearestEach, from afar": garbageOf(() => nearestEach({ times: 0.1, apart: true })),
 };
 
 export const PROXIMITY: Row[] = [
@@ -200,7 +202,9 @@ export const PROXIMITY: Row[] = [
     jobs: {
       "20,000": ours(() => singleQueries(1)),
       "200,000": ours(() => singleQueries(10)),
-      "build and nearestEach": ours(() => nearestEach()),
+      "build and nearestEach": ours(() => nearestEach({})),
+      "The same, clustered": ours(() => nearestEach({ clustered: true })),
+      "The same, from afar": ours(() => nearestEach({ apart: true })),
     },
     figures: [
       cost("Single proximity queries among ten times the points", "200,000", "20,000", {
