@@ -22,10 +22,11 @@ export {
   destroyListed,
   findSmallerInstance,
   linkInstances,
+  linkNode,
   replaceWithMembers,
 } from "./graph/lifetime";
 export { attach, move, placeAmongSiblings, reorder, rewindArrivals } from "./graph/links";
-export { areWithin, isWithin, listRange, scatter } from "./graph/lists";
+export { areWithin, isWithin, scatter } from "./graph/lists";
 export { leastTurnsOf, quaternionsOfTurns, turnsNear } from "./local/euler";
 export { updateLocal } from "./local/stage";
 export { displayedSlot } from "./local/ticks";

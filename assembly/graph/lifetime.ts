@@ -1,12 +1,21 @@
 // Creating and destroying nodes in bulk. The wrapper chooses the slots and builds the first instance.
 
-import { changeInt, getInt, hasFlag, parentOf, setByte, setInt, uses } from "../abi/access";
+import {
+  changeInt,
+  getByte,
+  getInt,
+  hasFlag,
+  parentOf,
+  setByte,
+  setInt,
+  uses,
+} from "../abi/access";
 import { ALIVE, MOVED, RELINKED, RESHAPED, USES_PREFABS } from "../abi/constants";
 import { column, scratch, shared } from "../abi/layout";
-import { markSlot, noteMarks } from "../propagate/marks";
+import { mark, markSlot, noteMarks } from "../propagate/marks";
 import { nextInSubtree } from "../propagate/subtrees";
 import { isBlank } from "../snapshot/bytes";
-import { attach, detach } from "./links";
+import { attach, attachAll, detach } from "./links";
 
 const NEW = MOVED | RESHAPED | RELINKED;
 
@@ -27,7 +36,28 @@ function copyShort(out: usize, source: usize, bytes: usize): void {
   }
 }
 
-/** Copies one column's entries for the `size` slots from the first of `tops` to those from the others. */
+/** Writes `word` to the entries at `tops`, four at a time, so that their cache misses overlap. */
+function spreadWord(base: usize, word: i32, tops: usize, end: usize): void {
+  v128.store(end, v128.load32_splat(tops));
+  do {
+    const n0 = getInt(tops, 0);
+    const n1 = getInt(tops, 1);
+    const n2 = getInt(tops, 2);
+    const n3 = getInt(tops, 3);
+    if (!word && !(getInt(base, n0) | getInt(base, n1) | getInt(base, n2) | getInt(base, n3)))
+      continue;
+    setInt(base, n0, word);
+    setInt(base, n1, word);
+    setInt(base, n2, word);
+    setInt(base, n3, word);
+  } while ((tops += 16) < end);
+}
+
+/**
+ * Copies one column's entries for the `size` slots from the first of `tops` to those from the others.
+ * It writes no zeros over zeros, which would make the pages of an unused column resident. It may
+ * overwrite four entries past the end of `tops`.
+ */
 export function copyToInstances(
   base: usize,
   slotBytes: i32,
@@ -37,14 +67,16 @@ export function copyToInstances(
 ): void {
   const bytes = slotBytes * size;
   const source = base + getInt(tops, 0) * slotBytes;
-  // Writing zeros over zeros would make the pages of an unused column resident.
-  const spares = isBlank(source, bytes);
-  if (bytes == 4) {
-    const word = load<i32>(source);
-    if (spares) for (let i = 1; i < count; i++) changeInt(base + getInt(tops, i) * slotBytes, 0, 0);
-    else for (let i = 1; i < count; i++) store<i32>(base + getInt(tops, i) * slotBytes, word);
+  if (size == 1 && slotBytes == 4)
+    return spreadWord(base, load<i32>(source), tops, tops + (count << 2));
+  if (bytes == 1) {
+    const byte = load<u8>(source);
+    for (let i = 1; i < count; i++) {
+      if (byte | getByte(base, getInt(tops, i))) setByte(base, getInt(tops, i), byte);
+    }
     return;
   }
+  const spares = isBlank(source, bytes);
   for (let i = 1; i < count; i++) {
     const out = base + getInt(tops, i) * slotBytes;
     if (!spares || !isBlank(out, bytes)) copyShort(out, source, bytes);
@@ -56,6 +88,12 @@ export function copyToInstances(
 function copyLink(links: usize, node: i32, shift: i32): void {
   const link = getInt(links, node);
   setInt(links, node + shift, link ? link + shift : 0);
+}
+
+/** Puts one new node under `parent`. */
+export function linkNode(node: i32, parent: i32): void {
+  attach(node, parent);
+  mark(node, NEW);
 }
 
 /** Gives the other instances the links of the first, and puts them all under `parent`. */
@@ -78,18 +116,19 @@ export function linkInstances(size: i32, tops: usize, count: i32, parent: i32): 
       markSlot(node + shift, NEW);
     }
   }
-  for (let i = 0; i < count; i++) attach(getInt(tops, i), parent);
+  attachAll(tops, count, parent);
   noteMarks(NEW);
 }
 
 /** A free slot has no flags, links, children or span. Creating a node relies on that. */
 @inline
 function vacate(node: i32): void {
-  setByte(column.flags, node, 0);
   setInt(column.parent, node, -1);
   setInt(column.parentView, node, -1);
-  changeInt(column.firstChild, node, 0);
-  changeInt(column.childCount, node, 0);
+  if (getInt(column.firstChild, node)) {
+    setInt(column.firstChild, node, 0);
+    setInt(column.childCount, node, 0);
+  }
   changeInt(column.span, node, 0);
   setInt(column.nextSibling, node, 0);
   setInt(column.generation, node, getInt(column.generation, node) + 1);
@@ -106,7 +145,9 @@ export function destroyListed(list: usize, count: i32): i32 {
       parentOf(node) +
       getInt(column.nextSibling, node) +
       getInt(column.previousSibling, node) +
-      getInt(column.generation, node);
+      getInt(column.generation, node) +
+      getInt(column.firstChild, node) +
+      getByte(column.flags, node);
   }
   store<i32>(scratch.lanes, sum);
 
@@ -116,12 +157,13 @@ export function destroyListed(list: usize, count: i32): i32 {
     if (!hasFlag(top, ALIVE)) continue;
     assert(top > 0, "destroying the root");
     detach(top);
-    let position = freed;
     let node = top;
-    do setInt(shared.work, freed++, node);
-    while ((node = nextInSubtree(getInt(column.firstChild, node), node, top)));
-    for (; position < freed; position++) vacate(getInt(shared.work, position));
+    do {
+      setInt(shared.work, freed++, node);
+      setByte(column.flags, node, 0);
+    } while ((node = nextInSubtree(getInt(column.firstChild, node), node, top)));
   }
+  for (let i = 0; i < freed; i++) vacate(getInt(shared.work, i));
   if (freed) noteMarks(RELINKED);
   return freed;
 }

@@ -101,6 +101,25 @@ export function attach(node: i32, parent: i32): void {
   forgetSpans(parent);
 }
 
+/** `attach` for a list of new nodes, at least one, in ascending order. */
+export function attachAll(list: usize, count: i32, parent: i32): void {
+  let last = getInt(list, 0);
+  attach(last, parent);
+  const clock = getState(ARRIVAL_CLOCK);
+  for (let i = 1; i < count; i++) {
+    const node = getInt(list, i);
+    setParent(node, parent);
+    if (parent < 0) continue;
+    setInt(column.previousSibling, node, last);
+    setInt(column.nextSibling, last, node);
+    changeInt(column.arrival, (last = node), clock);
+  }
+  if (parent < 0) return;
+  setInt(column.previousSibling, getInt(column.firstChild, parent), last);
+  setInt(column.childCount, parent, getInt(column.childCount, parent) + count - 1);
+  setState(ORDER_EDITS, getState(ORDER_EDITS) + count - 1);
+}
+
 export function detach(node: i32): void {
   const parent = parentOf(node);
   if (parent < 0) return;

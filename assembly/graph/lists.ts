@@ -17,10 +17,6 @@ export function isWithin(list: usize, count: i32, least: i32, most: i32): bool {
   );
 }
 
-export function listRange(list: usize, start: i32, count: i32): void {
-  for (let i = 0; i < count; i++) setInt(list, i, start + i);
-}
-
 /** Writes to an input column. `step` is 4 for one by position in the list, or 0 for one for all. */
 export function scatter(base: usize, list: usize, count: i32, values: usize, step: i32): void {
   // An input of a free slot means nothing, so only slot −1 has to be put back.

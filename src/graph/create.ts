@@ -35,10 +35,11 @@ function takeRuns(store: Store, call: string, length: number, count: number): vo
 /** Makes a free slot a node with every default, and no parent. */
 function reset(store: Store, index: number): void {
   const { defaults, words, columns } = store;
-  for (let i = 0; i < defaults.length; i += 3) {
-    const word = defaults[i] + defaults[i + 1] * index;
+  for (let i = 0; i < defaults.length; i++) {
+    const { first, step, bits } = defaults[i];
+    const word = (first + Math.imul(step, index)) | 0;
     // Only what differs is written, so that the pages of an unused input stay untouched.
-    if (words[word] !== defaults[i + 2]) words[word] = defaults[i + 2];
+    if (words[word] !== bits) words[word] = bits;
   }
   const { all } = store.userColumns;
   for (let i = 0; i < all.length; i++) all[i].values[index] = 0;
@@ -132,16 +133,21 @@ export function checkCreation(store: Store, call: string, edit: Edit, defaultPar
   return edit.parent === undefined ? defaultParent : indexOfParent(store, call, edit.parent);
 }
 
-export function createNode(store: Store, props: unknown): number {
-  const edit = beginEdit("createNode", props);
-  const parent = checkCreation(store, "createNode", edit);
-  takeRuns(store, "createNode", 1, 1);
-  fill(store, edit, parent, 1);
+export function createNode(store: Store, call: string, props: unknown): number {
+  const edit = beginEdit(call, props);
+  const parent = checkCreation(store, call, edit);
+  takeRuns(store, call, 1, 1);
+  const index = starts[0];
+  reset(store, index);
+  edit.apply(store, index);
+  store.kernel.linkNode(index, parent);
+  if (edit.hasUserData) giveUserData(store, edit, 0, 1);
   finishEdit(edit);
-  return starts[0];
+  return index;
 }
 
 export function createNodes(store: Store, count: number, props: unknown): number {
+  if (count === 1) return createNode(store, "createNodes", props);
   checkInteger("createNodes", "count", count, 0, Infinity);
   const edit = beginEdit("createNodes", props);
   const parent = checkCreation(store, "createNodes", edit);

@@ -79,6 +79,8 @@ export class Edit {
   hasUserData = false;
   /** A bit for each axis that a turn is given for. */
   #axes = 0;
+  /** Whether any setting is more than one value that every scene can take, in any order. */
+  #isIntricate = false;
 
   /** Fills an empty edit from `props`, which may be `undefined`. */
   read(call: string, props: unknown, perEntry = false): this {
@@ -92,13 +94,13 @@ export class Edit {
   }
 
   clear(): void {
-    for (let i = 0; i < this.count; i++) {
+    for (let i = 0; this.#isIntricate && i < this.count; i++) {
       this.settings[i].column = undefined;
       this.settings[i].entries?.release();
     }
     this.count = this.marks = this.#axes = 0;
     this.parent = this.additional = this.quaternion = this.name = this.userData = undefined;
-    this.hasUserData = false;
+    this.hasUserData = this.#isIntricate = false;
   }
 
   /** Adds a value, which is applied after those of the same stage. */
@@ -106,14 +108,13 @@ export class Edit {
     const { settings } = this;
     let place = this.count++;
     const setting = (settings[place] ??= new Setting());
-    for (
+    if (property === undefined || !property.fitsAnywhere) this.#isIntricate = true;
+    if (this.#isIntricate) {
       const stage = property?.stage ?? 0;
-      place > 0 && (settings[place - 1].property?.stage ?? 0) > stage;
-      place--
-    ) {
-      settings[place] = settings[place - 1];
+      for (; place > 0 && (settings[place - 1].property?.stage ?? 0) > stage; place--)
+        settings[place] = settings[place - 1];
+      settings[place] = setting;
     }
-    settings[place] = setting;
     setting.property = property;
     setting.value = value;
     setting.varies = false;
@@ -124,7 +125,7 @@ export class Edit {
   /** Refuses what this scene cannot hold, but for the parent and per-entry values. */
   check(store: Store, call: string): void {
     store.checkOpen(call);
-    for (let i = 0; i < this.count; i++) {
+    for (let i = 0; this.#isIntricate && i < this.count; i++) {
       const setting = this.settings[i];
       const { property, columnName } = setting;
       if (property) {
@@ -176,7 +177,9 @@ export class Edit {
   }
 
   #readOne(call: string, key: string, value: unknown, perEntry: boolean): void {
-    const property = PROPERTIES.get(key);
+    // Calls in a row mostly have the same keys, and then the last one's settings spare the look-up.
+    const last = this.count < this.settings.length ? this.settings[this.count].property : undefined;
+    const property = last?.name === key ? last : PROPERTIES.get(key);
     if (property === undefined) return this.#readOther(call, key, value, perEntry);
     if (value === undefined) return;
     if (property.axis >= 0) {
@@ -227,7 +230,7 @@ export class Edit {
   }
 
   #vary(setting: Setting): EntryValues {
-    setting.varies = true;
+    setting.varies = this.#isIntricate = true;
     return (setting.entries ??= new EntryValues());
   }
 

@@ -45,6 +45,8 @@ export interface Property {
   readonly initial: number;
   /** Properties are applied in rising order of this. */
   readonly stage: number;
+  /** Whether `checkFits` has nothing to refuse. */
+  readonly fitsAnywhere: boolean;
   /** MOVED, RESHAPED or 0, for the caller of `write` to add. */
   readonly marks: number;
   read(store: Store, index: number): number;
@@ -74,7 +76,21 @@ function define(
     read,
     write,
   } = parts;
-  return { name, range, input, plain, axis, flatValue, initial, stage, marks, read, write };
+  const fitsAnywhere = Number.isNaN(flatValue) && stage === 0;
+  return {
+    name,
+    range,
+    input,
+    plain,
+    axis,
+    flatValue,
+    initial,
+    stage,
+    fitsAnywhere,
+    marks,
+    read,
+    write,
+  };
 }
 
 function ofTurn(name: string, axis: number, sign: number): Property {

@@ -86,7 +86,8 @@ function destroyListed(store: Store, count: number): void {
 
 export function destroyRange(store: Store, call: string, start: number, count: number): void {
   if (count > 0) checkNotRoot(call, start);
-  store.kernel.listRange(store.shared.list.byteOffset, start, count);
+  const { list } = store.shared;
+  for (let i = 0; i < count; i++) list[i] = start + i;
   destroyListed(store, count);
 }
 
@@ -98,7 +99,7 @@ export function destroyChildren(store: Store, index: number): void {
 
 export function despawn(store: Store, given: List): void {
   const list = readList(store, "despawn", given);
-  if (list.includes(0)) checkNotRoot("despawn", 0);
+  for (let i = 0; i < list.length; i++) checkNotRoot("despawn", list[i]);
   for (let start = 0; start < list.length; start += listRoom(store))
     destroyListed(store, uploadPart(store, list, start));
 }

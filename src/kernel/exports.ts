@@ -62,13 +62,13 @@ export interface Kernel {
     tops: Address,
     count: number,
   ): void;
+  linkNode(node: number, parent: number): void;
   linkInstances(size: number, tops: Address, count: number, parent: number): void;
   destroyListed(list: Address, count: number): number;
   findSmallerInstance(list: Address, count: number, size: number): number;
   replaceWithMembers(list: Address, count: number, offset: number): void;
   isWithin(list: Address, count: number, least: number, most: number): Bool;
   areWithin(values: Address, count: number, limit: number): Bool;
-  listRange(list: Address, start: number, count: number): void;
   scatter(column: Address, list: Address, count: number, values: Address, step: number): void;
 
   // animate/

@@ -14,10 +14,10 @@ import { Store } from "../store/store.js";
 // It has no private method, since one would add a word to every object.
 export class NodeInputs {
   /** The index, or once the node is gone its complement, which is negative. */
-  #slot: number;
+  #slot = 0;
   readonly #marks: Marks<Store>;
   /** Kept instead of the handle, which is too large for V8 to store inside the object. */
-  readonly #generation: number;
+  readonly #generation: number = 0;
   /** Yours. Snapshots leave it out. */
   userData: unknown = undefined;
 

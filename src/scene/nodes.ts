@@ -40,7 +40,7 @@ export class SceneNodes<S extends Space, R extends RotationMode, V> extends Scen
 
   createNode(props?: NodeProps): Node {
     const store = open(this, "createNode");
-    return store.announceGrowth(store.objects.of(createNode(store, props)) as Node);
+    return store.announceGrowth(store.objects.of(createNode(store, "createNode", props)) as Node);
   }
 
   /** Creates nodes at consecutive indices, without Node objects. Returns the first index. */

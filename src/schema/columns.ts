@@ -187,15 +187,22 @@ export function fieldsOf(kind: Kind, columns: RowColumns): Field[] {
     }));
 }
 
-/** See `Store.defaults`. A matrix means nothing until its flag is set, and so needs none. */
-export function defaultWords(fields: readonly Field[]): Int32Array {
-  const triples = fields.flatMap(({ values, row, initial }) => {
-    const bits = new Int32Array(new (row.type ?? Float32Array)(1).fill(initial).buffer);
-    return row.matrix
+/** One word of a new node: the first slot's place in the memory, the step to the next's, and its value. */
+export interface DefaultWord {
+  readonly first: number;
+  readonly step: number;
+  readonly bits: number;
+}
+
+/** A matrix means nothing until its flag is set, and so needs none. */
+export function defaultWords(fields: readonly Field[]): DefaultWord[] {
+  return fields.flatMap(({ values, row, initial }) => {
+    const words = row.matrix
       ? []
-      : [...bits].map((word, i) => [values.byteOffset / 4 + i, bits.length, word]);
+      : new Int32Array(new (row.type ?? Float32Array)(1).fill(initial).buffer);
+    const start = values.byteOffset >>> 2;
+    return [...words].map((bits, i) => ({ first: start + i, step: words.length, bits }));
   });
-  return Int32Array.from(triples.flat());
 }
 
 export function isInRange(range: Range, value: number): boolean {

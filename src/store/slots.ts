@@ -17,10 +17,13 @@ export class Slots {
   freeCount = 0;
   /** A bit for each of those. */
   #words = new Int32Array(1);
+  /** A bit for each word that may have any, and the first entry here that may. */
+  #summary = new Int32Array(1);
+  #lowest = 0;
   /**
-   * A binary tree over the words, which lets a search skip the holes that are too small. For each free
-   * run, at least one word that it touches has a bound of its length or more. An inner node has the
-   * larger of its children's bounds. Freeing only raises bounds, and a failed look lowers one.
+   * A binary tree over the words, which lets a search skip the holes that are too small. In any row of
+   * free slots, the word of the last to be freed has a bound of the row's length or more. An inner node
+   * has the larger of its children's bounds. Freeing raises a bound, and only a failed look lowers one.
    */
   #bounds = new Int32Array(2);
 
@@ -35,20 +38,18 @@ export class Slots {
     const word = index >> 5;
     if (word >= this.#words.length) this.#widen(word);
     this.#words[word] |= 1 << index;
+    this.#summary[word >> 5] |= 1 << word;
+    this.#lowest = Math.min(this.#lowest, word >> 5);
     this.freeCount++;
     this.#raise(word);
   }
 
   /** Takes the lowest `count` runs of `length` slots, and writes their starts to `out`. */
   take(length: number, count: number, out: Int32Array): void {
-    let taken = 0;
-    let word = this.freeCount < length ? -1 : this.#nextWord(0, length);
-    while (taken < count && word >= 0) {
-      taken =
-        length === 1
-          ? this.#takeSingles(word, out, taken, count)
-          : this.#takeRuns(word, length, out, taken, count);
-      if (taken < count) word = this.#nextWord(word + 1, length);
+    let taken = length === 1 ? this.#takeSingles(out, count) : 0;
+    for (let word = 0; taken < count && this.freeCount >= length; word++) {
+      if ((word = this.#nextWord(word, length)) < 0) break;
+      taken = this.#takeRuns(word, length, out, taken, count);
     }
     for (; taken < count; taken++) {
       const start = this.freeCount > 0 ? this.#runStart(this.count) : this.count;
@@ -67,17 +68,23 @@ export class Slots {
     }
   }
 
-  #takeSingles(word: number, out: Int32Array, taken: number, count: number): number {
-    let bits = this.#words[word];
-    for (; bits !== 0 && taken < count; bits &= bits - 1, this.freeCount--) {
-      out[taken++] = (word << 5) + lowestBit(bits);
+  #takeSingles(out: Int32Array, wanted: number): number {
+    const words = this.#words;
+    const summary = this.#summary;
+    const count = Math.min(wanted, this.freeCount);
+    let entry = this.#lowest;
+    for (let taken = 0; taken < count;) {
+      while (summary[entry] === 0) entry++;
+      const word = (entry << 5) + lowestBit(summary[entry]);
+      let bits = words[word];
+      for (; bits !== 0 && taken < count; bits &= bits - 1)
+        out[taken++] = (word << 5) + lowestBit(bits);
+      words[word] = bits;
+      if (bits === 0) summary[entry] ^= 1 << word;
     }
-    this.#words[word] = bits;
-    if (bits !== 0) return taken;
-    // This word may have held the bound of a run that goes on into the next.
-    this.#lower(word, 0);
-    if (this.#wordAt(word + 1) & 1) this.#raise(word + 1);
-    return taken;
+    this.#lowest = entry;
+    this.freeCount -= count;
+    return count;
   }
 
   /** Takes from the runs that touch one word. */
@@ -91,7 +98,6 @@ export class Slots {
         this.#claim(start, start + length);
         out[taken++] = start;
       }
-      if (this.#wordAt(start >> 5) & (1 << start) && start >> 5 !== word) this.#raise(start >> 5);
       if (taken === count) return taken;
       longest = Math.max(longest, end - start);
       bits = end >> 5 > word ? 0 : bits & (-1 << end);
@@ -166,6 +172,9 @@ export class Slots {
     this.#words = new Int32Array(2 ** (32 - Math.clz32(word)));
     this.#words.set(old);
     this.#bounds = new Int32Array(2 * this.#words.length);
+    const summary = new Int32Array((this.#words.length + 31) >> 5);
+    summary.set(this.#summary);
+    this.#summary = summary;
     old.forEach((bits, each) => bits !== 0 && this.#raise(each));
   }
 }

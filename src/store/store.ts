@@ -11,7 +11,14 @@ import {
 import { SceneError } from "../errors.js";
 import type { Kernel } from "../kernel/exports.js";
 import { createMemory, importsFor, instantiate } from "../kernel/instance.js";
-import { allRows, defaultWords, type Field, fieldsOf, type Storage } from "../schema/columns.js";
+import {
+  allRows,
+  type DefaultWord,
+  defaultWords,
+  type Field,
+  fieldsOf,
+  type Storage,
+} from "../schema/columns.js";
 import type { Kind, Traits } from "../schema/conventions.js";
 import { importsOf, type Layout, layOut } from "../schema/layout.js";
 import { createViews } from "../schema/views.js";
@@ -87,8 +94,8 @@ export class Store {
   inputs!: readonly Field[];
   /** The column of each row of the table, in its order. Only the inputs may be used. */
   inputColumns!: Float32Array[];
-  /** What a new node has in the `active` fields: for each word, its first slot's, its step and its bits. */
-  defaults!: Int32Array;
+  /** What a new node has in the `active` fields. */
+  defaults!: readonly DefaultWord[];
   /** The fields of the features that are in use. */
   active!: readonly Field[];
   capacity = 0;
