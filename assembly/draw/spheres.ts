@@ -12,16 +12,15 @@ import {
   getSplat,
   hasDrawFlag,
   parentOf,
-  setFour,
   slotEnd,
 } from "../abi/access";
 import { addBit, clearBits, getBits, hasBit, setBits } from "../abi/bits";
-import { BLENDED, BOUNDED, GROUP, HIDDEN, MOVED, RECT_VIEW, RESHAPED } from "../abi/constants";
-import { column, is3d, previous, scratch, shared, trait } from "../abi/layout";
-import { anyWith, blocksOf, dirtySlots, lowestSlot, slotsWhere, slotsWith } from "../abi/masks";
+import { BOUNDED, GROUP, HIDDEN, MOVED, RESHAPED } from "../abi/constants";
+import { column, is3d, scratch, shared, trait } from "../abi/layout";
+import { bitsOfLanes, blocksOf, dirtySlots, lowestSlot, slotsWhere, slotsWith } from "../abi/masks";
 import { skewBits } from "../local/inputs";
 import { updateLocal } from "../local/stage";
-import { blendPosition, isBetweenTicks, restsOf } from "../local/ticks";
+import { displayed } from "../local/ticks";
 import { add, dot, mul, zero } from "../math/lanes";
 import { axisOf, originOf, worldOf } from "../math/matrices";
 import { updateWorld } from "../propagate/compose";
@@ -29,7 +28,7 @@ import { surveyOf } from "../propagate/edits";
 import { isClean } from "../propagate/refresh";
 import { listUnknown } from "../propagate/subtrees";
 import { OVERSTATEMENT, reachOf, stretchOf, usualSlots } from "./survey";
-import { depthsBehind, meetsSphere, planesUnder } from "./view";
+import { findDepths, meetsSphere, planesUnder } from "./view";
 
 
 @inline
@@ -63,49 +62,33 @@ function enter(parent: i32): bool {
   return parent >= 0 && hasBit(shared.kept, parent);
 }
 
-/**
- * Of some slots of a group, returns those whose position is in view, and leaves at `scratch.lanes` those
- * that are further than `reach` from it, and in `scratch.block` how far inside each is. The view has been
- * put in their parent's space.
- */
+/** The slots of the group that was last placed that are at least this far inside the view. */
 @inline
-function placeAs(group: i32, slots: u64, reach: f32, hasEnds: bool, wide: bool): u64 {
-  const blends = isBetweenTicks() && anyWith(column.flags + group, BLENDED);
-  const limit = f32x4.splat(-reach);
-  let inside: u64 = 0;
-  let far: u64 = 0;
-  let blocks = blocksOf(slots);
+function slotsDeeper(depth: f32, orNaN: bool): u64 {
+  const limit = f32x4.splat(depth);
+  let slots: u64 = 0;
+  let at = scratch.block;
   do {
-    const first = lowestSlot(group, blocks);
-    let x = getFour(column.x, first);
-    let y = getFour(column.y, first);
-    let z = wide ? getFour(column.z, first) : zero();
-    if (blends) {
-      const rests = restsOf(first);
-      x = blendPosition(column.x, previous.x, first, rests);
-      y = blendPosition(column.y, previous.y, first, rests);
-      if (wide) z = blendPosition(column.z, previous.z, first, rests);
-    }
-    const depths = depthsBehind(scratch.planes, x, y, z, hasEnds, wide);
-    setFour(scratch.block, first - group, depths);
-    const lanes = blocks & -blocks;
-    inside |= lanes * i32x4.bitmask(f32x4.ge(depths, zero()));
-    far |= lanes * i32x4.bitmask(f32x4.lt(depths, limit));
-  } while ((blocks &= blocks - 1));
-  store<u64>(scratch.lanes, far & slots);
-  return inside & slots;
+    const a = v128.load(at, 0);
+    const b = v128.load(at, 16);
+    const c = v128.load(at, 32);
+    const d = v128.load(at, 48);
+    const sixteen = orNaN
+      ? ~bitsOfLanes(f32x4.lt(a, limit), f32x4.lt(b, limit), f32x4.lt(c, limit), f32x4.lt(d, limit))
+      : bitsOfLanes(f32x4.ge(a, limit), f32x4.ge(b, limit), f32x4.ge(c, limit), f32x4.ge(d, limit));
+    slots = (slots >> 16) | (sixteen << 48);
+  } while ((at += 64) != scratch.block + 4 * GROUP);
+  return slots;
 }
 
-function placeFlat(group: i32, slots: u64, reach: f32, kind: i32): u64 {
-  return placeAs(group, slots, reach, kind != RECT_VIEW, false);
-}
-
-function placeSolid(group: i32, slots: u64, reach: f32): u64 {
-  return placeAs(group, slots, reach, true, true);
-}
-
-function place(group: i32, slots: u64, reach: f32, kind: i32): u64 {
-  return is3d ? placeSolid(group, slots, reach) : placeFlat(group, slots, reach, kind);
+/**
+ * Leaves in `scratch.block` how far inside the view the positions of some slots are, and returns those
+ * that may be within `reach` of it. The view has been put in their parent's space.
+ */
+function place(group: i32, slots: u64, reach: f32): u64 {
+  const blocks = blocksOf(slots);
+  findDepths(scratch.planes, displayed(group, blocks, false), blocks, scratch.block);
+  return slots & slotsDeeper(-reach, true);
 }
 
 /** Those of the slots that were last placed whose own radius plainly misses the view. */
@@ -128,8 +111,9 @@ function meetingSlots(group: i32, siblings: u64, stretch: f32, kind: i32): u64 {
   let meeting: u64 = 0;
   let unsure = siblings;
   if (usual) {
-    meeting = place(group, usual, areMembers ? survey.reach * stretch : Infinity, kind);
-    unsure ^= meeting | load<u64>(scratch.lanes);
+    const near = place(group, usual, areMembers ? survey.reach * stretch : Infinity);
+    if (near) meeting = near & slotsDeeper(0, false);
+    unsure ^= usual ^ near ^ meeting;
     if (unsure) unsure ^= farSlots(group, unsure & usual, stretch);
   }
   for (; unsure; unsure &= unsure - 1) {
@@ -163,8 +147,8 @@ export function dropFarLeaves(kind: i32): void {
       enter((parent = survey.parent));
       stretch = lookUnder(parent, kind);
     }
-    place(group, leaves, survey.reach * stretch, kind);
-    setBits(shared.candidates, group, candidates & ~load<u64>(scratch.lanes));
+    const near = place(group, leaves, survey.reach * stretch);
+    setBits(shared.candidates, group, candidates ^ leaves ^ near);
   }
 }
 

@@ -6,8 +6,9 @@
 //   are padding, and have everything inside.
 // - RAY_VIEW: in float64, an origin, a unit direction and the greatest distance.
 
+import { getFour, setFour } from "../abi/access";
 import { RECT_VIEW } from "../abi/constants";
-import { is3d, shared } from "../abi/layout";
+import { column, is3d, shared } from "../abi/layout";
 import { add, dot, mul, sub, zero } from "../math/lanes";
 import { axisOf, originOf, worldOf } from "../math/matrices";
 import { dot3, rolled } from "../math/vector";
@@ -66,38 +67,39 @@ export function planesUnder(out: usize, kind: i32, matrix: usize): void {
   }
 }
 
-
-@inline
-function planeDepths(plane: usize, x: v128, y: v128, z: v128, wide: bool): v128 {
-  let sum = dot(v128.load32_splat(plane), x, v128.load32_splat(plane, ROW_BYTES), y);
-  if (wide) sum = add(sum, mul(v128.load32_splat(plane, 2 * ROW_BYTES), z));
-  return add(sum, v128.load32_splat(plane, 3 * ROW_BYTES));
+/** Lowers the depths of some blocks to those behind three planes, as many as fit in registers. */
+function lowerDepths(planes: usize, posed: i32, blocks: u64, out: usize, isFirst: bool): void {
+  const ax = v128.load32_splat(planes, 0);
+  const bx = v128.load32_splat(planes, 4);
+  const cx = v128.load32_splat(planes, 8);
+  const ay = v128.load32_splat(planes, ROW_BYTES);
+  const by = v128.load32_splat(planes, ROW_BYTES + 4);
+  const cy = v128.load32_splat(planes, ROW_BYTES + 8);
+  const az = v128.load32_splat(planes, 2 * ROW_BYTES);
+  const bz = v128.load32_splat(planes, 2 * ROW_BYTES + 4);
+  const cz = v128.load32_splat(planes, 2 * ROW_BYTES + 8);
+  const offsets = planes + 3 * ROW_BYTES;
+  const xs = column.x + (posed << 2);
+  const ys = column.y + (posed << 2);
+  // In 2D the normals have no z.
+  const zs = is3d ? column.z + (posed << 2) : ys;
+  do {
+    const first = <i32>ctz(blocks);
+    const x = getFour(xs, first);
+    const y = getFour(ys, first);
+    const z = getFour(zs, first);
+    const a = add(add(dot(ax, x, ay, y), mul(az, z)), v128.load32_splat(offsets, 0));
+    const b = add(add(dot(bx, x, by, y), mul(bz, z)), v128.load32_splat(offsets, 4));
+    const c = add(add(dot(cx, x, cy, y), mul(cz, z)), v128.load32_splat(offsets, 8));
+    const least = f32x4.pmin(f32x4.pmin(a, b), c);
+    setFour(out, first, isFirst ? least : f32x4.pmin(getFour(out, first), least));
+  } while ((blocks &= blocks - 1));
 }
 
-/** For each of four points, how far inside the nearest plane it is. Only a frustum `hasEnds`. */
-@inline
-export function depthsBehind(
-  planes: usize,
-  x: v128,
-  y: v128,
-  z: v128,
-  hasEnds: bool,
-  wide: bool,
-): v128 {
-  const first = f32x4.pmin(
-    planeDepths(planes, x, y, z, wide),
-    planeDepths(planes + 4, x, y, z, wide),
-  );
-  const second = f32x4.pmin(
-    planeDepths(planes + 8, x, y, z, wide),
-    planeDepths(planes + 12, x, y, z, wide),
-  );
-  const sides = f32x4.pmin(first, second);
-  if (!hasEnds) return sides;
-  return f32x4.pmin(
-    sides,
-    f32x4.pmin(planeDepths(planes + 16, x, y, z, wide), planeDepths(planes + 20, x, y, z, wide)),
-  );
+/** For some blocks of the group at `posed`, writes how far inside the nearest plane each position is. */
+export function findDepths(planes: usize, posed: i32, blocks: u64, out: usize): void {
+  lowerDepths(planes, posed, blocks, out, true);
+  lowerDepths(planes + 12, posed, blocks, out, false);
 }
 
 export function meetsSphere(kind: i32, centre: v128, radius: f32): bool {
