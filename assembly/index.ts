@@ -14,7 +14,6 @@ export { covers, keepCovering, measure, measureSubtree, reachOf } from "./draw/b
 export { chooseCandidates, encloseSubtree, listInView } from "./draw/candidates";
 export { keptCount, listDrawn, orderKept } from "./draw/order";
 export { dropFlattened, gatherQuads, gatherWords, packQuads } from "./draw/output";
-export { selectCandidates } from "./draw/select";
 export { distanceOnRay } from "./draw/view";
 export { checkInvariants } from "./graph/invariants";
 export {
@@ -58,3 +57,4 @@ export { beginPairs, findPairs } from "./spatial/pairs";
 export { playCues } from "./threads/cues";
 export { redoChunk, runChunk, settleChunk } from "./threads/jobs";
 export { writePalettes } from "./threads/palettes";
+export { selectShared as selectCandidates } from "./threads/select";

@@ -114,6 +114,7 @@ export declare namespace shared {
 export declare namespace team {
   const board: usize;
   const doubtful: usize;
+  const farParents: usize;
   const journals: usize;
 }
 

@@ -11,6 +11,7 @@ import { column, is3d, scratch } from "../abi/layout";
 import { lowestSlot, slotsWhere, slotsWith } from "../abi/masks";
 import { zero } from "../math/lanes";
 import { matrixAt } from "../math/matrices";
+import { forgetFarParent } from "../threads/team";
 import {
   composeAt,
   composeSiblings,
@@ -39,6 +40,7 @@ function planOf(group: i32): usize {
 @inline
 export function forgetPlan(index: i32): void {
   setByte(column.planned, index >> 6, NO_PLAN);
+  forgetFarParent(index);
 }
 
 /** A counting sort of the group's slots by how many of their ancestors are in the group. */

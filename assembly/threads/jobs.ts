@@ -5,6 +5,7 @@ import { CLAIMS, JOB } from "../abi/board";
 import { team } from "../abi/layout";
 import { playChunk, rewindChunk } from "./cues";
 import { writeChunk } from "./palettes";
+import { selectChunk, settleSelection } from "./select";
 import { settleSweep, sweepChunk } from "./sweep";
 import { Job, startOf } from "./team";
 
@@ -17,6 +18,7 @@ export function runChunk(chunk: i32, settled: i32, thread: i32): void {
   if (thread && getInt(team.board, CLAIMS + chunk) != thread) return;
   if (job == Job.Sweep) sweepChunk(chunk, start, end, startOf(settled));
   else if (job == Job.Cues) playChunk(chunk, thread);
+  else if (job == Job.Select) selectChunk(chunk, start, end);
   else writeChunk(start, end);
 }
 
@@ -29,4 +31,5 @@ export function redoChunk(chunk: i32, thread: i32): void {
 export function settleChunk(chunk: i32): void {
   const job = getInt(team.board, JOB);
   if (job == Job.Sweep) settleSweep(chunk, startOf(chunk), startOf(chunk + 1));
+  else if (job == Job.Select) settleSelection(chunk, startOf(chunk));
 }

@@ -5,7 +5,7 @@
 // settles the chunk, all before it is final, and it takes those nodes again. A mark spreads only
 // downwards and is never taken off in a round, so the first try marks nothing that should be clean.
 
-import { getFour, parentOf, slotEnd } from "../abi/access";
+import { getFour, getInt, parentOf, setInt, slotEnd } from "../abi/access";
 import { getBits, setBits } from "../abi/bits";
 import { GROUP } from "../abi/constants";
 import { column, is3d, team } from "../abi/layout";
@@ -14,17 +14,26 @@ import { firstSweep, laterSweep } from "../propagate/dense";
 import {
   addToSum,
   argument,
-  CHUNK_SLOTS,
   isWorthSharing,
   Job,
   noteOf,
   setArgument,
   setNote,
-  shareOut,
+  shareSlots,
 } from "./team";
 
 const ONLY = 0;
 const ROUND = 1;
+
+/** The slots that most nodes descend from, which are swept before the rest is shared out. */
+const HEAD = 512;
+const LONGEST_STREAK = 8;
+
+// Only the caller uses these. After a streak of rounds that took most of their nodes again, as a chain's
+// do, it sweeps alone for a rest, which doubles with the streak.
+let repeated = 0;
+let streak = 0;
+let rest = 0;
 
 function sweepRange(start: i32, end: i32, only: usize, round: i32): i32 {
   return round ? laterSweep(start, end, only, round) : firstSweep(start, end, only);
@@ -32,15 +41,35 @@ function sweepRange(start: i32, end: i32, only: usize, round: i32): i32 {
 
 /** `firstSweep` or `laterSweep` of all slots. The round has at most `count` nodes. */
 export function sweepRound(only: usize, round: i32, count: i32): i32 {
-  if (!isWorthSharing(count, is3d ? 3 : 1)) return sweepRange(0, slotEnd(), only, round);
+  if (!isWorthSharing(count, is3d ? 3 : 1) || (rest && rest--))
+    return sweepRange(0, slotEnd(), only, round);
   setArgument(ONLY, only);
   setArgument(ROUND, round);
-  return shareOut(Job.Sweep, slotEnd(), CHUNK_SLOTS);
+  repeated = 0;
+  const result = sweepRange(0, HEAD, only, round) + shareSlots(Job.Sweep);
+  streak = repeated > count - (count >> 2) ? min(streak + 1, LONGEST_STREAK) : 0;
+  rest = (1 << streak) >> 2;
+  return result;
+}
+
+/** The highest parent of a group's slots that is more than a group below it, or −1. */
+function farParentOf(group: i32): i32 {
+  let known = getInt(team.farParents, group >> 6);
+  if (!known) {
+    for (let slot = group; slot < group + GROUP; slot++) {
+      const parent = parentOf(slot);
+      known = max(known, parent < group - GROUP ? parent + 2 : 1);
+    }
+    setInt(team.farParents, group >> 6, known);
+  }
+  return known - 2;
 }
 
 /** Whether a slot of the group has a parent from `start` up to `end`. */
 @inline
 function hasParentIn(group: i32, start: i32, end: i32): bool {
+  // Mostly this spares reading the parents, which the sweep itself seldom needs.
+  if (end <= group - GROUP && farParentOf(group) < start) return false;
   const starts = i32x4.splat(start);
   let least = i32x4.splat(-1);
   for (let first = group; first < group + GROUP; first += 8) {
@@ -51,11 +80,13 @@ function hasParentIn(group: i32, start: i32, end: i32): bool {
   return v128.any_true(i32x4.lt_u(least, i32x4.splat(end - start)));
 }
 
-/** The slots below `settled` were final before this call. */
+/** The slots below `settled` are final. The note is twice the count, plus 1 if any slot is doubtful. */
 export function sweepChunk(chunk: i32, start: i32, end: i32, settled: i32): void {
   const only = <usize>argument(ONLY);
   const set = team.doubtful;
-  setNote(chunk, sweepRange(start, end, only, argument(ROUND)));
+  start = max(start, HEAD);
+  settled = max(settled, HEAD);
+  const count = sweepRange(start, end, only, argument(ROUND));
   // Only a parent from `settled` up to here can be in doubt.
   let limit = start;
   for (let group = start; group < end; group += GROUP) {
@@ -72,9 +103,10 @@ export function sweepChunk(chunk: i32, start: i32, end: i32, settled: i32): void
     setBits(set, group, doubtful);
     if (doubtful) limit = group + GROUP - <i32>clz(doubtful);
   }
+  setNote(chunk, (count << 1) | (<i32>(limit > start)));
 }
 
 export function settleSweep(chunk: i32, start: i32, end: i32): void {
-  laterSweep(start, end, team.doubtful, argument(ROUND));
-  addToSum(noteOf(chunk));
+  if (noteOf(chunk) & 1) repeated += laterSweep(start, end, team.doubtful, argument(ROUND));
+  addToSum(noteOf(chunk) >> 1);
 }

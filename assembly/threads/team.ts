@@ -3,7 +3,7 @@
 // Any thread may run a chunk, and must be able to run it again if a worker dies in it. The caller then
 // settles the chunks one by one, in order, which is the place for whatever ties them together.
 
-import { getInt, setInt } from "../abi/access";
+import { getInt, setInt, slotEnd } from "../abi/access";
 import { CHUNK_COUNT, HELPERS, JOB, MAX_CHUNKS, NOTES } from "../abi/board";
 import { team } from "../abi/layout";
 
@@ -17,7 +17,7 @@ export const enum Job {
   Select,
 }
 
-/** A chunk of slots. Its bytes of `dirtyGroups` are one cache line. */
+/** The smallest chunk of slots, whose bytes of `dirtyGroups` are one cache line. */
 export const CHUNK_SLOTS = 4096;
 
 // Entries of the board.
@@ -27,7 +27,13 @@ const SUM = JOB + 3;
 const ARGUMENTS = JOB + 4;
 
 /** Waking a worker pays from about this much work, in units of a 2D node's update. */
-const LEAST_WORK = 32768;
+const LEAST_WORK = 65536;
+
+/** Follows a change of a slot's parent: see `farParentOf` in sweep.ts, which keeps that plus 2. */
+@inline
+export function forgetFarParent(slot: i32): void {
+  if (getInt(team.board, HELPERS)) setInt(team.farParents, slot >> 6, 0);
+}
 
 export function isWorthSharing(count: i32, costOfEach: i32): bool {
   return getInt(team.board, HELPERS) != 0 && <i64>count * costOfEach >= LEAST_WORK;
@@ -43,6 +49,12 @@ export function shareOut(job: Job, length: i32, step: i32): i32 {
   setInt(team.board, CHUNK_COUNT, (length + step - 1) / step);
   share();
   return addToSum(0);
+}
+
+/** The same over all slots. Longer chunks serve the prefetcher, so each thread gets about 32. */
+export function shareSlots(job: Job): i32 {
+  const multiple = slotEnd() / (32 * CHUNK_SLOTS * (getInt(team.board, HELPERS) + 1));
+  return shareOut(job, slotEnd(), max(multiple, 1) * CHUNK_SLOTS);
 }
 
 /** For the step that settles. Returns the sum as it was. */

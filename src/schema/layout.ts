@@ -162,6 +162,7 @@ function takeTeam(take: Take, slots: number, is3d: boolean, threads: number) {
   return {
     board: ints(BOARD_LENGTH),
     doubtful: ints(slots / 32),
+    farParents: ints(slots / GROUP),
     journals: ints((threads * JOURNAL_BYTES) / 4),
     palettes: take<Float32Array>(Float32Array, threads > 1 && is3d ? 32 * slots : 0),
   };

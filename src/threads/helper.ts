@@ -1,16 +1,9 @@
 // The whole program of a worker, which scripts/kernel.js makes into a string. It claims chunks from the
 // board of assembly/abi/board.ts, and sleeps when there are none.
 
-import {
-  CHUNK_COUNT,
-  CLAIMS,
-  DONE,
-  HELPERS,
-  JOB_NUMBER,
-  OPEN,
-  SETTLED,
-} from "../../assembly/abi/board.js";
+import { CLAIMS, DONE, HELPERS, JOB_NUMBER, SETTLED } from "../../assembly/abi/board.js";
 import type { Kernel } from "../kernel/exports.js";
+import { claimNear, firstOpen } from "./claims.js";
 import { nodeModule } from "./platform.js";
 
 export interface Briefing {
@@ -36,13 +29,12 @@ port.onmessage = ({ data: { module, memory, layout, thread } }: MessageEvent<Bri
   port.postMessage(0);
   for (let job; (job = load(board, JOB_NUMBER)), load(board, HELPERS);) {
     // A claim that succeeds is of the present job, whichever one woke this worker.
-    for (let chunk = 0; chunk < load(board, CHUNK_COUNT); chunk++) {
-      const claim = CLAIMS + chunk;
-      if (load(board, claim) !== OPEN || compareExchange(board, claim, OPEN, thread) !== OPEN)
-        continue;
+    for (let first = 0; (first = firstOpen(board, first)) >= 0;) {
+      const chunk = claimNear(board, first, thread, thread);
+      if (chunk < 0) continue;
       runChunk(chunk, load(board, SETTLED), thread);
-      if (compareExchange(board, claim, thread, DONE) !== thread) return;
-      Atomics.notify(board, claim);
+      if (compareExchange(board, CLAIMS + chunk, thread, DONE) !== thread) return;
+      Atomics.notify(board, CLAIMS + chunk);
     }
     for (let spins = SPINS; spins > 0 && load(board, JOB_NUMBER) === job;) spins--;
     Atomics.wait(board, JOB_NUMBER, job);

@@ -13,6 +13,7 @@ import {
   SETTLED,
 } from "../../assembly/abi/board.js";
 import type { Kernel } from "../kernel/exports.js";
+import { claimNear, firstOpen } from "./claims.js";
 import type { Briefing } from "./helper.js";
 import { type Helper, startHelper } from "./platform.js";
 
@@ -58,18 +59,19 @@ export class Team {
     const kernel = this.#kernel;
     const count = board[CHUNK_COUNT];
     Atomics.store(board, SETTLED, 0);
-    for (let chunk = 0; chunk < count; chunk++) Atomics.store(board, CLAIMS + chunk, OPEN);
+    for (let chunk = 1; chunk < count; chunk++) Atomics.store(board, CLAIMS + chunk, OPEN);
     this.#wake(count - 1);
+    // The first chunk is the one that later ones need most, so it is never left to a worker.
+    kernel.runChunk(0, 0, 0);
     let pauses = 0;
-    for (let settled = 0, next = 0, spins = SPINS; settled < count;) {
+    for (let settled = 0, first = 0, spins = SPINS; settled < count;) {
       const holder = Atomics.load(board, CLAIMS + settled);
       if (holder === DONE) {
         kernel.settleChunk(settled);
         Atomics.store(board, SETTLED, ++settled);
-      } else if (next < count) {
-        if (Atomics.compareExchange(board, CLAIMS + next, OPEN, DONE) === OPEN)
-          kernel.runChunk(next, settled, 0);
-        next++;
+      } else if (first >= 0 && (first = firstOpen(board, first)) >= 0) {
+        const chunk = claimNear(board, first, 0, DONE);
+        if (chunk >= 0) kernel.runChunk(chunk, settled, 0);
       } else if (spins > 0) {
         spins--;
       } else if (pauses++ < PATIENCE) {
@@ -88,6 +90,8 @@ export class Team {
   end(): void {
     orphans?.unregister(this);
     for (const thread of this.#helpers.keys()) this.#dismiss(thread);
+    // A browser is slow to end a worker that does not return by itself.
+    this.#wake(Infinity);
     this.#board = this.#kernel = undefined as never;
   }
 
@@ -120,8 +124,6 @@ export class Team {
     this.#helpers.delete(thread);
     Atomics.store(this.#board, HELPERS, this.#helpers.size);
     helper.terminate();
-    // A browser is slow to end a worker that does not return by itself.
-    if (this.#helpers.size === 0) this.#wake(Infinity);
   }
 
   #wake(count: number): void {
