@@ -65,6 +65,11 @@ export function spikes(name: string, label: string, options?: FigureOptions): Fi
   return { name, kind: "cost", labels: [label], byTurn, ...options };
 }
 
+/** What a gauge read, which is a share of something. */
+export function share(name: string, label: string, options?: FigureOptions): Figure {
+  return { name, kind: "cost", labels: [label], byTurn: ([{ value }]) => [value], ...options };
+}
+
 /** The most that any of these gauges read. */
 export function bytes(name: string, labels: string[], options?: FigureOptions): Figure {
   const byTurn = (results: Result[]) => [Math.max(...results.map(({ value }) => value))];

@@ -3,10 +3,10 @@
 import { Dirty, type Node, type PackOptions, type Point, type Rect, Scene } from "worldmatrix";
 import { type Churn, depthAt, type Workload } from "../workload.js";
 
-export function create(workload: Workload) {
+export function create(workload: Workload, given?: Scene) {
   const { count, parents, space, convention, skewEvery = Infinity, size, scale } = workload;
   const { x: baseX, y: baseY, angle: baseAngle } = workload;
-  const scene = new Scene({ space, convention, capacity: count });
+  const scene = given ?? new Scene({ space, convention, capacity: count });
   scene.createNodes(count, { anchorX: 0.5, anchorY: 0.5 });
   parents.forEach((parent, i) => scene.reparent(i + 1, parent + 1));
   const { views } = scene;

@@ -52,6 +52,16 @@ export function garbage({ before, run }: Task<unknown>): number {
   return Math.max(0, least(100) - least(0)) / 100;
 }
 
+/** The share of one core that the whole process uses, once it has had time to settle. */
+export async function busyShare(): Promise<number> {
+  globalThis.gc?.();
+  await setTimeout(500);
+  const start = process.cpuUsage();
+  await setTimeout(1000);
+  const { user, system } = process.cpuUsage(start);
+  return (user + system) / 1e6;
+}
+
 /** Frames a second, in total, of one scene in each of `threads` workers. */
 export async function throughput(threads: number): Promise<number> {
   const script = new URL("throughput-worker.js", import.meta.url);

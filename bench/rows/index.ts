@@ -15,6 +15,7 @@ import { PROXIMITY } from "./proximity.js";
 import { SNAPSHOTS } from "./snapshots.js";
 import { STRUCTURE } from "./structure.js";
 import { SWEEP } from "./sweep.js";
+import { THREADS } from "./threads.js";
 import { UPDATES } from "./updates.js";
 import { WORKERS } from "./workers.js";
 import { Y_SORTING } from "./y-sorting.js";
@@ -36,5 +37,6 @@ export const ROWS: Row<unknown>[] = [
   ...MEMORY,
   ...SNAPSHOTS,
   ...WORKERS,
+  ...THREADS,
   ...SWEEP,
 ];

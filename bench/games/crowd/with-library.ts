@@ -6,9 +6,16 @@ import { placeOf, type Settings, timeOf } from "./game.js";
 /** Covers the generated rigs in every pose. */
 const CULL_RADIUS = 200;
 
-export function createCrowd({ rig, count }: Settings) {
-  const capacity = count * rig.nodes.length;
-  const scene = new Scene({ space: "3d", rotationMode: "quaternion", capacity });
+type CrowdScene = Scene<"3d", "quaternion">;
+
+export const optionsFor = ({ rig, count }: Settings) =>
+  ({ space: "3d", rotationMode: "quaternion", capacity: count * rig.nodes.length }) as const;
+
+export function createCrowd(
+  settings: Settings,
+  scene: CrowdScene = new Scene(optionsFor(settings)),
+) {
+  const { rig, count } = settings;
   const prefab = new Prefab(
     rig.nodes.map(({ parent, pose: [x, y, z, qx, qy, qz, qw, scaleX, scaleY, scaleZ] }) => ({
       ...(parent >= 0 ? { parent } : { cullRadius: CULL_RADIUS }),
@@ -21,9 +28,9 @@ export function createCrowd({ rig, count }: Settings) {
   return { scene, skin, tops };
 }
 
-export function withLibrary(settings: Settings): () => Float32Array {
+export function withLibrary(settings: Settings, given?: CrowdScene): () => Float32Array {
   const { rig, count } = settings;
-  const { scene, skin, tops } = createCrowd(settings);
+  const { scene, skin, tops } = createCrowd(settings, given);
   const clip = new Clip(rig.tracks);
   const times = new Float32Array(count);
   let frame = 0;
