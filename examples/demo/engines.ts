@@ -1,6 +1,6 @@
 // Where the simulation runs. An engine gives frames, takes calls by name, and closes to a state.
 
-import type { Rect } from "worldmatrix";
+import { type Rect, Scene } from "worldmatrix";
 import { FrameReader, type FrameTransport } from "worldmatrix/worker";
 import { Simulation, type State, type Step } from "./simulation.js";
 import { BaselineTransforms, KernelTransforms, type Quads } from "./transforms.js";
@@ -16,6 +16,7 @@ const PATIENCE_MS = 10_000;
 
 export interface Engine {
   readonly transport?: FrameTransport;
+  readonly threads?: number;
   frame(seconds: number, cull: Rect): EngineFrame | null;
   call<Name extends Edit>(name: Name, ...args: Parameters<Calls[Name]>): Answer<Name>;
   close(): Promise<State>;
@@ -26,6 +27,10 @@ class LocalEngine implements Engine {
 
   constructor(simulation: Simulation) {
     this.#simulation = simulation;
+  }
+
+  get threads(): number {
+    return this.#simulation.scene.threads;
   }
 
   frame(seconds: number, cull: Rect): EngineFrame | null {
@@ -127,7 +132,7 @@ class WorkerEngine implements Engine {
   }
 }
 
-export const ENGINE_NAMES = ["baseline", "worldmatrix", "worker"] as const;
+export const ENGINE_NAMES = ["baseline", "worldmatrix", "threads", "worker"] as const;
 export type EngineName = (typeof ENGINE_NAMES)[number];
 
 /** Gives `null` if the browser refuses to start a worker at all. */
@@ -138,6 +143,10 @@ export async function openEngine(
 ): Promise<Engine | null> {
   if (name === "baseline") return new LocalEngine(new Simulation(state, BaselineTransforms));
   if (name === "worldmatrix") return new LocalEngine(new Simulation(state, KernelTransforms));
+  if (name === "threads") {
+    const scene = await Scene.create({ capacity: state.count, threads: "auto" });
+    return new LocalEngine(new Simulation(state, KernelTransforms, scene));
+  }
   return WorkerEngine.open(state, onFailure).catch((error: Error) => {
     onFailure(error.message);
     return null;

@@ -15,8 +15,10 @@ function noise(seed: number): number {
 }
 
 /** Returns the scene, and each node's `spin` in degrees a second. A spin carries children round. */
-export function createGalaxy(count: number): { scene: Scene; spin: Float32Array } {
-  const scene = new Scene({ capacity: count });
+export function createGalaxy(
+  count: number,
+  scene: Scene = new Scene({ capacity: count }),
+): { scene: Scene; spin: Float32Array } {
   const sun = scene.createNodes(count, { width: SPRITE_SIZE, height: SPRITE_SIZE });
   const { x, y, angle, scaleX, scaleY } = scene.views;
   const spin = new Float32Array(scene.slotCount);

@@ -53,7 +53,7 @@ async function applySettings(): Promise<void> {
   const engine = await openEngine(name, state, onWorkerFailure);
   if (engine === null) return;
   running = { engine, name, count };
-  showEngine(name, engine.transport);
+  showEngine(name, engine);
   graph.markSwitch(isNewGalaxy ? `${count.toLocaleString("en")} nodes` : ENGINE_LABELS[name]);
 }
 

@@ -1,10 +1,9 @@
 // The side panel's controls, and the settings that they and the page's address give.
 
 import type { ResolutionPolicy } from "worldmatrix";
-import type { FrameTransport } from "worldmatrix/worker";
 import { find, write } from "../shared/dom.js";
 import type { Camera } from "./camera.js";
-import { ENGINE_NAMES, type EngineName } from "./engines.js";
+import { type Engine, ENGINE_NAMES, type EngineName } from "./engines.js";
 
 export interface Settings {
   count: number;
@@ -19,11 +18,13 @@ const SOFTWARE_COUNT = 3e3;
 export const ENGINE_LABELS = {
   baseline: "JavaScript",
   worldmatrix: "worldmatrix",
+  threads: "threads",
   worker: "worker",
 };
 const ENGINE_NOTES = {
   baseline: "Tuned pure JavaScript: typed arrays, polynomial trigonometry and one loop.",
   worldmatrix: "The WebAssembly SIMD kernel, on the main thread.",
+  threads: "The same, with large passes shared among the cores.",
   worker: "The main thread only draws.",
 };
 const TRANSPORT_NOTES = {
@@ -83,8 +84,14 @@ export function bindPanel(
   button("#reset").onclick = onReset;
 }
 
-export function showEngine(name: EngineName, transport?: FrameTransport): void {
-  write("#engine-note", `${ENGINE_NOTES[name]} ${transport ? TRANSPORT_NOTES[transport] : ""}`);
+export function showEngine(name: EngineName, { transport, threads }: Engine): void {
+  const notes = [ENGINE_NOTES[name]];
+  if (transport) notes.push(TRANSPORT_NOTES[transport]);
+  if (name === "threads")
+    notes.push(
+      `Threads: ${threads}${crossOriginIsolated ? "" : ", for want of isolation headers"}.`,
+    );
+  write("#engine-note", notes.join(" "));
 }
 
 export function showFailure(reason: string, fallback: EngineName): void {

@@ -50,12 +50,15 @@ export class Simulation<Q extends Quads = Quads> {
   #pressed: Node | null = null;
   #hold: Hold | null = null;
 
-  constructor({ count, saved }: State, Transforms: new (scene: Scene) => Transforms<Q>) {
-    const { scene, spin } = saved
-      ? { scene: Scene.fromSnapshot(saved.snapshot, { capacity: count }), spin: saved.spin }
-      : createGalaxy(count);
+  /** `scene` is empty. */
+  constructor(
+    { count, saved }: State,
+    Transforms: new (scene: Scene) => Transforms<Q>,
+    scene: Scene = new Scene({ capacity: count }),
+  ) {
+    if (saved) scene.restore(saved.snapshot);
     this.#scene = scene;
-    this.#spin = spin;
+    this.#spin = saved?.spin ?? createGalaxy(count, scene).spin;
     this.#selected = scene.fromHandle(saved?.selected ?? 0) ?? null;
     this.#transforms = new Transforms(scene);
   }

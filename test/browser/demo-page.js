@@ -6,7 +6,12 @@ import { layoutOf, moduleOf, openPage, textOf, waitForFrames } from "./pages.js"
 
 const COUNT = 100;
 const DESIGN = { width: 1000, height: 800 };
-const LABELS = { baseline: "JavaScript", worldmatrix: "worldmatrix", worker: "in a worker" };
+const LABELS = {
+  baseline: "JavaScript",
+  worldmatrix: "worldmatrix",
+  threads: "threads",
+  worker: "in a worker",
+};
 
 /** The galaxy as a paused demo starts with it. */
 export const { scene: galaxy } = createGalaxy(COUNT);

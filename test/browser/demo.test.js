@@ -87,7 +87,7 @@ test("every engine draws the same picture, after motion and an edit", async () =
   const baseline = await pictureOf(page);
   expect(baseline.differenceFrom(start)).toBeGreaterThan(0.002);
 
-  for (const engine of ["worldmatrix", "worker", "baseline"]) {
+  for (const engine of ["worldmatrix", "threads", "worker", "baseline"]) {
     await switchTo(engine);
     expect((await pictureOf(page)).differenceFrom(baseline), engine).toBeLessThan(0.0001);
     await selection(page).toBe(`Node ${PLANET}, child of node ${OTHER_PLANET}`);
