@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import { expect, test } from "vitest";
 import { openPage } from "./pages.js";
-import { servePage } from "./static-server.js";
+import { ISOLATION, servePage } from "./static-server.js";
 
 const { THREE_FOLDER } = process.env;
 const { outputFiles } = await build({
@@ -21,8 +21,11 @@ const { outputFiles } = await build({
 });
 
 async function open(options) {
-  const page = await openPage(await servePage(outputFiles[0].text), { width: 200, height: 200 });
-  return page.evaluateHandle((given) => new window.TwinStages(given), options);
+  const page = await openPage(await servePage(outputFiles[0].text, ISOLATION), {
+    width: 200,
+    height: 200,
+  });
+  return page.evaluateHandle((given) => window.TwinStages.create(given), options);
 }
 
 /** A few pixels on edges may round the other way. */
@@ -45,6 +48,7 @@ test.each([
   ].map((material) => ({ material })),
   { bindMode: "detached" },
   { lamp: "point" },
+  { threads: 2 },
 ])("skinned, rigid and mirrored meshes and their shadows match with %j", async (options) => {
   const stages = await open(options);
   expectSame(await stages.evaluate((s) => s.add(2, { mirrorEvery: 3 }).draw().compare()));

@@ -37,7 +37,7 @@ export async function twins(preference, { frames = 10, type = Uint16Array, ...op
   if (renderer.name !== preference) throw new Error(`PixiJS could not start ${preference}.`);
   renderer.gpu?.device.addEventListener("uncapturederror", (e) => console.error(e.error.message));
   const target = PIXI.RenderTexture.create(size);
-  const scene = new Scene(options);
+  const scene = await Scene.create(options);
   const frame = scene.column("frame", type);
   const textures = cutFrames(paintAtlas(), frames);
   const ours = new SceneSprites({ scene, textures, frame });

@@ -2,7 +2,7 @@ import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { describe, expect, test } from "vitest";
 import { openPage } from "./pages.js";
-import { servePage } from "./static-server.js";
+import { ISOLATION, servePage } from "./static-server.js";
 
 const { outputFiles } = await build({
   stdin: {
@@ -16,7 +16,10 @@ const { outputFiles } = await build({
 
 /** Runs `script(twins, kit)` in a fresh page. */
 async function inPage(preference, script, options) {
-  const page = await openPage(await servePage(outputFiles[0].text), { width: 200, height: 200 });
+  const page = await openPage(await servePage(outputFiles[0].text, ISOLATION), {
+    width: 200,
+    height: 200,
+  });
   const kit = await page.evaluateHandle("kit");
   const twins = await kit.evaluateHandle((kit, args) => kit.twins(...args), [preference, options]);
   return twins.evaluate(script, kit);
@@ -37,7 +40,8 @@ describe.each(["webgl", "webgpu"])("on %s, SceneSprites", (preference) => {
     { name: "plain, trimmed and rotated frames" },
     { name: "an atlas of 600 frames", frames: 600 },
     { name: "a 3D scene", space: "3d" },
-  ])("draws what Sprites do: $name", async ({ frames, space }) => {
+    { name: "a scene with threads", threads: 2, capacity: 100 },
+  ])("draws what Sprites do: $name", async ({ frames, space, threads, capacity }) => {
     const script = async ({ ours, frame, scatter, compare }) => {
       scatter(20);
       ours.draw();
@@ -46,7 +50,7 @@ describe.each(["webgl", "webgpu"])("on %s, SceneSprites", (preference) => {
       ours.draw();
       return { right, oneFrameOff: await compare() };
     };
-    const { right, oneFrameOff } = await run(script, { frames, space });
+    const { right, oneFrameOff } = await run(script, { frames, space, threads, capacity });
     expectAlike({ right });
     expect(oneFrameOff.wrong).toBeGreaterThan(50);
   });

@@ -45,7 +45,12 @@ const PHONES = [
 ];
 
 describe.each([
-  { path: "/?count=100", main: "/demo/main.ts", parts: ".choices > *, #count, #medians", count: 9 },
+  {
+    path: "/?count=100",
+    main: "/demo/main.ts",
+    parts: ".choices > *, #count, #medians",
+    count: 10,
+  },
   {
     path: "/spaces/",
     main: "/spaces/main.ts",

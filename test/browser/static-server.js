@@ -7,6 +7,12 @@ import { onTestFinished } from "vitest";
 const PAGE = `<!doctype html><link rel="icon" href="data:,"><body style="margin: 0">
 <script type="module" src="/main.js"></script>`;
 
+/** The headers that give a page shared memory. */
+export const ISOLATION = {
+  "Cross-Origin-Opener-Policy": "same-origin",
+  "Cross-Origin-Embedder-Policy": "require-corp",
+};
+
 /** Returns the page's address. The server lasts until the end of the test. */
 export async function servePage(script, headers = {}) {
   const built = (name) => readFileSync(new URL(`../../dist/${name}`, import.meta.url));

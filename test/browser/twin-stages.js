@@ -109,11 +109,18 @@ function difference(a, b) {
 class TwinStages {
   renderer = new THREE.WebGLRenderer({ preserveDrawingBuffer: true });
   camera = new THREE.PerspectiveCamera(40);
-  scene = new Scene({ space: "3d", rotationMode: "quaternion" });
   /** Of each instance: its top, and its twin in three.js. */
   members = [];
 
-  constructor({ material = "standard", bindMode, lamp, shadows = true } = {}) {
+  static async create({ threads, ...options } = {}) {
+    const shared = threads && { threads, capacity: 1000 };
+    const scene = await Scene.create({ space: "3d", rotationMode: "quaternion", ...shared });
+    if (threads && scene.threads !== threads) throw new Error("The workers did not start.");
+    return new TwinStages(options, scene);
+  }
+
+  constructor({ material = "standard", bindMode, lamp, shadows = true } = {}, scene) {
+    this.scene = scene;
     this.renderer.setSize(SIZE, SIZE);
     this.renderer.shadowMap.enabled = shadows;
     document.body.append(this.renderer.domElement);

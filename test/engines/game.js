@@ -46,8 +46,7 @@ function createClip(usesQuaternions) {
   ]);
 }
 
-function createGame(options) {
-  const scene = new Scene(options);
+function createGame(scene) {
   const is3d = scene.space === "3d";
   const frame = scene.column("frame", Uint8Array);
   const size = scene.column("size", Float32Array);
@@ -114,14 +113,15 @@ function createGame(options) {
     return mix(hash, poses);
   }
 
-  const step = (number) => [tick(number), draw(number / 30, 0.25), draw(number / 29, 0.7)];
-  return { scene, step };
+  return (number) => [tick(number), draw(number / 30, 0.25), draw(number / 29, 0.7)];
 }
 
-export function playGames() {
+export const PLAYED = [{}, { space: "3d" }, { space: "3d", rotationMode: "quaternion" }];
+
+export function playGames(scenes = PLAYED.map((options) => new Scene(options))) {
   let hash = 2166136261;
-  for (const options of [{}, { space: "3d" }, { space: "3d", rotationMode: "quaternion" }]) {
-    const { scene, step } = createGame(options);
+  for (const scene of scenes) {
+    const step = createGame(scene);
     let saved;
     for (let number = 1; number <= TICKS; number++) {
       const outcome = step(number);

@@ -48,10 +48,11 @@ function hashWorld(hash, scene) {
   return hash;
 }
 
-export function simulate() {
+export const SIMULATED = [{}, { space: "3d", convention: "cocos2d-x" }];
+
+export function simulate(scenes = SIMULATED.map((options) => new Scene(options))) {
   let hash = 2166136261;
-  for (const options of [{}, { space: "3d", convention: "cocos2d-x" }]) {
-    const scene = new Scene(options);
+  for (const scene of scenes) {
     let saved;
     for (let frame = 1; frame <= FRAMES; frame++) {
       play(scene, frame);

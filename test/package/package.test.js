@@ -16,7 +16,7 @@ import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
 import * as esbuild from "esbuild";
 import * as vite from "vite";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
 
 const scratch = mkdtempSync(join(tmpdir(), "worldmatrix-"));
 const tool = (name) => resolve("node_modules/.bin", name);
@@ -127,6 +127,33 @@ test("Vite bundles it with no plugin", async () => {
     build,
   });
   expect(runFile(scratch, "vite.mjs", output[0].code)).toBe(PRINTED);
+});
+
+test("a bundled and minified program starts its workers, and builds with no warning", async () => {
+  const input = join(project, "threads.js");
+  const code = `import { Scene } from "worldmatrix";
+    Scene.create({ capacity: 100_000, threads: 3 }).then((scene) => {
+      scene.createNodes(100_000);
+      console.log([scene.update(), scene.threads].join());
+    });`;
+  writeFileSync(input, code);
+  for (const options of [
+    { platform: "browser", keepNames: true, target: "es2020" },
+    { platform: "node", format: "cjs" },
+  ]) {
+    const { warnings, outputFiles } = await esbuild.build({
+      ...{ entryPoints: [input], bundle: true, minify: true, write: false },
+      ...options,
+    });
+    expect(warnings).toEqual([]);
+    expect(runFile(scratch, "threads.cjs", outputFiles[0].text)).toBe("100000,3");
+  }
+  const customLogger = { ...vite.createLogger("silent"), warn: vi.fn(), warnOnce: vi.fn() };
+  const build = { write: false, minify: true, rollupOptions: { input } };
+  const { output } = await vite.build({ root: project, configFile: false, customLogger, build });
+  expect([...customLogger.warn.mock.calls, ...customLogger.warnOnce.mock.calls]).toEqual([]);
+  expect(output).toHaveLength(1);
+  expect(runFile(scratch, "threads.mjs", output[0].code)).toBe("100000,3");
 });
 
 test("its types need neither the DOM nor Node, and know a 3D scene's views", () => {

@@ -1,6 +1,6 @@
 // Which scene fits which parameter.
 
-import { Scene } from "worldmatrix";
+import { Scene, type SceneHost } from "worldmatrix";
 import { FramePublisher } from "worldmatrix/worker";
 
 declare function take<T>(value: T): void;
@@ -29,3 +29,14 @@ take<Scene<"3d">>(turned);
 take<Scene>(turned);
 // @ts-expect-error An Euler scene has no quaternion views.
 take(plain.views.quaternionX);
+
+Scene.create().then((made) => take<Scene<"2d">>(made));
+Scene.create({ space: "3d", rotationMode: "quaternion", capacity: 1, threads: "auto" }).then(
+  (made) => take<[Scene<"3d", "quaternion">, number]>([made, made.threads]),
+);
+take<SceneHost>({
+  Memory: WebAssembly.Memory,
+  instantiate: (imports) => WebAssembly.instantiate(new Uint8Array(), imports),
+});
+// @ts-expect-error Only `create` takes threads.
+take(new Scene({ capacity: 1, threads: 2 }));

@@ -1,0 +1,18 @@
+// What each engine is asked for with threads.
+
+import { watchChunks } from "../support/chunks.js";
+import { hashesWith, PINNED_HASHES } from "./hashes.js";
+
+export const THREAD_COUNTS = [1, 2, 3, 8];
+
+export const expectedOn = (threads) => ({
+  hashes: PINNED_HASHES,
+  threads: `${threads}`,
+  workersHelped: threads > 1,
+});
+
+export async function hashesOn(threads) {
+  const watch = watchChunks();
+  const result = await hashesWith({ threads }).finally(watch.stop);
+  return { ...result, workersHelped: watch.byWorkers > 0 };
+}
