@@ -6,7 +6,7 @@
 
 import { getByte, getInt, parentOf, setByte, uses } from "../abi/access";
 import { getBits } from "../abi/bits";
-import { GROUP, STALE_LOCAL, STALE_ORIGIN, USES_SURVEYS } from "../abi/constants";
+import { GROUP, INHERITED, STALE_LOCAL, STALE_ORIGIN, USES_SURVEYS } from "../abi/constants";
 import { column, is3d, scratch, shared } from "../abi/layout";
 import {
   anyWith,
@@ -18,6 +18,7 @@ import {
   liveSlots,
   lowestSlot,
   slotsEqualTo,
+  slotsWhere,
   slotsWithBit,
   unionOf,
 } from "../abi/masks";
@@ -27,6 +28,7 @@ import { zero } from "../math/lanes";
 import { recordChanged } from "./changes";
 import { updateWorld } from "./compose";
 import { passOnEdits } from "./edits";
+import { markAll } from "./marks";
 import { updateWorlds } from "./plans";
 import { LAST_ROUND } from "./rounds";
 import { listSubtree } from "./subtrees";
@@ -38,7 +40,7 @@ function chosen(only: usize, group: i32): u64 {
 }
 
 /** Up to this many stale slots of a 2D group are computed together with those of other groups. */
-const SCATTERED: u64 = 24;
+const SCATTERED: u64 = 16;
 /** How many slots a sweep passes before it computes a batch that is not full, while that is in the cache. */
 const PATIENCE = 64 * GROUP;
 
@@ -56,17 +58,34 @@ function updateGroupLocals(group: i32, slots: u64, batchEnd: usize): usize {
   return listSlots(batchEnd, group, stale);
 }
 
+/** With more clean slots than this, it pays to ask whether they are siblings. */
+const CROWD: u64 = 12;
+
+/** Marks those of some clean slots whose parents are stale, and returns them. */
+@inline
+function spreadMarks(group: i32, clean: u64): u64 {
+  const parent = parentOf(lowestSlot(group, clean));
+  const areSiblings =
+    popcnt(clean) > CROWD &&
+    parent == parentOf(group + 63 - <i32>clz(clean)) &&
+    !(clean & ~slotsWhere(column.parent, group, parent));
+  if (areSiblings) {
+    if (!getByte(column.dirty, parent)) return 0;
+    markAll(group, clean, INHERITED);
+    return clean;
+  }
+  let slots = clean;
+  do {
+    const index = lowestSlot(group, slots);
+    setByte(column.dirty, index, getByte(column.dirty, parentOf(index)));
+  } while ((slots &= slots - 1));
+  return clean & dirtySlots(group);
+}
+
 /** Spreads staleness to `members`, whose parents are done or among them, and recomputes those. */
 function propagate(group: i32, members: u64): void {
-  let stale = members & dirtySlots(group);
-  if (stale != members) {
-    for (let clean = members ^ stale; clean; clean &= clean - 1) {
-      const index = lowestSlot(group, clean);
-      setByte(column.dirty, index, getByte(column.dirty, parentOf(index)));
-    }
-    stale = members & dirtySlots(group);
-  }
-  updateWorlds(group, stale);
+  const stale = members & dirtySlots(group);
+  updateWorlds(group, stale == members ? stale : stale | spreadMarks(group, members ^ stale));
 }
 
 
@@ -102,14 +121,11 @@ export function firstSweep(start: i32, end: i32, only: usize): i32 {
     if (slots && getByte(column.dirtyGroups, group >> 6))
       batchEnd = updateGroupLocals(group, slots & liveSlots(group), batchEnd);
     const pending = (<i32>(batchEnd - scratch.batch)) >> 2;
-    if (
-      pending &&
-      pending <= BATCH - <i32>SCATTERED &&
-      group - start < PATIENCE &&
-      group + GROUP < end
-    )
-      continue;
-    if (pending) updateBatch(batchEnd);
+    if (pending) {
+      const hasRoom = pending <= BATCH - <i32>SCATTERED;
+      if (hasRoom && group + GROUP < min(start + PATIENCE, end)) continue;
+      updateBatch(batchEnd);
+    }
     batchEnd = scratch.batch;
     for (; start <= group; start += GROUP) {
       const wanted = chosen(only, start);
