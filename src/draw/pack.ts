@@ -100,12 +100,12 @@ export class Packer {
       if (colors) kernel.packColors(nodes, count, shared.colors.byteOffset);
     } else if (isShown) {
       count = selectAndOrder(store, top, kind, selectsQuads ? shared.quads.byteOffset : 0);
-      colorWords = shared.pairs;
-      const words = colors && count > 0 ? colorWords.byteOffset : 0;
-      if (words)
-        kernel.packColors(shared.list.byteOffset, kernel.keptCount(), shared.colors.byteOffset);
-      if (words) kernel.gatherWords(picks, count, shared.colors.byteOffset, words);
       if (selectsQuads) matrices = this.#writeMatrices(store, count, size);
+      if (colors && count > 0) {
+        colorWords = shared.pairs;
+        kernel.packColors(shared.list.byteOffset, kernel.keptCount(), shared.colors.byteOffset);
+        kernel.gatherWords(picks, count, shared.colors.byteOffset, colorWords.byteOffset);
+      }
       kernel.gatherWords(picks, count, shared.list.byteOffset, nodes);
     }
     matrices ??= this.#writeMatrices(store, count, size, nodes);
