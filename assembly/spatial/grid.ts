@@ -49,8 +49,8 @@ export class Grid {
   /** Only listed nodes count whose radius is above the first, and up to the second. */
   least: f32;
   most: f32;
-  /** The square of the two radii of every pair, or NaN if they differ. */
-  squaredReach: f64;
+  /** Whether the scene is 2D, and each side has one radius. */
+  isPlain: bool;
   /** The steps of work that are left. */
   credit: i32;
   /** Where in the window the batch starts, and how many of its planes of cells have been begun. */
@@ -260,4 +260,6 @@ export function fillGrid(
   findHomes(least);
   findPlaces(grid.rest, grid.rest + 4 * count);
   moveEntries(grid.rest, grid.rest + 4 * count, grid.stride);
+  // A glance reads past the last row, and the order of the pairs must not depend on what lay there.
+  v128.store(load<usize>(grid.table + 4 * buckets), zero());
 }

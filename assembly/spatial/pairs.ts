@@ -9,61 +9,73 @@ import { IRREGULARS, chooseQueries, prepareBatch, siftChosen } from "./sift";
 
 const STEPS_A_PAIR = 8;
 
-/** Decides candidates, as src/spatial/search.ts would, until there are none or `shared.chunk` might overflow. */
-function decide(list: usize): void {
+/**
+ * Adds to the chunk the candidates from `at` up to `end` that pass the test of src/spatial/search.ts.
+ * Returns where the next pair goes.
+ */
+@inline
+function decideAs(at: usize, end: usize, out: usize, list: usize, isPlain: bool): usize {
   const grid = theGrid();
-  const wide = <bool>held(<i32>is3d);
-  const pointBytes = held(wide ? 12 : 8);
-  const base = shared.bulk;
+  const wide = !isPlain && is3d;
+  const pointBytes = wide ? 12 : 8;
+  const base = held(shared.bulk);
+  const nodes = held(list + 4 * grid.first);
+  const sizes = held(base + 4 * grid.first);
+  const queries = held(base + GRID_POINTS + pointBytes * grid.first);
   const points = grid.points;
   const radii = grid.radii;
   const widest = grid.widest;
-  const first = grid.first;
-  const squaredReach = grid.squaredReach;
-  const differ = held(<i32>isNaN(squaredReach));
-  const start = shared.chunk + 4 * grid.pairs;
-  let out = start;
-  let at = grid.undecided;
-  const length = min<usize>(grid.candidatesEnd - at, 4 * (PAIR_BATCH - grid.pairs));
-  const end = at + length;
+  let limit = (<f64>widest + <f64>grid.most) * (<f64>widest + <f64>grid.most);
   do {
-    const candidate = load<i32>(at);
-    const query = first + (candidate & (BATCH - 1));
-    const entry = candidate >> QUERY_BITS;
-    let limit = squaredReach;
-    if (differ) {
-      const reach =
-        <f64>(radii ? getFloat(radii, entry) : widest) +
-        <f64>load<f32>(base + (query << 2), GRID_RADII);
+    const query = <i32>load<u8>(at);
+    const entry = load<i32>(at) >> QUERY_BITS;
+    if (!isPlain) {
+      const radius = radii ? getFloat(radii, entry) : widest;
+      const reach = <f64>radius + <f64>load<f32>(sizes + (query << 2), GRID_RADII);
       limit = reach * reach;
     }
     const hit = load<i32>(base + (entry << 2), GRID_ENTRIES);
-    const node = getInt(list, query);
-    const squared = squaredBetween(
-      points + entry * pointBytes,
-      base + GRID_POINTS + query * pointBytes,
-      wide,
-    );
+    const node = getInt(nodes, query);
     if (hit == node) continue;
-    if (squared > limit) continue;
+    if (squaredBetween(points + entry * pointBytes, queries + query * pointBytes, wide) > limit)
+      continue;
     store<i32>(out, node);
     store<i32>(out, hit, 4 * PAIR_BATCH);
     out += 4;
   } while ((at += 4) < end);
+  return out;
+}
+
+function decidePlain(at: usize, end: usize, out: usize, list: usize): usize {
+  return decideAs(at, end, out, list, true);
+}
+
+function decideAny(at: usize, end: usize, out: usize, list: usize): usize {
+  return decideAs(at, end, out, list, false);
+}
+
+/** Decides candidates, until there are none or `shared.chunk` might overflow. */
+function decide(list: usize): void {
+  const grid = theGrid();
+  const at = grid.undecided;
+  const length = min<usize>(grid.candidatesEnd - at, 4 * (PAIR_BATCH - grid.pairs));
+  const start = shared.chunk + 4 * grid.pairs;
+  const out = grid.isPlain
+    ? decidePlain(at, at + length, start, list)
+    : decideAny(at, at + length, start, list);
   const found = (<i32>(out - start)) >> 2;
-  grid.undecided = end;
+  grid.undecided += length;
   grid.pairs += found;
   grid.credit = min(grid.credit + STEPS_A_PAIR * found - ((<i32>length) >> 2), 1 << 30);
 }
 
 /**
  * Comes after `fillGrid`. Only listed nodes will count whose radius is above `least` and up to `most`.
- * Without `hasRadii`, all have `most`.
+ * `areAlike` says that they all have `most`, and all the sorted entries the widest radius.
  */
-export function beginPairs(hasRadii: bool, least: f32, most: f32, credit: i32): void {
+export function beginPairs(areAlike: bool, least: f32, most: f32, credit: i32): void {
   const grid = theGrid();
-  const reach = <f64>grid.widest + <f64>most;
-  grid.squaredReach = hasRadii || grid.radii ? NaN : reach * reach;
+  grid.isPlain = areAlike && !is3d;
   grid.least = least;
   grid.most = most;
   grid.credit = credit;

@@ -174,7 +174,6 @@ export function chooseQueries(count: i32, isFarther: bool): void {
   const end = base + 4 * count;
   findRows(end, isFarther ? 4 * grid.side * grid.side : 0);
   glance(end);
-  v128.store(end, zero(), CHOSEN);
   v128.store(end, zero(), UPPER_BYTES);
   v128.store(end, zero(), LOWER_BYTES);
   let out = base + CHOSEN;
@@ -182,8 +181,9 @@ export function chooseQueries(count: i32, isFarther: bool): void {
   let at = base;
   do {
     const longer = i32x4.max_s(v128.load(at, UPPER_BYTES), v128.load(at, LOWER_BYTES));
-    const isLong = i32x4.gt_s(longer, i32x4.splat(16));
-    out = listLanes(out, queries, i32x4.bitmask(v128.or(isLong, i32x4.neg(v128.load(at, CHOSEN)))));
+    // A query is chosen if it has a long row, or else some entries and a near one.
+    const allowed = v128.and(i32x4.eq(v128.load(at, CHOSEN), zero()), i32x4.splat(16));
+    out = listLanes(out, queries, i32x4.bitmask(i32x4.gt_s(longer, allowed)));
     queries = i32x4.add(queries, i32x4.splat(4));
   } while ((at += 16) < end);
   grid.chosen = (<i32>(out - base - CHOSEN)) >> 2;

@@ -157,7 +157,7 @@ export interface Kernel {
     least: number,
     most: number,
   ): void;
-  beginPairs(hasRadii: boolean, least: number, most: number, credit: number): void;
+  beginPairs(areAlike: boolean, least: number, most: number, credit: number): void;
   findPairs(list: Address, count: number): Bool;
   findNearest(list: Address, count: number): void;
 

@@ -43,6 +43,7 @@ export class Grid {
     else indexed.ofOne(radius, count);
     if (values) listed.of(values, 0, values.length);
     else listed.ofOne(constant, circles.list.length);
+    this.#entries.upload(this.#store);
     this.#credit = Math.min(STEPS_A_POINT * (count + circles.list.length), 2 ** 29);
     for (let band = 0; band < indexed.count; band++) {
       const widest = indexed.tops[band];
@@ -60,10 +61,11 @@ export class Grid {
   /** Writes the nearest node to each of the list's, or UNANSWERED where the tree would do better. */
   findNearest(circles: Circles, found: Int32Array): void {
     const store = this.#store;
-    const { count } = this.#entries;
+    const { room, count } = this.#entries;
     const { words, kernel, shared } = store;
     const size = Math.max(2.5 * this.#spacing(), this.#leastSize());
-    this.#fill(false, count, size, -1, 0);
+    this.#entries.upload(store);
+    kernel.fillGrid(room, false, count, size, -1, 0);
     const answers = shared.chunk.byteOffset / 4;
     let start = 0;
     for (let missed = 0; start < found.length && 2 * missed <= start; start += LIST_WINDOW) {
@@ -114,11 +116,6 @@ export class Grid {
     return this.#samples.sort()[SAMPLES >> 1] * (others / count) ** (is3d ? 1 / 3 : 1 / 2);
   }
 
-  #fill(hasRadii: boolean, members: number, size: number, least: number, most: number): void {
-    this.#entries.upload(this.#store);
-    this.#store.kernel.fillGrid(this.#entries.room, hasRadii, members, size, least, most);
-  }
-
   /** Finds the pairs of one band of the entries, and the list's bands from `first` up to `end`. */
   #join(circles: Circles, pairs: Pairs, band: number, first: number, end: number): boolean {
     const store = this.#store;
@@ -127,14 +124,18 @@ export class Grid {
     const listed = this.#listed;
     const widest = indexed.tops[band];
     const size = Math.max(CELL_SHARE * (widest + listed.tops[first]), this.#leastSize());
-    const hasRadii = this.#entries.radius === undefined;
-    this.#fill(hasRadii, indexed.members[band], size, indexed.floor(band), widest);
-    kernel.beginPairs(
-      circles.radii.values !== undefined,
-      listed.floor(first),
-      listed.tops[end - 1],
-      this.#credit,
+    const { room, radius } = this.#entries;
+    kernel.fillGrid(
+      room,
+      radius === undefined,
+      indexed.members[band],
+      size,
+      indexed.floor(band),
+      widest,
     );
+    const areAlike =
+      indexed.bottoms[band] === widest && listed.bottoms[first] === listed.tops[end - 1];
+    kernel.beginPairs(areAlike, listed.floor(first), listed.tops[end - 1], this.#credit);
     const report = store.shared.work;
     for (let start = 0; start < circles.list.length; start += LIST_WINDOW) {
       const list = circles.locate(store, start);

@@ -6,6 +6,8 @@ import { type CheckedList, EntryValues, listRoom, readList } from "../store/list
 import type { Store } from "../store/store.js";
 import type { List } from "../types.js";
 
+const PLAINLY_FINITE = 3e38;
+
 export function checkDistance(call: string, value: unknown): asserts value is number {
   if (!(typeof value === "number" && value >= 0)) refuse(call, "maxDistance", "0 or more", value);
 }
@@ -26,10 +28,12 @@ export class Circles {
     }
     const checked = (this.list = readList(store, call, list));
     const { values } = radii.resolve(store, call, name, checked);
-    for (let i = 0; values !== undefined && i < values.length; i++) {
+    if (values === undefined) return this;
+    for (let i = 0, { length } = values; i < length; i++) {
+      const value = values[i];
+      if (value >= 0 && value < PLAINLY_FINITE) continue;
       // The values for skipped entries may be anything, as in a result by position.
-      if ((values[i] >= 0 && Math.fround(values[i]) < Infinity) || !store.isAlive(checked[i]))
-        continue;
+      if ((value >= 0 && Math.fround(value) < Infinity) || !store.isAlive(checked[i])) continue;
       if (isRadius) checkLength(call, "each radius", values[i]);
       else checkDistance(call, values[i]);
     }
@@ -48,9 +52,16 @@ export class Circles {
     const { values, constant } = this.radii;
     const count = this.countFrom(start);
     const at = (shared.bulk.byteOffset + GRID_RADII) / 4;
-    if (values) for (let i = 0; i < count; i++) floats[at + i] = values[start + i];
-    else if (start === 0) floats.fill(constant, at, at + count);
-    if (list.length <= listRoom(store)) return shared.list.byteOffset + 4 * start;
+    const fits = list.length <= listRoom(store);
+    if (!values) {
+      if (start === 0) floats.fill(constant, at, at + count);
+    } else if (fits) {
+      // They wait at the end of the bulk area, which no grid reaches.
+      const all = (shared.bulk.byteOffset + shared.bulk.length) / 4 - list.length;
+      if (start === 0) floats.set(values, all);
+      floats.copyWithin(at, all + start, all + start + count);
+    } else for (let i = 0; i < count; i++) floats[at + i] = values[start + i];
+    if (fits) return shared.list.byteOffset + 4 * start;
     for (let i = 0; i < count; i++) shared.list[i] = list[start + i];
     return shared.list.byteOffset;
   }

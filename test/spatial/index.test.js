@@ -137,11 +137,17 @@ describe.each([{}, { convention: "cocos2d-x" }, { space: "3d" }])("in %o", (opti
     expect(small.nodes.join() + small.hits.join()).toBe(large.nodes.join() + large.hits.join());
   });
 
+  // At this count the grid's table is at its largest for each node.
   test("a full scene has room for every node against every other", () => {
-    const { nodes, index } = row(70_000, { ...options, capacity: 70_000 });
-    index.build(nodes, 1);
-    const radii = nodes.map((node) => (node % 10_000 === 0 ? 1e7 : 9));
-    expect(index.overlaps(nodes, radii).count).toBe(2 * 69_999 - 13 + 7 * 69_999);
+    const count = 87_382;
+    const { nodes, index } = row(count, { ...options, capacity: count });
+    index.build(
+      nodes,
+      nodes.map(() => 1),
+    );
+    const list = [...nodes, ...Array(4000).fill(-1)].reverse();
+    const radii = list.map((node) => (node % 40_000 === 0 ? 1e7 : 9));
+    expect(index.overlaps(list, radii).count).toBe(2 * (count - 1) - 4 + 2 * (count - 1));
   });
 });
 
