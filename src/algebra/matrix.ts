@@ -39,41 +39,40 @@ export function isPlanar(m: Matrix): boolean {
 }
 
 export function fitsFloat32(m: Matrix): boolean {
-  for (let i = 0; i < 16; i++) if (!isFloat32(m[i])) return false;
-  return true;
+  let squares = 0;
+  for (let i = 0; i < 16; i += 4) squares += m[i] * m[i] + m[i + 1] * m[i + 1] + m[i + 2] * m[i + 2];
+  return squares < 1e76 || m.every(isFloat32);
 }
 
 /** The determinant, as a share of the size of its terms: rounding leaves about 1e-7 of a zero. */
 export function relativeDeterminant(m: Matrix): number {
   let sum = 0;
   let size = 0;
-  for (let row = 0; row < 3; row++) {
-    const along = m[row] * m[4 + ((row + 1) % 3)] * m[8 + ((row + 2) % 3)];
-    const against = m[row] * m[4 + ((row + 2) % 3)] * m[8 + ((row + 1) % 3)];
+  for (let row = 0, next = 1, last = 2; row < 3; next = last, last = row++) {
+    const along = m[row] * m[4 + next] * m[8 + last];
+    const against = m[row] * m[4 + last] * m[8 + next];
     sum += along - against;
     size += Math.abs(along) + Math.abs(against);
   }
   return size === 0 ? 0 : sum / size;
 }
 
-/** `out` must not be `m`. A singular matrix gives entries that are not finite. */
+/** A singular matrix gives entries that are not finite. */
 export function invert(out: Matrix, m: Matrix): Matrix {
-  out[0] = m[5] * m[10] - m[6] * m[9];
-  out[1] = m[2] * m[9] - m[1] * m[10];
-  out[2] = m[1] * m[6] - m[2] * m[5];
-  out[4] = m[6] * m[8] - m[4] * m[10];
-  out[5] = m[0] * m[10] - m[2] * m[8];
-  out[6] = m[2] * m[4] - m[0] * m[6];
-  out[8] = m[4] * m[9] - m[5] * m[8];
-  out[9] = m[1] * m[8] - m[0] * m[9];
-  out[10] = m[0] * m[5] - m[1] * m[4];
-  const determinant = m[0] * out[0] + m[1] * out[4] + m[2] * out[8];
-  for (let row = 0; row < 3; row++) {
-    const x = (out[row] /= determinant);
-    const y = (out[4 + row] /= determinant);
-    const z = (out[8 + row] /= determinant);
-    out[12 + row] = -(x * m[12] + y * m[13] + z * m[14]);
-  }
+  const { 0: a, 1: b, 2: c, 4: d, 5: e, 6: f, 8: g, 9: h, 10: i, 12: x, 13: y, 14: z } = m;
+  const determinant = a * (e * i - f * h) + b * (f * g - d * i) + c * (d * h - e * g);
+  out[0] = (e * i - f * h) / determinant;
+  out[1] = (c * h - b * i) / determinant;
+  out[2] = (b * f - c * e) / determinant;
+  out[4] = (f * g - d * i) / determinant;
+  out[5] = (a * i - c * g) / determinant;
+  out[6] = (c * d - a * f) / determinant;
+  out[8] = (d * h - e * g) / determinant;
+  out[9] = (b * g - a * h) / determinant;
+  out[10] = (a * e - b * d) / determinant;
+  out[12] = -(out[0] * x + out[4] * y + out[8] * z);
+  out[13] = -(out[1] * x + out[5] * y + out[9] * z);
+  out[14] = -(out[2] * x + out[6] * y + out[10] * z);
   out[3] = out[7] = out[11] = 0;
   out[15] = 1;
   return out;
