@@ -36,14 +36,14 @@ export { lookAtListed } from "./pose/look";
 export { areQuaternions, placeListed } from "./pose/place";
 export { worldPositions } from "./pose/positions";
 export { quaternionOfAxes } from "./pose/turn";
-export { listReported, report } from "./propagate/changes";
+export { listReported } from "./propagate/changes";
 export { inheritedMatrix, prepare } from "./propagate/compose";
 // scripts/kernel.js writes a hash over the zeros, by which the wrapper knows its own kernel.
 export { prepare as build0000000000000000 } from "./propagate/compose";
 export { forgetSurvey } from "./propagate/edits";
 export { markListed, markRange } from "./propagate/marks";
 export { freshen } from "./propagate/read";
-export { refresh } from "./propagate/refresh";
+export { refresh, update } from "./propagate/refresh";
 export { keepPoses, markBlended, teleport, teleportListed } from "./propagate/ticks";
 export { listUnmarked } from "./propagate/unmarked";
 export { isUniform } from "./snapshot/bytes";

@@ -3,6 +3,7 @@
 import { getState, setState, slotEnd } from "../abi/access";
 import { ANY_DIRTY, ANY_RELINKED, PASSES, SLOT_COUNT, SLOT_END } from "../abi/constants";
 import { sweepRound } from "../threads/sweep";
+import { report } from "./changes";
 import { commit, followLastRound } from "./dense";
 import { LAST_ROUND, settleRelinked } from "./rounds";
 import { sparsePass } from "./sparse";
@@ -55,4 +56,10 @@ export function refresh(): bool {
   sweep(0);
   endSweep(0);
   return true;
+}
+
+/** `refresh` and then `report`, in one call. */
+export function update(): i32 {
+  refresh();
+  return report();
 }

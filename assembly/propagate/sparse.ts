@@ -1,4 +1,7 @@
 // The pass for few changes: follows the links down from each marked slot and touches nothing else.
+//
+// Its time goes on cache misses. WebAssembly has no prefetch, but in a short loop the misses overlap,
+// so each step has a loop of its own.
 
 import {
   getByte,
@@ -15,18 +18,18 @@ import {
   ANY_RELINKED,
   GROUP,
   LISTED,
-  MOVED,
-  RESHAPED,
   SPARSE_SHARE,
+  STALE_LOCAL,
+  STALE_ORIGIN,
   USES_INHERITANCE,
   USES_SURVEYS,
 } from "../abi/constants";
 import { column, is3d, scratch, shared } from "../abi/layout";
-import { dirtySlots, lowestSlot, slotsEqualTo } from "../abi/masks";
+import { dirtySlots, listSlots, slotsEqualTo } from "../abi/masks";
+import { BATCH, updateBatch } from "../local/scattered";
 import { updateLocals } from "../local/stage";
 import { zero } from "../math/lanes";
-import { matrixAt } from "../math/matrices";
-import { recordChanged } from "./changes";
+import { recordListed } from "./changes";
 import { clearWorld, updateWorld } from "./compose";
 import { passOnEdits } from "./edits";
 import { settleListed } from "./rounds";
@@ -34,90 +37,112 @@ import { listSubtree, NO_ROOM, unlist } from "./subtrees";
 
 /** Stale slots that cost less to follow than one sweep of the smallest scene. */
 const SPARSE_MINIMUM = 4;
+/** Fetching ahead pays from this many marked slots. */
+const MANY = 16;
 
-/** A bit for each of the 64 groups from slot `start` that may have marks. */
-@inline
-function markedGroups(start: i32): u64 {
-  return ~slotsEqualTo(column.dirtyGroups + (start >> 6), zero());
-}
-
-/** The marked slots of a group, and then the group. */
-const MARKED_BYTES = 12;
-
-/** Lists the marked slots in `queue`, ascending, and returns how many; or stops at more than `limit`. */
-function queueMarked(limit: i32): i32 {
-  // They are counted first, which is all that a dense pass has then wasted.
-  let count = 0;
-  let end = shared.work;
+/** Lists the marked slots in `queue`, ascending. Returns its end, or 0 if they are more than `limit`. */
+function queueMarked(limit: i32): usize {
+  const groupMarks = column.dirtyGroups;
+  let end = shared.queue;
   for (let start = 0, last = slotEnd(); start < last; start += GROUP * GROUP) {
-    for (let groups = markedGroups(start); groups; groups &= groups - 1, end += MARKED_BYTES) {
+    for (
+      let groups = ~slotsEqualTo(groupMarks + (start >> 6), zero());
+      groups;
+      groups &= groups - 1
+    ) {
       const group = start + <i32>ctz(groups) * GROUP;
       const slots = dirtySlots(group);
-      if ((count += <i32>popcnt(slots)) > limit) return count;
-      store<u64>(end, slots);
-      store<i32>(end, group, 8);
+      if ((limit -= <i32>popcnt(slots)) < 0) return 0;
+      if (slots) end = listSlots(end, group, slots);
+      else setByte(groupMarks, group >> 6, 0);
     }
   }
-  for (let marked = shared.work, out = shared.queue; marked < end; marked += MARKED_BYTES) {
-    const group = load<i32>(marked, 8);
-    setByte(column.dirtyGroups, group >> 6, 0);
-    if (uses(USES_SURVEYS)) passOnEdits(group);
-    for (let slots = load<u64>(marked); slots; slots &= slots - 1, out += 4)
-      store<i32>(out, lowestSlot(group, slots));
-  }
-  return count;
+  return end;
 }
 
-/**
- * Reads a little of what the pass will need of each queued slot. WebAssembly has no prefetch, but
- * in a loop this short the cache misses overlap, where the pass would wait for them one by one.
- */
-function fetchQueued(queued: i32): void {
+/** Reads the links that the listing will wait for, one after another. */
+function fetchLinks(end: usize): void {
   let sum = 0;
-  for (let i = 0; i < queued; i++) {
-    const index = getInt(shared.queue, i);
-    sum += getInt(column.firstChild, index) + getInt(column.nextSibling, index) + parentOf(index);
-    sum += getInt(column.scaleX, index) + getInt(column.scaleY, index);
-    sum +=
-      load<i32>(matrixAt(column.local, index, is3d)) +
-      load<i32>(matrixAt(column.world, index, is3d));
+  for (let entry = shared.queue; entry < end; entry += 4) {
+    const node = load<i32>(entry);
+    sum += getInt(column.firstChild, node) + getInt(column.nextSibling, node) + parentOf(node);
   }
   store<i32>(scratch.lanes, sum);
+}
+
+function updateQueuedLocals(end: usize): void {
+  let allMarks = 0;
+  for (let entry = shared.queue; entry < end; entry += 4)
+    allMarks |= getByte(column.dirty, load<i32>(entry));
+  // A batch shares the trigonometry among four nodes. One node, or a move, has nothing to gain from it.
+  if (!is3d && allMarks & STALE_LOCAL && end > shared.queue + 4) {
+    for (let entry = shared.queue; entry < end; entry += 4 * BATCH) {
+      const bytes = min<usize>(end - entry, 4 * BATCH);
+      for (let at: usize = 0; at < bytes; at += 16)
+        v128.store(scratch.batch + at, v128.load(entry + at));
+      updateBatch(scratch.batch + bytes);
+    }
+    return;
+  }
+  for (let entry = shared.queue, done = -1; entry < end; entry += 4) {
+    const first = load<i32>(entry) & ~3;
+    const marks = load<u32>(column.dirty + first);
+    if (first == done || !(marks & ((STALE_ORIGIN | STALE_LOCAL) * 0x01010101))) continue;
+    updateLocals((done = first), 1, (marks & (STALE_LOCAL * 0x01010101)) != 0);
+  }
+}
+
+
+@inline
+function unmark(node: i32): void {
+  assert(!getByte(column.dirty, parentOf(node)), "a node that is listed before its parent");
+  setByte(column.dirty, node, 0);
+  setByte(column.dirtyGroups, node >> 6, 0);
+}
+
+/** Computes the world matrices of a list that has parents first, and turns its marks into changes. */
+function finishListed(entry: usize, end: usize, relinked: bool): void {
+  if (entry == end) return;
+  recordListed(entry, end);
+  if (is3d || relinked || uses(USES_INHERITANCE)) {
+    do {
+      const node = load<i32>(entry);
+      if (relinked && !hasFlag(node, ALIVE)) clearWorld(node);
+      else updateWorld(node, is3d);
+      unmark(node);
+    } while ((entry += 4) < end);
+    return;
+  }
+  do {
+    const node = load<i32>(entry);
+    updateWorld(node, false, true);
+    unmark(node);
+  } while ((entry += 4) < end);
 }
 
 /** Returns false, with the work still to do, if too many slots turn out to be stale. */
 export function sparsePass(): bool {
   const limit = slotEnd() / SPARSE_SHARE + SPARSE_MINIMUM;
-  const queued = queueMarked(limit);
-  if (queued > limit) return false;
-  if (queued > SPARSE_MINIMUM) fetchQueued(queued);
+  const end = queueMarked(limit);
+  if (!end) return false;
+  const relinked = getState(ANY_RELINKED) != 0;
+  if (end >= shared.queue + 4 * MANY) fetchLinks(end);
+  // A leaf needs no place among the subtrees unless it has to be settled: the queue is computed last.
   let start = limit;
-  for (let i = 0; i < queued; i++) {
-    start = listSubtree(getInt(shared.queue, i), start);
-    if (start != NO_ROOM) continue;
+  for (let entry = shared.queue; entry < end; entry += 4) {
+    const node = load<i32>(entry);
+    if (!relinked && !getInt(column.firstChild, node)) continue;
+    if ((start = listSubtree(node, start)) != NO_ROOM) continue;
     unlist(0, limit, LISTED);
-    for (let k = 0; k < queued; k++) setByte(column.dirtyGroups, getInt(shared.queue, k) >> 6, 1);
     return false;
   }
-  const relinked = getState(ANY_RELINKED);
   if (relinked) settleListed(start, limit);
+  if (uses(USES_SURVEYS)) {
+    for (let entry = shared.queue; entry < end; entry += 4) passOnEdits(load<i32>(entry) & ~63);
+  }
 
-  for (let i = 0, done = -1; i < queued; i++) {
-    const first = getInt(shared.queue, i) & ~3;
-    const marks = load<u32>(column.dirty + first);
-    if (first == done || !(marks & ((MOVED | RESHAPED) * 0x01010101))) continue;
-    updateLocals((done = first), 1, (marks & (RESHAPED * 0x01010101)) != 0);
-  }
-  const isPlain = !is3d && !uses(USES_INHERITANCE);
-  for (let position = start; position < limit; position++) {
-    const index = getInt(shared.work, position);
-    assert(getByte(column.dirty, index) & LISTED, "a node that is listed twice");
-    assert(!getByte(column.dirty, parentOf(index)), "a node that is listed before its parent");
-    if (relinked && !hasFlag(index, ALIVE)) clearWorld(index);
-    else if (isPlain) updateWorld(index, false, true);
-    else updateWorld(index, is3d);
-    setByte(column.dirty, index, 0);
-    recordChanged(index & ~63, (<u64>1) << index);
-  }
+  updateQueuedLocals(end);
+  finishListed(shared.work + (start << 2), shared.work + (limit << 2), relinked);
+  if (!relinked) finishListed(shared.queue, end, false);
   return true;
 }

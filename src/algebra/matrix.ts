@@ -40,7 +40,8 @@ export function isPlanar(m: Matrix): boolean {
 
 export function fitsFloat32(m: Matrix): boolean {
   let squares = 0;
-  for (let i = 0; i < 16; i += 4) squares += m[i] * m[i] + m[i + 1] * m[i + 1] + m[i + 2] * m[i + 2];
+  for (let i = 0; i < 16; i += 4)
+    squares += m[i] * m[i] + m[i + 1] * m[i + 1] + m[i + 2] * m[i + 2];
   return squares < 1e76 || m.every(isFloat32);
 }
 

@@ -25,7 +25,7 @@ export interface Kernel {
   markListed(list: Address, count: number, marks: number): void;
   refresh(): Bool;
   freshen(node: number): void;
-  report(): number;
+  update(): number;
   listReported(out: Address): number;
   listUnmarked(slotCount: number): number;
   keepPoses(start: number, end: number): void;

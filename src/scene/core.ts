@@ -70,9 +70,8 @@ export class SceneCore<S extends Space, R extends RotationMode, V> {
     ));
     createRoot(store);
     // The root comes with the scene, so it is not among the first changes.
-    store.refresh();
-    store.kernel.report();
-    store.kernel.report();
+    store.kernel.update();
+    store.kernel.update();
   }
 
   /** @internal `undefined` for anything but a Scene. */

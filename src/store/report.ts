@@ -1,4 +1,4 @@
-import { PASSES, RANGE_END, RANGE_START } from "../../assembly/abi/constants.js";
+import { ANY_DIRTY, RANGE_END, RANGE_START, SET_SIZES } from "../../assembly/abi/constants.js";
 import type { IndexRange } from "../types.js";
 import { Result } from "./result.js";
 import type { Store } from "./store.js";
@@ -8,29 +8,23 @@ export class ChangeReport {
   readonly #result = new Result<Uint32Array>(Uint32Array);
   readonly #range = { start: 0, end: 0 };
   #indices: Uint32Array | undefined;
-  /** The root comes with the scene, so it is not counted, but its matrix is part of the first upload. */
-  #isFirst = true;
-  #startsAtRoot = false;
-  /** The count of passes at the last update, and whether that one had nothing to report. */
-  #passes = -1;
-  #wasIdle = false;
+  #updates = 0;
 
   update(store: Store): number {
-    store.refresh();
-    const passes = store.columns.state[PASSES];
-    if (this.#wasIdle && passes === this.#passes) return 0;
-    this.#wasIdle = passes === this.#passes;
-    this.#passes = passes;
+    const { state } = store.columns;
+    if (this.#updates < 2) this.#updates++;
+    // With no mark, nothing to report and nothing reported, all stays as it is.
+    if ((state[ANY_DIRTY] | state[SET_SIZES] | state[SET_SIZES + 1]) === 0) return 0;
     this.#indices = undefined;
-    this.#startsAtRoot = this.#isFirst;
-    this.#isFirst = false;
-    return store.kernel.report();
+    return store.kernel.update();
   }
 
   range(store: Store): IndexRange {
     const { state } = store.columns;
-    this.#range.start = this.#startsAtRoot ? 0 : state[RANGE_START];
-    this.#range.end = Math.max(state[RANGE_END], +this.#startsAtRoot);
+    // The root comes with the scene, so it is not counted, but its matrix is part of the first upload.
+    const hasRoot = this.#updates === 1;
+    this.#range.start = hasRoot ? 0 : state[RANGE_START];
+    this.#range.end = Math.max(state[RANGE_END], +hasRoot);
     return this.#range;
   }
 

@@ -1,4 +1,5 @@
 import { onTestFinished } from "vitest";
+import { ANY_DIRTY } from "../../assembly/abi/constants.js";
 
 /** Lets `watch(exports, imports)` see or replace each kernel that the current test goes on to make. */
 function watchKernels(watch) {
@@ -13,9 +14,15 @@ function watchKernels(watch) {
 /** Counts the sparse and the dense passes of the scenes that the current test goes on to make. */
 export function countPasses() {
   const counts = { sparse: 0, dense: 0 };
-  watchKernels((exports) => ({
-    refresh: (...args) => counts[exports.refresh(...args) ? "dense" : "sparse"]++,
-  }));
+  watchKernels((exports, { env, layout }) => {
+    const state = new Int32Array(env.memory.buffer, layout["column.state"]);
+    const refresh = () => counts[exports.refresh() ? "dense" : "sparse"]++;
+    const update = () => {
+      if (state[ANY_DIRTY]) refresh();
+      return exports.update();
+    };
+    return { refresh, update };
+  });
   return counts;
 }
 
