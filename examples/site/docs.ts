@@ -9,7 +9,7 @@ const REPOSITORY = new URL("../..", import.meta.url);
 const DOCUMENT = /^\/(?:README|docs\/[\w-]+)\.md$/;
 const IMAGE = /^\/docs\/images\/[\w-]+\.(png|svg)$/;
 
-/** As GitHub names a heading, for links such as `api.md#loading`. */
+/** As GitHub names a heading, for links such as `api.md#props`. */
 function anchorOf(heading: string): string {
   const words = heading.toLowerCase().replace(/<[^>]+>|&[^;]+;|[^\w -]/g, "");
   return words.replaceAll(" ", "-");
