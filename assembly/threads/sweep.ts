@@ -9,7 +9,7 @@ import { getFour, getInt, parentOf, setInt, slotEnd } from "../abi/access";
 import { getBits, setBits } from "../abi/bits";
 import { GROUP } from "../abi/constants";
 import { column, is3d, team } from "../abi/layout";
-import { liveSlots, lowestSlot } from "../abi/masks";
+import { liveSlots, lowestSlot, slotsEqualTo } from "../abi/masks";
 import { firstSweep, laterSweep } from "../propagate/dense";
 import {
   addToSum,
@@ -65,42 +65,46 @@ function farParentOf(group: i32): i32 {
   return known - 2;
 }
 
-/** Whether a slot of the group has a parent from `start` up to `end`. */
-@inline
-function hasParentIn(group: i32, start: i32, end: i32): bool {
-  // Mostly this spares reading the parents, which the sweep itself seldom needs.
-  if (end <= group - GROUP && farParentOf(group) < start) return false;
+/** The slots of a group whose parents are from `start` up to `end`. */
+function childrenOf(group: i32, start: i32, end: i32): u64 {
   const starts = i32x4.splat(start);
-  let least = i32x4.splat(-1);
+  const size = i32x4.splat(end - start);
+  let slots: u64 = 0;
   for (let first = group; first < group + GROUP; first += 8) {
-    const low = i32x4.sub(getFour(column.parent, first), starts);
-    const high = i32x4.sub(getFour(column.parent, first, 4), starts);
-    least = i32x4.min_u(least, i32x4.min_u(low, high));
+    const low = i32x4.lt_u(i32x4.sub(getFour(column.parent, first), starts), size);
+    const high = i32x4.lt_u(i32x4.sub(getFour(column.parent, first, 4), starts), size);
+    slots |= (<u64>i16x8.bitmask(i16x8.narrow_i32x4_s(low, high))) << first;
   }
-  return v128.any_true(i32x4.lt_u(least, i32x4.splat(end - start)));
+  return slots;
+}
+
+/** The doubtful slots of a group. Of those before it, only some from `settled` up to `limit` are. */
+@inline
+function findDoubtful(group: i32, start: i32, settled: i32, limit: i32): u64 {
+  // Mostly this spares reading the parents, which the sweep itself seldom needs.
+  if (limit <= group - GROUP && farParentOf(group) < settled) return 0;
+  let members = slotsEqualTo(column.round + group, i8x16.splat(<i8>argument(ROUND)));
+  if (argument(ONLY)) members &= getBits(argument(ONLY), group);
+  let slots = members ? members & childrenOf(group, settled, limit) : 0;
+  if (!slots) return 0;
+  let doubtful: u64 = 0;
+  slots |= members & childrenOf(group, group, group + GROUP);
+  for (slots &= liveSlots(group); slots; slots &= slots - 1) {
+    const parent = parentOf(lowestSlot(group, slots));
+    const above = parent >= group ? doubtful : getBits(team.doubtful, parent & ~63);
+    if (parent < start || (above >> parent) & 1) doubtful |= slots & -slots;
+  }
+  return doubtful;
 }
 
 /** The slots below `settled` are final. The note is twice the count, plus 1 if any slot is doubtful. */
 export function sweepChunk(chunk: i32, start: i32, end: i32, settled: i32): void {
-  const only = <usize>argument(ONLY);
-  const set = team.doubtful;
   start = max(start, HEAD);
-  settled = max(settled, HEAD);
-  const count = sweepRange(start, end, only, argument(ROUND));
-  // Only a parent from `settled` up to here can be in doubt.
+  const count = sweepRange(start, end, argument(ONLY), argument(ROUND));
   let limit = start;
   for (let group = start; group < end; group += GROUP) {
-    let slots = only ? getBits(only, group) : u64.MAX_VALUE;
-    let doubtful: u64 = 0;
-    if (slots && hasParentIn(group, settled, limit)) {
-      for (slots &= liveSlots(group); slots; slots &= slots - 1) {
-        const parent = parentOf(lowestSlot(group, slots));
-        if (<u32>(parent - settled) >= <u32>(group + GROUP - settled)) continue;
-        const above = parent >= group ? doubtful : getBits(set, parent & ~63);
-        if (parent < start || (above >> parent) & 1) doubtful |= slots & -slots;
-      }
-    }
-    setBits(set, group, doubtful);
+    const doubtful = findDoubtful(group, start, max(settled, HEAD), limit);
+    setBits(team.doubtful, group, doubtful);
     if (doubtful) limit = group + GROUP - <i32>clz(doubtful);
   }
   setNote(chunk, (count << 1) | (<i32>(limit > start)));
