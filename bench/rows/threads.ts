@@ -76,12 +76,13 @@ async function idleShare(): Promise<number> {
 
 export const THREADS: Row<unknown>[] = [
   updateRow("flat", "flat nodes"),
-  updateRow("rigs", "nodes in rigs"),
+  { ...updateRow("rigs", "nodes in rigs"), main: true },
   updateRow("tree", "nodes in a 4-ary tree"),
   {
     ...gainRow("crowd", "A crowd of 5,000 foxes", {}, 1.6),
     jobs: { [ONE]: crowdOn(), [TWO]: crowdOn(2) },
     compare,
+    main: true,
   },
   {
     ...gainRow(

@@ -10,6 +10,9 @@ interface Share {
   readonly view: LeadingView<Float32Array>;
 }
 
+/** Smaller results gain nothing here, and short-lived Skins would cut the room to bits. */
+const LEAST_FLOATS = 4096;
+
 /** By a scene's room, its shares in ascending order. */
 const SHARES = /* @__PURE__ */ new WeakMap<object, Share[]>();
 
@@ -33,9 +36,9 @@ function findShare(room: Float32Array, length: number, old?: Share): Share | und
 export class PaletteRoom {
   readonly #shares = new WeakMap<object, Share>();
 
-  /** An array of `length`, or `undefined` if the scene has no such room left. */
+  /** An array of `length`, or `undefined` if it is better kept outside, or has to be. */
   take({ team: { palettes: room } }: Store, length: number): Float32Array | undefined {
-    if (length === 0 || length > room.length) return undefined;
+    if (length < LEAST_FLOATS || length > room.length) return undefined;
     let share = this.#shares.get(room);
     if (!share || share.floats.length < length) {
       if (!(share = findShare(room, length, share))) return undefined;

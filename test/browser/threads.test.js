@@ -44,3 +44,30 @@ test("a threaded scene inside a worker publishes its frames", async () => {
   const page = await openPage(await servePage(PAGE_AND_WORKER, ISOLATION));
   expect(await textOf(page, "output")).toBe("3,42");
 });
+
+// A page cannot sleep, so it waits for a dead worker in a way of its own.
+const DYING = `
+import { Scene } from "/dist/index.js";
+
+const FATAL = \`WebAssembly.Instance = function () {
+  return { exports: { runChunk() { throw new Error("a trap"); } } };
+};\`;
+globalThis.Blob = class extends Blob {
+  constructor(parts, options) {
+    super([FATAL, ...parts], options);
+  }
+};
+const scene = await Scene.create({ capacity: 100_000, threads: 2 });
+scene.createNodes(100_000, { x: 2 });
+let wrong = 0;
+for (let frame = 1; scene.threads === 2; frame++) {
+  scene.root.x = frame;
+  scene.update();
+  for (let i = 1; i <= 100_000; i++) if (scene.views.world[6 * i + 4] !== frame + 2) wrong++;
+}
+document.body.appendChild(document.createElement("output")).value = wrong;`;
+
+test("a worker that dies with work neither hangs the page nor leaves a wrong matrix", async () => {
+  const page = await openPage(await servePage(DYING, ISOLATION));
+  expect(await textOf(page, "output")).toBe("0");
+});

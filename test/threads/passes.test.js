@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { Clip, Prefab, Scene, Skin } from "worldmatrix";
 import { ARMIES, createArmy } from "../engines/army.js";
 import { range, seeded, shuffled } from "../support/random.js";
-import { createTwins, expectSameBits, expectSameFrame, sleep } from "./support.js";
+import { create, createTwins, expectSameBits, expectSameFrame, sleep } from "./support.js";
 
 const SOLID = { space: "3d", rotationMode: "quaternion" };
 const IDENTITY = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
@@ -145,6 +145,16 @@ test("each Skin's palettes last until its own next call, however many and long t
     if (out) expect(actual[k].buffer).toBe(out.buffer);
     actual.forEach((each, i) => expectSameBits(each, expected[i]));
   }
+});
+
+test("the largest scene works too, whose last addresses are above 2 GB", async () => {
+  const scene = await create({ capacity: 4_000_000, threads: 2, ...SOLID });
+  const tops = scene.instantiate(new Prefab([{ x: 1 }, { x: 2 }]), 40_000);
+  const skin = new Skin({ joints: [1], inverseBindMatrices: IDENTITY });
+  const palettes = skin.palettes(scene, tops);
+  expect(palettes.byteOffset).toBeGreaterThan(2 ** 31);
+  expect(new Set(palettes.filter((_, i) => i % 16 === 12))).toEqual(new Set([3]));
+  expect(scene.threads).toBe(2);
 });
 
 test("a snapshot of a threaded scene is plain memory, and opens anywhere", async () => {
