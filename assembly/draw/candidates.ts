@@ -180,7 +180,8 @@ export function chooseCandidates(top: i32, kind: i32, heedsRadii: bool): void {
   for (let group = 0, end = slotEnd(); group < end; group += GROUP) {
     let slots = u64.MAX_VALUE;
     if (byRadius) slots = getBits(shared.candidates, group);
-    else if (isSifted) slots = ~surveyOf(group).outside | drawSlots(group, BOUNDED);
+    else if (isSifted && surveyOf(group).outside)
+      slots = ~surveyOf(group).outside | drawSlots(group, BOUNDED);
     if (isNarrowed) slots &= getBits(shared.wanted, group);
     if (slots) slots &= shownSlots(group);
     setBits(shared.candidates, group, slots);

@@ -47,7 +47,8 @@ function chooseHeads(measures: bool): void {
   // The slots below this are in a run that has been seen.
   let next = 0;
   for (let group = 0, end = slotEnd(); group < end; group += GROUP) {
-    let slots = next >= group + GROUP ? 0 : getBits(shared.kept, group);
+    let slots = getBits(shared.kept, group);
+    if (!slots || next >= group + GROUP) continue;
     if (next > group) slots &= u64.MAX_VALUE << next;
     // The children of a parent that is no run, such as bullets, are heads all at once.
     if (popcnt(slots) > CROWD && parentOf(lowestSlot(group, slots)) == parent) {
@@ -228,10 +229,13 @@ function sortByGlobalZ(count: i32, nodes: usize): i32 {
 
 /** Orders the `kept` nodes in `shared.list`. Returns how many of them are drawn under `top`. */
 export function orderKept(top: i32, kept: i32): i32 {
-  for (let group = 0, rank = 0; group <= slotEnd() + GROUP; group += GROUP) {
+  const end = slotEnd() + GROUP;
+  let group = 0;
+  let rank = 0;
+  do {
     setInt(shared.ranks, group >> 6, rank);
     rank += <i32>popcnt(getBits(shared.kept, group));
-  }
+  } while ((group += GROUP) <= end);
   const cost = <f32>slotEnd() + <f32>PLACING_COST * expectedWork();
   const measures = kept * LINKED_COST > slotEnd();
   const areMany = top == 0 && measures && costOfFew(kept) > cost;

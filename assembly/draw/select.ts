@@ -34,6 +34,9 @@ import { distanceOnRay, isInFrustum, side } from "./view";
 /** With more candidates than this, a 2D group is read as whole vectors. Those of the others are gathered. */
 const DENSE: u64 = 30;
 
+/** While fewer than one slot in this many has been kept, a test along x alone goes first. */
+const RARE = 32;
+
 const CONSECUTIVE = memory.data<i32>([0, 1, 2, 3], 16);
 const ALL_BUT_SIGN = memory.data<i32>([0x7fffffff, 0x7fffffff, 0x7fffffff, 0x7fffffff], 16);
 /**
@@ -212,6 +215,25 @@ function selectFour(
   return lanes;
 }
 
+/** The slots of a 2D group whose quads meet the view along x. This loop has no branch on the data. */
+function slotsAcross(group: i32): u64 {
+  let slots: u64 = 0;
+  let first = group;
+  do {
+    const m = matrixAt(column.world, first, false);
+    const low = v128.shuffle<f32>(v128.load(m, 0), v128.load(m, 24), 0, 2, 4, 6);
+    const high = v128.shuffle<f32>(v128.load(m, 48), v128.load(m, 72), 0, 2, 4, 6);
+    const ux = mul(v128.shuffle<f32>(low, high, 0, 2, 4, 6), getFour(column.width, first));
+    const vx = mul(v128.shuffle<f32>(low, high, 1, 3, 5, 7), getFour(column.height, first));
+    const origins = gather(m + 16, 0, 6, 12, 18);
+    const anchorX = getFour(column.anchorX, first);
+    const anchorY = getFour(column.anchorY, first);
+    const x = trait.pivotsAtAnchor ? origins : cornerFromAnchor(origins, ux, vx, anchorX, anchorY);
+    slots = (slots >> 4) | ((<u64>i32x4.bitmask(meetsAlong(scratch.axes, x, ux, vx))) << 60);
+  } while ((first += 4) & 63);
+  return slots;
+}
+
 function selectGroup(group: i32, slots: u64, indices: usize, quads: usize, count: i32): i32 {
   let kept: u64 = 0;
   let n = group;
@@ -269,7 +291,8 @@ function selectBoxes(start: i32, end: i32, indices: usize, quads: usize): i32 {
   let count = 0;
   let batchEnd = scratch.batch;
   for (let group = start; group < end; group += GROUP) {
-    const slots = getBits(shared.candidates, group);
+    let slots = getBits(shared.candidates, group);
+    if (!is3d && popcnt(slots) > DENSE && count * RARE < group - start) slots &= slotsAcross(group);
     const isDense = !is3d && popcnt(slots) > DENSE;
     setBits(shared.kept, group, 0);
     if (slots && !isDense) batchEnd = listSlots(batchEnd, group, slots);

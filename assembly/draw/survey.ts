@@ -157,6 +157,7 @@ function resurvey(survey: Survey, group: i32, isUrgent: bool): void {
 export function freshSurvey(group: i32, isUrgent: bool): Survey {
   const survey = surveyOf(group);
   if (getByte(column.dirtyGroups, group >> 6)) passOnEdits(group);
-  if (survey.surveyed != u64.MAX_VALUE) resurvey(survey, group, isUrgent);
+  if (survey.isBusy && !isUrgent && !survey.members) survey.isBusy = false;
+  else if (survey.surveyed != u64.MAX_VALUE) resurvey(survey, group, isUrgent);
   return survey;
 }
