@@ -46,6 +46,15 @@ function restOf(degrees: v128, quarters: v128, rounder: v128, quarter: v128): v1
   return sub(degrees, mul(sub(quarters, rounder), quarter));
 }
 
+/** Leaves both of those where the sine pair will go. Returns the squares of the angles. */
+@inline
+function reduce(pair: usize, degrees: v128, perQuarter: v128, rounder: v128, quarter: v128): v128 {
+  const quarters = quartersOf(degrees, perQuarter, rounder);
+  v128.store(pair, restOf(degrees, quarters, rounder, quarter), 0);
+  v128.store(pair, quarters, 16);
+  return mul(degrees, degrees);
+}
+
 /** Writes a sine pair, given the coefficients of each power of `x`. */
 @inline
 function evaluate(
@@ -85,13 +94,13 @@ export function sincosGroup(pairs: usize, angles: usize): v128 {
   let pair = pairs;
   let squares = zero();
   do {
-    const degrees = v128.load(angles);
-    squares = add(squares, mul(degrees, degrees));
-    const quarters = quartersOf(degrees, perQuarter, rounder);
-    v128.store(pair, restOf(degrees, quarters, rounder, quarter), 0);
-    v128.store(pair, quarters, 16);
-    angles += 16;
-  } while ((pair += SINES_BYTES) != end);
+    const a = reduce(pair, v128.load(angles, 0), perQuarter, rounder, quarter);
+    const b = reduce(pair + SINES_BYTES, v128.load(angles, 16), perQuarter, rounder, quarter);
+    const c = reduce(pair + 2 * SINES_BYTES, v128.load(angles, 32), perQuarter, rounder, quarter);
+    const d = reduce(pair + 3 * SINES_BYTES, v128.load(angles, 48), perQuarter, rounder, quarter);
+    squares = add(squares, add(add(a, b), add(c, d)));
+    angles += 64;
+  } while ((pair += 4 * SINES_BYTES) != end);
 
   const s1 = constant(SINE, 0);
   const s3 = constant(SINE, 1);

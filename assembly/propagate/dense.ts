@@ -167,7 +167,7 @@ export function followLastRound(end: i32): void {
 /** Clears the dirty bytes of sixteen slots, but for those at the low bits of `left`. */
 @inline
 function clearMarks(dirty: usize, left: u64): void {
-  v128.store(dirty, v128.and(v128.load(dirty), bytesOf(left)));
+  v128.store(dirty, left ? v128.and(v128.load(dirty), bytesOf(left)) : zero());
 }
 
 /** Turns the marks of what was swept, and of free slots, into changes. Returns whether any are left. */
