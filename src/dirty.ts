@@ -1,6 +1,6 @@
-import { MOVED, RESHAPED } from "../assembly/abi/constants.js";
+// This file imports nothing, which lets the build inline its constants into `markDirty`.
 
-const POSITION = 1;
+export const POSITION = 1;
 export const ALL_DIRTY = 255;
 
 /** Bits for `markDirty` that say which views were written. Join them with `|`. */
@@ -23,8 +23,3 @@ export const Dirty: {
   Content: 16,
   All: ALL_DIRTY,
 });
-
-/** The kernel's marks for `Dirty` bits, of which there is at least one. */
-export function marksOf(flags: number): number {
-  return flags === POSITION ? MOVED : RESHAPED;
-}

@@ -15,7 +15,7 @@ import { Store } from "../store/store.js";
 export class NodeInputs {
   /** The index, or once the node is gone its complement, which is negative. */
   #slot = 0;
-  readonly #marks: Marks<Store>;
+  readonly #marks: Marks;
   /** Kept instead of the handle, which is too large for V8 to store inside the object. */
   readonly #generation: number = 0;
   /** Yours. Snapshots leave it out. */
@@ -73,7 +73,7 @@ export class NodeInputs {
   }
   set x(value: number) {
     const marks = this.#marks;
-    if (!marks.write(marks.x, this.#slot, value, MOVED)) set(this, "x", value);
+    marks.write(marks.x, this.#slot, value, MOVED, this, "x");
   }
 
   /** Position along the parent's y axis, which points up. */
@@ -82,7 +82,7 @@ export class NodeInputs {
   }
   set y(value: number) {
     const marks = this.#marks;
-    if (!marks.write(marks.y, this.#slot, value, MOVED)) set(this, "y", value);
+    marks.write(marks.y, this.#slot, value, MOVED, this, "y");
   }
 
   /** Position along the parent's z axis. In a 2D scene, always 0. */
@@ -92,7 +92,8 @@ export class NodeInputs {
   }
   set z(value: number) {
     const { marks, columns, is3d } = this.#marks.owner;
-    if (!is3d || !marks.write(columns.z, this.#slot, value, MOVED)) set(this, "z", value);
+    if (is3d) marks.write(columns.z, this.#slot, value, MOVED, this, "z");
+    else set(this, "z", value);
   }
 
   /** Degrees, counter-clockwise. Reads `−rotationSkewX`, and sets both rotation skews. */
@@ -101,7 +102,9 @@ export class NodeInputs {
   }
   set angle(value: number) {
     const marks = this.#marks;
-    if (!marks.turn(marks.angle, this.#slot, value)) set(this, "angle", value);
+    if (marks.isPlainTurn(value))
+      marks.write(marks.angle, this.#slot, value, RESHAPED, this, "angle");
+    else set(this, "angle", value);
   }
 
   /** Degrees, clockwise: `−angle`. */
@@ -135,7 +138,9 @@ export class NodeInputs {
   }
   set rotationX(value: number) {
     const { marks, columns, is3d } = this.#marks.owner;
-    if (!is3d || !marks.turn(columns.rotationX, this.#slot, value)) set(this, "rotationX", value);
+    if (is3d && marks.isPlainTurn(value))
+      marks.write(columns.rotationX, this.#slot, value, RESHAPED, this, "rotationX");
+    else set(this, "rotationX", value);
   }
 
   /** A right-handed turn about the y axis, in degrees. In a 2D scene, always 0. */
@@ -144,7 +149,9 @@ export class NodeInputs {
   }
   set rotationY(value: number) {
     const { marks, columns, is3d } = this.#marks.owner;
-    if (!is3d || !marks.turn(columns.rotationY, this.#slot, value)) set(this, "rotationY", value);
+    if (is3d && marks.isPlainTurn(value))
+      marks.write(columns.rotationY, this.#slot, value, RESHAPED, this, "rotationY");
+    else set(this, "rotationY", value);
   }
 
   /** Scale along the node's x axis. Negative mirrors it. */
@@ -153,7 +160,7 @@ export class NodeInputs {
   }
   set scaleX(value: number) {
     const { marks, columns } = this.#marks.owner;
-    if (!marks.write(columns.scaleX, this.#slot, value, RESHAPED)) set(this, "scaleX", value);
+    marks.write(columns.scaleX, this.#slot, value, RESHAPED, this, "scaleX");
   }
 
   /** Scale along the node's y axis. Negative mirrors it. */
@@ -162,7 +169,7 @@ export class NodeInputs {
   }
   set scaleY(value: number) {
     const { marks, columns } = this.#marks.owner;
-    if (!marks.write(columns.scaleY, this.#slot, value, RESHAPED)) set(this, "scaleY", value);
+    marks.write(columns.scaleY, this.#slot, value, RESHAPED, this, "scaleY");
   }
 
   /** Scale along the node's z axis. In a 2D scene, always 1. */
@@ -172,8 +179,8 @@ export class NodeInputs {
   }
   set scaleZ(value: number) {
     const { marks, columns, is3d } = this.#marks.owner;
-    if (!is3d || !marks.write(columns.scaleZ, this.#slot, value, RESHAPED))
-      set(this, "scaleZ", value);
+    if (is3d) marks.write(columns.scaleZ, this.#slot, value, RESHAPED, this, "scaleZ");
+    else set(this, "scaleZ", value);
   }
 
   /** Degrees by which the y axis leans towards x. `'cocos2d-x-3.2'` swaps the two skews. */
@@ -182,7 +189,7 @@ export class NodeInputs {
   }
   set skewX(value: number) {
     const { marks, columns } = this.#marks.owner;
-    if (!marks.write(columns.skewX, this.#slot, value, RESHAPED)) set(this, "skewX", value);
+    marks.write(columns.skewX, this.#slot, value, RESHAPED, this, "skewX");
   }
 
   /** Degrees by which the x axis leans towards y. */
@@ -191,7 +198,7 @@ export class NodeInputs {
   }
   set skewY(value: number) {
     const { marks, columns } = this.#marks.owner;
-    if (!marks.write(columns.skewY, this.#slot, value, RESHAPED)) set(this, "skewY", value);
+    marks.write(columns.skewY, this.#slot, value, RESHAPED, this, "skewY");
   }
 
   /** The point that the node turns about, as a share of its width from the left. */
@@ -200,7 +207,7 @@ export class NodeInputs {
   }
   set anchorX(value: number) {
     const { marks, columns } = this.#marks.owner;
-    if (!marks.write(columns.anchorX, this.#slot, value, RESHAPED)) set(this, "anchorX", value);
+    marks.write(columns.anchorX, this.#slot, value, RESHAPED, this, "anchorX");
   }
 
   /** The point that the node turns about, as a share of its height from the bottom. */
@@ -209,7 +216,7 @@ export class NodeInputs {
   }
   set anchorY(value: number) {
     const { marks, columns } = this.#marks.owner;
-    if (!marks.write(columns.anchorY, this.#slot, value, RESHAPED)) set(this, "anchorY", value);
+    marks.write(columns.anchorY, this.#slot, value, RESHAPED, this, "anchorY");
   }
 
   /** The content's width, before scale. */
@@ -218,7 +225,7 @@ export class NodeInputs {
   }
   set width(value: number) {
     const { marks, columns } = this.#marks.owner;
-    if (!marks.write(columns.width, this.#slot, value, RESHAPED)) set(this, "width", value);
+    marks.write(columns.width, this.#slot, value, RESHAPED, this, "width");
   }
 
   /** The content's height, before scale. */
@@ -227,7 +234,7 @@ export class NodeInputs {
   }
   set height(value: number) {
     const { marks, columns } = this.#marks.owner;
-    if (!marks.write(columns.height, this.#slot, value, RESHAPED)) set(this, "height", value);
+    marks.write(columns.height, this.#slot, value, RESHAPED, this, "height");
   }
 
   /** Orders the node among its siblings: higher is drawn later. */

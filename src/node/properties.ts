@@ -178,8 +178,10 @@ export class NodeProperties extends NodeInputs {
   setPosition(x: number | PointLike, y?: number, z?: number): this {
     const { marks } = storeOf(this);
     const { index } = this;
-    if (z === undefined && isFloat32(y) && marks.write(marks.x, index, x as number, MOVED)) {
+    if (z === undefined && isFloat32(x) && isFloat32(y) && index >= 0) {
+      marks.x[index] = x;
       marks.y[index] = y;
+      marks.add(index, MOVED);
       return this;
     }
     if (isObject(x) && y === undefined) ({ x, y, z } = x);

@@ -2,7 +2,7 @@
 
 import { RESHAPED } from "../../assembly/abi/constants.js";
 import { checkInteger, refuse } from "../checks.js";
-import { ALL_DIRTY, marksOf } from "../dirty.js";
+import { ALL_DIRTY } from "../dirty.js";
 import { createRoot } from "../graph/create.js";
 import { beginTick, setTickFraction } from "../graph/ticks.js";
 import { validate } from "../graph/validate.js";
@@ -13,6 +13,7 @@ import { readSnapshot } from "../snapshot/read.js";
 import { restoreSnapshot } from "../snapshot/restore.js";
 import { writeSnapshot } from "../snapshot/write.js";
 import { listRoom, readList, uploadPart } from "../store/lists.js";
+import { marksOf } from "../store/marks.js";
 import { ChangeReport } from "../store/report.js";
 import { type NodeClass, Store } from "../store/store.js";
 import type {
@@ -124,11 +125,8 @@ export class SceneCore<S extends Space, R extends RotationMode, V> {
   /** Announces writes to the views. `flags` are `Dirty` bits. Free slots are ignored. */
   markDirty(index: number, count = 1, flags: number = ALL_DIRTY): void {
     // Games call this for each node that they move, so the usual case has a short path of its own.
-    if (count === 1 && this.#store.marks.addIfValid(index, flags)) return;
-    const store = openRange(this, "markDirty", index, count);
-    checkInteger("markDirty", "flags", flags, 0, ALL_DIRTY);
-    const end = Math.min(index + count, store.slots.count);
-    if (flags !== 0 && index < end) store.kernel.markRange(index, end, marksOf(flags));
+    if (count !== 1 || !this.#store.marks.addIfValid(index, flags))
+      markRange(this, index, count, flags);
   }
 
   /** `markDirty` for a list. */
@@ -246,6 +244,13 @@ export function openRange(scene: AnyScene, call: string, start: number, count: n
   checkInteger(call, "the first index", start, 0, store.capacity + (count === 0 ? 1 : 0));
   checkInteger(call, "count", count, 0, store.capacity + 1 - start);
   return store;
+}
+
+function markRange(scene: AnyScene, start: number, count: number, flags: number): void {
+  const store = openRange(scene, "markDirty", start, count);
+  checkInteger("markDirty", "flags", flags, 0, ALL_DIRTY);
+  const end = Math.min(start + count, store.slots.count);
+  if (flags !== 0 && start < end) store.kernel.markRange(start, end, marksOf(flags));
 }
 
 /** @internal The store of an argument that must be a Scene that has not been disposed of. */

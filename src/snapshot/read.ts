@@ -3,6 +3,7 @@
 import { MAX_ARRIVAL } from "../../assembly/abi/constants.js";
 import { isInRange, SWITCHES } from "../schema/columns.js";
 import { RETIRED } from "../store/handles.js";
+import { isListWithin } from "../store/lists.js";
 import { MAX_CAPACITY, type Store } from "../store/store.js";
 import { COLUMN_TYPES } from "../store/user-columns.js";
 import type { ColumnValues } from "../types.js";
@@ -88,9 +89,9 @@ class Checker {
 function findMisplaced(nodes: Int32Array, parents: Int32Array, live: Uint8Array): number {
   for (let i = 0; i < nodes.length; i++) {
     const index = nodes[i];
-    if (index < 0 || index >= live.length || live[index] !== 0) return i;
     const above = parents[i];
-    if (above !== -1 && (above < 0 || above >= live.length || live[above] === 0)) return i;
+    // A slot that is out of range reads `undefined`.
+    if (live[index] !== 0 || (above !== -1 && live[above] !== 1)) return i;
     live[index] = 1;
   }
   return -1;
@@ -183,12 +184,11 @@ function ruleFor(
 }
 
 /** Apart from the other rules, since most scenes have this section and a call for each entry is slow. */
-function checkArrivals({ call, sections, arrivalClock }: Snapshot): void {
-  const arrivals = sections.get("arrival") ?? [];
-  for (let i = 0; i < arrivals.length; i++) {
-    if (Math.abs(arrivals[i]) > arrivalClock)
-      damaged({ call }, `an arrival of ${arrivals[i]} is in the future`);
-  }
+function checkArrivals(store: Store, { call, sections, arrivalClock }: Snapshot): void {
+  const arrivals = sections.get("arrival") as Int32Array | undefined;
+  if (!arrivals || isListWithin(store, arrivals, -arrivalClock, arrivalClock)) return;
+  const bad = arrivals.find((arrival) => Math.abs(arrival) > arrivalClock);
+  damaged({ call }, `an arrival of ${bad} is in the future`);
 }
 
 function checkColumns(store: Store, checker: Checker, snapshot: Snapshot): void {
@@ -273,6 +273,6 @@ export function readSnapshot(store: Store, header: Header): Snapshot {
   checkGenerations(checker, snapshot);
   checkSwitches(checker, snapshot);
   checkColumns(store, checker, snapshot);
-  checkArrivals(snapshot);
+  checkArrivals(store, snapshot);
   return snapshot;
 }

@@ -50,6 +50,22 @@ export function uploadPart(store: Store, list: CheckedList, start: number): numb
   return Math.min(room, list.length - start);
 }
 
+/** Whether every entry is from `least` to `most`. A list that fits is left in `shared.list`. */
+export function isListWithin(
+  store: Store,
+  list: CheckedList,
+  least: number,
+  most: number,
+): boolean {
+  const { kernel, shared } = store;
+  if (list.length <= listRoom(store)) shared.list.set(list);
+  for (let start = 0; start < list.length; start += listRoom(store)) {
+    if (!kernel.isWithin(shared.list.byteOffset, uploadPart(store, list, start), least, most))
+      return false;
+  }
+  return true;
+}
+
 /** Checks a list argument. The result lasts until the next call of this. */
 export function readList(store: Store, call: string, value: List): CheckedList {
   const kind = typedArrayKind(value);
@@ -66,13 +82,8 @@ export function readList(store: Store, call: string, value: List): CheckedList {
     list = copyList(call, value);
   }
   store.checkOpen(call);
-  const { kernel, capacity, shared } = store;
-  const least = kind === "Uint32Array" ? 0 : -1;
-  if (list.length <= listRoom(store)) shared.list.set(list);
-  for (let start = 0; start < list.length; start += listRoom(store)) {
-    if (kernel.isWithin(shared.list.byteOffset, uploadPart(store, list, start), least, capacity))
-      continue;
-    for (const index of list) checkInteger(call, "each index", index, -1, capacity);
+  if (!isListWithin(store, list, kind === "Uint32Array" ? 0 : -1, store.capacity)) {
+    for (const index of list) checkInteger(call, "each index", index, -1, store.capacity);
   }
   return list;
 }

@@ -1,18 +1,27 @@
-import { ALIVE, ANY_DIRTY, LARGE_ANGLE, RESHAPED } from "../../assembly/abi/constants.js";
-import { ALL_DIRTY, marksOf } from "../dirty.js";
+import { ALIVE, ANY_DIRTY, LARGE_ANGLE, MOVED, RESHAPED } from "../../assembly/abi/constants.js";
+import { refuseNumber } from "../checks.js";
+import { ALL_DIRTY, POSITION } from "../dirty.js";
 import type { Layout } from "../schema/layout.js";
+import { refuseDead } from "./handles.js";
+import type { NodeObject } from "./objects.js";
+import type { Store } from "./store.js";
 
 const NO_FLOATS: Float32Array = /* @__PURE__ */ new Float32Array(0);
 const NO_BYTES: Uint8Array = /* @__PURE__ */ new Uint8Array(0);
+
+/** The kernel's marks for `Dirty` bits, of which there is at least one. */
+export function marksOf(flags: number): number {
+  return flags === POSITION ? MOVED : RESHAPED;
+}
 
 /**
  * Marks single nodes stale, as assembly/propagate/marks.ts does, so that a setter need not call the
  * kernel. These are methods because V8 inlines those with no check of the callee, and they are terse
  * because it inlines only so much bytecode into the caller's loop.
  */
-export class Marks<Owner> {
+export class Marks {
   /** A Node holds just this object, and finds its store here. */
-  readonly owner: Owner;
+  readonly owner: Store;
   /** The columns of the setters that run every frame, a step nearer. */
   x = NO_FLOATS;
   y = NO_FLOATS;
@@ -25,7 +34,7 @@ export class Marks<Owner> {
   /** The square of the largest turn that is only a number to store. */
   #plainTurn = 0;
 
-  constructor(owner: Owner) {
+  constructor(owner: Store) {
     this.owner = owner;
   }
 
@@ -57,26 +66,34 @@ export class Marks<Owner> {
     bytes[index] |= marks;
   }
 
-  /** Sets one input and marks it. For a dead node or a doubtful value, returns false and does nothing. */
-  write(column: Float32Array, index: number, value: number, marks: number): boolean {
-    // Read ahead of the check, so that V8 finds the array once for several setters in a row.
+  /** All that the setter `name` of `node` does, where that is one input. A dead node's index is negative. */
+  write(
+    column: Float32Array,
+    index: number,
+    value: number,
+    marks: number,
+    node: NodeObject,
+    name: string,
+  ): void {
+    // This is the square of the least number that float32 rounds to infinity. A named constant would
+    // be a load, and without the `throw` V8 would not know that the refusal never comes back.
+    if (!(typeof value === "number" && value * value < 1.1579208233556995e77 && index >= 0))
+      throw this.refuse(index, value, node, name);
     const bytes = this.#bytes;
     const before = bytes[index];
-    // The limit is within float32, and is written out because a named constant would be a load.
-    if (!(typeof value === "number" && value * value < 1e76 && index >= 0)) return false;
     column[index] = value;
     bytes[index] = before | marks;
     if (before === 0) bytes[this.#groupsAt + (index >> 6)] = bytes[this.#anyAt] = 1;
-    return true;
   }
 
-  /** The same for a turn. It also returns false where there is more to do. */
-  turn(column: Float32Array, index: number, value: number): boolean {
-    return (
-      typeof value === "number" &&
-      value * value <= this.#plainTurn &&
-      this.write(column, index, value, RESHAPED)
-    );
+  refuse(index: number, value: unknown, node: NodeObject, name: string): never {
+    if (index < 0) refuseDead(this.owner, name, node.handle);
+    refuseNumber(name, "the value", value);
+  }
+
+  /** Whether `write` is all there is to setting a turn to this. */
+  isPlainTurn(value: number): boolean {
+    return typeof value === "number" && value * value <= this.#plainTurn;
   }
 
   /** Marks a live node with `Dirty` bits. For any other arguments, returns false and does nothing. */

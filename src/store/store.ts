@@ -76,7 +76,7 @@ function allocate(call: string, settings: Settings, capacity: number): [Layout, 
 }
 
 export class Store {
-  readonly marks: Marks<Store> = new Marks(this);
+  readonly marks: Marks = new Marks(this);
   // Growth replaces all of these.
   columns!: Layout["columns"];
   previous!: Layout["previous"];

@@ -131,3 +131,16 @@ test("a parent that a later getter destroys is DESTROYED, though its slot is in 
   };
   expectRefusal("DESTROYED", () => scene.createNode(props));
 });
+
+test.each(["x", "scaleY", "width"])(
+  "%s takes exactly the numbers that are finite in float32",
+  (name) => {
+    const node = new Scene().createNode();
+    const least = 2 ** 128 - 2 ** 103;
+    for (const sign of [1, -1]) {
+      node[name] = sign * (least - 2 ** 75);
+      expectRefusal("INVALID_ARGUMENT", () => (node[name] = sign * least));
+      expect(node[name]).toBe(sign * (2 ** 128 - 2 ** 104));
+    }
+  },
+);
