@@ -24,7 +24,7 @@ export const ENGINE_LABELS = {
 const ENGINE_NOTES = {
   baseline: "Tuned pure JavaScript: typed arrays, polynomial trigonometry and one loop.",
   worldmatrix: "The WebAssembly SIMD kernel, on the main thread.",
-  threads: "The same, with large passes shared among the cores.",
+  threads: "The kernel, with its large passes shared among the cores.",
   worker: "The main thread only draws.",
 };
 const TRANSPORT_NOTES = {
