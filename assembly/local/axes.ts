@@ -5,7 +5,7 @@
 
 import { add, cross, dot, mul, sub, zero } from "../math/lanes";
 import { GROUP_SINES_BYTES } from "../math/trig";
-import { shearOfX, shearOfY } from "./inputs";
+import { shearOfX, shearOfY, skewBits } from "./inputs";
 
 export const X_AXIS = 0;
 export const Y_AXIS = 48;
@@ -84,11 +84,12 @@ export function scaleAndTurn(
 export function applySkew(m: usize, first: i32, rows: i32): void {
   const ofX = shearOfX(first);
   const ofY = shearOfY(first);
+  const isPlain = i32x4.eq(skewBits(first), zero());
   for (let row = 0; row < rows; row++) {
     const x = get(m + X_AXIS, row);
     const y = get(m + Y_AXIS, row);
-    put(m + X_AXIS, row, add(x, mul(y, ofX)));
-    put(m + Y_AXIS, row, add(y, mul(x, ofY)));
+    put(m + X_AXIS, row, v128.bitselect(x, add(x, mul(y, ofX)), isPlain));
+    put(m + Y_AXIS, row, v128.bitselect(y, add(y, mul(x, ofY)), isPlain));
   }
 }
 

@@ -49,18 +49,24 @@ function storeAxis(out: usize, axis: usize): void {
   storeFourColumns(out, get(axis, 0), get(axis, 1), get(axis, 2), zero());
 }
 
+/** One coordinate of a block's positions. Adding 0 turns −0 into 0, as some of the formulas would. */
+@inline
+function coordinate(base: usize, posed: i32): v128 {
+  return add(getFour(base, posed), zero());
+}
+
 /** Moves what a formula has built to the position, and writes it out. */
 @inline
 function storeBlock(m: usize, first: i32, posed: i32): void {
-  let x = getFour(column.x, posed);
-  let y = getFour(column.y, posed);
+  let x = coordinate(column.x, posed);
+  let y = coordinate(column.y, posed);
   if (anyHas(first, IGNORES_ANCHOR)) {
     x = placed(first, x, anchorOffsetX(first));
     y = placed(first, y, anchorOffsetY(first));
   }
   x = add(x, get(m + ORIGIN, 0));
   y = add(y, get(m + ORIGIN, 1));
-  const z = add(getFour(column.z, posed), get(m + ORIGIN, 2));
+  const z = add(coordinate(column.z, posed), get(m + ORIGIN, 2));
 
   const local = matrixAt(column.local, first, true);
   storeAxis(local, m + X_AXIS);
@@ -127,9 +133,9 @@ function isPlaced(first: i32): bool {
 function storePositions(first: i32, posed: i32): void {
   storeFourColumns(
     matrixAt(column.local, first, true) + 48,
-    getFour(column.x, posed),
-    getFour(column.y, posed),
-    getFour(column.z, posed),
+    coordinate(column.x, posed),
+    coordinate(column.y, posed),
+    coordinate(column.z, posed),
     f32x4.splat(1),
   );
 }

@@ -41,10 +41,11 @@ export function positionBetween(now: v128, then: v128, rests: v128): v128 {
   return back(now, sub(now, then), rests);
 }
 
-
+/** A scale that has flipped, or has not changed, is exactly `now`: even −0 after 0. */
 @inline
 export function scaleBetween(now: v128, then: v128, rests: v128): v128 {
-  return back(now, sub(now, then), v128.andnot(rests, f32x4.lt(mul(now, then), zero())));
+  const jumps = v128.or(f32x4.lt(mul(now, then), zero()), f32x4.eq(now, then));
+  return back(now, sub(now, then), v128.andnot(rests, jumps));
 }
 
 

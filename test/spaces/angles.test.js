@@ -3,7 +3,7 @@ import { Scene } from "worldmatrix";
 import { expectClose } from "../support/expect.js";
 import { range, seeded } from "../support/random.js";
 import { KINDS, SPACES } from "../support/reference.js";
-import { viewMatrix, xy } from "../support/shapes.js";
+import { xy } from "../support/shapes.js";
 
 /** The kernel's [cosine, sine] of each angle, which goes in through the view and is not reduced. */
 function turns(space, angles) {
@@ -47,25 +47,51 @@ test.each(SPACES)("multiples of 90° are exact in %s", (space) => {
   ).toEqual(quarters.map((q) => exact[q & 3]));
 });
 
-test.each(SPACES)("a node's numbers do not depend on its neighbours in %s", (space) => {
-  const props = { x: 3.3, angle: 721.7, scaleX: 1.7, width: 9.1, anchorX: 0.3 };
-  const neighbours = [
-    {},
-    { skewX: 12 },
-    { rotationSkewY: 8 },
-    { ignoreAnchorPointForPosition: true },
-  ];
-  for (const { convention } of KINDS) {
-    const results = neighbours.map((neighbour, i) => {
-      const scene = new Scene({ space, convention });
-      scene.createNode(props);
-      const other = scene.createNode(neighbour);
-      if (i > 0) scene.views.angle[other.index] = 1e20;
-      scene.update();
-      return viewMatrix(scene, "world", 1);
-    });
-    for (const result of results) expect(result).toEqual(results[0]);
-  }
+const PLAIN_NODES = [
+  { x: 3.3, angle: 721.7, scaleX: 1.7, width: 9.1, anchorX: 0.3 },
+  // This one has zeros of both signs.
+  { x: -0, scaleX: -2 },
+];
+
+test.each(SPACES.flatMap((space) => PLAIN_NODES.map((props) => [space, props])))(
+  "a node's numbers do not depend on its neighbours in %s: %o",
+  (space, props) => {
+    const neighbours = [
+      {},
+      { skewX: 12 },
+      { rotationSkewY: 8 },
+      { ignoreAnchorPointForPosition: true },
+    ];
+    for (const { convention } of KINDS) {
+      const results = neighbours.map((neighbour, i) => {
+        const scene = new Scene({ space, convention });
+        scene.createNode(props);
+        const other = scene.createNode(neighbour);
+        if (i > 0) scene.views.angle[other.index] = 1e20;
+        scene.update();
+        const size = space === "3d" ? 16 : 6;
+        return ["local", "world"].map((view) => [...scene.views[view].subarray(size, 2 * size)]);
+      });
+      for (const result of results) expect(result).toEqual(results[0]);
+    }
+  },
+);
+
+test.each(SPACES)("a node's numbers do not depend on how it was marked in %s", (space) => {
+  const scene = new Scene({ space });
+  const moved = scene.createNode({ x: 1 });
+  scene.createNodes(70);
+  const flipped = scene.createNode({ scaleX: 0, interpolated: true });
+  scene.beginTick();
+  flipped.scaleX = -0;
+  scene.update();
+  moved.x = -0;
+  scene.setTickFraction(0.5);
+  scene.update();
+  const before = [...scene.views.local];
+  flipped.angle = moved.angle = 0;
+  scene.update();
+  expect([...scene.views.local]).toEqual(before);
 });
 
 test.each([
