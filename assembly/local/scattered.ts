@@ -107,11 +107,13 @@ export function updateBatch(end: usize): void {
     } while ((entry += 16) < end);
   }
   if (!v128.any_true(found)) return;
-  // All are noted before any is computed, since that overwrites the sines.
+  // All their blocks are noted before any is computed, since that overwrites the sines.
   let left = list;
-  for (let entry = list, i = 0; entry < end; entry += 4, i++) {
-    store<i32>(left, load<i32>(entry));
-    if (is3d || getInt(scratch.groupSines, 2 * (i & ~3) + (i & 3))) left += 4;
+  for (let entry = list, i = 0, last = -1; entry < end; entry += 4, i++) {
+    const block = load<i32>(entry) & ~3;
+    if (block == last || !(is3d || getInt(scratch.groupSines, 2 * (i & ~3) + (i & 3)))) continue;
+    store<i32>(left, (last = block));
+    left += 4;
   }
   for (let entry = list; entry < left; entry += 4) updateLocal(load<i32>(entry));
 }

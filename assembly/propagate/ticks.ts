@@ -1,22 +1,29 @@
 // Keeping previous poses, and marking the nodes whose displayed pose depends on the tick's fraction.
 
 import { getByte, getFour, getInt, hasFlag, setByte } from "../abi/access";
-import { BLENDED, GROUP, INTERPOLATED, RESHAPED, STALE_LOCAL } from "../abi/constants";
+import {
+  BLENDED,
+  GROUP,
+  INTERPOLATED,
+  RESHAPED,
+  STALE_LOCAL,
+  STALE_ORIGIN,
+} from "../abi/constants";
 import { column, is3d, previous, usesQuaternions } from "../abi/layout";
-import { anyWith, blocksOf, dirtySlots, lowestSlot, slotsWithBit } from "../abi/masks";
+import { anyWith, bitsOfLanes, blocksOf, dirtySlots, lowestSlot, slotsWithBit } from "../abi/masks";
 import { isBetweenTicks } from "../local/ticks";
 import { mark, markAll } from "./marks";
 
 /** Given one column of the pose, its previous values, and two numbers of the caller's. */
 type Visitor = (current: usize, before: usize, a: i32, b: i32) => i32;
 
-/** Visits each column of the pose but x and y, and returns the union of the results. */
+/** Visits each column of the pose but the position, and returns the union of the results. */
 function visitRest(visit: Visitor, a: i32, b: i32): i32 {
   let bits = visit(column.scaleX, previous.scaleX, a, b);
   bits |= visit(column.scaleY, previous.scaleY, a, b);
   if (!usesQuaternions) bits |= visit(column.angle, previous.angle, a, b);
   if (!is3d) return bits;
-  bits |= visit(column.z, previous.z, a, b) | visit(column.scaleZ, previous.scaleZ, a, b);
+  bits |= visit(column.scaleZ, previous.scaleZ, a, b);
   if (!usesQuaternions) {
     bits |= visit(column.rotationX, previous.rotationX, a, b);
     return bits | visit(column.rotationY, previous.rotationY, a, b);
@@ -29,35 +36,48 @@ function visitRest(visit: Visitor, a: i32, b: i32): i32 {
 
 
 @inline
-function changedLanes(current: usize, before: usize, first: i32): v128 {
-  return f32x4.ne(getFour(current, first), getFour(before, first));
+function changedLanes(current: usize, before: usize, first: i32, ahead: i32 = 0): v128 {
+  return f32x4.ne(getFour(current, first, ahead), getFour(before, first, ahead));
 }
 
-/** A bit for each of `count` slots, up to 32, whose value is not its previous one. */
+/** A bit for each of `count` slots, 16 or 32, whose value is not its previous one. */
 function changedSlots(current: usize, before: usize, first: i32, count: i32): i32 {
   let slots = 0;
-  do slots = (slots << 4) | i32x4.bitmask(changedLanes(current, before, first + (count -= 4)));
-  while (count);
+  do {
+    const at = first + (count -= 16);
+    const sixteen = bitsOfLanes(
+      changedLanes(current, before, at, 0),
+      changedLanes(current, before, at, 4),
+      changedLanes(current, before, at, 8),
+      changedLanes(current, before, at, 12),
+    );
+    slots = (slots << 16) | (<i32>sixteen);
+  } while (count);
   return slots;
 }
 
-/** Those of some slots of a group whose pose is not their previous one. */
+/** Those of some slots of a group whose rotation or scale is not their previous one. */
+function reshapedSlots(group: i32, slots: u64): u64 {
+  let found: u64 = 0;
+  if (<u32>slots) found = <u32>visitRest(changedSlots, group, 32);
+  if (slots >> 32) found |= (<u64>visitRest(changedSlots, group + 32, 32)) << 32;
+  return found & slots;
+}
+
+/** The same for the position. `slots` has at least one. */
 @inline
-function slotsUnderWay(group: i32, slots: u64): u64 {
+function movedSlots(group: i32, slots: u64): u64 {
   let found: u64 = 0;
   let blocks = blocksOf(slots);
   do {
     const first = lowestSlot(group, blocks);
-    const moved = v128.or(
+    let moved = v128.or(
       changedLanes(column.x, previous.x, first),
       changedLanes(column.y, previous.y, first),
     );
+    if (is3d) moved = v128.or(moved, changedLanes(column.z, previous.z, first));
     found |= (<u64>i32x4.bitmask(moved)) << first;
   } while ((blocks &= blocks - 1));
-  // Most have moved, which spares a look at the other columns.
-  const still = slots & ~found;
-  if (<u32>still) found |= <u32>visitRest(changedSlots, group, 32);
-  if (still >> 32) found |= (<u64>visitRest(changedSlots, group + 32, 32)) << 32;
   return found & slots;
 }
 
@@ -67,9 +87,14 @@ export function markBlended(start: i32, end: i32): void {
     const blended = slotsWithBit(column.flags + group, BLENDED);
     if (!blended) continue;
     // Out of view, nodes stay stale from frame to frame, and need no comparing.
-    const fresh = blended & ~dirtySlots(group);
-    const slots = fresh ? (blended ^ fresh) | slotsUnderWay(group, fresh) : blended;
-    if (slots) markAll(group, slots, STALE_LOCAL);
+    const open =
+      blended & ~(is3d ? slotsWithBit(column.dirty + group, STALE_LOCAL) : dirtySlots(group));
+    const moved = open ? movedSlots(group, open) : 0;
+    // In 2D, computing all of a plain local matrix costs no more than finding out that it has only moved.
+    const doubtful = is3d ? open : open ^ moved;
+    const reshaped = (blended ^ doubtful) | (doubtful ? reshapedSlots(group, doubtful) : 0);
+    if (reshaped) markAll(group, reshaped, STALE_LOCAL);
+    if (moved & ~reshaped) markAll(group, moved, STALE_ORIGIN);
   }
 }
 
@@ -91,6 +116,7 @@ export function keepPoses(start: i32, end: i32): void {
     if (group == start) continue;
     keepRange(column.x, previous.x, start, group);
     keepRange(column.y, previous.y, start, group);
+    if (is3d) keepRange(column.z, previous.z, start, group);
     visitRest(keepRange, start, group);
   }
 }
