@@ -94,14 +94,13 @@ export function freshenInstances(tops: usize, count: i32, size: i32): void {
     }
     return;
   }
-  const set = shared.candidates;
-  if (share < MOST) {
-    choose(set, shared.wanted, tops, count, size);
-    if (sweep(set)) {
-      markLeftOut(set, shared.wanted);
-      endSweep(set);
-      return;
-    }
+  if (share >= MOST) {
+    refresh();
+    return;
   }
-  refresh();
+  const set = shared.candidates;
+  choose(set, shared.wanted, tops, count, size);
+  if (!sweep(set)) return;
+  markLeftOut(set, shared.wanted);
+  endSweep(set);
 }

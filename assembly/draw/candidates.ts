@@ -54,10 +54,13 @@ export function encloseSubtree(top: i32): void {
 
 /** `inView`: lists in `shared.list`, and counts. `parent` is −1 for any. */
 export function listInView(kind: i32, parent: i32): i32 {
-  sift(kind);
   const end = slotEnd();
+  for (let group = 0; group < end; group += GROUP)
+    setBits(shared.wanted, group, drawSlots(group, BOUNDED));
+  sift(kind, shared.wanted);
   for (let group = 0; group < end; group += GROUP) {
-    const slots = drawSlots(group, BOUNDED) & ~surveyOf(group).outside;
+    let slots = getBits(shared.wanted, group);
+    if (slots) slots &= ~surveyOf(group).outside;
     setBits(shared.wanted, group, slots ? slots & shownSlots(group) : 0);
   }
   keepMeeting(kind, shared.wanted, parent);
@@ -134,10 +137,7 @@ function chooseByRadius(kind: i32): void {
 
 /** Computes the candidates. Each subtree that is left out is marked at its top, if it is stale. */
 function refreshCandidates(): void {
-  if (!sweep(shared.candidates)) {
-    refresh();
-    return;
-  }
+  if (!sweep(shared.candidates)) return;
   for (let group = 0, end = slotEnd(); group < end; group += GROUP) {
     const survey = surveyOf(group);
     const left = ~getBits(shared.candidates, group);
@@ -164,25 +164,24 @@ export function chooseCandidates(top: i32, kind: i32, heedsRadii: bool): void {
   if (byRadius) {
     const isFresh = refreshIfCheap();
     settleRelinked();
-    sift(kind);
+    sift(kind, 0);
     chooseByRadius(kind);
     if (!isFresh && !isSifted) dropFarLeaves(kind);
     if (!isFresh) refreshCandidates();
   } else {
     refresh();
-    if (isSifted) sift(kind);
   }
   let isNarrowed = top != 0 || getInt(column.span, 0) > 0;
   if (isNarrowed) {
     clearBits(shared.wanted);
     isNarrowed = addSubtree(shared.wanted, top, slotEnd() / LINK_COST + GROUP) >= 0;
   }
+  if (isSifted && !byRadius) sift(kind, isNarrowed ? shared.wanted : 0);
   for (let group = 0, end = slotEnd(); group < end; group += GROUP) {
-    let slots = u64.MAX_VALUE;
-    if (byRadius) slots = getBits(shared.candidates, group);
-    else if (isSifted && surveyOf(group).outside)
-      slots = ~surveyOf(group).outside | drawSlots(group, BOUNDED);
-    if (isNarrowed) slots &= getBits(shared.wanted, group);
+    let slots = isNarrowed ? getBits(shared.wanted, group) : u64.MAX_VALUE;
+    if (byRadius) slots &= getBits(shared.candidates, group);
+    else if (slots && isSifted && surveyOf(group).outside)
+      slots &= ~surveyOf(group).outside | drawSlots(group, BOUNDED);
     if (slots) slots &= shownSlots(group);
     setBits(shared.candidates, group, slots);
   }

@@ -4,7 +4,7 @@
 // tick. So a group is sifted again only once a member has moved, or the view has used up the slack.
 
 import { getFloat, getState, setState, slotEnd } from "../abi/access";
-import { clearBits } from "../abi/bits";
+import { clearBits, getBits } from "../abi/bits";
 import { BLENDED, BOUNDED, FEATURES, GROUP, RECT_VIEW, USES_SURVEYS } from "../abi/constants";
 import { column, is3d, previous, scratch, shared } from "../abi/layout";
 import { anyWith, bitsOfLanes } from "../abi/masks";
@@ -80,7 +80,8 @@ function meetsRange(
 ): v128 {
   const here = v128.load(now + ahead);
   const there = v128.load(then + ahead);
-  const low = f32x4.pmin(here, there);
+  // These give their first operand if either is NaN, and a way from NaN is not within any range.
+  const low = wholly ? f32x4.pmin(there, here) : f32x4.pmin(here, there);
   const high = f32x4.pmax(here, there);
   return v128.and(f32x4.le(least, wholly ? low : high), f32x4.le(wholly ? high : low, most));
 }
@@ -125,8 +126,11 @@ function slotsInBox(group: i32, box: usize, wholly: bool): u64 {
   return slots;
 }
 
-/** Brings every survey up to date, with an `outside` that misses the view and an `inside` that is in it. */
-export function sift(kind: i32): void {
+/**
+ * Brings surveys up to date, with an `outside` that misses the view and an `inside` that is in it: those
+ * of the groups that have a slot in the set `only`, or all for 0. The query must not use the others.
+ */
+export function sift(kind: i32, only: usize): void {
   setState(FEATURES, getState(FEATURES) | USES_SURVEYS);
   clearBits(shared.known);
   const isUrgent = !isClean();
@@ -134,6 +138,7 @@ export function sift(kind: i32): void {
   const frame = scratch.frame;
   let parent = -1;
   for (let group = 0, end = slotEnd(); group < end; group += GROUP) {
+    if (only && !getBits(only, group)) continue;
     const survey = freshSurvey(group, isUrgent);
     if (!survey.members) continue;
     if (hasBox && survey.parent != parent) lookUnder((parent = survey.parent));

@@ -123,7 +123,7 @@ function meetingSlots(group: i32, siblings: u64, stretch: f32, kind: i32): u64 {
 }
 
 /** Puts the view in the space under a parent whose matrices are fresh. Returns a stretch that is not too small. */
-function lookUnder(parent: i32, kind: i32): f32 {
+function putViewUnder(parent: i32, kind: i32): f32 {
   planesUnder(scratch.planes, kind, worldOf(parent));
   return stretchOf(worldOf(parent)) * OVERSTATEMENT;
 }
@@ -145,7 +145,7 @@ export function dropFarLeaves(kind: i32): void {
     if (!leaves) continue;
     if (survey.parent != parent) {
       enter((parent = survey.parent));
-      stretch = lookUnder(parent, kind);
+      stretch = putViewUnder(parent, kind);
     }
     const near = place(group, leaves, survey.reach * stretch);
     setBits(shared.candidates, group, candidates ^ leaves ^ near);
@@ -177,7 +177,7 @@ export function keepMeeting(kind: i32, set: usize, only: i32): void {
       if (above != parent) {
         parent = above;
         counts = (only < 0 || parent == only) && enter(parent);
-        if (counts) stretch = lookUnder(parent, kind);
+        if (counts) stretch = putViewUnder(parent, kind);
       }
       if (!counts) continue;
       meeting |= siblings & survey.inside;

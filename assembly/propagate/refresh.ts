@@ -30,8 +30,8 @@ export function refreshIfCheap(): bool {
 }
 
 /**
- * Computes the nodes of the set `only`, or all for 0, and leaves them marked. Returns false if that
- * cannot be done for a set, because its tree is too deep for rounds.
+ * Computes the nodes of the set `only`, or all for 0, and leaves them marked. If a set's tree is too deep
+ * for rounds, this makes every matrix fresh instead, and returns false.
  */
 export function sweep(only: usize): bool {
   settleRelinked();
@@ -40,7 +40,12 @@ export function sweep(only: usize): bool {
   for (let round = 1; waiting && round < LAST_ROUND; round++) {
     waiting -= sweepRound(only, round, waiting);
   }
-  if (waiting && only) return false;
+  if (waiting && only) {
+    // Not by the sparse pass, which would take the freed slots that are now settled for nodes.
+    sweep(0);
+    endSweep(0);
+    return false;
+  }
   if (waiting) followLastRound(end);
   return true;
 }

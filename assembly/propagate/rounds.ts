@@ -58,7 +58,7 @@ export function settleListed(start: i32, end: i32): void {
   }
 }
 
-/** Empties the freed slots, and settles everything that has a new place in the tree. */
+/** Empties the freed slots, and settles all that has a new place in the tree. Only a dense pass may follow. */
 export function settleRelinked(): void {
   if (!getState(ANY_RELINKED)) return;
   const end = slotEnd();

@@ -1,7 +1,7 @@
 // Queries remember which sprites are far from the view. Each edit here must make them look again.
 
 import { describe, expect, test } from "vitest";
-import { Clip, Dirty, Scene } from "worldmatrix";
+import { Clip, Dirty, Prefab, Scene, Skin } from "worldmatrix";
 import { CONVENTIONS } from "../support/reference.js";
 
 const VIEW = { x: -50, y: -50, width: 100, height: 100 };
@@ -108,4 +108,51 @@ describe.each(CONVENTIONS)("%s", (convention) => {
     const edge = { x: 2 ** 26, y: -1, width: 0, height: 2 };
     for (let i = 0; i < 3; i++) expect(scene.queryRect(edge)).toHaveLength(100);
   });
+});
+
+test("a layer that a query left out is sifted when its turn comes", () => {
+  const { scene, layer, node } = createFarSprites("creator", {});
+  const hud = scene.createNode();
+  const icon = scene.createNode({ ...SPRITE, x: 0, parent: hud });
+  node.x = 0;
+  expect(scene.inView(VIEW)).toHaveLength(0);
+  expect([...scene.pack({ cull: VIEW, under: hud }).indices]).toEqual([icon.index]);
+  expect([...scene.pack({ cull: VIEW, under: layer }).indices]).toEqual([node.index]);
+});
+
+test("a node on its way from NaN is not in view, though it ends there", () => {
+  const scene = new Scene();
+  const tops = scene.spawn(10, { cullRadius: 1, interpolated: true }).slice();
+  write(scene, "x", tops[0], NaN, Dirty.Position);
+  scene.beginTick();
+  scene.node(tops[0]).x = 0;
+  scene.setTickFraction(0.5);
+  expect(scene.inView(VIEW)).toEqual(tops.subarray(1));
+});
+
+test.each(["pack", "palettes"])("%s leaves freed slots empty beside a shuffled chain", (call) => {
+  const scene = new Scene({ space: "3d" });
+  const layer = scene.createNode({ cullRadius: 1 });
+  scene.createNodes(800);
+  scene.spawn(90, { parent: layer });
+  scene.createNodes(800);
+  const chain = scene.spawn(20).slice();
+  for (let i = 1; i < chain.length; i++) scene.reparent(chain[i - 1], chain[i]);
+  const rig = new Prefab([{ cullRadius: 1 }, {}]);
+  const tops = scene.instantiate(rig, 5, { parent: chain[0] }).slice();
+  const doomed = scene.spawn(50).slice();
+  scene.update();
+
+  scene.despawn(doomed);
+  if (call === "pack") {
+    // These edits are too many for the sparse pass only while it counts the freed slots.
+    layer.x = FAR;
+    scene.pack({ cull: VIEW });
+  } else {
+    const inverseBindMatrices = scene.root.getWorldMatrix();
+    new Skin({ joints: [1], inverseBindMatrices }).palettes(scene, tops);
+  }
+  scene.update();
+  const worlds = scene.views.world.subarray(16 * doomed[0], 16 * (doomed[49] + 1));
+  expect(new Set(worlds)).toEqual(new Set([0]));
 });
