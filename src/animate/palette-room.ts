@@ -1,4 +1,4 @@
-// Workers can write only to the scene's memory, so a scene with threads has room there for palettes.
+// The kernel can write only to the scene's memory, so a 3D scene has room there for palettes.
 
 import { LeadingView } from "../store/result.js";
 import type { Store } from "../store/store.js";
@@ -37,7 +37,7 @@ export class PaletteRoom {
   readonly #shares = new WeakMap<object, Share>();
 
   /** An array of `length`, or `undefined` if it is better kept outside, or has to be. */
-  take({ team: { palettes: room } }: Store, length: number): Float32Array | undefined {
+  take({ results: { palettes: room } }: Store, length: number): Float32Array | undefined {
     if (length < LEAST_FLOATS || length > room.length) return undefined;
     let share = this.#shares.get(room);
     if (!share || share.floats.length < length) {

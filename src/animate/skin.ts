@@ -1,3 +1,4 @@
+import { HELPERS } from "../../assembly/abi/board.js";
 import { checkInteger, checkObject, refuse } from "../checks.js";
 import { SceneError } from "../errors.js";
 import { checkInstances } from "../graph/members.js";
@@ -73,7 +74,9 @@ export class Skin {
     const list = readList(store, "palettes", tops);
     checkInstances(store, "palettes", list, this.#reach.node, this.#reach.label);
     const length = 16 * this.#jointCount * list.length;
-    const room = this.#room.take(store, length);
+    // On one thread, `out` is filled faster through the cache.
+    const isDirect = out === undefined || store.team.board[HELPERS] > 0;
+    const room = isDirect ? this.#room.take(store, length) : undefined;
     const result = room && out === undefined ? room : this.#result.take("palettes", length, out);
     if (list.length > listRoom(store)) store.refresh();
     else

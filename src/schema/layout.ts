@@ -148,23 +148,24 @@ function takeScratch(take: Take) {
   };
 }
 
-/** The results of `pack()`, which are too large to copy out. Growth drops them. */
+/** The results of `pack()` and `palettes()`, which are too large to copy out. Growth drops them. */
 function takeResults(take: Take, slots: number, is3d: boolean) {
   return {
     indices: take<Uint32Array>(Uint32Array, slots),
     matrices: take<Float32Array>(Float32Array, slots * (is3d ? 16 : 6)),
+    /** See src/animate/palette-room.ts. */
+    palettes: take<Float32Array>(Float32Array, is3d ? 32 * slots : 0),
   };
 }
 
-/** What a scene with threads adds: see assembly/threads/ and src/animate/palette-room.ts. */
-function takeTeam(take: Take, slots: number, is3d: boolean, threads: number) {
+/** What a scene with threads adds: see assembly/threads/. */
+function takeTeam(take: Take, slots: number, threads: number) {
   const ints = (length: number) => take<Int32Array>(Int32Array, threads > 1 ? length : 1);
   return {
     board: ints(BOARD_LENGTH),
     doubtful: ints(slots / 32),
     farParents: ints(slots / GROUP),
     journals: ints((threads * JOURNAL_BYTES) / 4),
-    palettes: take<Float32Array>(Float32Array, threads > 1 && is3d ? 32 * slots : 0),
   };
 }
 
@@ -202,7 +203,7 @@ export function layOut(capacity: number, kind: Kind, buffer?: ArrayBuffer, threa
   ]) as typeof whole & ReturnType<typeof divideBulk>;
   const scratches = Array.from({ length: threads }, () => takeScratch(take));
   const results = takeResults(take, slots, kind.is3d);
-  const team = takeTeam(take, slots, kind.is3d, threads);
+  const team = takeTeam(take, slots, threads);
   return { columns, previous, shared, scratches, results, team, poseSlot: slots, byteLength: end };
 }
 
