@@ -27,7 +27,7 @@ import {
 import { column, is3d, scratch, shared } from "../abi/layout";
 import { dirtySlots, listSlots, slotsEqualTo } from "../abi/masks";
 import { BATCH, updateBatch } from "../local/scattered";
-import { updateLocals } from "../local/stage";
+import { updateLocal, updateLocals } from "../local/stage";
 import { zero } from "../math/lanes";
 import { recordListed } from "./changes";
 import { clearWorld, updateWorld } from "./compose";
@@ -41,6 +41,7 @@ const SPARSE_MINIMUM = 4;
 const MANY = 16;
 
 /** Lists the marked slots in `queue`, ascending. Returns its end, or 0 if they are more than `limit`. */
+@inline
 function queueMarked(limit: i32): usize {
   const groupMarks = column.dirtyGroups;
   let end = shared.queue;
@@ -74,8 +75,8 @@ function updateQueuedLocals(end: usize): void {
   let allMarks = 0;
   for (let entry = shared.queue; entry < end; entry += 4)
     allMarks |= getByte(column.dirty, load<i32>(entry));
-  // A batch shares the trigonometry among four nodes. One node, or a move, has nothing to gain from it.
-  if (!is3d && allMarks & STALE_LOCAL && end > shared.queue + 4) {
+  // A batch shares the trigonometry among four nodes. A move has nothing to gain from it.
+  if (!is3d && allMarks & STALE_LOCAL) {
     for (let entry = shared.queue; entry < end; entry += 4 * BATCH) {
       const bytes = min<usize>(end - entry, 4 * BATCH);
       for (let at: usize = 0; at < bytes; at += 16)
@@ -100,9 +101,8 @@ function unmark(node: i32): void {
   setByte(column.dirtyGroups, node >> 6, 0);
 }
 
-/** Computes the world matrices of a list that has parents first, and turns its marks into changes. */
+/** Computes the world matrices of a list, not empty and with parents first, and turns its marks into changes. */
 function finishListed(entry: usize, end: usize, relinked: bool): void {
-  if (entry == end) return;
   recordListed(entry, end);
   if (is3d || relinked || uses(USES_INHERITANCE)) {
     do {
@@ -125,6 +125,7 @@ export function sparsePass(): bool {
   const limit = slotEnd() / SPARSE_SHARE + SPARSE_MINIMUM;
   const end = queueMarked(limit);
   if (!end) return false;
+  if (end == shared.queue) return true;
   const relinked = getState(ANY_RELINKED) != 0;
   if (end >= shared.queue + 4 * MANY) fetchLinks(end);
   // A leaf needs no place among the subtrees unless it has to be settled: the queue is computed last.
@@ -141,8 +142,10 @@ export function sparsePass(): bool {
     for (let entry = shared.queue; entry < end; entry += 4) passOnEdits(load<i32>(entry) & ~63);
   }
 
-  updateQueuedLocals(end);
-  finishListed(shared.work + (start << 2), shared.work + (limit << 2), relinked);
+  const first = load<i32>(shared.queue);
+  if (end == shared.queue + 4 && getByte(column.dirty, first) & STALE_LOCAL) updateLocal(first);
+  else updateQueuedLocals(end);
+  if (start < limit) finishListed(shared.work + (start << 2), shared.work + (limit << 2), relinked);
   if (!relinked) finishListed(shared.queue, end, false);
   return true;
 }
