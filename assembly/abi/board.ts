@@ -8,7 +8,7 @@ export const JOB_NUMBER = 1;
 export const CHUNK_COUNT = 2;
 /** The chunks below this one are done, and the caller has settled them. */
 export const SETTLED = 3;
-/** Sixteen words that describe the job: see threads/team.ts. */
+/** Sixteen words that describe the job: see assembly/threads/team.ts. */
 export const JOB = 16;
 
 export const MAX_CHUNKS = 1024;

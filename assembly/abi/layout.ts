@@ -1,4 +1,4 @@
-// What a scene tells its kernel, as imports. src/schema/ decides all of it, and explains each name.
+// What a scene tells its kernel, as imports. src/schema/ decides all of it, and explains the names.
 
 export declare const is3d: bool;
 export declare const usesQuaternions: bool;
@@ -93,7 +93,6 @@ export declare namespace shared {
   const list: usize;
   const bulk: usize;
   const quads: usize;
-  const colors: usize;
   const pairs: usize;
   const sparePairs: usize;
   const memos: usize;

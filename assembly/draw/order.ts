@@ -52,9 +52,9 @@ function chooseHeads(measures: bool): void {
     if (next > group) slots &= u64.MAX_VALUE << next;
     // The children of a parent that is no run, such as bullets, are heads all at once.
     if (popcnt(slots) > CROWD && parentOf(lowestSlot(group, slots)) == parent) {
-      const leaves = slots & slotsWhere(column.parent, group, parent);
-      setBits(shared.wanted, group, getBits(shared.wanted, group) | leaves);
-      slots ^= leaves;
+      const heads = slots & slotsWhere(column.parent, group, parent);
+      setBits(shared.wanted, group, getBits(shared.wanted, group) | heads);
+      slots ^= heads;
     }
     while (slots) {
       const node = lowestSlot(group, slots);
@@ -135,7 +135,7 @@ function writeRuns(out: usize, pair: usize, end: usize): usize {
     const span = getInt(column.span, node);
     const slots = load<u64>(kept + ((node >> 6) << 3));
     const from = slots >> node;
-    // The ranks are those of each group's first slot.
+    // The rank of the next group's first slot, less the kept nodes from this one up to there.
     const rank = getInt(ranks + 4, node >> 6) - <i32>popcnt(from);
     if (span == 1) {
       store<i32>(out, rank);

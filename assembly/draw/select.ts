@@ -329,13 +329,7 @@ function selectOneByOne(start: i32, end: i32, kind: i32, indices: usize): i32 {
  * Writes the nodes of a range of groups that are kept to `indices`, and returns how many. For a RECT_VIEW,
  * unless `quads` is 0, the 2D matrices that take the unit square to their world quads go there.
  */
-export function selectCandidates(
-  start: i32,
-  end: i32,
-  kind: i32,
-  indices: usize,
-  quads: usize,
-): i32 {
+export function selectRange(start: i32, end: i32, kind: i32, indices: usize, quads: usize): i32 {
   if (kind != RECT_VIEW) return selectOneByOne(start, end, kind, indices);
   return selectBoxes(start, end, indices, quads);
 }

@@ -12,9 +12,9 @@ import {
 } from "../abi/access";
 import { ALIVE, MOVED, RELINKED, RESHAPED, USES_PREFABS } from "../abi/constants";
 import { column, scratch, shared } from "../abi/layout";
+import { isBlank } from "../math/bytes";
 import { mark, markSlot, noteMarks } from "../propagate/marks";
 import { nextInSubtree } from "../propagate/subtrees";
-import { isBlank } from "../snapshot/bytes";
 import { attach, attachAll, detach } from "./links";
 
 const NEW = MOVED | RESHAPED | RELINKED;

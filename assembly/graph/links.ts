@@ -30,7 +30,7 @@ import { teleport } from "../propagate/ticks";
 
 /** Notes that the order within the subtree of `node` may have changed: see draw/spans.ts. */
 @inline
-export function forgetSpans(node: i32): void {
+function forgetSpans(node: i32): void {
   // Shifting takes a run to 0, and a kept order to −1.
   for (let span: i32; (span = getInt(column.span, node)) != span >> 31; node = parentOf(node)) {
     setInt(column.span, node, span >> 31);

@@ -22,7 +22,7 @@ import {
 import { blendPositions2d, displayed, isBetweenTicks } from "./ticks";
 
 /** The flags that the plain formula knows nothing of. */
-export const FEATURES = IGNORES_ANCHOR | HAS_SPLIT | HAS_ADDITIONAL;
+export const SPECIAL_FLAGS = IGNORES_ANCHOR | HAS_SPLIT | HAS_ADDITIONAL;
 
 /** One coordinate of the translation, given that row of the linear part. */
 @inline
@@ -118,11 +118,11 @@ export function wholeGroup2d(group: i32): void {
   if (trait.pivotsAtAnchor) found = v128.or(found, composeGroup(group, moved, posed, true));
   else found = v128.or(found, composeGroup(group, moved, posed, false));
 
-  if (!v128.any_true(found) && !anyWith(column.flags + group, FEATURES)) return;
+  if (!v128.any_true(found) && !anyWith(column.flags + group, SPECIAL_FLAGS)) return;
   if (moved != posed) posed = displayed(group, ALL_BLOCKS, true);
   for (let first = group; first < group + GROUP; first += 4, posed += 4) {
     const unusual = v128.or(skewBits(first), isHuge(getFour(column.angle, posed)));
-    if (v128.any_true(unusual) || anyHas(first, FEATURES)) fullBlock2d(first, posed);
+    if (v128.any_true(unusual) || anyHas(first, SPECIAL_FLAGS)) fullBlock2d(first, posed);
   }
 }
 

@@ -7,7 +7,7 @@ import { column, is3d, previous, scratch, trait } from "../abi/layout";
 import { dot, highHalves, lowHalves, mul, sub, zero, zipHigh, zipLow } from "../math/lanes";
 import { matrixAt } from "../math/matrices";
 import { sincos, SINES_BYTES } from "../math/trig";
-import { FEATURES } from "./flat";
+import { SPECIAL_FLAGS } from "./flat";
 import { updateLocal } from "./stage";
 import { angleBetween, isBetweenTicks, positionBetween, scaleBetween } from "./ticks";
 
@@ -86,7 +86,7 @@ function composeFour(list: usize, sines: usize): v128 {
   storeTwo(n0, n1, zipLow(a, b), zipLow(c, d), zipLow(x, y));
   storeTwo(n2, n3, zipHigh(a, b), zipHigh(c, d), zipHigh(x, y));
   const skews = v128.or(gather(column.skewX, n0, n1, n2, n3), gather(column.skewY, n0, n1, n2, n3));
-  return v128.or(skews, v128.and(flags, i32x4.splat(FEATURES)));
+  return v128.or(skews, v128.and(flags, i32x4.splat(SPECIAL_FLAGS)));
 }
 
 /** Recomputes the local matrices of the nodes in `scratch.batch`, up to the address `end`. */

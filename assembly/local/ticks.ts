@@ -7,9 +7,9 @@ import { getFloat, getFour, getSplat, getState, hasFlag, setFour } from "../abi/
 import { BLENDED, GROUP, TICK_REST } from "../abi/constants";
 import { column, is3d, previous, scratch, usesQuaternions } from "../abi/layout";
 import { mul, sub, zero } from "../math/lanes";
+import { shorterTurn } from "../math/trig";
 import { lanesWith } from "./inputs";
 import { blendEulers, blendQuaternions } from "./slerp";
-import { shorterTurn } from "../math/trig";
 
 
 @inline
@@ -56,7 +56,7 @@ export function angleBetween(now: v128, then: v128, rests: v128): v128 {
 
 /** One coordinate of the displayed positions of a block. */
 @inline
-export function blendPosition(current: usize, before: usize, first: i32, rests: v128): v128 {
+function blendPosition(current: usize, before: usize, first: i32, rests: v128): v128 {
   return positionBetween(getFour(current, first), getFour(before, first), rests);
 }
 

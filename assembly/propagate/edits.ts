@@ -1,5 +1,5 @@
-// What culling remembers of each group of slots, and how it learns of edits. draw/survey.ts and draw/sieve.ts
-// fill it in.
+// What culling remembers of each group of slots, and how it learns of edits. draw/survey.ts and
+// draw/sieve.ts fill it in.
 //
 // A mark says that a matrix is stale, and a node out of view may stay so for ever. So each edit also
 // sets a NEW bit, which is passed on here before a query looks at the group, or a pass clears its marks.

@@ -1,4 +1,4 @@
-// The entries of an index: arrays of their nodes, generations and radii, and then of their positions.
+// Filling the arrays of an index's entries, which src/spatial/entries.ts lays out and keeps.
 
 import { getByte, getFloat, getInt, held, setFloat, setInt } from "../abi/access";
 import { ALIVE } from "../abi/constants";
@@ -7,7 +7,7 @@ import { column, shared } from "../abi/layout";
 /**
  * Adds the live nodes of a list, which is not empty, to the `kept` entries, and returns how many there
  * are then. `given` has their radii, or is 0. A repeat keeps its largest radius.
- * `work` holds each node's place from call to call.
+ * `shared.work` holds each node's place, through the calls of one `build`.
  */
 export function addEntries(
   nodes: usize,

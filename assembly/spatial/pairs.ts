@@ -7,6 +7,7 @@ import { listBox, squaredBetween } from "./boxes";
 import { BATCH, QUERY_BITS, theGrid } from "./grid";
 import { IRREGULARS, chooseQueries, prepareBatch, siftChosen } from "./sift";
 
+/** The credit that a pair earns: see `findPairs`. */
 const STEPS_A_PAIR = 8;
 
 /**

@@ -1,7 +1,7 @@
 // The selection of a query, shared out. Each chunk writes what it keeps at the place of its own first
 // slot, and the caller closes the gaps.
 
-import { selectCandidates } from "../draw/select";
+import { selectRange } from "../draw/select";
 import { AFFINE_BYTES } from "../math/affine";
 import {
   addToSum,
@@ -18,9 +18,15 @@ const KIND = 0;
 const INDICES = 1;
 const QUADS = 2;
 
-/** `selectCandidates` of all slots, on all threads. */
-export function selectShared(start: i32, end: i32, kind: i32, indices: usize, quads: usize): i32 {
-  if (!isWorthSharing(end, 1)) return selectCandidates(start, end, kind, indices, quads);
+/** `selectRange` on all threads. `start` is 0 and `end` is `slotEnd()`, which a shared job assumes. */
+export function selectCandidates(
+  start: i32,
+  end: i32,
+  kind: i32,
+  indices: usize,
+  quads: usize,
+): i32 {
+  if (!isWorthSharing(end, 1)) return selectRange(start, end, kind, indices, quads);
   setArgument(KIND, kind);
   setArgument(INDICES, indices);
   setArgument(QUADS, quads);
@@ -30,7 +36,7 @@ export function selectShared(start: i32, end: i32, kind: i32, indices: usize, qu
 export function selectChunk(chunk: i32, start: i32, end: i32): void {
   const quads = argument(QUADS) ? argument(QUADS) + start * AFFINE_BYTES : 0;
   const indices = argument(INDICES) + (start << 2);
-  setNote(chunk, selectCandidates(start, end, argument(KIND), indices, quads));
+  setNote(chunk, selectRange(start, end, argument(KIND), indices, quads));
 }
 
 function closeGap(base: usize, to: i32, from: i32, count: i32, size: i32): void {

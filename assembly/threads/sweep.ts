@@ -52,7 +52,7 @@ export function sweepRound(only: usize, round: i32, count: i32): i32 {
   return result;
 }
 
-/** The highest parent of a group's slots that is more than a group below it, or −1. */
+/** The highest parent of a group's slots that is more than a group below it, or −1. It is kept plus 2. */
 function farParentOf(group: i32): i32 {
   let known = getInt(team.farParents, group >> 6);
   if (!known) {

@@ -29,7 +29,7 @@ const ARGUMENTS = JOB + 4;
 /** Waking a worker pays from about this much work, in units of a 2D node's update. */
 const LEAST_WORK = 65536;
 
-/** Follows a change of a slot's parent: see `farParentOf` in sweep.ts, which keeps that plus 2. */
+/** Follows a change of a slot's parent. A 0 makes `farParentOf` in sweep.ts look at its group again. */
 @inline
 export function forgetFarParent(slot: i32): void {
   if (getInt(team.board, HELPERS)) setInt(team.farParents, slot >> 6, 0);

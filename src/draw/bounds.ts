@@ -7,7 +7,7 @@ import type { Point, Rect } from "../types.js";
 
 const inverse = /* @__PURE__ */ identity();
 
-export function readBox(store: Store, out: Rect): Rect {
+function readBox(store: Store, out: Rect): Rect {
   const { box } = store.shared;
   // All of it is read first, since `out` may have setters.
   const y = box[1] + 0;

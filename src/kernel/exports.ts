@@ -9,6 +9,7 @@ export interface Kernel {
   cosine(degrees: number): number;
   tangent(degrees: number): number;
   direction(x: number, y: number): number;
+  isUniform(start: Address, byteLength: number, valueBytes: number): Bool;
   sortPairs(start: Address, end: Address): void;
 
   // local/
@@ -23,6 +24,7 @@ export interface Kernel {
   inheritedMatrix(node: number): Address;
   markRange(start: number, end: number, marks: number): void;
   markListed(list: Address, count: number, marks: number): void;
+  forgetSurvey(node: number): void;
   refresh(): Bool;
   freshen(node: number): void;
   update(): number;
@@ -120,7 +122,6 @@ export interface Kernel {
   covers(index: number, x: number, y: number): Bool;
   keepCovering(list: Address, count: number, x: number, y: number): number;
   distanceOnRay(node: number): number;
-  forgetSurvey(node: number): void;
   encloseSubtree(top: number): void;
   listInView(kind: number, parent: number): number;
   chooseCandidates(top: number, kind: number, heedsRadii: boolean): void;
@@ -162,7 +163,6 @@ export interface Kernel {
   findNearest(list: Address, count: number): void;
 
   // snapshot/
-  isUniform(start: Address, byteLength: number, valueBytes: number): Bool;
   addToChecksum(checksum: number, byteLength: number): number;
   listNodes(slotCount: number): void;
   linkNodes(count: number): void;

@@ -17,7 +17,7 @@ export function outOfMemory(call: string, byteLength: number, cause: unknown): S
   );
 }
 
-/** `layout` holds the values that assembly/abi/layout.ts declares. See threads/team.ts for `share`. */
+/** assembly/abi/layout.ts declares the values in `layout`, and assembly/threads/team.ts `share`. */
 export function importsFor(
   memory: WebAssembly.Memory,
   layout: Record<string, number>,

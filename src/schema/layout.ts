@@ -38,6 +38,7 @@ function takeColumns(take: Take, slots: number, kind: Kind, threads: number) {
     /** These hold what assembly/abi/constants.ts lists. */
     flags: bytes(),
     drawFlags: bytes(),
+    // `Marks` has one view from `dirty` to `dirtyGroups`, so `state` has to lie between them.
     dirty: bytes(),
     state: ints(STATE_LENGTH),
     /** See assembly/propagate/: marks.ts, rounds.ts and changes.ts. */
@@ -74,6 +75,7 @@ function takeColumns(take: Take, slots: number, kind: Kind, threads: number) {
   return Object.fromEntries([...rows, ...Object.entries(others)]) as RowColumns & typeof others;
 }
 
+/** The poses that `beginTick` kept. Growth copies these too. */
 function takePrevious(take: Take, slots: number, kind: Kind) {
   const entries = allRows()
     .filter(([, row]) => row.pose)
@@ -131,19 +133,27 @@ function divideBulk({ buffer, byteOffset, length }: Uint8Array, slots: number) {
   };
 }
 
-/** Space for one thread's ranged jobs. */
+/** Space for one thread's ranged jobs. The paths are in assembly/. */
 function takeScratch(take: Take) {
   const floats = (length: number) => take<Float32Array>(Float32Array, length);
   return {
+    /** One vector, for a moment: `held` overwrites it. */
     lanes: floats(4),
+    /** One sine pair, and those of four angles for each slot of a group: see math/trig.ts. */
     sines: floats(8),
     groupSines: floats(4 * 2 * GROUP),
+    /** The matrices of local/axes.ts, or the view's sides in draw/select.ts. */
     axes: floats(48),
+    /** The counting sort of propagate/plans.ts. */
     levels: floats(GROUP / 2),
+    /** The view, in the space under a parent: see draw/spheres.ts. */
     planes: floats(32),
+    /** What a node inherits, if that is only a part: see propagate/compose.ts. */
     matrix: floats(16),
+    /** Each job that uses these two lays them out for itself. */
     block: floats(128),
     frame: floats(36),
+    /** A list of nodes from several groups, to be taken four at a time. */
     batch: floats(2 * GROUP + 4),
   };
 }
@@ -202,6 +212,7 @@ export function layOut(capacity: number, kind: Kind, buffer?: ArrayBuffer, threa
     ...Object.entries(divideBulk(whole.bulk, slots)),
   ]) as typeof whole & ReturnType<typeof divideBulk>;
   const scratches = Array.from({ length: threads }, () => takeScratch(take));
+  // `readList` copies a list that lies below the results, since the call may change it.
   const results = takeResults(take, slots, kind.is3d);
   const team = takeTeam(take, slots, threads);
   return { columns, previous, shared, scratches, results, team, poseSlot: slots, byteLength: end };

@@ -4,7 +4,7 @@ import { ALIVE, GRID_ENTRIES, GRID_RADII, LIST_WINDOW } from "../../assembly/abi
 import { LeadingView } from "../store/result.js";
 import type { Store } from "../store/store.js";
 import { allocateValues } from "../store/user-columns.js";
-import type { Circles } from "./lists.js";
+import type { Circles } from "./circles.js";
 
 /** Four arrays in one buffer: the nodes, their positions, their radii unless all have one, and their generations. */
 export class Entries {
@@ -18,7 +18,7 @@ export class Entries {
   radius: number | undefined = 0;
   words = new Int32Array(0);
   floats = new Float32Array(0);
-  /** The store's count of them, at the build. */
+  /** `store.purges` at the build. While the two agree, every entry lives. */
   #purges = 0;
   readonly #used = new LeadingView<Float32Array>();
 

@@ -6,8 +6,8 @@
 import { LIST_WINDOW, PAIR_BATCH, UNANSWERED } from "../../assembly/abi/constants.js";
 import type { Store } from "../store/store.js";
 import { Bands } from "./bands.js";
+import type { Circles } from "./circles.js";
 import type { Entries } from "./entries.js";
-import type { Circles } from "./lists.js";
 import type { Pairs } from "./pairs.js";
 
 /** The tree takes about as long for each entry or listed node as the grid does for this many steps. */

@@ -6,9 +6,9 @@ import { type AnyScene, storeOfScene } from "../scene/core.js";
 import { Result } from "../store/result.js";
 import type { Store } from "../store/store.js";
 import type { List, Overlaps, PerEntry, Point3, PointLike } from "../types.js";
+import { checkDistance, Circles } from "./circles.js";
 import { Entries } from "./entries.js";
 import { Grid } from "./grid.js";
-import { checkDistance, Circles } from "./lists.js";
 import { Pairs } from "./pairs.js";
 import { NEAREST, ON_RAY, Search, WITHIN } from "./search.js";
 

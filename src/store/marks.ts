@@ -26,7 +26,7 @@ export class Marks {
   x = NO_FLOATS;
   y = NO_FLOATS;
   angle = NO_FLOATS;
-  /** The memory from the `dirty` column on, and where in it the other two parts of a mark are. */
+  /** The memory from `dirty` to the end of `dirtyGroups`, and where in it those and ANY_DIRTY are. */
   #bytes = NO_BYTES;
   #groupsAt = 0;
   #anyAt = 0;

@@ -13,7 +13,8 @@ export class ChangeReport {
   update(store: Store): number {
     const { state } = store.columns;
     if (this.#updates < 2) this.#updates++;
-    // With no mark, nothing to report and nothing reported, all stays as it is.
+    // With no mark, nothing to report and nothing reported, all stays as it is. Those are the first
+    // two sets of assembly/propagate/changes.ts.
     if ((state[ANY_DIRTY] | state[SET_SIZES] | state[SET_SIZES + 1]) === 0) return 0;
     this.#indices = undefined;
     return store.kernel.update();

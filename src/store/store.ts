@@ -112,7 +112,7 @@ export class Store {
   names = new Names();
   /** The live nodes, with the root. */
   liveCount = 0;
-  /** How many calls have destroyed nodes or restored a snapshot. While it stays, every node lives on. */
+  /** How many calls have destroyed nodes or restored a snapshot. While it is unchanged, no node has died. */
   purges = 0;
   /** A copy of the state's FEATURES that the wrapper turns on, which setters read faster. */
   features = 0;

@@ -1,4 +1,4 @@
-// A list with a length for each entry, as the kernel takes it.
+// A list argument with a radius or a greatest distance for each entry, as the kernel takes it.
 
 import { GRID_POINTS, GRID_RADII, LIST_WINDOW } from "../../assembly/abi/constants.js";
 import { checkLength, refuse } from "../checks.js";
