@@ -31,6 +31,10 @@ export function refuseNumber(call: string, name: string, value: unknown): never 
   refuse(call, name, "a number that is finite in float32", value);
 }
 
+export function refuseIn2d(call: string, problem: string): never {
+  throw new SceneError("NEEDS_3D", `${call}: ${problem}; create the scene with space: '3d'`);
+}
+
 export function checkNumber(call: string, name: string, value: unknown): asserts value is number {
   if (!isFloat32(value)) refuseNumber(call, name, value);
 }

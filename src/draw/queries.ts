@@ -13,8 +13,8 @@ import {
   readFlatPoint,
   readPoint,
   refuse,
+  refuseIn2d,
 } from "../checks.js";
-import { refuseIn2d } from "../graph/rotation.js";
 import { indexOfNode } from "../store/handles.js";
 import type { NodeObject } from "../store/objects.js";
 import { Result } from "../store/result.js";

@@ -13,9 +13,8 @@ import {
   USES_Z_INDEX,
 } from "../../assembly/abi/constants.js";
 import { AFFINE_ENTRIES, isPlanar, loadMatrix, type Matrix } from "../algebra/matrix.js";
-import { checkNumber, isList, refuse } from "../checks.js";
+import { checkNumber, isList, refuse, refuseIn2d } from "../checks.js";
 import type { Store } from "../store/store.js";
-import { refuseIn2d } from "./rotation.js";
 
 /** Refuses a 3D value in a 2D scene, unless it is the default. */
 export function checkFlat(call: string, name: string, value: number, initial: number): void {

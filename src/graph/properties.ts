@@ -54,7 +54,6 @@ export interface Property {
 }
 
 const EXPECTED: Record<Range, string> = {
-  any: "a number",
   finite: "a number that is finite in float32",
   length: "a number of 0 or more that is finite in float32",
   color: "a whole number from 0 to 0xffffff",

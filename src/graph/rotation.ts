@@ -2,14 +2,17 @@
 // been checked, and the caller marks the node.
 
 import { HAS_SPLIT, LARGE_ANGLE, USES_SPLIT } from "../../assembly/abi/constants.js";
-import { checkNumber, checkObject, refuse } from "../checks.js";
+import { checkNumber, checkObject, refuse, refuseIn2d } from "../checks.js";
 import { SceneError } from "../errors.js";
 import type { Store } from "../store/store.js";
 import type { Quaternion } from "../types.js";
 
-// The kernel converts four rotations at once. These use the first lane of `scratch.block`.
-const TURNS = 16;
-const TURNS_BYTES = 4 * TURNS;
+/**
+ * Where `scratch.block` holds the turns, after the quaternions. The kernel converts four rotations at
+ * once, of which the wrapper uses the first lane.
+ */
+export const TURNS = 16;
+export const TURNS_BYTES = 4 * TURNS;
 
 /** Takes the whole turns off a large angle before float32 rounds away what is left. */
 export function reduceAngle(degrees: number): number {
@@ -143,10 +146,6 @@ export function readQuaternion(call: string, value: unknown, into: Quaternion): 
     refuse(call, "the quaternion's length", "above 0, as in { x: 0, y: 0, z: 0, w: 1 }", 0);
   const unit = length > 1e-15 && length < 1e15 ? 1 : length;
   return writeQuaternion(into, x / unit, y / unit, z / unit, w / unit);
-}
-
-export function refuseIn2d(call: string, problem: string): never {
-  throw new SceneError("NEEDS_3D", `${call}: ${problem}; create the scene with space: '3d'`);
 }
 
 /** Refuses, in a 2D scene, a turn about any axis but z. */

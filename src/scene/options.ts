@@ -1,5 +1,11 @@
-import { checkChoice, checkFunction, checkInteger, checkOptions, refuse } from "../checks.js";
-import { refuseIn2d } from "../graph/rotation.js";
+import {
+  checkChoice,
+  checkFunction,
+  checkInteger,
+  checkOptions,
+  refuse,
+  refuseIn2d,
+} from "../checks.js";
 import { type Kind, TRAITS } from "../schema/conventions.js";
 import { CONVENTIONS } from "../snapshot/format.js";
 import { checkMaximum } from "../store/store.js";

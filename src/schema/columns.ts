@@ -14,7 +14,7 @@ export interface ArrayType<T = Storage> {
 }
 
 /** The numbers that a column may hold. */
-export type Range = "any" | "finite" | "length" | "color";
+export type Range = "finite" | "length" | "color";
 
 export interface Row {
   /** Float32Array by default. */
@@ -206,7 +206,6 @@ export function defaultWords(fields: readonly Field[]): DefaultWord[] {
 }
 
 export function isInRange(range: Range, value: number): boolean {
-  if (range === "any") return true;
   if (range === "color") return (value & 0xffffff) === value;
   return Number.isFinite(Math.fround(value)) && (range === "finite" || value >= 0);
 }

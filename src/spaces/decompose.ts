@@ -16,6 +16,8 @@ import {
   type Vector,
 } from "../algebra/vector.js";
 
+export const SCALES = ["scaleX", "scaleY", "scaleZ"] as const;
+
 export interface Pose {
   angle: number;
   rotationX: number;

@@ -19,14 +19,13 @@ import {
   flatPose,
   type Hints,
   type Pose,
+  SCALES,
   skewedPose,
   solidPose,
   solidPoseWithSkews,
 } from "./decompose.js";
 import { snapped } from "./snap.js";
 import { commitTrial, trialPose, tryOrigin, tryPose } from "./trial.js";
-
-const SCALE_NAMES = ["scaleX", "scaleY", "scaleZ"] as const;
 
 // How near the axes must come, as a share of their length.
 export const UNCHANGED = 1e-7;
@@ -78,9 +77,9 @@ function isMirrored(store: Store, index: number, parent: number, scale: Float32A
 /** The node's own signs. If those mirror wrongly, the axis that its ancestors mirror is flipped. */
 function signsFor(store: Store, { index, parent }: Goal, target: Matrix): Vector {
   const { columns } = store;
-  const signs = SCALE_NAMES.map((name): number => (columns[name][index] < 0 ? -1 : 1));
+  const signs = SCALES.map((name): number => (columns[name][index] < 0 ? -1 : 1));
   if (relativeDeterminant(target) * signs[0] * signs[1] * signs[2] < 0) {
-    const axis = SCALE_NAMES.findIndex(
+    const axis = SCALES.findIndex(
       (name) =>
         isMirrored(store, index, columns.parent[index], columns[name]) !==
         isMirrored(store, index, parent, columns[name]),
@@ -148,8 +147,8 @@ function fitAxes(store: Store, goal: Goal, target: Matrix, hints: Hints): boolea
 /** The remainder is found through this pose's inverse, which has to be well clear of singular. */
 function regularPose(target: Matrix, hints: Hints): Pose {
   const pose = solidPose(target, hints);
-  const largest = Math.fround(Math.max(...SCALE_NAMES.map((name) => Math.abs(pose[name])))) || 1;
-  for (const name of SCALE_NAMES) if (!(Math.abs(pose[name]) > largest / 100)) pose[name] = largest;
+  const largest = Math.fround(Math.max(...SCALES.map((name) => Math.abs(pose[name])))) || 1;
+  for (const name of SCALES) if (!(Math.abs(pose[name]) > largest / 100)) pose[name] = largest;
   return { ...pose, skewX: 0 };
 }
 

@@ -5,17 +5,21 @@ import { identity, loadMatrix, type Matrix, product } from "../algebra/matrix.js
 import { axisOf, cross, length, scaled, unit, type Vector } from "../algebra/vector.js";
 import { checkNumber } from "../checks.js";
 import { checkFlat, hasFlag } from "../graph/fields.js";
-import { checkFlatQuaternion, getTurn, reduceAngle, writeQuaternion } from "../graph/rotation.js";
+import {
+  checkFlatQuaternion,
+  getTurn,
+  reduceAngle,
+  TURNS,
+  TURNS_BYTES,
+  writeQuaternion,
+} from "../graph/rotation.js";
 import { setsBothPoses } from "../graph/ticks.js";
 import type { Store } from "../store/store.js";
 import type { Point3, Quaternion } from "../types.js";
+import { SCALES } from "./decompose.js";
 import { intoParent } from "./points.js";
 import { readInherited, readWorld } from "./reads.js";
 import { setWorldRotation } from "./solve.js";
-
-const SCALES = ["scaleX", "scaleY", "scaleZ"] as const;
-/** Where `scratch.block` holds the kernel's turns, after its quaternions. Each takes the first lane. */
-const TURNS = 16;
 
 const matrix = /* @__PURE__ */ identity();
 const local = /* @__PURE__ */ identity();
@@ -118,7 +122,7 @@ function findRotation(store: Store, index: number): Float32Array {
 function findTurns(store: Store, index: number): Float32Array {
   const [x, y, z] = [0, 1, 2].map((axis) => getTurn(store, index, axis));
   const block = findRotation(store, index);
-  store.kernel.turnsNear(block.byteOffset + 4 * TURNS, block.byteOffset, x, y, z);
+  store.kernel.turnsNear(block.byteOffset + TURNS_BYTES, block.byteOffset, x, y, z);
   return block;
 }
 
@@ -148,7 +152,7 @@ export function setWorldAngle(store: Store, index: number, degrees: number): voi
   if (!store.is3d) return setWorldRotation(store, call, index, degrees);
   const q = findTurns(store, index);
   q[TURNS + 8] = reduceAngle(degrees);
-  store.kernel.quaternionsOfTurns(q.byteOffset, q.byteOffset + 4 * TURNS);
+  store.kernel.quaternionsOfTurns(q.byteOffset, q.byteOffset + TURNS_BYTES);
   setWorldRotation(store, call, index, writeQuaternion(turn, q[0], q[4], q[8], q[12]));
 }
 

@@ -1,7 +1,7 @@
 // Takes the rounding noise off a decomposed pose. float32 sines make each axis a little too short or
 // too long, and a node that is picked up and put down all day would otherwise gather that in its scale.
 
-import type { Pose } from "./decompose.js";
+import { type Pose, SCALES } from "./decompose.js";
 
 /** As a share of a scale. */
 const SCALE_NOISE = 2e-6;
@@ -31,7 +31,7 @@ function snapDegrees(value: number, before: number): number {
 /** One scale can be near a round number by chance, so a pose is snapped only if all of them are. */
 export function snapped(pose: Pose, before: Pose): Pose {
   const result = { ...pose };
-  for (const name of ["scaleX", "scaleY", "scaleZ"] as const) {
+  for (const name of SCALES) {
     const scale = snapScale(pose[name], before[name]);
     if (scale === undefined) return pose;
     result[name] = scale;

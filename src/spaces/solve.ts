@@ -9,8 +9,9 @@ import {
   MAX_FLOAT32,
   readPoint,
   refuse,
+  refuseIn2d,
 } from "../checks.js";
-import { readQuaternion, reduceAngle, refuseIn2d } from "../graph/rotation.js";
+import { readQuaternion, reduceAngle } from "../graph/rotation.js";
 import { type CheckedList, EntryValues, listRoom, readList, uploadPart } from "../store/lists.js";
 import type { Result } from "../store/result.js";
 import type { Store } from "../store/store.js";
