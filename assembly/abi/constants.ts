@@ -113,7 +113,7 @@ export const USES_SURVEYS = 16384;
 export const GROUP = 64;
 
 /** The sparse pass wins while about one slot in this many is stale, or fewer. */
-export const SPARSE_SHARE = 16;
+export const SPARSE_SHARE = 24;
 
 /** How many change sets there are: see propagate/changes.ts. */
 export const CHANGE_SETS = 3;

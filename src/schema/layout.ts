@@ -96,7 +96,7 @@ function takeShared(take: Take, slots: number, is3d: boolean) {
   return {
     /** Any kernel function may overwrite these four. */
     work: ints(),
-    queue: ints(slots / SPARSE_SHARE + GROUP),
+    queue: ints(Math.ceil(slots / SPARSE_SHARE) + GROUP),
     known: set(),
     histograms: ints(4096),
     /** A list argument, or the nodes that a query has kept. No pass touches it, nor what follows. */
