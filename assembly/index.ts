@@ -12,6 +12,7 @@ export {
 } from "./derive/singular";
 export { covers, keepCovering, measure, measureSubtree, reachOf } from "./draw/bounds";
 export { chooseCandidates, encloseSubtree, listInView } from "./draw/candidates";
+export { selectRuns } from "./draw/direct";
 export { keptCount, listDrawn, orderKept } from "./draw/order";
 export { dropFlattened, gatherQuads, gatherWords, packQuads } from "./draw/output";
 export { distanceOnRay } from "./draw/view";

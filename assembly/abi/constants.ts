@@ -121,6 +121,13 @@ export const CHANGE_SETS = 3;
 /** What culling keeps for each group: see propagate/edits.ts. */
 export const SURVEY_BYTES = 80;
 
+/** How many records of abi/fours.ts make a row, and the size of each. */
+export const FOURS = 64;
+export const FOUR_BYTES = 256;
+
+/** A length or a sum that is less than this share of those beside it is rounding noise on a zero. */
+export const VANISHING = 2e-6;
+
 /** Bytes that pass through `scratch.chunk` at a time. */
 export const CHUNK_BYTES = 16384;
 

@@ -102,6 +102,8 @@ export declare namespace shared {
   const kept: usize;
   const ranks: usize;
   const wanted: usize;
+  const runs: usize;
+  const colors: usize;
   const known: usize;
   const histograms: usize;
   const view: usize;
@@ -129,6 +131,7 @@ export declare namespace scratch {
   const block: usize;
   const frame: usize;
   const batch: usize;
+  const fours: usize;
   /** Not an address, but the first of a group of spare slots, which takes blended poses. */
   const poseSlot: i32;
 }

@@ -1,9 +1,10 @@
 // Tint and alpha, multiplied down the tree. Their views need no marking, so nothing is kept.
 
-import { getInt, parentOf, uses } from "../abi/access";
+import { getInt, getSplat, parentOf, setInt, uses } from "../abi/access";
 import { clearBits, hasBit } from "../abi/bits";
 import { USES_COLORS } from "../abi/constants";
-import { column, shared } from "../abi/layout";
+import { Four } from "../abi/fours";
+import { column, scratch, shared } from "../abi/layout";
 import { add, mul, zero } from "../math/lanes";
 import { listUnknown } from "../propagate/subtrees";
 
@@ -13,8 +14,12 @@ const FULL = memory.data<f32>([255, 255, 255, 1], 16);
 /** A half, and a number whose sum with a small whole one has that in its low bits. */
 const ROUNDING = memory.data<f32>([0.5, 12582912]);
 
+/** Takes four reds, greens, blues and alphas to four colours. */
+const INTERLEAVE = memory.data<i8>([0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15], 16);
+
 /** White and opaque. */
 const PLAIN: u64 = 0x3f80000000ffffff;
+const PLAINS = memory.data<u64>([0x3f80000000ffffff]);
 
 /** The bits of a node's own alpha and tint. */
 @inline
@@ -30,14 +35,18 @@ function colorOf(node: i32, inherited: v128): v128 {
   return mul(inherited, f32x4.div(own, v128.load(FULL)));
 }
 
-/** Too much or too little alpha is clamped. */
+/** Each lane as the nearest integer. Below zero is clamped here, and above 255 by narrowing. */
+@inline
+function wholeOf(levels: v128): v128 {
+  const magic = v128.load32_splat(ROUNDING, 4);
+  const whole = f32x4.floor(add(f32x4.pmax(zero(), levels), v128.load32_splat(ROUNDING, 0)));
+  return i32x4.sub(add(whole, magic), magic);
+}
+
+
 @inline
 function rounded(color: v128): i32 {
-  const magic = v128.load32_splat(ROUNDING, 4);
-  const whole = i32x4.sub(
-    add(f32x4.floor(add(f32x4.pmax(zero(), color), v128.load32_splat(ROUNDING, 0))), magic),
-    magic,
-  );
+  const whole = wholeOf(color);
   const halves = i16x8.narrow_i32x4_s(whole, whole);
   return i32x4.extract_lane(i8x16.narrow_i16x8_u(halves, halves), 0);
 }
@@ -46,6 +55,11 @@ function rounded(color: v128): i32 {
 @inline
 function memoOf(node: i32): usize {
   return shared.memos + (node << 4);
+}
+
+export function beginColors(): void {
+  clearBits(shared.known);
+  v128.store(memoOf(-1), f32x4.splat(255));
 }
 
 /** The colour of a node that has children. Those above it are remembered, and each worked out once. */
@@ -88,8 +102,7 @@ function writeAlike(
 /** Writes four bytes for each node of a list: r, g, b and a. */
 export function packColors(list: usize, count: i32, out: usize): void {
   if (!count || !uses(USES_COLORS)) return memory.fill(out, 255, count << 2);
-  clearBits(shared.known);
-  v128.store(memoOf(-1), f32x4.splat(255));
+  beginColors();
   const toOut = out - list;
   const end = list + (count << 2);
   let parent = -1;
@@ -101,4 +114,55 @@ export function packColors(list: usize, count: i32, out: usize): void {
     const word = rounded(own == PLAIN ? inherited : colorOf(node, inherited));
     list = writeAlike(list, end, toOut, parent, own, word);
   } while (list != end);
+}
+
+
+@inline
+function wordsOf(four: Four): v128 {
+  const low = i16x8.narrow_i32x4_s(wholeOf(four.red), wholeOf(four.green));
+  const high = i16x8.narrow_i32x4_s(wholeOf(four.blue), wholeOf(four.alpha));
+  return i8x16.swizzle(i8x16.narrow_i16x8_u(low, high), v128.load(INTERLEAVE));
+}
+
+/** Gives a record the colours of its nodes, which have children. It follows `beginColors`. */
+export function loadColors(four: Four): void {
+  for (let lane = 0; lane < 4; lane++) {
+    v128.store(scratch.lanes, inheritedFrom(four.node(lane)));
+    for (let i = 0; i < 4; i++)
+      setInt(four.address + offsetof<Four>("red"), 4 * i + lane, getInt(scratch.lanes, i));
+  }
+  four.flags = wordsOf(four);
+}
+
+/** The share of one channel that each tint lets through. */
+@inline
+function shareOf(tints: v128, shift: i32): v128 {
+  const level = i32x4.shr_u(i32x4.shl(tints, 24 - shift), 24);
+  return f32x4.div(f32x4.convert_i32x4_s(level), getSplat(FULL, 0));
+}
+
+/** Works out the colours of a row of records, not empty. Their four bytes take the place of `flags`. */
+export function findColors(four: Four, end: Four): void {
+  do {
+    const tints = four.read(column.tint);
+    const alphas = four.read(column.alpha);
+    const above = four.above;
+    const changes = v128.or(
+      v128.xor(tints, getSplat(PLAINS, 0)),
+      v128.xor(alphas, getSplat(PLAINS, 1)),
+    );
+    if (v128.any_true(changes)) {
+      four.red = mul(above.red, shareOf(tints, 16));
+      four.green = mul(above.green, shareOf(tints, 8));
+      four.blue = mul(above.blue, shareOf(tints, 0));
+      four.alpha = mul(above.alpha, alphas);
+      four.flags = wordsOf(four);
+    } else {
+      four.red = above.red;
+      four.green = above.green;
+      four.blue = above.blue;
+      four.alpha = above.alpha;
+      four.flags = above.flags;
+    }
+  } while ((four = four.after()) != end);
 }

@@ -33,6 +33,7 @@ import {
   OWN_SCALE,
   TICK_REST,
   USES_AREA,
+  VANISHING,
 } from "../abi/constants";
 import { column, is3d, shared, trait } from "../abi/layout";
 import { blocksOf, liveSlots, lowestSlot, slotsWith } from "../abi/masks";
@@ -48,8 +49,7 @@ import { inheritedMatrix } from "../propagate/compose";
 import { listUnknown } from "../propagate/subtrees";
 
 const SINGULAR_BELOW: f32 = 1e-6;
-/** A sum that is less than this share of its terms is rounding noise on a zero. */
-const NOISE: f32 = 2e-6;
+const NOISE = <f32>VANISHING;
 
 const REGULAR: f32 = 0;
 const SINGULAR: f32 = 1;

@@ -20,6 +20,7 @@ import { markAll, markSlot } from "../propagate/marks";
 import { endSweep, refresh, refreshIfCheap, sweep } from "../propagate/refresh";
 import { inheritEnclosure, settleRelinked } from "../propagate/rounds";
 import { listUnknown, nextInSubtree } from "../propagate/subtrees";
+import { chooseRuns } from "./runs";
 import { sift } from "./sieve";
 import { addSubtree } from "./spans";
 import { dropFarLeaves, keepMeeting } from "./spheres";
@@ -104,7 +105,8 @@ function dropOrphans(): void {
   }
 }
 
-function chooseByRadius(kind: i32): void {
+/** Returns whether it has chosen runs for a direct pack. */
+function chooseByRadius(kind: i32, mayBeDirect: bool): bool {
   const end = slotEnd();
   let nested: u64 = 0;
   clearBits(shared.candidates);
@@ -118,6 +120,7 @@ function chooseByRadius(kind: i32): void {
     setBits(shared.wanted, group, open & bounded & ~drawSlots(group, HIDDEN));
   }
   keepMeeting(kind, shared.wanted, -1);
+  const isDirect = mayBeDirect && !nested && chooseRuns();
   let budget = end / LINK_COST + GROUP;
   for (let group = 0; group < end; group += GROUP) {
     for (let tops = getBits(shared.wanted, group); tops; tops &= tops - 1) {
@@ -133,6 +136,7 @@ function chooseByRadius(kind: i32): void {
   }
   if (nested) dropNested(kind);
   if (nested || budget < 0) dropOrphans();
+  return isDirect;
 }
 
 /** Computes the candidates. Each subtree that is left out is marked at its top, if it is stale. */
@@ -156,16 +160,20 @@ function refreshCandidates(): void {
 /**
  * Chooses the candidates for the subtree of `top`: those that are not hidden themselves, and perhaps
  * others. `kind` is that of the view, if any. Only if the query `heedsRadii`, and the scene has some, is
- * anything left stale.
+ * anything left stale. Returns whether it has left runs to a direct pack, as `mayBeDirect` allows.
  */
-export function chooseCandidates(top: i32, kind: i32, heedsRadii: bool): void {
+export function chooseCandidates(top: i32, kind: i32, heedsRadii: bool, mayBeDirect: bool): bool {
   const byRadius = heedsRadii && kind != NO_VIEW && uses(USES_CULL_RADIUS);
   const isSifted = kind == RECT_VIEW && !is3d;
+  let isDirect = false;
   if (byRadius) {
     const isFresh = refreshIfCheap();
     settleRelinked();
     sift(kind, 0);
-    chooseByRadius(kind);
+    isDirect = chooseByRadius(
+      kind,
+      mayBeDirect && isSifted && !isFresh && !hasDrawFlag(top, ENCLOSED),
+    );
     if (!isFresh && !isSifted) dropFarLeaves(kind);
     if (!isFresh) refreshCandidates();
   } else {
@@ -179,10 +187,12 @@ export function chooseCandidates(top: i32, kind: i32, heedsRadii: bool): void {
   if (isSifted && !byRadius) sift(kind, isNarrowed ? shared.wanted : 0);
   for (let group = 0, end = slotEnd(); group < end; group += GROUP) {
     let slots = isNarrowed ? getBits(shared.wanted, group) : u64.MAX_VALUE;
+    if (isDirect) setBits(shared.runs, group, slots & getBits(shared.runs, group));
     if (byRadius) slots &= getBits(shared.candidates, group);
     else if (slots && isSifted && surveyOf(group).outside)
       slots &= ~surveyOf(group).outside | drawSlots(group, BOUNDED);
     if (slots) slots &= shownSlots(group);
     setBits(shared.candidates, group, slots);
   }
+  return isDirect;
 }

@@ -8,7 +8,8 @@ import { addBit, clearBits, getBits, hasBit, setBits } from "../abi/bits";
 import { GROUP, HIDDEN, USES_GLOBAL_Z, USES_HIDDEN } from "../abi/constants";
 import { column, scratch, shared } from "../abi/layout";
 import { lowestSlot, slotsWhere } from "../abi/masks";
-import { floatKey, keyOf, PAIR_BYTES, sortPairs } from "../math/sort";
+import { floatKey, PAIR_BYTES, sortPairs } from "../math/sort";
+import { surveyOf } from "../propagate/edits";
 import { childOrderOf, listLinked, pushSorted, sortSiblings, writeRun } from "./siblings";
 import { isDrawnBehind, spanOf } from "./spans";
 import { expectedWork, updateWholeOrder } from "./whole";
@@ -40,14 +41,26 @@ function headOf(node: i32, measures: bool): i32 {
   return node;
 }
 
+
+@inline
+function wantWithAncestors(node: i32): void {
+  for (; !hasBit(shared.wanted, node); node = parentOf(node)) addBit(shared.wanted, node);
+}
+
 /** Puts in `shared.wanted` what the walk has to visit: the heads of the kept nodes, and their ancestors. */
-function chooseHeads(measures: bool): void {
+function chooseHeads(measures: bool, isDirect: bool): void {
   clearBits(shared.wanted);
   let parent = -1;
   // The slots below this are in a run that has been seen.
   let next = 0;
   for (let group = 0, end = slotEnd(); group < end; group += GROUP) {
     let slots = getBits(shared.kept, group);
+    if (isDirect) {
+      const runs = getBits(shared.runs, group);
+      if (runs) wantWithAncestors(surveyOf(group).parent);
+      setBits(shared.wanted, group, getBits(shared.wanted, group) | runs);
+      slots &= getBits(shared.candidates, group);
+    }
     if (!slots || next >= group + GROUP) continue;
     if (next > group) slots &= u64.MAX_VALUE << next;
     // The children of a parent that is no run, such as bullets, are heads all at once.
@@ -60,9 +73,7 @@ function chooseHeads(measures: bool): void {
       const node = lowestSlot(group, slots);
       const head = headOf(node, measures);
       addBit(shared.wanted, head);
-      parent = parentOf(head);
-      for (let above = parent; !hasBit(shared.wanted, above); above = parentOf(above))
-        addBit(shared.wanted, above);
+      wantWithAncestors((parent = parentOf(head)));
       next = max(head + getInt(column.span, head), node + 1);
       slots = next - group >= GROUP ? 0 : slots & (u64.MAX_VALUE << next);
     }
@@ -88,23 +99,14 @@ function listWideChildren(): usize {
   return out;
 }
 
-/**
- * Sorts the wanted children of each wide parent, which is then in `shared.known`. Its entry of
- * `shared.segments` is the address of its first child's pair, and that pair's key the address past its last.
- */
-function sortWideFamilies(): void {
-  const end = listWideChildren();
-  sortPairs(shared.pairs, end);
-  clearBits(shared.known);
-  for (let start = shared.pairs, after = start; start < end; start = after) {
-    const parent = <i32>keyOf(start);
-    for (let step: usize = 64 * PAIR_BYTES; step > 1; step >>= 3)
-      while (after + step <= end && keyOf(after + step - PAIR_BYTES) == parent) after += step;
-    sortSiblings(start, after, childOrderOf(parent));
-    store<usize>(start, after, 4);
-    setInt(shared.segments, parent, <i32>start);
-    addBit(shared.known, parent);
+/** The first of some pairs, which are sorted by their nodes' parents, whose parent is not below this. */
+function firstChildOf(parent: i32, start: usize, end: usize): usize {
+  while (start < end) {
+    const middle = start + (((end - start) >> 1) & -PAIR_BYTES);
+    if (parentOf(load<i32>(middle)) < parent) start = middle + PAIR_BYTES;
+    else end = middle;
   }
+  return start;
 }
 
 /** How many of the kept nodes are below this slot. */
@@ -149,8 +151,8 @@ function writeRuns(out: usize, pair: usize, end: usize): usize {
 }
 
 function orderFew(top: i32, measures: bool): i32 {
-  chooseHeads(measures);
-  sortWideFamilies();
+  const wideEnd = listWideChildren();
+  sortPairs(shared.pairs, wideEnd);
   let out = shared.picks;
   setInt(shared.work, 0, top);
   for (let depth = 1; depth;) {
@@ -162,9 +164,14 @@ function orderFew(top: i32, measures: bool): i32 {
     }
     if (hasDrawFlag(node, HIDDEN)) continue;
     let start = scratch.block;
-    let end = start;
-    if (getInt(column.childCount, node) <= WIDE) end = listLinked(node, shared.wanted, start);
-    else if (hasBit(shared.known, node)) end = keyOf((start = getInt(shared.segments, node)));
+    let end: usize;
+    if (getInt(column.childCount, node) <= WIDE) {
+      end = listLinked(node, shared.wanted, start);
+    } else {
+      start = firstChildOf(node, shared.pairs, wideEnd);
+      end = firstChildOf(node + 1, start, wideEnd);
+      sortSiblings(start, end, childOrderOf(node));
+    }
     if (start < end && isDrawnBehind(load<i32>(start))) {
       depth = pushSorted(node, start, end, depth);
       continue;
@@ -228,7 +235,7 @@ function sortByGlobalZ(count: i32, nodes: usize): i32 {
 }
 
 /** Orders the `kept` nodes in `shared.list`. Returns how many of them are drawn under `top`. */
-export function orderKept(top: i32, kept: i32): i32 {
+export function orderKept(top: i32, kept: i32, isDirect: bool): i32 {
   const end = slotEnd() + GROUP;
   let group = 0;
   let rank = 0;
@@ -238,7 +245,8 @@ export function orderKept(top: i32, kept: i32): i32 {
   } while ((group += GROUP) <= end);
   const cost = <f32>slotEnd() + <f32>PLACING_COST * expectedWork();
   const measures = kept * LINKED_COST > slotEnd();
-  const areMany = top == 0 && measures && costOfFew(kept) > cost;
+  const areMany = !isDirect && top == 0 && measures && costOfFew(kept) > cost;
+  if (!areMany) chooseHeads(measures, isDirect);
   const count = areMany ? orderMany() : orderFew(top, measures);
   assert(count <= kept, "a node that is drawn twice");
   return sortByGlobalZ(count, shared.list);

@@ -4,11 +4,17 @@
 
 import { getSplat } from "../abi/access";
 import { column, trait } from "../abi/layout";
-import { add, areFinite, dot, mul, sub, zero } from "../math/lanes";
+import { add, areFinite, cross, dot, mul, sub, zero } from "../math/lanes";
 import { axisOf, originOf } from "../math/matrices";
 
 /** Edges that are parallel to within this share are rounding noise on a line. */
 const FLAT: f64 = 4.8e-7;
+const ALL_BUT_SIGN = memory.data<i32>([0x7fffffff, 0x7fffffff, 0x7fffffff, 0x7fffffff], 16);
+/**
+ * A quad whose area is more than this share of the square of its edges' summed lengths is plainly
+ * open. Anything thinner is left to `spansArea`.
+ */
+const PLAINLY_OPEN = memory.data<f32>([1e-3]);
 
 
 @inline
@@ -26,6 +32,25 @@ export function lowest(corner: v128, u: v128, v: v128): v128 {
 @inline
 export function highest(corner: v128, u: v128, v: v128): v128 {
   return add(corner, add(f32x4.pmax(u, zero()), f32x4.pmax(v, zero())));
+}
+
+/** The view's sides are finite, which also keeps out the quads whose corner is not. */
+@inline
+export function meetsAlong(sides: usize, corner: v128, u: v128, v: v128): v128 {
+  const reaches = f32x4.ge(highest(corner, u, v), v128.load(sides, 0));
+  return v128.and(reaches, f32x4.le(lowest(corner, u, v), v128.load(sides, 32)));
+}
+
+
+@inline
+export function arePlainlyOpen(ux: v128, uy: v128, vx: v128, vy: v128): v128 {
+  const keep = v128.load(ALL_BUT_SIGN);
+  const size = add(
+    add(v128.and(ux, keep), v128.and(uy, keep)),
+    add(v128.and(vx, keep), v128.and(vy, keep)),
+  );
+  const least = mul(mul(size, size), v128.load32_splat(PLAINLY_OPEN));
+  return f32x4.gt(v128.and(cross(ux, vy, uy, vx), keep), least);
 }
 
 // One node's quad, with x, y and (if `wide`) z in the lanes.

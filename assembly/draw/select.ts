@@ -7,29 +7,19 @@ import { GROUP, MATRIX_VIEW, RECT_VIEW } from "../abi/constants";
 import { column, is3d, scratch, shared, trait } from "../abi/layout";
 import { listSlots, lowestSlot } from "../abi/masks";
 import { storeFourAffine } from "../math/affine";
-import {
-  add,
-  areFinite,
-  cross,
-  highHalves,
-  lowHalves,
-  mul,
-  zero,
-  zipHigh,
-  zipLow,
-} from "../math/lanes";
+import { add, areFinite, highHalves, lowHalves, mul, zero, zipHigh, zipLow } from "../math/lanes";
 import { matrixAt } from "../math/matrices";
 import {
+  arePlainlyOpen,
   cornerFromAnchor,
   cornerOf,
   edgeU,
   edgeV,
-  highest,
   isFiniteQuad,
-  lowest,
+  meetsAlong,
   spansArea,
 } from "./quad";
-import { distanceOnRay, isInFrustum, side } from "./view";
+import { distanceOnRay, isInFrustum, putSides } from "./view";
 
 /** With more candidates than this, a 2D group is read as whole vectors. Those of the others are gathered. */
 const DENSE: u64 = 30;
@@ -38,12 +28,6 @@ const DENSE: u64 = 30;
 const RARE = 32;
 
 const CONSECUTIVE = memory.data<i32>([0, 1, 2, 3], 16);
-const ALL_BUT_SIGN = memory.data<i32>([0x7fffffff, 0x7fffffff, 0x7fffffff, 0x7fffffff], 16);
-/**
- * A quad whose area is more than this share of the square of its edges' summed lengths is plainly
- * open. Anything thinner is left to `spansArea`.
- */
-const PLAINLY_OPEN = memory.data<f32>([1e-3]);
 
 /** `[c0, c1, d0, d1]` of two matrices. */
 @inline
@@ -57,25 +41,6 @@ function zipYAxes(m0: usize, m1: usize, wide: bool): v128 {
 function zipOrigins(m0: usize, m1: usize, wide: bool): v128 {
   if (wide) return zipLow(v128.load(m0, 48), v128.load(m1, 48));
   return zipLow(v128.load(m0, 16), v128.load(m1, 16));
-}
-
-/** The view's sides are finite, which also keeps out the quads whose corner is not. */
-@inline
-function meetsAlong(sides: usize, corner: v128, u: v128, v: v128): v128 {
-  const reaches = f32x4.ge(highest(corner, u, v), v128.load(sides, 0));
-  return v128.and(reaches, f32x4.le(lowest(corner, u, v), v128.load(sides, 32)));
-}
-
-
-@inline
-function arePlainlyOpen(ux: v128, uy: v128, vx: v128, vy: v128): i32 {
-  const keep = v128.load(ALL_BUT_SIGN);
-  const size = add(
-    add(v128.and(ux, keep), v128.and(uy, keep)),
-    add(v128.and(vx, keep), v128.and(vy, keep)),
-  );
-  const least = mul(mul(size, size), v128.load32_splat(PLAINLY_OPEN));
-  return i32x4.bitmask(f32x4.gt(v128.and(cross(ux, vy, uy, vx), keep), least));
 }
 
 /** The z axis plus the origin of a 3D matrix, which its box does not show to be finite. */
@@ -174,7 +139,7 @@ function selectFour(
   lanes &= i32x4.bitmask(meetsAlong(scratch.axes + 16, y, uy, vy));
   if (!lanes) return 0;
 
-  let open = arePlainlyOpen(ux, uy, vx, vy);
+  let open = i32x4.bitmask(arePlainlyOpen(ux, uy, vx, vy));
   if (wide && !areFinite(add(add(depthsOf(m0), depthsOf(m1)), add(depthsOf(m2), depthsOf(m3)))))
     open = 0;
   if (inRow && (lanes & open) == 15) {
@@ -287,7 +252,7 @@ function selectMat4(end: usize, indices: usize, quads: usize, count: i32): i32 {
 }
 
 function selectBoxes(start: i32, end: i32, indices: usize, quads: usize): i32 {
-  for (let which = 0; which < 4; which++) v128.store(scratch.axes + (which << 4), side(which));
+  putSides();
   let count = 0;
   let batchEnd = scratch.batch;
   for (let group = start; group < end; group += GROUP) {

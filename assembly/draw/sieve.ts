@@ -7,9 +7,10 @@ import { getFloat, getState, setState, slotEnd } from "../abi/access";
 import { clearBits, getBits } from "../abi/bits";
 import { BLENDED, BOUNDED, FEATURES, GROUP, RECT_VIEW, USES_SURVEYS } from "../abi/constants";
 import { column, is3d, previous, scratch, shared } from "../abi/layout";
-import { anyWith, bitsOfLanes } from "../abi/masks";
+import { anyWith, bitsOfLanes, blocksOf, slotsWithBit } from "../abi/masks";
 import { add, areFinite, mul, sub } from "../math/lanes";
 import { worldOf } from "../math/matrices";
+import { Survey } from "../propagate/edits";
 import { freshenOnce } from "../propagate/read";
 import { isClean } from "../propagate/refresh";
 import { freshSurvey, OVERSTATEMENT, stretchOf } from "./survey";
@@ -18,8 +19,6 @@ import { freshSurvey, OVERSTATEMENT, stretchOf } from "./survey";
 const SLACK: f64 = 1.0 / 16;
 /** More than rounding can move a point, as a share of the coordinates that it is worked out from. */
 const NOISE: f64 = 2e-6;
-/** Finding which members are inside pays once more than this many are not outside. */
-const FEW: u64 = 3;
 
 // Four vectors in `scratch.frame`.
 const AROUND = 0;
@@ -86,17 +85,17 @@ function meetsRange(
   return v128.and(f32x4.le(least, wholly ? low : high), f32x4.le(wholly ? high : low, most));
 }
 
-
-@inline
-function slotsInRangeAs(now: usize, then: usize, least: v128, most: v128, wholly: bool): u64 {
+function slotsInRange(now: usize, then: usize, box: usize): u64 {
+  const least = v128.load32_splat(box);
+  const most = f32x4.neg(v128.load32_splat(box, 8));
   let slots: u64 = 0;
   const end = now + 4 * GROUP;
   do {
     const sixteen = bitsOfLanes(
-      meetsRange(now, then, 0, least, most, wholly),
-      meetsRange(now, then, 16, least, most, wholly),
-      meetsRange(now, then, 32, least, most, wholly),
-      meetsRange(now, then, 48, least, most, wholly),
+      meetsRange(now, then, 0, least, most, false),
+      meetsRange(now, then, 16, least, most, false),
+      meetsRange(now, then, 32, least, most, false),
+      meetsRange(now, then, 48, least, most, false),
     );
     slots = (slots >> 16) | (sixteen << 48);
     then += 64;
@@ -104,26 +103,36 @@ function slotsInRangeAs(now: usize, then: usize, least: v128, most: v128, wholly
   return slots;
 }
 
-function slotsMeeting(now: usize, then: usize, least: v128, most: v128): u64 {
-  return slotsInRangeAs(now, then, least, most, false);
-}
 
-function slotsWithin(now: usize, then: usize, least: v128, most: v128): u64 {
-  return slotsInRangeAs(now, then, least, most, true);
+@inline
+function staysInRange(now: usize, then: usize, ahead: i32, box: usize): v128 {
+  const most = f32x4.neg(v128.load32_splat(box, 8));
+  return meetsRange(now, then, ahead, v128.load32_splat(box), most, true);
 }
 
 /** A slot that is not blended may have any previous position, which can only make it less sure. */
-function slotsInBox(group: i32, box: usize, wholly: bool): u64 {
+function siftGroup(survey: Survey, group: i32): void {
   const blends = anyWith(column.flags + group, BLENDED);
-  let slots = u64.MAX_VALUE;
-  for (let axis = 0; axis < 2; axis++, box += 4) {
-    const now = (axis ? column.y : column.x) + (group << 2);
-    const then = blends ? (axis ? previous.y : previous.x) + (group << 2) : now;
-    const least = v128.load32_splat(box);
-    const most = f32x4.neg(v128.load32_splat(box, 8));
-    slots &= wholly ? slotsWithin(now, then, least, most) : slotsMeeting(now, then, least, most);
+  const x = column.x + (group << 2);
+  const y = column.y + (group << 2);
+  const oldX = blends ? previous.x + (group << 2) : x;
+  const oldY = blends ? previous.y + (group << 2) : y;
+  const outer = changetype<usize>(survey) + offsetof<Survey>("outer");
+  const inner = changetype<usize>(survey) + offsetof<Survey>("inner");
+  let near = survey.members & slotsInRange(y, oldY, outer + 4);
+  if (near) near &= slotsInRange(x, oldX, outer);
+  let inside: u64 = 0;
+  const rigs = near ? near & slotsWithBit(column.drawFlags + group, BOUNDED) : 0;
+  for (let blocks = blocksOf(rigs); blocks; blocks &= blocks - 1) {
+    const ahead = (<i32>ctz(blocks)) << 2;
+    const stays = v128.and(
+      staysInRange(x, oldX, ahead, inner),
+      staysInRange(y, oldY, ahead, inner + 4),
+    );
+    inside |= (<u64>i32x4.bitmask(stays)) << ctz(blocks);
   }
-  return slots;
+  survey.outside = survey.members ^ near;
+  survey.inside = rigs & inside;
 }
 
 /**
@@ -159,9 +168,6 @@ export function sift(kind: i32, only: usize): void {
     survey.isSifted = true;
     survey.outer = outer;
     survey.inner = add(v128.load(frame, WITHIN), slack);
-    const near = survey.members & slotsInBox(group, changetype<usize>(survey), false);
-    survey.outside = survey.members ^ near;
-    const pays = popcnt(near) > FEW && anyWith(column.drawFlags + group, BOUNDED);
-    survey.inside = pays ? near & slotsInBox(group, changetype<usize>(survey) + 16, true) : 0;
+    siftGroup(survey, group);
   }
 }

@@ -6,9 +6,9 @@
 //   are padding, and have everything inside.
 // - RAY_VIEW: in float64, an origin, a unit direction and the greatest distance.
 
-import { getFour, setFour } from "../abi/access";
+import { getFour, getSplat, setFour } from "../abi/access";
 import { RECT_VIEW } from "../abi/constants";
-import { column, is3d, shared } from "../abi/layout";
+import { column, is3d, scratch, shared } from "../abi/layout";
 import { add, dot, mul, sub, zero } from "../math/lanes";
 import { axisOf, originOf, worldOf } from "../math/matrices";
 import { dot3, rolled } from "../math/vector";
@@ -19,10 +19,9 @@ const ROW_BYTES = 32;
 /** The most slack that a ray gets at an edge, as a share of the quad. */
 const RAY_SLACK: f64 = 1.0 / 256;
 
-
-@inline
-export function side(which: i32): v128 {
-  return v128.load32_splat(shared.view + (which << 2));
+/** Puts each side of a RECT_VIEW in all lanes of a vector, in `scratch.axes`. */
+export function putSides(): void {
+  for (let side = 0; side < 4; side++) setFour(scratch.axes, 4 * side, getSplat(shared.view, side));
 }
 
 /** One vector's dot products with the normals of the four planes at `planes`. */

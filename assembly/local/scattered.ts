@@ -1,24 +1,113 @@
-// Local matrices of nodes that are far apart. In 2D any four of them share a vector, and their cache
-// misses overlap. The numbers are those of flat.ts, which takes over for a node that is not plain.
+// Local matrices of nodes that are far apart. In 2D they are worked out in the records of abi/fours.ts.
+// The numbers are those of flat.ts, which takes over for a node that is not plain.
 
-import { gather, gatherBytes, getInt, getSplat } from "../abi/access";
+import { gather, getInt, getSplat, setInt } from "../abi/access";
 import { BLENDED, TICK_REST } from "../abi/constants";
+import { Four } from "../abi/fours";
 import { column, is3d, previous, scratch, trait } from "../abi/layout";
 import { dot, highHalves, lowHalves, mul, sub, zero, zipHigh, zipLow } from "../math/lanes";
 import { matrixAt } from "../math/matrices";
-import { sincos, SINES_BYTES } from "../math/trig";
+import { isHuge, sincosUnlessHuge } from "../math/trig";
 import { SPECIAL_FLAGS } from "./flat";
 import { updateLocal } from "./stage";
-import { angleBetween, isBetweenTicks, positionBetween, scaleBetween } from "./ticks";
+import { angleBetween, positionBetween, scaleBetween } from "./ticks";
 
-/** The most nodes of one call. `scratch.batch` has room for them. */
+/** The most nodes of one call of `updateBatch`. `scratch.batch` has room for them. */
 export const BATCH = 128;
 
-/** `restsOf` for the lanes of these flags. */
+/** `restsOf` for a record. */
 @inline
-function restsFor(flags: v128): v128 {
-  const isBlended = i32x4.shr_s(i32x4.shl(flags, clz(BLENDED)), 31);
-  return v128.and(getSplat(column.state, TICK_REST), isBlended);
+function restsFor(four: Four): v128 {
+  return v128.and(getSplat(column.state, TICK_REST), four.has(BLENDED));
+}
+
+/** Leaves the flags in each record, and the sines and cosines in its `a` and `b`. */
+function findSines(first: Four, end: Four): void {
+  let four = first;
+  do {
+    const flags = four.readBytes(column.flags);
+    let angles = four.read(column.angle);
+    four.flags = flags;
+    const rests = restsFor(four);
+    if (v128.any_true(f32x4.gt(rests, zero())))
+      angles = angleBetween(angles, four.read(previous.angle), rests);
+    four.a = angles;
+  } while ((four = four.after()) != end);
+  four = first;
+  do {
+    four.unusual = v128.or(isHuge(four.a), v128.and(four.flags, i32x4.splat(SPECIAL_FLAGS)));
+    sincosUnlessHuge(four.address, four.a);
+  } while ((four = four.after()) != end);
+}
+
+
+@inline
+function composePlainly(four: Four): void {
+  const n0 = four.node(0);
+  const n1 = four.node(1);
+  const n2 = four.node(2);
+  const n3 = four.node(3);
+  const skews = v128.or(gather(column.skewX, n0, n1, n2, n3), gather(column.skewY, n0, n1, n2, n3));
+  let x = gather(column.x, n0, n1, n2, n3);
+  let y = gather(column.y, n0, n1, n2, n3);
+  let scaleX = gather(column.scaleX, n0, n1, n2, n3);
+  let scaleY = gather(column.scaleY, n0, n1, n2, n3);
+  const rests = restsFor(four);
+  if (v128.any_true(f32x4.gt(rests, zero()))) {
+    x = positionBetween(x, gather(previous.x, n0, n1, n2, n3), rests);
+    y = positionBetween(y, gather(previous.y, n0, n1, n2, n3), rests);
+    scaleX = scaleBetween(scaleX, gather(previous.scaleX, n0, n1, n2, n3), rests);
+    scaleY = scaleBetween(scaleY, gather(previous.scaleY, n0, n1, n2, n3), rests);
+  }
+  const a = mul(four.b, scaleX);
+  const b = mul(four.a, scaleX);
+  const c = mul(sub(zero(), four.a), scaleY);
+  const d = mul(four.b, scaleY);
+  if (trait.pivotsAtAnchor) {
+    const across = mul(four.read(column.anchorX), four.read(column.width));
+    const up = mul(four.read(column.anchorY), four.read(column.height));
+    x = sub(x, dot(a, across, c, up));
+    y = sub(y, dot(b, across, d, up));
+  }
+  four.a = a;
+  four.b = b;
+  four.c = c;
+  four.d = d;
+  four.x = x;
+  four.y = y;
+  four.unusual = v128.or(four.unusual, skews);
+  four.lost = v128.or(f32x4.eq(scaleX, zero()), f32x4.eq(scaleY, zero()));
+}
+
+/** Takes the matrices of the unusual nodes from the `local` column, once they are fresh there. */
+function mendUnusual(four: Four, end: Four): void {
+  let block = -1;
+  do {
+    const unusual = i32x4.bitmask(i32x4.ne(four.unusual, zero()));
+    for (let lanes = unusual; lanes; lanes &= lanes - 1) {
+      const node = four.node(ctz(lanes));
+      if ((node & ~3) != block) updateLocal((block = node & ~3));
+      const local = matrixAt(column.local, node, false);
+      for (let i = 0; i < 6; i++) setInt(four.address, 4 * i + ctz(lanes), getInt(local, i));
+    }
+  } while ((four = four.after()) != end);
+}
+
+/**
+ * Gives a row of records, not empty, the flags and local matrices of their nodes. Returns whether any is
+ * unusual. `lost` is right for the others.
+ */
+export function findLocals(first: Four, end: Four): bool {
+  findSines(first, end);
+  let unusual = zero();
+  let four = first;
+  do {
+    composePlainly(four);
+    unusual = v128.or(unusual, four.unusual);
+  } while ((four = four.after()) != end);
+  if (!v128.any_true(unusual)) return false;
+  mendUnusual(first, end);
+  return true;
 }
 
 
@@ -30,90 +119,28 @@ function storeTwo(first: i32, second: i32, xAxes: v128, yAxes: v128, origins: v1
   v128.store64_lane(matrixAt(column.local, second, false), origins, 1, 16);
 }
 
-function findSines(list: usize, end: usize): void {
-  let sines = scratch.groupSines;
-  let entry = list;
-  do {
-    const n0 = getInt(entry, 0);
-    const n1 = getInt(entry, 1);
-    const n2 = getInt(entry, 2);
-    const n3 = getInt(entry, 3);
-    let angles = gather(column.angle, n0, n1, n2, n3);
-    if (isBetweenTicks()) {
-      const rests = restsFor(gatherBytes(column.flags, n0, n1, n2, n3));
-      if (v128.any_true(rests))
-        angles = angleBetween(angles, gather(previous.angle, n0, n1, n2, n3), rests);
-    }
-    v128.store(sines, angles);
-    sines += SINES_BYTES;
-  } while ((entry += 16) < end);
-  for (let pair = scratch.groupSines; pair < sines; pair += SINES_BYTES)
-    sincos(pair, v128.load(pair));
-}
-
-/** Returns non-zero lanes if a node has skew or a flagged feature. */
-@inline
-function composeFour(list: usize, sines: usize): v128 {
-  const n0 = getInt(list, 0);
-  const n1 = getInt(list, 1);
-  const n2 = getInt(list, 2);
-  const n3 = getInt(list, 3);
-  const flags = gatherBytes(column.flags, n0, n1, n2, n3);
-  let x = gather(column.x, n0, n1, n2, n3);
-  let y = gather(column.y, n0, n1, n2, n3);
-  let scaleX = gather(column.scaleX, n0, n1, n2, n3);
-  let scaleY = gather(column.scaleY, n0, n1, n2, n3);
-  const rests = restsFor(flags);
-  if (v128.any_true(f32x4.gt(rests, zero()))) {
-    x = positionBetween(x, gather(previous.x, n0, n1, n2, n3), rests);
-    y = positionBetween(y, gather(previous.y, n0, n1, n2, n3), rests);
-    scaleX = scaleBetween(scaleX, gather(previous.scaleX, n0, n1, n2, n3), rests);
-    scaleY = scaleBetween(scaleY, gather(previous.scaleY, n0, n1, n2, n3), rests);
-  }
-  const a = mul(v128.load(sines, 16), scaleX);
-  const b = mul(v128.load(sines, 0), scaleX);
-  const c = mul(sub(zero(), v128.load(sines, 0)), scaleY);
-  const d = mul(v128.load(sines, 16), scaleY);
-  if (trait.pivotsAtAnchor) {
-    const across = mul(
-      gather(column.anchorX, n0, n1, n2, n3),
-      gather(column.width, n0, n1, n2, n3),
-    );
-    const up = mul(gather(column.anchorY, n0, n1, n2, n3), gather(column.height, n0, n1, n2, n3));
-    x = sub(x, dot(a, across, c, up));
-    y = sub(y, dot(b, across, d, up));
-  }
-  storeTwo(n0, n1, zipLow(a, b), zipLow(c, d), zipLow(x, y));
-  storeTwo(n2, n3, zipHigh(a, b), zipHigh(c, d), zipHigh(x, y));
-  const skews = v128.or(gather(column.skewX, n0, n1, n2, n3), gather(column.skewY, n0, n1, n2, n3));
-  return v128.or(skews, v128.and(flags, i32x4.splat(SPECIAL_FLAGS)));
-}
-
 /** Recomputes the local matrices of the nodes in `scratch.batch`, up to the address `end`. */
 export function updateBatch(end: usize): void {
-  const list = scratch.batch;
-  if (end == list) return;
+  let entry = scratch.batch;
+  for (let block = -1; is3d && entry < end; entry += 4)
+    if ((load<i32>(entry) & ~3) != block) updateLocal((block = load<i32>(entry) & ~3));
+  if (entry == end) return;
   v128.store(end, v128.load32_splat(end - 4));
-  let found = i32x4.splat(<i32>is3d);
-  if (!is3d) {
-    findSines(list, end);
-    let entry = list;
-    let sines = scratch.groupSines;
-    do {
-      const unusual = composeFour(entry, sines);
-      v128.store(sines, unusual);
-      found = v128.or(found, unusual);
-      sines += SINES_BYTES;
-    } while ((entry += 16) < end);
-  }
-  if (!v128.any_true(found)) return;
-  // All their blocks are noted before any is computed, since that overwrites the sines.
-  let left = list;
-  for (let entry = list, i = 0, last = -1; entry < end; entry += 4, i++) {
-    const block = load<i32>(entry) & ~3;
-    if (block == last || !(is3d || getInt(scratch.groupSines, 2 * (i & ~3) + (i & 3)))) continue;
-    store<i32>(left, (last = block));
-    left += 4;
-  }
-  for (let entry = list; entry < left; entry += 4) updateLocal(load<i32>(entry));
+  let last = Four.at(0);
+  do {
+    last.nodes = v128.load(entry);
+    last = last.after();
+  } while ((entry += 16) < end);
+  let four = Four.at(0);
+  findLocals(four, last);
+  do {
+    const a = four.a;
+    const b = four.b;
+    const c = four.c;
+    const d = four.d;
+    const x = four.x;
+    const y = four.y;
+    storeTwo(four.node(0), four.node(1), zipLow(a, b), zipLow(c, d), zipLow(x, y));
+    storeTwo(four.node(2), four.node(3), zipHigh(a, b), zipHigh(c, d), zipHigh(x, y));
+  } while ((four = four.after()) != last);
 }

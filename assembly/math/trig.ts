@@ -133,7 +133,12 @@ function wrapHuge(degrees: v128): v128 {
 
 /** One sine pair, for any angles. */
 export function sincos(pair: usize, angles: v128): void {
-  const degrees = v128.any_true(isHuge(angles)) ? wrapHuge(angles) : angles;
+  sincosUnlessHuge(pair, v128.any_true(isHuge(angles)) ? wrapHuge(angles) : angles);
+}
+
+
+@inline
+export function sincosUnlessHuge(pair: usize, degrees: v128): void {
   const rounder = constant(REDUCTION, 1);
   const quarters = quartersOf(degrees, constant(REDUCTION, 0), rounder);
   evaluate(

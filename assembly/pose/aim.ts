@@ -8,7 +8,6 @@ import {
   getFour,
   getInt,
   getSplat,
-  parentOf,
   setFloat,
   setFour,
 } from "../abi/access";
@@ -22,21 +21,10 @@ import {
   RESHAPED,
   TICK_REST,
 } from "../abi/constants";
+import { Four } from "../abi/fours";
 import { column, previous, scratch } from "../abi/layout";
 import { hasFraction, isBetweenTicks } from "../local/ticks";
-import {
-  add,
-  cross,
-  dot,
-  highHalves,
-  lowHalves,
-  mul,
-  sub,
-  zero,
-  zipHigh,
-  zipLow,
-} from "../math/lanes";
-import { matrixAt } from "../math/matrices";
+import { add, cross, dot, highHalves, lowHalves, mul, sub, zero, zipLow } from "../math/lanes";
 import { directions } from "../math/trig";
 import { INHERITS_PART } from "../propagate/compose";
 import { markSlot, noteMarks } from "../propagate/marks";
@@ -55,7 +43,15 @@ function zipAt(first: usize, second: usize): v128 {
 
 /** Writes the directions that four nodes' x axes must take: x to `out`, and y a group of floats later. */
 @inline
-function findFour(list: usize, points: usize, step: i32, axis: i32, sign: v128, out: usize): void {
+function findFour(
+  list: usize,
+  points: usize,
+  step: i32,
+  axis: i32,
+  sign: v128,
+  above: Four,
+  out: usize,
+): void {
   const n0 = getInt(list, 0);
   const n1 = getInt(list, 1);
   const n2 = getInt(list, 2);
@@ -78,26 +74,16 @@ function findFour(list: usize, points: usize, step: i32, axis: i32, sign: v128, 
   // Adding 0 makes a scale of −0 count as positive.
   const scale = add(gather(axis ? column.scaleY : column.scaleX, n0, n1, n2, n3), zero());
 
-  const m0 = matrixAt(column.world, parentOf(n0), false);
-  const m1 = matrixAt(column.world, parentOf(n1), false);
-  const m2 = matrixAt(column.world, parentOf(n2), false);
-  const m3 = matrixAt(column.world, parentOf(n3), false);
-  let near = zipAt(m0 + 16, m1 + 16);
-  let far = zipAt(m2 + 16, m3 + 16);
-  const originX = lowHalves(near, far);
-  const originY = highHalves(near, far);
-  near = zipAt(points, points + step);
-  far = zipAt(points + 2 * step, points + 3 * step);
+  const a = above.a;
+  const b = above.b;
+  const c = above.c;
+  const d = above.d;
+  const originX = above.x;
+  const originY = above.y;
+  const near = zipAt(points, points + step);
+  const far = zipAt(points + 2 * step, points + 3 * step);
   let wayX = sub(lowHalves(near, far), originX);
   let wayY = sub(highHalves(near, far), originY);
-  near = zipLow(v128.load(m0), v128.load(m1));
-  far = zipLow(v128.load(m2), v128.load(m3));
-  const a = lowHalves(near, far);
-  const b = highHalves(near, far);
-  near = zipHigh(v128.load(m0), v128.load(m1));
-  far = zipHigh(v128.load(m2), v128.load(m3));
-  const c = lowHalves(near, far);
-  const d = highHalves(near, far);
   wayX = sub(wayX, dot(a, x, c, y));
   wayY = sub(wayY, dot(b, x, d, y));
 
@@ -132,10 +118,19 @@ export function aimFlat(
   step: i32,
   axis: i32,
   sign: f32,
+  parents: Four,
 ): u64 {
   const aims = scratch.block;
   for (let i = 0; i < count; i += 4) {
-    findFour(list + (i << 2), points + i * step, step, axis, f32x4.splat(sign), aims + (i << 2));
+    findFour(
+      list + (i << 2),
+      points + i * step,
+      step,
+      axis,
+      f32x4.splat(sign),
+      parents.after(i >> 2),
+      aims + (i << 2),
+    );
   }
   for (let i = 0; i < count; i += 4) {
     setFour(aims, GROUP + i, directions(getFour(aims, i), getFour(aims, i, GROUP)));

@@ -10,7 +10,7 @@ import {
   STALE_ORIGIN,
 } from "../abi/constants";
 import { column, is3d, previous, usesQuaternions } from "../abi/layout";
-import { anyWith, bitsOfLanes, blocksOf, dirtySlots, lowestSlot, slotsWithBit } from "../abi/masks";
+import { bitsOfLanes, blocksOf, dirtySlots, lowestSlot, slotsWithBit } from "../abi/masks";
 import { isBetweenTicks } from "../local/ticks";
 import { mark, markAll } from "./marks";
 
@@ -84,11 +84,11 @@ function movedSlots(group: i32, slots: u64): u64 {
 /** Marks the nodes of a range of groups that are on their way from one pose to another. */
 export function markBlended(start: i32, end: i32): void {
   for (let group = start; group < end; group += GROUP) {
-    const blended = slotsWithBit(column.flags + group, BLENDED);
-    if (!blended) continue;
     // Out of view, nodes stay stale from frame to frame, and need no comparing.
-    const open =
-      blended & ~(is3d ? slotsWithBit(column.dirty + group, STALE_LOCAL) : dirtySlots(group));
+    let blended = slotsWithBit(column.flags + group, BLENDED);
+    if (blended) blended &= ~slotsWithBit(column.dirty + group, STALE_LOCAL);
+    if (!blended) continue;
+    const open = is3d ? blended : blended & ~dirtySlots(group);
     const moved = open ? movedSlots(group, open) : 0;
     // In 2D, computing all of a plain local matrix costs no more than finding out that it has only moved.
     const doubtful = is3d ? open : open ^ moved;
@@ -107,11 +107,12 @@ function keepRange(current: usize, before: usize, start: i32, end: i32): i32 {
 export function keepPoses(start: i32, end: i32): void {
   if (isBetweenTicks()) markBlended(start, end);
   for (let group = start; start < end; start = group += GROUP) {
-    for (; group < end && anyWith(column.flags + group, INTERPOLATED); group += GROUP) {
-      for (let flags = column.flags + group; flags < column.flags + group + GROUP; flags += 16) {
-        const kept = v128.and(v128.load(flags), i8x16.splat(<i8>INTERPOLATED));
-        v128.store(flags, v128.or(v128.load(flags), i16x8.shl(kept, ctz(BLENDED / INTERPOLATED))));
-      }
+    for (; group < end; group += GROUP) {
+      const flags = column.flags + group;
+      const interpolated = slotsWithBit(flags, INTERPOLATED);
+      if (!interpolated) break;
+      for (let slots = interpolated & ~slotsWithBit(flags, BLENDED); slots; slots &= slots - 1)
+        setByte(flags, <i32>ctz(slots), getByte(flags, <i32>ctz(slots)) | BLENDED);
     }
     if (group == start) continue;
     keepRange(column.x, previous.x, start, group);

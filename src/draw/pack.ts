@@ -5,7 +5,7 @@ import { LeadingView, Result } from "../store/result.js";
 import type { Store } from "../store/store.js";
 import type { UserColumn } from "../store/user-columns.js";
 import type { Column, ColumnValues, MatrixLayout, Packed, View } from "../types.js";
-import { isDrawn, isInOrder, selectAndOrder } from "./search.js";
+import { isDrawn, isInOrder, selectAndOrder, selectAndOrderRuns } from "./search.js";
 import { readView, setRect } from "./view.js";
 
 /** `PackOptions`, before they have been checked. */
@@ -82,13 +82,16 @@ export class Packer {
     const selectsQuads = kind === RECT_VIEW && !asMat4;
     const span = store.columns.span[top];
     const isShown = isDrawn(store, top);
-    if (isShown) kernel.chooseCandidates(top, cull === undefined ? NO_VIEW : kind, true);
+    const isDirect =
+      isShown &&
+      kernel.chooseCandidates(top, cull === undefined ? NO_VIEW : kind, true, selectsQuads);
 
     let count = 0;
     let matrices: Float32Array | undefined;
     // Colours are worked out in slot order, which is far kinder to the cache.
     let colorWords = shared.colors;
     if (
+      !isDirect &&
       isShown &&
       this.#fitsInPlace(store, size) &&
       isInOrder(store, span) &&
@@ -99,11 +102,14 @@ export class Packer {
       if (selectsQuads) matrices = this.#matrixView.of(results.matrices, count * size);
       if (colors) kernel.packColors(nodes, count, shared.colors.byteOffset);
     } else if (isShown) {
-      count = selectAndOrder(store, top, kind, selectsQuads ? shared.quads.byteOffset : 0);
+      count = isDirect
+        ? selectAndOrderRuns(store, top, colors)
+        : selectAndOrder(store, top, kind, selectsQuads ? shared.quads.byteOffset : 0);
       if (selectsQuads) matrices = this.#writeMatrices(store, count, size);
       if (colors && count > 0) {
         colorWords = shared.pairs;
-        kernel.packColors(shared.list.byteOffset, kernel.keptCount(), shared.colors.byteOffset);
+        if (!isDirect)
+          kernel.packColors(shared.list.byteOffset, kernel.keptCount(), shared.colors.byteOffset);
         kernel.gatherWords(picks, count, shared.colors.byteOffset, colorWords.byteOffset);
       }
       kernel.gatherWords(picks, count, shared.list.byteOffset, nodes);

@@ -25,10 +25,18 @@ export function selectAndOrder(store: Store, top: number, kind: number, quads: n
   const kept = kernel.selectCandidates(0, store.slotEnd, kind, shared.list.byteOffset, quads);
   if (kept === 0) return 0;
   return kernel.dropFlattened(
-    kernel.orderKept(top, kept),
+    kernel.orderKept(top, kept, false),
     shared.list.byteOffset,
     kind === RECT_VIEW,
   );
+}
+
+/** The same for a direct pack. The quads are in `shared.quads`, and any colours in `shared.colors`. */
+export function selectAndOrderRuns(store: Store, top: number, colors: boolean): number {
+  const { kernel, shared } = store;
+  const others = kernel.selectCandidates(0, store.slotEnd, RECT_VIEW, shared.picks.byteOffset, 0);
+  const kept = kernel.selectRuns(kernel.dropFlattened(others, 0, true), colors);
+  return kept && kernel.orderKept(top, kept, true);
 }
 
 /** Lists in `shared.picks` the drawn nodes that meet the view, in draw order. Returns how many. */
@@ -36,7 +44,7 @@ export function findDrawn(store: Store, kind: number): number {
   const { kernel, shared } = store;
   const picks = shared.picks.byteOffset;
   const span = store.columns.span[0];
-  kernel.chooseCandidates(0, kind, false);
+  kernel.chooseCandidates(0, kind, false, false);
   if (isInOrder(store, span)) {
     const kept = kernel.selectCandidates(0, store.slotEnd, kind, picks, 0);
     return kernel.dropFlattened(kept, 0, kind === RECT_VIEW);

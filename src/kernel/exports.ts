@@ -124,7 +124,8 @@ export interface Kernel {
   distanceOnRay(node: number): number;
   encloseSubtree(top: number): void;
   listInView(kind: number, parent: number): number;
-  chooseCandidates(top: number, kind: number, heedsRadii: boolean): void;
+  chooseCandidates(top: number, kind: number, heedsRadii: boolean, mayBeDirect: boolean): Bool;
+  selectRuns(others: number, colors: boolean): number;
   selectCandidates(
     start: number,
     end: number,
@@ -132,7 +133,7 @@ export interface Kernel {
     indices: Address,
     quads: Address,
   ): number;
-  orderKept(top: number, keptCount: number): number;
+  orderKept(top: number, keptCount: number, isDirect: boolean): number;
   listDrawn(): number;
   keptCount(): number;
   dropFlattened(count: number, nodes: Address, onScreen: Bool): number;

@@ -10,6 +10,8 @@ import { BOARD_LENGTH, JOURNAL_BYTES } from "../../assembly/abi/board.js";
 import {
   CHANGE_SETS,
   CHUNK_BYTES,
+  FOUR_BYTES,
+  FOURS,
   GROUP,
   SPARSE_SHARE,
   STATE_LENGTH,
@@ -108,6 +110,7 @@ function takeShared(take: Take, slots: number, is3d: boolean) {
     candidates: set(),
     kept: set(),
     wanted: set(),
+    runs: set(),
     ranks: ints(slots / GROUP + 2),
     view: take<Float32Array>(Float32Array, 40),
     box: take<Float32Array>(Float32Array, 4),
@@ -155,6 +158,8 @@ function takeScratch(take: Take) {
     frame: floats(36),
     /** A list of nodes from several groups, to be taken four at a time. */
     batch: floats(2 * GROUP + 4),
+    /** See abi/fours.ts. */
+    fours: floats(((FOURS + 3) * FOUR_BYTES) / 4),
   };
 }
 

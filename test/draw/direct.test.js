@@ -1,0 +1,168 @@
+// Rigs that are packed or aimed while they are stale, against a twin scene that is updated first.
+
+import { describe, expect, test } from "vitest";
+import { Prefab, Scene } from "worldmatrix";
+import { range, seeded } from "../support/random.js";
+import { CONVENTIONS } from "../support/reference.js";
+import { affineToMat4 } from "../support/shapes.js";
+
+const VIEW = { x: -200, y: -150, width: 400, height: 300 };
+const ORDERS = ["arrival", "index", "y-ascending", "y-descending"];
+const SEEDS = 24 * Number(process.env.DRAW_SEEDS ?? 1);
+
+const bitsOf = (floats) => [...new Uint32Array(floats.buffer, floats.byteOffset, floats.length)];
+
+class Game {
+  constructor(convention, seed) {
+    this.random = seeded(seed);
+    this.scenes = [0, 1].map(() => new Scene({ convention }));
+    this.both((scene) => scene.column("frame", Uint16Array));
+    const share = [0, 0.2, 0.5, 1][seed % 4];
+    this.features = this.#features().filter(() => this.random() < share);
+    this.layers = range(0, 3).map(() => this.both((scene) => scene.createNode().index));
+    this.prefabs = [1, 3, 6, 6, this.oneOf([9, 30, 63, 64, 65])].map((size) => this.#prefab(size));
+    this.tops = [];
+    for (let i = 0; i < 12; i++) this.add(this.oneOf([1, 7, 25]));
+  }
+
+  whole = (end) => Math.floor(this.random() * end);
+  around = (reach) => (2 * this.random() - 1) * reach;
+  oneOf = (items) => items[this.whole(items.length)];
+  both = (action) => this.scenes.map(action)[0];
+
+  #features() {
+    const { around, oneOf, whole } = this;
+    return [
+      () => ({ alpha: oneOf([-1, 0, 3, this.random()]), tint: whole(2 ** 24) }),
+      () => ({ scaleX: oneOf([-1, 0.5, 1e-5, 2]), scaleY: oneOf([0.5, -1, 3]) }),
+      () => ({ [oneOf(["scaleX", "scaleY"])]: oneOf([0, 1, 1]) }),
+      () => ({ anchorX: this.random(), anchorY: around(2) }),
+      () => ({ inheritRotation: whole(2) > 0, inheritScale: whole(2) > 0 }),
+      () => ({ inheritRotation: false, inheritScale: false }),
+      () => (whole(4) ? { skewX: around(35) } : { skewX: 45, skewY: 45 }),
+      () => ({ ignoreAnchorPointForPosition: true }),
+      () => ({ additionalTransform: affineToMat4([1, 0, 1, whole(3), around(9), 0]) }),
+      () => ({ globalZIndex: whole(3) - 1 }),
+      () => ({ visible: whole(3) > 0 }),
+      () => ({ interpolated: true }),
+    ];
+  }
+
+  #props() {
+    const { around, whole } = this;
+    const props = { x: around(9), y: around(9), angle: whole(3) && around(400) };
+    if (whole(5)) Object.assign(props, { width: around(20), height: whole(20) });
+    for (const make of this.features) if (whole(6) === 0) Object.assign(props, make());
+    return { ...props, columns: { frame: whole(1000) } };
+  }
+
+  /** Depth first, as a run is. */
+  #prefab(size) {
+    const path = [0];
+    const limbs = range(1, size).map((entry) => {
+      path.length = 1 + this.whole(Math.min(path.length, 5));
+      return { ...this.#props(), parent: path[path.push(entry) - 2] };
+    });
+    const cullRadius = size === 1 ? this.oneOf([0, 30]) : 60;
+    const top = { width: this.whole(2) * 9, height: 9, cullRadius, interpolated: true };
+    return new Prefab([top, ...limbs]);
+  }
+
+  add(count) {
+    const [prefab, layer] = [this.oneOf(this.prefabs), this.oneOf(this.layers)];
+    const tops = this.both((scene) =>
+      scene.instantiate(prefab, count, { parent: scene.node(layer) }),
+    );
+    const [x, y] = [0, 1].map(() => Array.from(tops, () => this.around(300)));
+    this.both((scene) => scene.setEach(tops, { x, y }));
+    this.tops.push(...tops);
+  }
+
+  edit() {
+    const { around, oneOf, whole, tops } = this;
+    const set = (index, props) => this.both((scene) => scene.setNodes(index, 1, props));
+    const anyNode = () => 4 + whole(this.scenes[0].slotCount - 4);
+    const edits = [
+      () => this.add(1 + whole(3)),
+      () => ((gone) => this.both((scene) => scene.despawn(gone)))(tops.splice(whole(40), 3)),
+      () => range(0, 20).forEach(() => set(anyNode(), this.#props())),
+      () => set(oneOf(this.layers), { ...this.#props(), childOrder: oneOf(ORDERS) }),
+      () => set(oneOf(this.layers), { scaleX: 1, scaleY: 1, visible: true }),
+      () => this.#write("angle", anyNode(), oneOf([1e9, NaN, 0])),
+      () => this.#write(oneOf(["x", "height"]), anyNode(), oneOf([Infinity, NaN, -0])),
+    ];
+    oneOf(edits)();
+    this.both((scene) => scene.beginTick());
+    const [y, angle] = [300, 180].map((reach) => tops.map(() => around(reach)));
+    const fraction = oneOf([0, 0.3, 1]);
+    this.both((scene) => [scene.setEach(tops, { y, angle }), scene.setTickFraction(fraction)]);
+  }
+
+  #write(view, index, value) {
+    this.both((scene) => [(scene.views[view][index] = value), scene.markDirty(index)]);
+  }
+}
+
+function packed(scene, under) {
+  const options = { cull: VIEW, under: scene.node(under), colors: true };
+  const result = scene.pack({ ...options, columns: [scene.column("frame", Uint16Array)] });
+  return [result.indices, bitsOf(result.matrices), result.colors, result.columns[0]].map(String);
+}
+
+describe.each(CONVENTIONS)("%s", (convention) => {
+  function forGames(action) {
+    for (const seed of range(0, SEEDS)) {
+      const game = new Game(convention, 1000 * CONVENTIONS.indexOf(convention) + seed);
+      const [scene, twin] = game.scenes;
+      for (let step = 0; step < 8; step++) {
+        game.edit();
+        twin.update();
+        action(game, scene, twin, `seed ${seed}, step ${step}`);
+      }
+      game.both((each) => each.update());
+      // An overflow may end as an infinity or as NaN.
+      const same = (a, b) => a === b || !(Number.isFinite(a) || Number.isFinite(b));
+      const { world } = twin.views;
+      const differs = scene.views.world.findIndex((value, i) => !same(value, world[i]));
+      expect(differs, `seed ${seed}`).toBe(-1);
+      game.both((each) => each.dispose());
+    }
+  }
+
+  test("a culled pack gives the bits of a fresh scene's", () => {
+    let [drawn, neverComputed] = [0, 0];
+    forGames((game, scene, twin, place) => {
+      const under = game.oneOf([0, 0, 0, game.oneOf(game.layers), game.oneOf(game.tops)]);
+      const ours = packed(scene, under);
+      expect(ours, place).toEqual(packed(twin, under));
+      const { indices } = twin.pack({ cull: VIEW, under: twin.node(under) });
+      drawn += indices.length;
+      neverComputed += indices.filter((index) => scene.views.world[6 * index] === 0).length;
+    });
+    // Otherwise this would compare the passes with themselves.
+    expect(neverComputed).toBeGreaterThan(drawn / 3);
+  });
+
+  test("lookAtEach gives the bits of a fresh scene's", () => {
+    forGames((game, scene, twin, place) => {
+      const start = game.whole(game.tops.length);
+      const tops = game.tops.slice(start, start + game.oneOf([4, 9, 33, 200]));
+      const offset = game.whole(6);
+      const isMember = (top) => scene.isAlive(top + offset) && !game.tops.includes(top + offset);
+      const list = tops.map((top) => (offset === 0 || isMember(top) ? top + offset : -1));
+      const targets = list.flatMap(() => [game.around(300), game.around(300)]);
+      const axis = game.oneOf(["+x", "-x", "+y", "-y"]);
+      game.both((each) => each.lookAtEach(list, targets, { axis }));
+      const anglesOf = ({ views }) => list.map((index) => views.angle[index]);
+      expect(anglesOf(scene), place).toEqual(anglesOf(twin));
+    });
+  });
+});
+
+test("a limb can be packed alone, while its rig is stale", () => {
+  const scene = new Scene();
+  const rig = new Prefab([{ cullRadius: 20 }, { width: 4, height: 4 }, { width: 4, height: 4 }]);
+  const tops = scene.instantiate(rig, 100);
+  const under = scene.node(tops[50] + 2);
+  expect([...scene.pack({ cull: VIEW, under }).indices]).toEqual([under.index]);
+});
