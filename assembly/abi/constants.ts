@@ -87,7 +87,9 @@ export const EDITS_AT_QUERY = 18;
 export const JUDGED_SINGLY = 19;
 /** How many children every update of the whole order has to place, because they are sorted by y. */
 export const WORK_BY_Y = 20;
-export const STATE_LENGTH = 21;
+/** 1 if the last culled pack found most of its view stale, or minus a pause: see draw/runs.ts. */
+export const STALE_PACKS = 21;
+export const STATE_LENGTH = 22;
 
 // Optional features. The columns of one that is not in use are never read or written.
 export const USES_SPLIT = 1;
@@ -111,6 +113,9 @@ export const USES_SURVEYS = 16384;
 
 /** Slots that share one 64-bit mask. Every column is padded to a whole number of groups. */
 export const GROUP = 64;
+
+/** Every slot fits in this many bits. */
+export const SLOT_BITS = 22;
 
 /** The sparse pass wins while about one slot in this many is stale, or fewer. */
 export const SPARSE_SHARE = 24;

@@ -11,6 +11,7 @@ import {
   FOURS,
   GROUP,
   HIDDEN,
+  SLOT_BITS,
   USES_COLORS,
   USES_HIDDEN,
 } from "../abi/constants";
@@ -25,17 +26,23 @@ import { areFinite, highHalves, mul, zero } from "../math/lanes";
 import { matrixAt } from "../math/matrices";
 import { findWorlds, loadWorlds } from "../propagate/fours";
 import { arePlainlyOpen, cornerFromAnchor, meetsAlong, spansArea } from "./quad";
+import { pauseRuns } from "./runs";
 import { putSides } from "./view";
 
-/** A pick is a node, and above these bits the length of its run. */
-const NODE_BITS = 24;
 /** The row is drawn once it has this many records, while it is still in the nearest cache. */
 const FULL_ROW = 24;
+
+/** So much waste is put up with, beyond a quarter of the work. */
+const SOME_WASTE = 256;
+
+/** The work, in records, that has gone on runs of unlike lengths and on unusual nodes. */
+let waste = 0;
 
 function judgeUnusual(four: Four, end: Four): void {
   do {
     for (let lanes = i32x4.bitmask(i32x4.ne(four.unusual, zero())); lanes; lanes &= lanes - 1) {
       const lane = ctz(lanes);
+      waste++;
       setInt(four.address + offsetof<Four>("lost"), lane, -(<i32>isCollapsed(four.node(lane))));
     }
   } while ((four = four.after()) != end);
@@ -146,7 +153,10 @@ function addRuns(first: Four, length: i32, heads: v128, spans: v128, top: Four):
   }
 }
 
-/** Lists the runs and the first `others` picks, ascending, as picks. Returns their end. */
+/**
+ * Lists in `shared.picks`, ascending, the runs and the first `others` nodes that were there. Above the
+ * bits of each slot is its length. Returns their end.
+ */
 function listRuns(others: i32): usize {
   clearBits(shared.kept);
   for (let i = 0; i < others; i++) addBit(shared.kept, getInt(shared.picks, i));
@@ -159,12 +169,12 @@ function listRuns(others: i32): usize {
     do {
       const node = lowestSlot(group, slots);
       const span = (rigs >> node) & 1 ? getInt(column.span, node) : 1;
-      store<i32>(out, node | (span << NODE_BITS));
+      store<i32>(out, node | (span << SLOT_BITS));
       out += 4;
     } while ((slots &= slots - 1));
   }
   // Empty runs fill the last four.
-  v128.store(out, i32x4.splat(load<i32>(out - 4) & ((1 << NODE_BITS) - 1)));
+  v128.store(out, i32x4.splat(load<i32>(out - 4) & ((1 << SLOT_BITS) - 1)));
   return out;
 }
 
@@ -192,14 +202,17 @@ export function selectRuns(others: i32, colors: bool): i32 {
   beginColors();
   top.nodes = i32x4.splat(-2);
   let count = 0;
+  let work = (waste = 0);
   let row = Four.at(0);
   let starts = scratch.batch;
   store<Four>(starts, row);
   for (let pick = shared.picks; pick < end; pick += 16) {
-    const spans = i32x4.shr_u(v128.load(pick), NODE_BITS);
-    const heads = v128.xor(v128.load(pick), i32x4.shl(spans, NODE_BITS));
+    const spans = i32x4.shr_u(v128.load(pick), SLOT_BITS);
+    const heads = v128.xor(v128.load(pick), i32x4.shl(spans, SLOT_BITS));
     const halves = i32x4.max_s(spans, highHalves(spans, spans));
     const length = max(i32x4.extract_lane(halves, 0), i32x4.extract_lane(halves, 1));
+    work += length;
+    if (v128.any_true(i32x4.ne(spans, i32x4.splat(length)))) waste += length;
     const parents = gather(
       column.parent,
       i32x4.extract_lane(heads, 0),
@@ -223,6 +236,7 @@ export function selectRuns(others: i32, colors: bool): i32 {
   }
   count = drawRow(row, count, tints);
   if (colors && !tints) memory.fill(shared.colors, 255, count << 2);
+  if (waste > work / 4 + SOME_WASTE) pauseRuns();
   noteKept(count);
   return count;
 }

@@ -5,12 +5,26 @@
 
 import { getFloat, getInt, hasDrawFlag, parentOf, setInt, slotEnd, uses } from "../abi/access";
 import { addBit, clearBits, getBits, hasBit, setBits } from "../abi/bits";
-import { GROUP, HIDDEN, USES_GLOBAL_Z, USES_HIDDEN } from "../abi/constants";
+import {
+  GROUP,
+  HIDDEN,
+  SLOT_BITS,
+  USES_GLOBAL_Z,
+  USES_HIDDEN,
+  USES_Z_INDEX,
+} from "../abi/constants";
 import { column, scratch, shared } from "../abi/layout";
 import { lowestSlot, slotsWhere } from "../abi/masks";
-import { floatKey, PAIR_BYTES, sortPairs } from "../math/sort";
+import { firstFrom, floatKey, keyOf, PAIR_BYTES, sortPairs } from "../math/sort";
 import { surveyOf } from "../propagate/edits";
-import { childOrderOf, listLinked, pushSorted, sortSiblings, writeRun } from "./siblings";
+import {
+  childOrderOf,
+  findTieKeys,
+  listLinked,
+  pushSorted,
+  sortSiblings,
+  writeRun,
+} from "./siblings";
 import { isDrawnBehind, spanOf } from "./spans";
 import { expectedWork, updateWholeOrder } from "./whole";
 
@@ -18,6 +32,11 @@ import { expectedWork, updateWholeOrder } from "./whole";
 const WIDE = 32;
 /** With more kept nodes than this, a group is searched for siblings as whole vectors. */
 const CROWD: u64 = 6;
+/**
+ * A stretch stands for the kept nodes of a run, wherever its top could: their first position, and above
+ * the bits of a slot their number plus 1.
+ */
+const LONGEST_STRETCH: u32 = 500;
 const SAMPLES = 16;
 // Costs, in the time that filtering one slot of the whole order takes.
 /** Ordering a run of kept nodes, among the children of a wide parent and of another. */
@@ -99,14 +118,22 @@ function listWideChildren(): usize {
   return out;
 }
 
-/** The first of some pairs, which are sorted by their nodes' parents, whose parent is not below this. */
-function firstChildOf(parent: i32, start: usize, end: usize): usize {
-  while (start < end) {
-    const middle = start + (((end - start) >> 1) & -PAIR_BYTES);
-    if (parentOf(load<i32>(middle)) < parent) start = middle + PAIR_BYTES;
-    else end = middle;
+/**
+ * Sorts those pairs by parent, and lists the families as pairs in `shared.queue`: the address of the first
+ * child's pair, and the parent. One more closes the last. Returns the address of that one.
+ */
+function listWideFamilies(): usize {
+  const end = listWideChildren();
+  sortPairs(shared.pairs, end);
+  let family = shared.queue;
+  for (let pair = shared.pairs; pair < end; family += PAIR_BYTES) {
+    const parent = keyOf(pair);
+    store<usize>(family, pair);
+    store<u32>(family, parent, 4);
+    pair = firstFrom(parent + 1, pair, end);
   }
-  return start;
+  store<usize>(family, end);
+  return family;
 }
 
 /** How many of the kept nodes are below this slot. */
@@ -128,35 +155,42 @@ function writeKept(out: usize, first: i32, span: i32): usize {
   return writeRun(out, rank, rankOf(first + span) - rank);
 }
 
-/** Writes sorted siblings for as long as they are known to be runs, and leaves in `scratch.lanes` where that stopped. */
-function writeRuns(out: usize, pair: usize, end: usize): usize {
-  const kept = shared.kept;
-  const ranks = shared.ranks;
-  do {
+/** Replaces the siblings that are short runs with their stretches. */
+function findStretches(pair: usize, end: usize, measures: bool): void {
+  for (; pair < end; pair += PAIR_BYTES) {
     const node = load<i32>(pair);
-    const span = getInt(column.span, node);
-    const slots = load<u64>(kept + ((node >> 6) << 3));
-    const from = slots >> node;
+    const span = knownSpan(node, measures);
+    if (<u32>(span - 1) >= LONGEST_STRETCH) continue;
+    const from = getBits(shared.kept, node & ~63) >> node;
     // The rank of the next group's first slot, less the kept nodes from this one up to there.
-    const rank = getInt(ranks + 4, node >> 6) - <i32>popcnt(from);
-    if (span == 1) {
-      store<i32>(out, rank);
-      out += ((<i32>from) & 1) << 2;
-    } else if (span > 0) {
-      out = writeRun(out, rank, rankOf(node + span) - rank);
-    } else break;
-  } while ((pair += PAIR_BYTES) != end);
-  store<usize>(scratch.lanes, pair);
-  return out;
+    const rank = getInt(shared.ranks + 4, node >> 6) - <i32>popcnt(from);
+    const count = span == 1 ? (<i32>from) & 1 : rankOf(node + span) - rank;
+    store<i32>(pair, rank + ((count + 1) << SLOT_BITS));
+  }
+}
+
+
+@inline
+function isStretch(entry: i32): bool {
+  return entry >= 1 << SLOT_BITS;
+}
+
+
+@inline
+function writeStretch(out: usize, stretch: i32): usize {
+  return writeRun(out, stretch & ((1 << SLOT_BITS) - 1), (stretch >> SLOT_BITS) - 1);
 }
 
 function orderFew(top: i32, measures: bool): i32 {
-  const wideEnd = listWideChildren();
-  sortPairs(shared.pairs, wideEnd);
+  const families = listWideFamilies();
   let out = shared.picks;
   setInt(shared.work, 0, top);
   for (let depth = 1; depth;) {
     const node = getInt(shared.work, --depth);
+    if (isStretch(node)) {
+      out = writeStretch(out, node);
+      continue;
+    }
     const span = node < 0 ? 1 : knownSpan(node, measures);
     if (span > 0) {
       out = writeKept(out, node < 0 ? ~node : node, span);
@@ -164,27 +198,44 @@ function orderFew(top: i32, measures: bool): i32 {
     }
     if (hasDrawFlag(node, HIDDEN)) continue;
     let start = scratch.block;
-    let end: usize;
+    let end = start;
     if (getInt(column.childCount, node) <= WIDE) {
       end = listLinked(node, shared.wanted, start);
     } else {
-      start = firstChildOf(node, shared.pairs, wideEnd);
-      end = firstChildOf(node + 1, start, wideEnd);
-      sortSiblings(start, end, childOrderOf(node));
+      const family = firstFrom(node, shared.queue, families);
+      if (family < families && keyOf(family) == node) {
+        start = load<usize>(family);
+        end = load<usize>(family, PAIR_BYTES);
+      }
+      if (uses(USES_Z_INDEX)) {
+        sortSiblings(start, end, childOrderOf(node));
+      } else {
+        // Until they are sorted, the children are in slot order, which is far kinder to the cache.
+        const hasKeys = findTieKeys(start, end, childOrderOf(node));
+        findStretches(start, end, measures);
+        if (hasKeys) sortPairs(start, end);
+      }
     }
-    if (start < end && isDrawnBehind(load<i32>(start))) {
+    if (uses(USES_Z_INDEX) && start < end && isDrawnBehind(load<i32>(start))) {
       depth = pushSorted(node, start, end, depth);
       continue;
     }
     // Most children are runs, which need no turn on the stack.
     out = writeKept(out, node, 1);
-    while (start < end && knownSpan(load<i32>(start), measures) > 0) {
-      out = writeRuns(out, start, end);
-      start = load<usize>(scratch.lanes);
-    }
-    while (end > start) setInt(shared.work, depth++, load<i32>((end -= PAIR_BYTES)));
+    if (start == scratch.block || uses(USES_Z_INDEX)) findStretches(start, end, measures);
+    out = writeStretches(out, start, end);
+    for (start = load<usize>(scratch.lanes); end > start;)
+      setInt(shared.work, depth++, load<i32>((end -= PAIR_BYTES)));
   }
   return <i32>((out - shared.picks) >> 2);
+}
+
+/** Writes sorted siblings for as long as they are stretches, and leaves in `scratch.lanes` where that stopped. */
+function writeStretches(out: usize, pair: usize, end: usize): usize {
+  for (; pair < end && isStretch(load<i32>(pair)); pair += PAIR_BYTES)
+    out = writeStretch(out, load<i32>(pair));
+  store<usize>(scratch.lanes, pair);
+  return out;
 }
 
 /** About what `orderFew` would cost, from a few of the kept nodes. */

@@ -3,15 +3,19 @@
 //
 // `shared.runs` is the set of their tops. Each is a member of a survey, and a run (see spans.ts).
 
-import { getInt, parentOf, slotEnd } from "../abi/access";
+import { getInt, getState, parentOf, setState, slotEnd } from "../abi/access";
 import { addBit, clearBits, getBits, hasBit, setBits } from "../abi/bits";
-import { FOURS, GROUP, HIDDEN } from "../abi/constants";
+import { FOURS, GROUP, HIDDEN, STALE_PACKS } from "../abi/constants";
 import { column, shared } from "../abi/layout";
-import { lowestSlot, slotsWithBit } from "../abi/masks";
+import { dirtySlots, lowestSlot, slotsWithBit } from "../abi/masks";
 import { isCollapsed } from "../derive/singular";
 import { surveyOf } from "../propagate/edits";
 import { listUnknown } from "../propagate/subtrees";
+import { isWorthSharing } from "../threads/team";
 import { spanOf } from "./spans";
+
+/** For how many packs the passes take over from a direct one that did badly. */
+const PAUSE = 256;
 
 /** Whether neither a node nor an ancestor is collapsed. `shared.kept` remembers those that fail. */
 function isRegular(node: i32): bool {
@@ -24,35 +28,60 @@ function isRegular(node: i32): bool {
   return !hasBit(shared.kept, node);
 }
 
-/**
- * Chooses the runs among the leaves in `shared.candidates` and the tops in `shared.wanted`, and takes
- * them out of those sets, unless too much else is there. Returns whether it did.
- */
-export function chooseRuns(): bool {
+/** Puts the runs in `shared.runs`. Returns by how many nodes they outweigh the rest, which slows direct.ts. */
+function findRuns(): i32 {
   clearBits(shared.known);
   clearBits(shared.kept);
-  clearBits(shared.runs);
-  const end = slotEnd();
   let parent = -1;
   let isFit = false;
   let lead = 0;
-  for (let group = 0; group < end; group += GROUP) {
+  for (let group = 0, end = slotEnd(); group < end; group += GROUP) {
     const tops = getBits(shared.wanted, group);
     const slots = tops | getBits(shared.candidates, group);
-    if (!slots) continue;
-    const survey = surveyOf(group);
-    let runs = slots & survey.members;
-    if (runs && survey.parent != parent) isFit = isRegular((parent = survey.parent));
+    let runs = slots ? slots & surveyOf(group).members : 0;
+    if (runs && surveyOf(group).parent != parent)
+      isFit = isRegular((parent = surveyOf(group).parent));
     if (!isFit) runs = 0;
-    lead += <i32>popcnt(runs) - 2 * <i32>popcnt(slots ^ runs);
     for (let left = runs & tops; left; left &= left - 1) {
       const span = spanOf(lowestSlot(group, left));
       if (<u32>span <= <u32>FOURS) lead += span - 1;
       else runs ^= left & -left;
     }
+    lead += <i32>popcnt(runs) - 2 * <i32>popcnt(slots ^ runs);
     setBits(shared.runs, group, runs);
   }
+  return lead;
+}
+
+/** Whether most of the leaves and tops near the view are marked. */
+function areMostStale(): bool {
+  let lead = 0;
+  for (let group = 0, end = slotEnd(); group < end; group += GROUP) {
+    const slots = getBits(shared.wanted, group) | getBits(shared.candidates, group);
+    if (slots) lead += 2 * <i32>popcnt(slots & dirtySlots(group)) - <i32>popcnt(slots);
+  }
+  return lead > 0;
+}
+
+/** Follows a direct pack that did badly. */
+export function pauseRuns(): void {
+  setState(STALE_PACKS, -PAUSE);
+}
+
+/**
+ * If that is likely to pay, chooses the runs among the leaves in `shared.candidates` and the tops in
+ * `shared.wanted`, and takes them out of those sets. Returns whether it did.
+ */
+export function chooseRuns(): bool {
+  // What stays fresh after a pass is cheaper to leave to the passes, so those get the first try.
+  const streak = getState(STALE_PACKS);
+  setState(STALE_PACKS, streak < 0 ? streak + 1 : <i32>areMostStale());
+  if (streak <= 0 || !getState(STALE_PACKS)) return false;
+  // With much of the scene in view, whole groups are computed faster, and threads can share those.
+  const lead = findRuns();
+  const end = slotEnd();
   if (lead <= 0) return false;
+  if (lead > end / (isWorthSharing(lead, 2) ? 4 : 2)) return false;
   for (let group = 0; group < end; group += GROUP) {
     const runs = getBits(shared.runs, group);
     if (!runs) continue;

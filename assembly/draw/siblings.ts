@@ -25,10 +25,10 @@ export function childOrderOf(node: i32): i32 {
   return getByte(column.drawFlags, node) & CHILD_ORDER;
 }
 
-/** Sorts siblings of equal zIndex, which are in index order wherever their keys tie. */
-function sortTie(start: usize, end: usize, order: i32): void {
+/** Gives keys to siblings of equal zIndex, which are in index order. Returns false if that is their order. */
+export function findTieKeys(start: usize, end: usize, order: i32): bool {
   if (start == end || order == BY_INDEX || (order == BY_ARRIVAL && !getState(ARRIVAL_CLOCK)))
-    return;
+    return false;
   let pair = start;
   if (order == BY_ARRIVAL) {
     do store<u32>(pair, arrivalKey(load<i32>(pair)), 4);
@@ -40,7 +40,11 @@ function sortTie(start: usize, end: usize, order: i32): void {
       store<u32>(pair, floatKey(y) ^ flip, 4);
     } while ((pair += PAIR_BYTES) != end);
   }
-  sortPairs(start, end);
+  return true;
+}
+
+function sortTie(start: usize, end: usize, order: i32): void {
+  if (findTieKeys(start, end, order)) sortPairs(start, end);
 }
 
 export function sortSiblings(start: usize, end: usize, order: i32): void {

@@ -13,7 +13,6 @@ import {
   FOUR_BYTES,
   FOURS,
   GROUP,
-  SPARSE_SHARE,
   STATE_LENGTH,
   SURVEY_BYTES,
 } from "../../assembly/abi/constants.js";
@@ -85,6 +84,8 @@ function takePrevious(take: Take, slots: number, kind: Kind) {
   return Object.fromEntries(entries) as Record<PoseName, Float32Array>;
 }
 
+/** Room for the sparse pass, and for two entries for each of the wide parents of draw/order.ts. */
+const QUEUE_SHARE = 16;
 /** Bytes that the bulk area has even in the smallest scene. */
 const BULK_MINIMUM = 128 * 1024;
 
@@ -98,7 +99,7 @@ function takeShared(take: Take, slots: number, is3d: boolean) {
   return {
     /** Any kernel function may overwrite these four. */
     work: ints(),
-    queue: ints(Math.ceil(slots / SPARSE_SHARE) + GROUP),
+    queue: ints(slots / QUEUE_SHARE + GROUP),
     known: set(),
     histograms: ints(4096),
     /** A list argument, or the nodes that a query has kept. No pass touches it, nor what follows. */

@@ -23,6 +23,9 @@ class Game {
     this.prefabs = [1, 3, 6, 6, this.oneOf([9, 30, 63, 64, 65])].map((size) => this.#prefab(size));
     this.tops = [];
     for (let i = 0; i < 12; i++) this.add(this.oneOf([1, 7, 25]));
+    this.end = this.scenes[0].slotCount;
+    // With much of a scene in view, it would be left to the passes.
+    this.both((scene) => scene.createNodes(this.end, { x: 5000, width: 1, height: 1 }));
   }
 
   whole = (end) => Math.floor(this.random() * end);
@@ -70,8 +73,9 @@ class Game {
 
   add(count) {
     const [prefab, layer] = [this.oneOf(this.prefabs), this.oneOf(this.layers)];
+    const few = Math.min(count, Math.ceil(200 / prefab.nodeCount));
     const tops = this.both((scene) =>
-      scene.instantiate(prefab, count, { parent: scene.node(layer) }),
+      scene.instantiate(prefab, few, { parent: scene.node(layer) }),
     );
     const [x, y] = [0, 1].map(() => Array.from(tops, () => this.around(300)));
     this.both((scene) => scene.setEach(tops, { x, y }));
@@ -81,7 +85,7 @@ class Game {
   edit() {
     const { around, oneOf, whole, tops } = this;
     const set = (index, props) => this.both((scene) => scene.setNodes(index, 1, props));
-    const anyNode = () => 4 + whole(this.scenes[0].slotCount - 4);
+    const anyNode = () => 4 + whole(this.end - 4);
     const edits = [
       () => this.add(1 + whole(3)),
       () => ((gone) => this.both((scene) => scene.despawn(gone)))(tops.splice(whole(40), 3)),
@@ -130,17 +134,19 @@ describe.each(CONVENTIONS)("%s", (convention) => {
   }
 
   test("a culled pack gives the bits of a fresh scene's", () => {
-    let [drawn, neverComputed] = [0, 0];
+    let [drawn, leftStale] = [0, 0];
     forGames((game, scene, twin, place) => {
       const under = game.oneOf([0, 0, 0, game.oneOf(game.layers), game.oneOf(game.tops)]);
       const ours = packed(scene, under);
       expect(ours, place).toEqual(packed(twin, under));
       const { indices } = twin.pack({ cull: VIEW, under: twin.node(under) });
+      const isStale = (index) =>
+        scene.views.world[6 * index + 5] !== twin.views.world[6 * index + 5];
       drawn += indices.length;
-      neverComputed += indices.filter((index) => scene.views.world[6 * index] === 0).length;
+      leftStale += indices.filter(isStale).length;
     });
     // Otherwise this would compare the passes with themselves.
-    expect(neverComputed).toBeGreaterThan(drawn / 3);
+    expect(leftStale).toBeGreaterThan(drawn / 3);
   });
 
   test("lookAtEach gives the bits of a fresh scene's", () => {
@@ -163,6 +169,11 @@ test("a limb can be packed alone, while its rig is stale", () => {
   const scene = new Scene();
   const rig = new Prefab([{ cullRadius: 20 }, { width: 4, height: 4 }, { width: 4, height: 4 }]);
   const tops = scene.instantiate(rig, 100);
-  const under = scene.node(tops[50] + 2);
-  expect([...scene.pack({ cull: VIEW, under }).indices]).toEqual([under.index]);
+  scene.setEach(tops.subarray(20), { x: 1000 });
+  const under = scene.node(tops[10] + 2);
+  for (let frame = 0; frame < 4; frame++) {
+    scene.markAllDirty();
+    expect(scene.pack({ cull: VIEW }).count).toBe(40);
+    expect([...scene.pack({ cull: VIEW, under }).indices]).toEqual([under.index]);
+  }
 });
