@@ -5,9 +5,9 @@
 
 import { getInt, getState, parentOf, setState, slotEnd } from "../abi/access";
 import { addBit, clearBits, getBits, hasBit, setBits } from "../abi/bits";
-import { FOURS, GROUP, HIDDEN, STALE_PACKS } from "../abi/constants";
-import { column, shared } from "../abi/layout";
-import { dirtySlots, lowestSlot, slotsWithBit } from "../abi/masks";
+import { FOURS, GROUP, STALE_PACKS } from "../abi/constants";
+import { shared } from "../abi/layout";
+import { dirtySlots, lowestSlot } from "../abi/masks";
 import { isCollapsed } from "../derive/singular";
 import { surveyOf } from "../propagate/edits";
 import { listUnknown } from "../propagate/subtrees";
@@ -87,7 +87,6 @@ export function chooseRuns(): bool {
     if (!runs) continue;
     setBits(shared.wanted, group, getBits(shared.wanted, group) & ~runs);
     setBits(shared.candidates, group, getBits(shared.candidates, group) & ~runs);
-    setBits(shared.runs, group, runs & ~slotsWithBit(column.drawFlags + group, HIDDEN));
   }
   return true;
 }

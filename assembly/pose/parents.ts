@@ -7,7 +7,7 @@ import { findLocals } from "../local/scattered";
 import { findWorlds, loadWorlds } from "../propagate/fours";
 import { freshenOnce } from "../propagate/read";
 
-/** The most entries of one call. Their ancestors then have room for eight levels. */
+/** The most entries of one call. There are then records for eight levels of their ancestors. */
 export const ENTRIES = FOURS / 2;
 
 /** The records for `count` entries, at the end of the row. */
@@ -57,6 +57,7 @@ export function findParents(list: usize, count: i32, levels: i32): bool {
       four.parents = i32x4.splat(<i32>four.after(-width).address);
     }
   }
+  assert(first.address >= Four.at(0).address, "more ancestors than records");
   freshenOnce(first.node(0));
   for (let four = first; four != first.after(width); four = four.after()) loadWorlds(four);
   if (!depth) return true;

@@ -3,9 +3,9 @@
 // same for the setters.
 
 import { getByte, getInt, setByte, setState, slotEnd } from "../abi/access";
-import { ALIVE, ANY_DIRTY, ANY_RELINKED, MOVED, RELINKED, RESHAPED } from "../abi/constants";
+import { ALIVE, ANY_DIRTY, ANY_RELINKED, GROUP, MOVED, RELINKED, RESHAPED } from "../abi/constants";
 import { column } from "../abi/layout";
-import { bytesOf } from "../abi/masks";
+import { bytesOf, dirtySlots, liveSlots, lowestSlot, unionOf } from "../abi/masks";
 import { zero } from "../math/lanes";
 
 /** Follows the calls of `markSlot` in a loop. */
@@ -79,15 +79,12 @@ export function markListed(list: usize, count: i32, marks: i32): void {
   }
   // One sweep then takes the marks off the free slots, and finds the groups.
   setByte(dirty, last, 0);
-  const inputs = i8x16.splat(<i8>(MOVED | RESHAPED));
-  for (let first = 0; first < last; first += 16) {
-    const free = i8x16.eq(v128.load(column.flags + first), zero());
-    const left = v128.andnot(v128.load(dirty + first), v128.and(inputs, free));
-    v128.store(dirty + first, left);
-    setByte(
-      column.dirtyGroups,
-      first >> 6,
-      getByte(column.dirtyGroups, first >> 6) | (<i32>v128.any_true(left)),
-    );
+  for (let group = 0; group < last; group += GROUP) {
+    if (!v128.any_true(unionOf(dirty + group))) continue;
+    for (let free = dirtySlots(group) & ~liveSlots(group); free; free &= free - 1) {
+      const slot = lowestSlot(group, free);
+      setByte(dirty, slot, getByte(dirty, slot) & ~(MOVED | RESHAPED));
+    }
+    setByte(column.dirtyGroups, group >> 6, 1);
   }
 }

@@ -165,15 +165,64 @@ describe.each(CONVENTIONS)("%s", (convention) => {
   });
 });
 
-test("a limb can be packed alone, while its rig is stale", () => {
+const LIMB = { width: 4, height: 4 };
+
+/** A hundred rigs, of which only the first twenty are in view. */
+function createRigs(...limbs) {
   const scene = new Scene();
-  const rig = new Prefab([{ cullRadius: 20 }, { width: 4, height: 4 }, { width: 4, height: 4 }]);
-  const tops = scene.instantiate(rig, 100);
+  const tops = scene.instantiate(new Prefab([{ cullRadius: 20 }, ...limbs]), 100);
   scene.setEach(tops.subarray(20), { x: 1000 });
-  const under = scene.node(tops[10] + 2);
+  return { scene, tops };
+}
+
+/** The first packs of a stale scene go through the passes, so this takes several. */
+function expectPacks(scene, options, expected) {
   for (let frame = 0; frame < 4; frame++) {
     scene.markAllDirty();
-    expect(scene.pack({ cull: VIEW }).count).toBe(40);
-    expect([...scene.pack({ cull: VIEW, under }).indices]).toEqual([under.index]);
+    expect([...scene.pack({ cull: VIEW, ...options }).indices]).toEqual(expected);
   }
+}
+
+test("a limb can be packed alone", () => {
+  const { scene, tops } = createRigs(LIMB, LIMB);
+  expectPacks(scene, { under: scene.node(tops[10] + 2) }, [tops[10] + 2]);
+});
+
+test("a limb whose own radius misses the view is left out", () => {
+  const { scene, tops } = createRigs(LIMB, { x: 300, width: 900, height: 4, cullRadius: 1 });
+  expectPacks(scene, {}, [...scene.members(tops.subarray(0, 20), 1)]);
+});
+
+test("a level limb has no area under an axis that is only rounding noise", () => {
+  const { scene, tops } = createRigs(
+    LIMB,
+    { angle: 30, scaleX: 0 },
+    { parent: 2, angle: 17 },
+    { parent: 3, angle: 26 },
+    { parent: 4, angle: -43 },
+    { ...LIMB, parent: 5, inheritRotation: false },
+  );
+  expect(scene.node(tops[0] + 6).getWorldMatrix()[0]).toBeGreaterThan(0);
+  expectPacks(scene, {}, [...scene.members(tops.subarray(0, 20), 1)]);
+});
+
+test.each([6, 7, 8, 20])("the ends of stale arms of %i joints are aimed", (joints) => {
+  const { scene, tops } = createRigs(...range(0, joints).map((parent) => ({ parent, angle: 7 })));
+  scene.createNodes(5000);
+  const hands = scene.members(tops.subarray(20, 60), joints);
+  scene.lookAtEach(hands, { x: 1000, y: 50 });
+  for (const hand of hands) expect(scene.node(hand).getWorldAngle()).toBeCloseTo(90, 3);
+});
+
+test.each([499, 500, 600])("a run of %i limbs keeps its place among many siblings", (limbs) => {
+  const scene = new Scene();
+  const layer = scene.createNode({ childOrder: "y-descending" });
+  const sprites = scene.spawn(40, { ...LIMB, parent: layer }).slice();
+  scene.setEach(sprites, { y: range(0, 40) });
+  const rig = scene.createNode({ ...LIMB, parent: layer, y: 19.5 });
+  scene.createNodes(limbs, { ...LIMB, parent: rig });
+  scene.createNodes(2000, { ...LIMB, x: 1000 });
+  const order = [...sprites].reverse();
+  order.splice(20, 0, ...range(rig.index, rig.index + limbs + 1));
+  expectPacks(scene, {}, order);
 });
