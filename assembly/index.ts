@@ -13,7 +13,8 @@ export {
 export { covers, keepCovering, measure, measureSubtree, reachOf } from "./draw/bounds";
 export { chooseCandidates, encloseSubtree, listInView } from "./draw/candidates";
 export { selectRuns } from "./draw/direct";
-export { keptCount, listDrawn, orderKept } from "./draw/order";
+export { keptCount } from "./draw/few";
+export { listDrawn, orderKept } from "./draw/order";
 export { dropFlattened, gatherQuads, gatherWords, packQuads } from "./draw/output";
 export { distanceOnRay } from "./draw/view";
 export { checkInvariants } from "./graph/invariants";

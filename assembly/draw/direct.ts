@@ -35,7 +35,7 @@ const FULL_ROW = 24;
 /** So much waste is put up with, beyond a quarter of the work. */
 const SOME_WASTE = 256;
 
-/** The work, in records, that has gone on runs of unlike lengths and on unusual nodes. */
+/** The work, in records, that has gone on unusual nodes, and on runs of unlike lengths or parents. */
 let waste = 0;
 
 function judgeUnusual(four: Four, end: Four): void {
@@ -227,6 +227,7 @@ export function selectRuns(others: i32, colors: bool): i32 {
       starts = scratch.batch;
     }
     if (areNew) {
+      waste += 2;
       top.nodes = parents;
       loadWorlds(top);
       if (tints) loadColors(top);

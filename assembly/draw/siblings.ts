@@ -1,5 +1,6 @@
 // The draw order of one node's children, and the stack that the two walks over the tree share.
-// That is in `shared.work`. An entry is a node to visit, or the complement of one to draw.
+// That is in `shared.work`. An entry is a node to visit, the complement of one to draw, or
+// a stretch of few.ts.
 
 import { getByte, getFloat, getInt, getState, setInt, uses } from "../abi/access";
 import { hasBit } from "../abi/bits";

@@ -84,7 +84,7 @@ function takePrevious(take: Take, slots: number, kind: Kind) {
   return Object.fromEntries(entries) as Record<PoseName, Float32Array>;
 }
 
-/** Room for the sparse pass, and for two entries for each of the wide parents of draw/order.ts. */
+/** Room for the sparse pass, and for two entries for each of the wide parents of draw/few.ts. */
 const QUEUE_SHARE = 16;
 /** Bytes that the bulk area has even in the smallest scene. */
 const BULK_MINIMUM = 128 * 1024;
