@@ -5,10 +5,18 @@ import { gather, gatherBytes } from "./access";
 import { FOUR_BYTES, FOURS } from "./constants";
 import { scratch } from "./layout";
 
+// Spare records, past the row.
+/** The parents of one record, brought together. */
+const COLLECTED = FOURS;
+/** What one record inherits of those: see propagate/fours.ts. */
+export const INHERITED_PART = FOURS + 1;
+/** The parents of the runs in the row: see draw/direct.ts. */
+export const ABOVE_RUNS = FOURS + 2;
+
 
 @unmanaged
 export class Four {
-  /** The local matrices, and later the world ones. */
+  /** In turn: the sines of the angles, the local matrices, the world ones, and four quads in a row. */
   a: v128;
   b: v128;
   c: v128;
@@ -17,6 +25,7 @@ export class Four {
   y: v128;
   /** −1 in a lane that is not in use. */
   nodes: v128;
+  /** The `flags` column, and later the four bytes of each colour. */
   flags: v128;
   /** Not zero where a node does more than move, turn and scale. */
   unusual: v128;
@@ -31,7 +40,7 @@ export class Four {
   /** All ones where the node is drawn. */
   kept: v128;
 
-  /** The record at a place in the row, below FOURS. Three spare ones follow those. */
+  /** The record at a place in the row, below FOURS, or one of the spare ones. */
   @inline
   static at(place: i32): Four {
     return changetype<Four>(scratch.fours + place * FOUR_BYTES);
@@ -83,7 +92,7 @@ export class Four {
 }
 
 function collectParents(four: Four): Four {
-  const out = Four.at(FOURS);
+  const out = Four.at(COLLECTED);
   const p0 = i32x4.extract_lane(four.parents, 0);
   const p1 = i32x4.extract_lane(four.parents, 1) + 4;
   const p2 = i32x4.extract_lane(four.parents, 2) + 8;

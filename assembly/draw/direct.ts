@@ -15,7 +15,7 @@ import {
   USES_COLORS,
   USES_HIDDEN,
 } from "../abi/constants";
-import { Four } from "../abi/fours";
+import { ABOVE_RUNS, Four } from "../abi/fours";
 import { column, scratch, shared, trait } from "../abi/layout";
 import { lowestSlot, slotsWithBit } from "../abi/masks";
 import { beginColors, findColors, loadColors } from "../derive/colors";
@@ -35,7 +35,7 @@ const FULL_ROW = 24;
 /** So much waste is put up with, beyond a quarter of the work. */
 const SOME_WASTE = 256;
 
-/** The work, in records, that has gone on unusual nodes, and on runs of unlike lengths or parents. */
+/** The work, in records, that has gone on the others, on unusual nodes, and on runs of differing lengths or parents. */
 let waste = 0;
 
 function judgeUnusual(four: Four, end: Four): void {
@@ -197,12 +197,13 @@ function noteKept(count: i32): void {
 export function selectRuns(others: i32, colors: bool): i32 {
   const end = listRuns(others);
   const tints = colors && uses(USES_COLORS);
-  const top = Four.at(FOURS + 2);
+  const top = Four.at(ABOVE_RUNS);
   putSides();
   beginColors();
   top.nodes = i32x4.splat(-2);
   let count = 0;
-  let work = (waste = 0);
+  let work = 0;
+  waste = others / 4;
   let row = Four.at(0);
   let starts = scratch.batch;
   store<Four>(starts, row);

@@ -1,4 +1,7 @@
 // The draw order of a few kept nodes: a walk that visits and sorts only their runs and those runs' ancestors.
+//
+// A sibling that is a run is replaced by its *stretch*: the position of its first kept node, and above
+// SLOT_BITS how many it has, plus 1. No node is so large, so the two can share a list or the stack.
 
 import { getInt, hasDrawFlag, parentOf, setInt, slotEnd, uses } from "../abi/access";
 import { addBit, clearBits, getBits, hasBit, setBits } from "../abi/bits";
@@ -21,10 +24,7 @@ import { isDrawnBehind, spanOf } from "./spans";
 export const WIDE = 32;
 /** With more kept nodes than this, a group is searched for siblings as whole vectors. */
 const CROWD: u64 = 6;
-/**
- * A stretch stands for the kept nodes of a run, wherever its top could: their first position, and above
- * the bits of a slot their number plus 1.
- */
+/** A longer one would not be a positive i32. */
 const LONGEST_STRETCH: u32 = 500;
 
 /** The span of a node, if that is known or worth measuring, and otherwise 0. */

@@ -6,7 +6,7 @@
 import { getInt, getState, parentOf, setState, slotEnd } from "../abi/access";
 import { addBit, clearBits, getBits, hasBit, setBits } from "../abi/bits";
 import { FOURS, GROUP, STALE_PACKS } from "../abi/constants";
-import { shared } from "../abi/layout";
+import { column, shared } from "../abi/layout";
 import { dirtySlots, lowestSlot } from "../abi/masks";
 import { isCollapsed } from "../derive/singular";
 import { surveyOf } from "../propagate/edits";
@@ -16,6 +16,10 @@ import { spanOf } from "./spans";
 
 /** For how many packs the passes take over from a direct one that did badly. */
 const PAUSE = 256;
+/** A direct pack clears no marks, so only a pass can show that the view has come to rest. One has a turn this often. */
+const LONGEST_STREAK = 128;
+/** A node outside the runs is computed twice, which loses as much as this many within them gain. */
+const LOSS = 2;
 
 /** Whether neither a node nor an ancestor is collapsed. `shared.kept` remembers those that fail. */
 function isRegular(node: i32): bool {
@@ -28,29 +32,38 @@ function isRegular(node: i32): bool {
   return !hasBit(shared.kept, node);
 }
 
-/** Puts the runs in `shared.runs`. Returns by how many nodes they outweigh the rest, which slows direct.ts. */
-function findRuns(): i32 {
+/** Puts the runs in `shared.runs`. Returns whether a direct pack of them is likely to pay. */
+function findRuns(): bool {
   clearBits(shared.known);
   clearBits(shared.kept);
+  const end = slotEnd();
   let parent = -1;
   let isFit = false;
-  let lead = 0;
-  for (let group = 0, end = slotEnd(); group < end; group += GROUP) {
+  let count = 0;
+  let limbs = 0;
+  let others = 0;
+  for (let group = 0; group < end; group += GROUP) {
     const tops = getBits(shared.wanted, group);
     const slots = tops | getBits(shared.candidates, group);
     let runs = slots ? slots & surveyOf(group).members : 0;
     if (runs && surveyOf(group).parent != parent)
       isFit = isRegular((parent = surveyOf(group).parent));
     if (!isFit) runs = 0;
-    for (let left = runs & tops; left; left &= left - 1) {
-      const span = spanOf(lowestSlot(group, left));
-      if (<u32>span <= <u32>FOURS) lead += span - 1;
-      else runs ^= left & -left;
+    for (let left = tops; left; left &= left - 1) {
+      const top = lowestSlot(group, left);
+      const span = spanOf(top);
+      if (<u32>span > <u32>FOURS) runs &= ~(left & -left);
+      if (runs & left & -left) limbs += span - 1;
+      else others += max(span - 1, getInt(column.childCount, top));
     }
-    lead += <i32>popcnt(runs) - 2 * <i32>popcnt(slots ^ runs);
+    count += <i32>popcnt(runs);
+    others += <i32>popcnt(slots ^ runs);
     setBits(shared.runs, group, runs);
   }
-  return lead;
+  // With much of the scene in view, whole groups are computed faster, and threads can share those.
+  const nodes = count + limbs;
+  if (5 * count > end || (isWorthSharing(nodes, 2) ? 4 : 2) * nodes > end) return false;
+  return nodes > LOSS * others;
 }
 
 /** Whether most of the leaves and tops near the view are marked. */
@@ -75,14 +88,10 @@ export function pauseRuns(): void {
 export function chooseRuns(): bool {
   // What stays fresh after a pass is cheaper to leave to the passes, so those get the first try.
   const streak = getState(STALE_PACKS);
-  setState(STALE_PACKS, streak < 0 ? streak + 1 : <i32>areMostStale());
-  if (streak <= 0 || !getState(STALE_PACKS)) return false;
-  // With much of the scene in view, whole groups are computed faster, and threads can share those.
-  const lead = findRuns();
-  const end = slotEnd();
-  if (lead <= 0) return false;
-  if (lead > end / (isWorthSharing(lead, 2) ? 4 : 2)) return false;
-  for (let group = 0; group < end; group += GROUP) {
+  const goesOn = streak < 0 || (streak < LONGEST_STREAK && areMostStale());
+  setState(STALE_PACKS, goesOn ? streak + 1 : 1);
+  if (streak <= 1 || !goesOn || !findRuns()) return false;
+  for (let group = 0, end = slotEnd(); group < end; group += GROUP) {
     const runs = getBits(shared.runs, group);
     if (!runs) continue;
     setBits(shared.wanted, group, getBits(shared.wanted, group) & ~runs);

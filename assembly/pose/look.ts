@@ -1,8 +1,8 @@
 // Turning the nodes of `shared.list` towards points of the world.
 
-import { getFloat, getInt, hasFlag, parentOf, slotEnd, uses } from "../abi/access";
+import { getFloat, getInt, getState, hasFlag, parentOf, slotEnd } from "../abi/access";
 import { clearBits } from "../abi/bits";
-import { ALIVE, IGNORES_ANCHOR, RESHAPED, USES_CULL_RADIUS } from "../abi/constants";
+import { ALIVE, IGNORES_ANCHOR, RESHAPED, STALE_PACKS } from "../abi/constants";
 import { column, is3d, previous, scratch, shared } from "../abi/layout";
 import { lowestSlot } from "../abi/masks";
 import { displayedCoordinate } from "../local/ticks";
@@ -153,8 +153,8 @@ export function lookAtListed(
   axisIndex = axis;
   axisSign = sign;
   up = upVector;
-  // A scene that is culled by radius may never need a pass.
-  if (!is3d && count >= 4 && uses(USES_CULL_RADIUS) && !isClean() && !isNested(count))
+  // A scene that is packed while it is stale may never need a pass.
+  if (!is3d && count >= 4 && getState(STALE_PACKS) > 0 && !isClean() && !isNested(count))
     return lookStale(count);
   return runParentsFirst(is3d ? lookSingly : lookFlat, count, spare);
 }

@@ -2,8 +2,8 @@
 // stored in the scene, and the nodes stay as stale as they were.
 
 import { getSplat } from "../abi/access";
-import { FOURS, OWN_ROTATION, OWN_SCALE, VANISHING } from "../abi/constants";
-import { Four } from "../abi/fours";
+import { OWN_ROTATION, OWN_SCALE, VANISHING } from "../abi/constants";
+import { Four, INHERITED_PART } from "../abi/fours";
 import { column, trait } from "../abi/layout";
 import { add, dot, highHalves, lowHalves, mul, sub, zero, zipHigh, zipLow } from "../math/lanes";
 import { matrixAt } from "../math/matrices";
@@ -65,7 +65,7 @@ function inheritedPart(four: Four, above: Four): Four {
     const least = mul(f32x4.max(across, up), f32x4.splat(<f32>VANISHING));
     mended = v128.andnot(level, f32x4.le(f32x4.min(across, up), least));
   }
-  const out = Four.at(FOURS + 1);
+  const out = Four.at(INHERITED_PART);
   out.a = v128.bitselect(across, a, level);
   out.b = v128.bitselect(mul(zero(), across), b, level);
   out.c = v128.bitselect(mul(zero(), up), c, level);

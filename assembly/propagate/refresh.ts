@@ -1,7 +1,14 @@
 // Bringing matrices up to date. What changed is added to the change sets.
 
 import { getState, setState, slotEnd } from "../abi/access";
-import { ANY_DIRTY, ANY_RELINKED, PASSES, SLOT_COUNT, SLOT_END } from "../abi/constants";
+import {
+  ANY_DIRTY,
+  ANY_RELINKED,
+  PASSES,
+  SLOT_COUNT,
+  SLOT_END,
+  STALE_PACKS,
+} from "../abi/constants";
 import { sweepRound } from "../threads/sweep";
 import { report } from "./changes";
 import { commit, followLastRound } from "./dense";
@@ -65,6 +72,7 @@ export function refresh(): bool {
 
 /** `refresh` and then `report`, in one call. */
 export function update(): i32 {
+  setState(STALE_PACKS, min(getState(STALE_PACKS), 0));
   refresh();
   return report();
 }

@@ -146,7 +146,7 @@ function takeScratch(take: Take) {
     /** One sine pair, and those of four angles for each slot of a group: see math/trig.ts. */
     sines: floats(8),
     groupSines: floats(4 * 2 * GROUP),
-    /** The matrices of local/axes.ts, or the view's sides in draw/select.ts. */
+    /** The matrices of local/axes.ts, or the view's sides from draw/view.ts. */
     axes: floats(48),
     /** The counting sort of propagate/plans.ts. */
     levels: floats(GROUP / 2),

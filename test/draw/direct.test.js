@@ -20,12 +20,14 @@ class Game {
     const share = [0, 0.2, 0.5, 1][seed % 4];
     this.features = this.#features().filter(() => this.random() < share);
     this.layers = range(0, 3).map(() => this.both((scene) => scene.createNode().index));
-    this.prefabs = [1, 3, 6, 6, this.oneOf([9, 30, 63, 64, 65])].map((size) => this.#prefab(size));
+    this.prefabs = [1, 3, 6, 6, this.oneOf([9, 9, 30, 63, 64, 65])].map((size) =>
+      this.#prefab(size),
+    );
     this.tops = [];
-    for (let i = 0; i < 12; i++) this.add(this.oneOf([1, 7, 25]));
+    for (let i = 0; i < 16; i++) this.add(this.oneOf([1, 7, 25]));
     this.end = this.scenes[0].slotCount;
     // With much of a scene in view, it would be left to the passes.
-    this.both((scene) => scene.createNodes(this.end, { x: 5000, width: 1, height: 1 }));
+    this.both((scene) => scene.createNodes(3 * this.end, { x: 5000, width: 1, height: 1 }));
   }
 
   whole = (end) => Math.floor(this.random() * end);
@@ -118,7 +120,7 @@ describe.each(CONVENTIONS)("%s", (convention) => {
     for (const seed of range(0, SEEDS)) {
       const game = new Game(convention, 1000 * CONVENTIONS.indexOf(convention) + seed);
       const [scene, twin] = game.scenes;
-      for (let step = 0; step < 8; step++) {
+      for (let step = 0; step < 10; step++) {
         game.edit();
         twin.update();
         action(game, scene, twin, `seed ${seed}, step ${step}`);
@@ -146,7 +148,7 @@ describe.each(CONVENTIONS)("%s", (convention) => {
       leftStale += indices.filter(isStale).length;
     });
     // Otherwise this would compare the passes with themselves.
-    expect(leftStale).toBeGreaterThan(drawn / 3);
+    expect(leftStale).toBeGreaterThan(drawn / 4);
   });
 
   test("lookAtEach gives the bits of a fresh scene's", () => {
@@ -161,6 +163,8 @@ describe.each(CONVENTIONS)("%s", (convention) => {
       game.both((each) => each.lookAtEach(list, targets, { axis }));
       const anglesOf = ({ views }) => list.map((index) => views.angle[index]);
       expect(anglesOf(scene), place).toEqual(anglesOf(twin));
+      // Only a scene that is packed while it is stale aims without a pass.
+      scene.pack({ cull: VIEW });
     });
   });
 });
@@ -182,6 +186,19 @@ function expectPacks(scene, options, expected) {
     expect([...scene.pack({ cull: VIEW, ...options }).indices]).toEqual(expected);
   }
 }
+
+test("rigs that have come to rest are computed once and for all", () => {
+  const { scene, tops } = createRigs(LIMB);
+  const drawn = [...scene.members(tops.subarray(0, 20), 1)];
+  expectPacks(scene, {}, drawn);
+  scene.setEach(tops, { y: 7 });
+  const computedY = () => scene.views.world[6 * tops[0] + 5];
+  scene.pack({ cull: VIEW });
+  expect(computedY()).toBe(0);
+  for (let frame = 0; frame < 200; frame++)
+    expect([...scene.pack({ cull: VIEW }).indices]).toEqual(drawn);
+  expect(computedY()).toBe(7);
+});
 
 test("a limb can be packed alone", () => {
   const { scene, tops } = createRigs(LIMB, LIMB);
@@ -208,7 +225,8 @@ test("a level limb has no area under an axis that is only rounding noise", () =>
 
 test.each([6, 7, 8, 20])("the ends of stale arms of %i joints are aimed", (joints) => {
   const { scene, tops } = createRigs(...range(0, joints).map((parent) => ({ parent, angle: 7 })));
-  scene.createNodes(5000);
+  scene.createNodes(5000, { x: 1000 });
+  scene.pack({ cull: VIEW });
   const hands = scene.members(tops.subarray(20, 60), joints);
   scene.lookAtEach(hands, { x: 1000, y: 50 });
   for (const hand of hands) expect(scene.node(hand).getWorldAngle()).toBeCloseTo(90, 3);
