@@ -42,7 +42,16 @@ function findSines(first: Four, end: Four): void {
 
 
 @inline
-function composePlainly(four: Four): void {
+function storeTwo(first: i32, second: i32, xAxes: v128, yAxes: v128, origins: v128): void {
+  v128.store(matrixAt(column.local, first, false), lowHalves(xAxes, yAxes));
+  v128.store64_lane(matrixAt(column.local, first, false), origins, 0, 16);
+  v128.store(matrixAt(column.local, second, false), highHalves(xAxes, yAxes));
+  v128.store64_lane(matrixAt(column.local, second, false), origins, 1, 16);
+}
+
+
+@inline
+function composePlainly(four: Four, stores: bool): void {
   const n0 = four.node(0);
   const n1 = four.node(1);
   const n2 = four.node(2);
@@ -69,13 +78,18 @@ function composePlainly(four: Four): void {
     x = sub(x, dot(a, across, c, up));
     y = sub(y, dot(b, across, d, up));
   }
+  four.unusual = v128.or(four.unusual, skews);
+  if (stores) {
+    storeTwo(n0, n1, zipLow(a, b), zipLow(c, d), zipLow(x, y));
+    storeTwo(n2, n3, zipHigh(a, b), zipHigh(c, d), zipHigh(x, y));
+    return;
+  }
   four.a = a;
   four.b = b;
   four.c = c;
   four.d = d;
   four.x = x;
   four.y = y;
-  four.unusual = v128.or(four.unusual, skews);
   four.lost = v128.or(f32x4.eq(scaleX, zero()), f32x4.eq(scaleY, zero()));
 }
 
@@ -95,28 +109,19 @@ function mendUnusual(four: Four, end: Four): void {
 
 /**
  * Gives a row of records, not empty, the flags and local matrices of their nodes. Returns whether any is
- * unusual. `lost` is right for the others.
+ * unusual. `lost` is right for the others. If it `stores`, the matrices go to the `local` column instead.
  */
-export function findLocals(first: Four, end: Four): bool {
+export function findLocals(first: Four, end: Four, stores: bool = false): bool {
   findSines(first, end);
   let unusual = zero();
   let four = first;
   do {
-    composePlainly(four);
+    composePlainly(four, stores);
     unusual = v128.or(unusual, four.unusual);
   } while ((four = four.after()) != end);
   if (!v128.any_true(unusual)) return false;
   mendUnusual(first, end);
   return true;
-}
-
-
-@inline
-function storeTwo(first: i32, second: i32, xAxes: v128, yAxes: v128, origins: v128): void {
-  v128.store(matrixAt(column.local, first, false), lowHalves(xAxes, yAxes));
-  v128.store64_lane(matrixAt(column.local, first, false), origins, 0, 16);
-  v128.store(matrixAt(column.local, second, false), highHalves(xAxes, yAxes));
-  v128.store64_lane(matrixAt(column.local, second, false), origins, 1, 16);
 }
 
 /** Recomputes the local matrices of the nodes in `scratch.batch`, up to the address `end`. */
@@ -131,16 +136,5 @@ export function updateBatch(end: usize): void {
     last.nodes = v128.load(entry);
     last = last.after();
   } while ((entry += 16) < end);
-  let four = Four.at(0);
-  findLocals(four, last);
-  do {
-    const a = four.a;
-    const b = four.b;
-    const c = four.c;
-    const d = four.d;
-    const x = four.x;
-    const y = four.y;
-    storeTwo(four.node(0), four.node(1), zipLow(a, b), zipLow(c, d), zipLow(x, y));
-    storeTwo(four.node(2), four.node(3), zipHigh(a, b), zipHigh(c, d), zipHigh(x, y));
-  } while ((four = four.after()) != last);
+  findLocals(Four.at(0), last, true);
 }

@@ -2,7 +2,7 @@
 
 import { getFloat, getInt, getState, hasFlag, parentOf, slotEnd } from "../abi/access";
 import { clearBits } from "../abi/bits";
-import { ALIVE, IGNORES_ANCHOR, RESHAPED, STALE_PACKS } from "../abi/constants";
+import { ALIVE, GROUP, IGNORES_ANCHOR, RESHAPED, STALE_PACKS } from "../abi/constants";
 import { column, is3d, previous, scratch, shared } from "../abi/layout";
 import { lowestSlot } from "../abi/masks";
 import { displayedCoordinate } from "../local/ticks";
@@ -112,8 +112,8 @@ function lookFrom(start: i32, count: i32, areStale: bool): i32 {
 
 function lookFlat(start: i32, end: i32): i32 {
   let skipped = 0;
-  for (; start < end; start += ENTRIES) {
-    const count = min(end - start, ENTRIES);
+  for (; start < end; start += GROUP) {
+    const count = min(end - start, GROUP);
     loadParents(shared.list + (start << 2), count);
     skipped += lookFrom(start, count, false);
   }

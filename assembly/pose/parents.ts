@@ -1,5 +1,6 @@
 // The world matrices of the parents of some 2D nodes, in the records of abi/fours.ts.
 
+import { gather, getInt } from "../abi/access";
 import { FOURS } from "../abi/constants";
 import { Four } from "../abi/fours";
 import { column } from "../abi/layout";
@@ -7,7 +8,7 @@ import { findLocals } from "../local/scattered";
 import { findWorlds, loadWorlds } from "../propagate/fours";
 import { freshenOnce } from "../propagate/read";
 
-/** The most entries of one call. There are then records for eight levels of their ancestors. */
+/** The most entries for `findParents`. There are then records for eight levels of their ancestors. */
 export const ENTRIES = FOURS / 2;
 
 /** The records for `count` entries, at the end of the row. */
@@ -16,22 +17,21 @@ export function lastRecords(count: i32): Four {
   return Four.at(FOURS - ((count + 3) >> 2));
 }
 
-/** Gives those records the parents of the entries, and repeats the last where there are no more. */
-function listParents(list: usize, count: i32): Four {
-  const last = i32x4.splat(load<i32>(list + (count << 2) - 4));
-  let left = i32x4.sub(i32x4.splat(count), i32x4(0, 1, 2, 3));
-  for (let four = lastRecords(count); four != Four.at(FOURS); four = four.after(), list += 16) {
-    four.nodes = v128.bitselect(v128.load(list), last, i32x4.gt_s(left, i32x4.splat(0)));
-    four.nodes = four.read(column.parent);
-    left = i32x4.sub(left, i32x4.splat(4));
-  }
-  return lastRecords(count);
+
+@inline
+function parentsOfFour(list: usize): v128 {
+  return gather(column.parent, getInt(list, 0), getInt(list, 1), getInt(list, 2), getInt(list, 3));
 }
 
-/** For parents that are fresh. */
+/** For parents that are fresh. This and the next read up to three entries more than `count`. */
 export function loadParents(list: usize, count: i32): void {
-  for (let four = listParents(list, count); four != Four.at(FOURS); four = four.after())
-    loadWorlds(four);
+  let four = lastRecords(count);
+  const end = four.after((count + 3) >> 2);
+  do {
+    four.nodes = parentsOfFour(list);
+    inline.always(loadWorlds(four));
+    list += 16;
+  } while ((four = four.after()) != end);
 }
 
 /**
@@ -40,7 +40,8 @@ export function loadParents(list: usize, count: i32): void {
  */
 export function findParents(list: usize, count: i32, levels: i32): bool {
   const width = (count + 3) >> 2;
-  let first = listParents(list, count);
+  let first = lastRecords(count);
+  for (let i = 0; i < width; i++) first.after(i).nodes = parentsOfFour(list + (i << 4));
   let depth = 0;
   for (; ; depth++, first = first.after(-width)) {
     let least = first.nodes;
