@@ -91,7 +91,7 @@ const { values: flags, positionals: filters } = readArguments();
 if (flags.publish && (filters.length > 0 || flags.browser || flags.against)) {
   fail("--publish needs a whole run of this build: no filter, --browser or --against.");
 }
-const wantsSlow = flags.all || flags.publish || flags.list;
+const wantsSlow = flags.browser || flags.all || flags.publish || flags.list;
 const chosen =
   filters.length > 0 ? filters.flatMap(rowsFor) : ROWS.filter((row) => wantsSlow || !row.slow);
 const rows = ROWS.filter((row) => chosen.includes(row) && (row.main || !flags.browser));

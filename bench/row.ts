@@ -43,7 +43,7 @@ export interface Row<E = Evidence> {
   compare?(theirs: E, ours: E): void;
   /** A main row also runs in Chromium, and its times are published with its figures. */
   main?: boolean;
-  /** Runs only under `--all`, or when a filter names it. */
+  /** Runs only under `--all` or `--browser`, or when a filter names it. */
   slow?: boolean;
   /** How often the jobs are set up afresh, for a time that differs from process to process. */
   rounds?: number;

@@ -55,6 +55,7 @@ export const DRAWING: Row[] = [
   {
     id: "sort",
     title: "A new zIndex on every one of 100,000 siblings, and the sort",
+    slow: true,
     turns: 5,
     jobs: each(["views", "pixi"], sort, { shape: "flat" }),
     figures: [lead("A new zIndex on every sibling: against PixiJS", views, [pixi], { atLeast: 5 })],

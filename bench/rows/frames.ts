@@ -69,6 +69,7 @@ export const FRAMES: Row[] = [
     id: "frame-churn",
     title: "Frame, all moving and 1% replaced",
     main: true,
+    slow: true,
     turns: 5,
     turnMs: 150,
     jobs: each(["views", "nodes", "pixi", "three"], churn),

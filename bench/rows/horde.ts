@@ -63,8 +63,8 @@ function mainRow(id: string, shown: string, zoom: number): Row<Outcome[]> {
 }
 
 function otherRow(id: string, name: string, settings: Settings): Row<Outcome[]> {
-  const slow = settings.enemies > 20_000;
-  return { ...race(id, name, settings, { atLeast: 0.9 }), turns: slow ? 3 : 5, slow };
+  const turns = settings.enemies > 20_000 ? 3 : 5;
+  return { ...race(id, name, settings, { atLeast: 0.9 }), turns, slow: true };
 }
 
 function countRows(enemies: number): Row<Outcome[]>[] {

@@ -35,6 +35,7 @@ export const PICKING: Row[] = [
   {
     id: "pick-miss",
     title: "A pick that hits nothing",
+    slow: true,
     turns: 5,
     jobs: {
       ...each(["views", "pixi"], pickMiss, { pickable: true }),

@@ -184,6 +184,7 @@ export const PROXIMITY: Row[] = [
   {
     id: "proximity-strain",
     title: "Proximity: what build and overlaps cost on harder input",
+    slow: true,
     turns: 5,
     jobs: {
       plain: ours(() => withIndex({})),
@@ -198,6 +199,7 @@ export const PROXIMITY: Row[] = [
   {
     id: "proximity-single",
     title: "Proximity: 1,000 each of within, nearest and raycast, and nearestEach of 30,000",
+    slow: true,
     turns: 5,
     jobs: {
       "20,000": ours(() => singleQueries(1)),

@@ -38,6 +38,7 @@ export const UPDATES: Row[] = [
   {
     id: "update-variants",
     title: "update() in other circumstances",
+    slow: true,
     turns: 15,
     turnMs: 20,
     jobs: {
