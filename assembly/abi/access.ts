@@ -82,7 +82,13 @@ export function gather(base: usize, n0: i32, n1: i32, n2: i32, n3: i32): v128 {
   return v128.load32_lane(base + (n3 << 2), lanes, 3);
 }
 
-/** The same for a byte column. */
+/** The same for the first four entries of a list. */
+@inline
+export function gatherListed(base: usize, list: usize): v128 {
+  return gather(base, getInt(list, 0), getInt(list, 1), getInt(list, 2), getInt(list, 3));
+}
+
+/** `gather` for a byte column. */
 @inline
 export function gatherBytes(base: usize, n0: i32, n1: i32, n2: i32, n3: i32): v128 {
   const low = v128.load8_lane(base + n1, v128.load8_lane(base + n0, i32x4.splat(0), 0), 4);

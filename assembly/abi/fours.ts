@@ -13,6 +13,12 @@ export const INHERITED_PART = FOURS + 1;
 /** The parents of the runs in the row: see draw/direct.ts. */
 export const ABOVE_RUNS = FOURS + 2;
 
+/** All ones in the lanes that have one constant bit. */
+@inline
+export function lanesHaving(bits: v128, bit: i32): v128 {
+  return i32x4.shr_s(i32x4.shl(bits, clz(bit)), 31);
+}
+
 
 @unmanaged
 export class Four {
@@ -76,10 +82,27 @@ export class Four {
     return gatherBytes(base, this.node(0), this.node(1), this.node(2), this.node(3));
   }
 
-  /** All ones in the lanes that have one constant bit of `flags`. */
+
   @inline
   has(flag: i32): v128 {
-    return i32x4.shr_s(i32x4.shl(this.flags, clz(flag)), 31);
+    return lanesHaving(this.flags, flag);
+  }
+
+
+  @inline
+  get unusualLanes(): i32 {
+    return i32x4.bitmask(i32x4.ne(this.unusual, i32x4.splat(0)));
+  }
+
+
+  @inline
+  setMatrices(a: v128, b: v128, c: v128, d: v128, x: v128, y: v128): void {
+    this.a = a;
+    this.b = b;
+    this.c = c;
+    this.d = d;
+    this.x = x;
+    this.y = y;
   }
 
   /** A record that has all four parents: a spare one, if they are in several. */

@@ -19,7 +19,7 @@ const INTERLEAVE = memory.data<i8>([0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7
 
 /** White and opaque. */
 const PLAIN: u64 = 0x3f80000000ffffff;
-const PLAINS = memory.data<u64>([0x3f80000000ffffff]);
+const PLAINS = memory.data<u64>([PLAIN]);
 
 /** The bits of a node's own alpha and tint. */
 @inline

@@ -15,7 +15,7 @@ import {
   USES_COLORS,
   USES_HIDDEN,
 } from "../abi/constants";
-import { ABOVE_RUNS, Four } from "../abi/fours";
+import { ABOVE_RUNS, Four, lanesHaving } from "../abi/fours";
 import { column, scratch, shared, trait } from "../abi/layout";
 import { lowestSlot, slotsWithBit } from "../abi/masks";
 import { beginColors, findColors, loadColors } from "../derive/colors";
@@ -40,7 +40,7 @@ let waste = 0;
 
 function judgeUnusual(four: Four, end: Four): void {
   do {
-    for (let lanes = i32x4.bitmask(i32x4.ne(four.unusual, zero())); lanes; lanes &= lanes - 1) {
+    for (let lanes = four.unusualLanes; lanes; lanes &= lanes - 1) {
       const lane = ctz(lanes);
       waste++;
       setInt(four.address + offsetof<Four>("lost"), lane, -(<i32>isCollapsed(four.node(lane))));
@@ -69,7 +69,7 @@ function findQuads(four: Four, end: Four): void {
     let shown = v128.andnot(f32x4.ne(width, zero()), four.lost);
     if (uses(USES_HIDDEN)) {
       const flags = four.readBytes(column.drawFlags);
-      shown = v128.andnot(shown, i32x4.shr_s(i32x4.shl(flags, clz(HIDDEN)), 31));
+      shown = v128.andnot(shown, lanesHaving(flags, HIDDEN));
     }
     if (!v128.any_true(shown)) {
       four.kept = shown;

@@ -84,23 +84,18 @@ function composePlainly(four: Four, stores: bool): void {
     storeTwo(n2, n3, zipHigh(a, b), zipHigh(c, d), zipHigh(x, y));
     return;
   }
-  four.a = a;
-  four.b = b;
-  four.c = c;
-  four.d = d;
-  four.x = x;
-  four.y = y;
+  four.setMatrices(a, b, c, d, x, y);
   four.lost = v128.or(f32x4.eq(scaleX, zero()), f32x4.eq(scaleY, zero()));
 }
 
-/** Takes the matrices of the unusual nodes from the `local` column, once they are fresh there. */
-function mendUnusual(four: Four, end: Four): void {
+/** Computes the unusual nodes in the `local` column and, unless that is where it `stores`, takes them from there. */
+function mendUnusual(four: Four, end: Four, stores: bool): void {
   let block = -1;
   do {
-    const unusual = i32x4.bitmask(i32x4.ne(four.unusual, zero()));
-    for (let lanes = unusual; lanes; lanes &= lanes - 1) {
+    for (let lanes = four.unusualLanes; lanes; lanes &= lanes - 1) {
       const node = four.node(ctz(lanes));
       if ((node & ~3) != block) updateLocal((block = node & ~3));
+      if (stores) continue;
       const local = matrixAt(column.local, node, false);
       for (let i = 0; i < 6; i++) setInt(four.address, 4 * i + ctz(lanes), getInt(local, i));
     }
@@ -120,7 +115,7 @@ export function findLocals(first: Four, end: Four, stores: bool = false): bool {
     unusual = v128.or(unusual, four.unusual);
   } while ((four = four.after()) != end);
   if (!v128.any_true(unusual)) return false;
-  mendUnusual(first, end);
+  mendUnusual(first, end, stores);
   return true;
 }
 

@@ -1,6 +1,6 @@
 // The world matrices of the parents of some 2D nodes, in the records of abi/fours.ts.
 
-import { gather, getInt } from "../abi/access";
+import { gatherListed } from "../abi/access";
 import { FOURS } from "../abi/constants";
 import { Four } from "../abi/fours";
 import { column } from "../abi/layout";
@@ -17,18 +17,12 @@ export function lastRecords(count: i32): Four {
   return Four.at(FOURS - ((count + 3) >> 2));
 }
 
-
-@inline
-function parentsOfFour(list: usize): v128 {
-  return gather(column.parent, getInt(list, 0), getInt(list, 1), getInt(list, 2), getInt(list, 3));
-}
-
 /** For parents that are fresh. This and the next read up to three entries more than `count`. */
 export function loadParents(list: usize, count: i32): void {
   let four = lastRecords(count);
   const end = four.after((count + 3) >> 2);
   do {
-    four.nodes = parentsOfFour(list);
+    four.nodes = gatherListed(column.parent, list);
     inline.always(loadWorlds(four));
     list += 16;
   } while ((four = four.after()) != end);
@@ -41,7 +35,8 @@ export function loadParents(list: usize, count: i32): void {
 export function findParents(list: usize, count: i32, levels: i32): bool {
   const width = (count + 3) >> 2;
   let first = lastRecords(count);
-  for (let i = 0; i < width; i++) first.after(i).nodes = parentsOfFour(list + (i << 4));
+  for (let i = 0; i < width; i++)
+    first.after(i).nodes = gatherListed(column.parent, list + (i << 4));
   let depth = 0;
   for (; ; depth++, first = first.after(-width)) {
     let least = first.nodes;

@@ -1,6 +1,16 @@
 // The world positions of a list's nodes: each displayed position, through what the node inherits.
 
-import { gather, getByte, getFour, getInt, getSplat, hasFlag, held, parentOf } from "../abi/access";
+import {
+  gather,
+  gatherListed,
+  getByte,
+  getFour,
+  getInt,
+  getSplat,
+  hasFlag,
+  held,
+  parentOf,
+} from "../abi/access";
 import { ALIVE, BLENDED, TICK_REST } from "../abi/constants";
 import { column, is3d, previous } from "../abi/layout";
 import { displayedCoordinate, isBetweenTicks } from "../local/ticks";
@@ -38,7 +48,7 @@ const LANES = memory.data<i32>([0, 1, 2, 3], 16);
 /** `now`, less the rest of the tick's share of how far the four nodes at `list` have come from `before`. */
 @inline
 function blended(now: v128, before: usize, list: usize): v128 {
-  const then = gather(before, getInt(list, 0), getInt(list, 1), getInt(list, 2), getInt(list, 3));
+  const then = gatherListed(before, list);
   return sub(now, mul(sub(now, then), getSplat(column.state, TICK_REST)));
 }
 
@@ -93,7 +103,7 @@ function writeSiblings(list: usize, end: usize, parent: i32, out: usize): usize 
       y = blended(y, previous.y, list);
     }
     if (wide) {
-      let z = gather(column.z, a, getInt(list, 1), getInt(list, 2), getInt(list, 3));
+      let z = gatherListed(column.z, list);
       if (blends) z = blended(z, previous.z, list);
       const worldX = rowTimes(matrix, x, y, z);
       const worldY = rowTimes(matrix + 4, x, y, z);

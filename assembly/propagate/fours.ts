@@ -95,12 +95,7 @@ export function findWorlds(four: Four, end: Four): void {
     const d = dot(above.b, four.c, above.d, four.d);
     const x = add(dot(above.a, four.x, above.c, four.y), above.x);
     const y = add(dot(above.b, four.x, above.d, four.y), above.y);
-    four.a = a;
-    four.b = b;
-    four.c = c;
-    four.d = d;
-    four.x = x;
-    four.y = y;
+    four.setMatrices(a, b, c, d, x, y);
     four.lost = v128.or(four.lost, above.lost);
   } while ((four = four.after()) != end);
 }

@@ -157,7 +157,7 @@ function takeScratch(take: Take) {
     /** Each job that uses these two lays them out for itself. */
     block: floats(128),
     frame: floats(36),
-    /** A list of nodes from several groups, to be taken four at a time. */
+    /** A list of nodes from several groups, to be taken four at a time; or where draw/direct.ts starts runs. */
     batch: floats(2 * GROUP + 4),
     /** See abi/fours.ts. */
     fours: floats(((FOURS + 3) * FOUR_BYTES) / 4),
