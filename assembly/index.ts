@@ -12,10 +12,11 @@ export {
 } from "./derive/singular";
 export { covers, keepCovering, measure, measureSubtree, reachOf } from "./draw/bounds";
 export { chooseCandidates, encloseSubtree, listInView } from "./draw/candidates";
-export { selectRuns } from "./draw/direct";
+export { stageRuns } from "./draw/direct";
 export { keptCount } from "./draw/few";
 export { listDrawn, orderKept } from "./draw/order";
 export { dropFlattened, gatherQuads, gatherWords, packQuads } from "./draw/output";
+export { gatherStaged, orderStaged } from "./draw/staged";
 export { distanceOnRay } from "./draw/view";
 export { checkInvariants } from "./graph/invariants";
 export {

@@ -131,7 +131,7 @@ export const SURVEY_BYTES = 80;
 
 /** How many records of abi/fours.ts make a row, and the size of each. */
 export const FOURS = 64;
-export const FOUR_BYTES = 256;
+export const FOUR_BYTES = 320;
 
 /** A length or a sum that is less than this share of those beside it is rounding noise on a zero. */
 export const VANISHING = 2e-6;

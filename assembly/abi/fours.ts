@@ -22,7 +22,7 @@ export function lanesHaving(bits: v128, bit: i32): v128 {
 
 @unmanaged
 export class Four {
-  /** In turn: the sines of the angles, the local matrices, the world ones, and four quads in a row. */
+  /** In turn: the inputs (the angles in `a`, and the scales in `c` and `d`), local matrices and world ones. */
   a: v128;
   b: v128;
   c: v128;
@@ -39,12 +39,17 @@ export class Four {
   lost: v128;
   /** The addresses of earlier records, which have the parents in the same lanes. */
   parents: v128;
+  /** At first `red` has the nodes' own tints, and `alpha` their own alphas. */
   red: v128;
   green: v128;
   blue: v128;
   alpha: v128;
   /** All ones where the node is drawn. */
   kept: v128;
+  width: v128;
+  height: v128;
+  anchorX: v128;
+  anchorY: v128;
 
   /** The record at a place in the row, below FOURS, or one of the spare ones. */
   @inline

@@ -93,6 +93,7 @@ export declare namespace shared {
   const list: usize;
   const bulk: usize;
   const quads: usize;
+  const staged: usize;
   const pairs: usize;
   const sparePairs: usize;
   const memos: usize;
@@ -102,7 +103,6 @@ export declare namespace shared {
   const kept: usize;
   const ranks: usize;
   const wanted: usize;
-  const runs: usize;
   const colors: usize;
   const known: usize;
   const histograms: usize;

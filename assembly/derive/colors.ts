@@ -144,8 +144,8 @@ function shareOf(tints: v128, shift: i32): v128 {
 /** Works out the colours of a row of records, not empty. Their four bytes take the place of `flags`. */
 export function findColors(four: Four, end: Four): void {
   do {
-    const tints = four.read(column.tint);
-    const alphas = four.read(column.alpha);
+    const tints = four.red;
+    const alphas = four.alpha;
     const above = four.above;
     const changes = v128.or(
       v128.xor(tints, getSplat(PLAINS, 0)),

@@ -106,7 +106,7 @@ function dropOrphans(): void {
 }
 
 /** Returns whether it has chosen runs for a direct pack. */
-function chooseByRadius(kind: i32, mayBeDirect: bool): bool {
+function chooseByRadius(top: i32, kind: i32, mayBeDirect: bool): bool {
   const end = slotEnd();
   let nested: u64 = 0;
   clearBits(shared.candidates);
@@ -120,14 +120,14 @@ function chooseByRadius(kind: i32, mayBeDirect: bool): bool {
     setBits(shared.wanted, group, open & bounded & ~drawSlots(group, HIDDEN));
   }
   keepMeeting(kind, shared.wanted, -1);
-  const isDirect = mayBeDirect && !nested && chooseRuns();
+  if (mayBeDirect && !nested && chooseRuns(top)) return true;
   let budget = end / LINK_COST + GROUP;
   for (let group = 0; group < end; group += GROUP) {
     for (let tops = getBits(shared.wanted, group); tops; tops &= tops - 1) {
-      const top = lowestSlot(group, tops);
-      const span = getInt(column.span, top);
-      addRun(shared.candidates, top, max(span, 1));
-      if (span <= 0 && budget >= 0) budget = addSubtree(shared.candidates, top, budget);
+      const node = lowestSlot(group, tops);
+      const span = getInt(column.span, node);
+      addRun(shared.candidates, node, max(span, 1));
+      if (span <= 0 && budget >= 0) budget = addSubtree(shared.candidates, node, budget);
     }
   }
   for (let group = 0; budget < 0 && group < end; group += GROUP) {
@@ -136,7 +136,7 @@ function chooseByRadius(kind: i32, mayBeDirect: bool): bool {
   }
   if (nested) dropNested(kind);
   if (nested || budget < 0) dropOrphans();
-  return isDirect;
+  return false;
 }
 
 /** Computes the candidates. Each subtree that is left out is marked at its top, if it is stale. */
@@ -160,20 +160,17 @@ function refreshCandidates(): void {
 /**
  * Chooses the candidates for the subtree of `top`: those that are not hidden themselves, and perhaps
  * others. `kind` is that of the view, if any. Only if the query `heedsRadii`, and the scene has some, is
- * anything left stale. Returns whether it has left runs to a direct pack, as `mayBeDirect` allows.
+ * anything left stale. Returns whether it has chosen runs for a direct pack instead, as `mayBeDirect` allows.
  */
 export function chooseCandidates(top: i32, kind: i32, heedsRadii: bool, mayBeDirect: bool): bool {
   const byRadius = heedsRadii && kind != NO_VIEW && uses(USES_CULL_RADIUS);
   const isSifted = kind == RECT_VIEW && !is3d;
-  let isDirect = false;
   if (byRadius) {
     const isFresh = refreshIfCheap();
     settleRelinked();
     sift(kind, 0);
-    isDirect = chooseByRadius(
-      kind,
-      mayBeDirect && isSifted && !isFresh && !hasDrawFlag(top, ENCLOSED),
-    );
+    mayBeDirect = mayBeDirect && isSifted && !isFresh && !hasDrawFlag(top, ENCLOSED);
+    if (chooseByRadius(top, kind, mayBeDirect)) return true;
     if (!isFresh && !isSifted) dropFarLeaves(kind);
     if (!isFresh) refreshCandidates();
   } else {
@@ -187,12 +184,11 @@ export function chooseCandidates(top: i32, kind: i32, heedsRadii: bool, mayBeDir
   if (isSifted && !byRadius) sift(kind, isNarrowed ? shared.wanted : 0);
   for (let group = 0, end = slotEnd(); group < end; group += GROUP) {
     let slots = isNarrowed ? getBits(shared.wanted, group) : u64.MAX_VALUE;
-    if (isDirect) setBits(shared.runs, group, slots & getBits(shared.runs, group));
     if (byRadius) slots &= getBits(shared.candidates, group);
     else if (slots && isSifted && surveyOf(group).outside)
       slots &= ~surveyOf(group).outside | drawSlots(group, BOUNDED);
     if (slots) slots &= shownSlots(group);
     setBits(shared.candidates, group, slots);
   }
-  return isDirect;
+  return false;
 }

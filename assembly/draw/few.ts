@@ -9,7 +9,6 @@ import { GROUP, HIDDEN, SLOT_BITS, USES_Z_INDEX } from "../abi/constants";
 import { column, scratch, shared } from "../abi/layout";
 import { lowestSlot, slotsWhere } from "../abi/masks";
 import { firstFrom, keyOf, PAIR_BYTES, sortPairs } from "../math/sort";
-import { surveyOf } from "../propagate/edits";
 import {
   childOrderOf,
   findTieKeys,
@@ -49,19 +48,13 @@ function wantWithAncestors(node: i32): void {
 }
 
 /** Puts in `shared.wanted` what the walk has to visit: the heads of the kept nodes, and their ancestors. */
-function chooseHeads(measures: bool, isDirect: bool): void {
+function chooseHeads(measures: bool): void {
   clearBits(shared.wanted);
   let parent = -1;
   // The slots below this are in a run that has been seen.
   let next = 0;
   for (let group = 0, end = slotEnd(); group < end; group += GROUP) {
     let slots = getBits(shared.kept, group);
-    if (isDirect) {
-      const runs = getBits(shared.runs, group);
-      if (runs) wantWithAncestors(surveyOf(group).parent);
-      setBits(shared.wanted, group, getBits(shared.wanted, group) | runs);
-      slots &= getBits(shared.candidates, group);
-    }
     if (!slots || next >= group + GROUP) continue;
     if (next > group) slots &= u64.MAX_VALUE << next;
     // The children of a parent that is no run, such as bullets, are heads all at once.
@@ -172,8 +165,8 @@ function writeStretches(out: usize, pair: usize, end: usize): usize {
 }
 
 /** Writes `shared.picks`, and returns how many. If it `measures`, it looks for runs that are not yet known. */
-export function orderFew(top: i32, measures: bool, isDirect: bool): i32 {
-  chooseHeads(measures, isDirect);
+export function orderFew(top: i32, measures: bool): i32 {
+  chooseHeads(measures);
   const families = listWideFamilies();
   let out = shared.picks;
   setInt(shared.work, 0, top);

@@ -67,7 +67,7 @@ function sortByGlobalZ(count: i32, nodes: usize): i32 {
 }
 
 /** Orders the `kept` nodes in `shared.list`. Returns how many of them are drawn under `top`. */
-export function orderKept(top: i32, kept: i32, isDirect: bool): i32 {
+export function orderKept(top: i32, kept: i32): i32 {
   const end = slotEnd() + GROUP;
   let group = 0;
   let rank = 0;
@@ -77,9 +77,8 @@ export function orderKept(top: i32, kept: i32, isDirect: bool): i32 {
   } while ((group += GROUP) <= end);
   const cost = <f32>slotEnd() + <f32>PLACING_COST * expectedWork();
   const measures = kept * LINKED_COST > slotEnd();
-  // The whole order would overwrite the colours of a direct pack.
-  const areMany = !isDirect && top == 0 && measures && costOfFew(kept) > cost;
-  const count = areMany ? orderMany() : orderFew(top, measures, isDirect);
+  const areMany = top == 0 && measures && costOfFew(kept) > cost;
+  const count = areMany ? orderMany() : orderFew(top, measures);
   assert(count <= kept, "a node that is drawn twice");
   return sortByGlobalZ(count, shared.list);
 }

@@ -1,79 +1,141 @@
-// A direct pack, for a stale 2D scene that is culled by radius. No pass computes the rigs and sprites
-// near the view. direct.ts works out their quads, which spares the cache their matrices and marks.
+// The choice of a direct pack, for a stale 2D scene that is culled by radius. No pass computes what is
+// near the view. direct.ts works out its quads, which spares the cache its matrices and marks.
 //
-// `shared.runs` is the set of their tops. Each is a member of a survey, and a run (see spans.ts).
+// This lists all of that in `shared.list`, as the tops of runs (see spans.ts). A node that is in no short
+// run counts as a run of one, without its children. The list is divided into *bands*.
 
-import { getInt, getState, parentOf, setState, slotEnd } from "../abi/access";
-import { addBit, clearBits, getBits, hasBit, setBits } from "../abi/bits";
-import { FOURS, GROUP, STALE_PACKS } from "../abi/constants";
+import { getByte, getInt, getState, parentOf, setInt, setState, slotEnd } from "../abi/access";
+import { clearBits, getBits, hasBit } from "../abi/bits";
+import { CHUNK_BYTES, FOURS, GROUP, STALE_PACKS } from "../abi/constants";
 import { column, shared } from "../abi/layout";
-import { dirtySlots, lowestSlot } from "../abi/masks";
-import { isCollapsed } from "../derive/singular";
-import { surveyOf } from "../propagate/edits";
-import { listUnknown } from "../propagate/subtrees";
+import { listSlots } from "../abi/masks";
+import { keyOf, PAIR_BYTES, sortPairs } from "../math/sort";
 import { isWorthSharing } from "../threads/team";
 import { spanOf } from "./spans";
+import { enter } from "./spheres";
 
-/** For how many packs the passes take over from a direct one that did badly. */
+/** For how many packs the passes take over from a direct one that did badly, or would have. */
 const PAUSE = 256;
 /** A direct pack clears no marks, so only a pass can show that the view has come to rest. One has a turn this often. */
 const LONGEST_STREAK = 128;
-/** A node outside the runs is computed twice, which loses as much as this many within them gain. */
-const LOSS = 2;
+/** Starting a band loses as much as this many nodes gain. */
+const BAND_COST = 16;
+const SAMPLES = 61;
 
-/** Whether neither a node nor an ancestor is collapsed. `shared.kept` remembers those that fail. */
-function isRegular(node: i32): bool {
-  for (let count = listUnknown(node); count;) {
-    const next = getInt(shared.work, --count);
-    const parent = parentOf(next);
-    if ((parent >= 0 && hasBit(shared.kept, parent)) || isCollapsed(next))
-      addBit(shared.kept, next);
+const BAND_BYTES = 16;
+/** `shared.chunk` holds the bands, and one more that closes the last. */
+const MOST_BANDS = CHUNK_BYTES / BAND_BYTES - 1;
+
+/** Runs of one length and one parent. The bands of a parent are neighbours, and in the order of the parents. */
+@unmanaged
+export class Band {
+  /** −1 for the first, which is the top of the pack alone. */
+  parent: i32;
+  /** The address of its first run in `shared.list`. */
+  start: usize;
+  /** The place of its first node in `shared.staged`. */
+  place: i32;
+  length: u8;
+  /** Whether the parent's matrix is singular. */
+  isLost: bool;
+
+
+  @inline
+  static at(position: i32): Band {
+    return changetype<Band>(shared.chunk + position * BAND_BYTES);
   }
-  return !hasBit(shared.kept, node);
+
+
+  @inline
+  get next(): Band {
+    return changetype<Band>(changetype<usize>(this) + BAND_BYTES);
+  }
 }
 
-/** Puts the runs in `shared.runs`. Returns whether a direct pack of them is likely to pay. */
-function findRuns(): bool {
-  clearBits(shared.known);
-  clearBits(shared.kept);
-  const end = slotEnd();
-  let parent = -1;
-  let isFit = false;
-  let count = 0;
-  let limbs = 0;
-  let others = 0;
-  for (let group = 0; group < end; group += GROUP) {
-    const tops = getBits(shared.wanted, group);
-    const slots = tops | getBits(shared.candidates, group);
-    let runs = slots ? slots & surveyOf(group).members : 0;
-    if (runs && surveyOf(group).parent != parent)
-      isFit = isRegular((parent = surveyOf(group).parent));
-    if (!isFit) runs = 0;
-    for (let left = tops; left; left &= left - 1) {
-      const top = lowestSlot(group, left);
-      const span = spanOf(top);
-      if (<u32>span > <u32>FOURS) runs &= ~(left & -left);
-      if (runs & left & -left) limbs += span - 1;
-      else others += max(span - 1, getInt(column.childCount, top));
-    }
-    count += <i32>popcnt(runs);
-    others += <i32>popcnt(slots ^ runs);
-    setBits(shared.runs, group, runs);
-  }
-  // With much of the scene in view, whole groups are computed faster, and threads can share those.
-  const nodes = count + limbs;
-  if (5 * count > end || (isWorthSharing(nodes, 2) ? 4 : 2) * nodes > end) return false;
-  return nodes > LOSS * others;
-}
+export let bandCount = 0;
 
-/** Whether most of the leaves and tops near the view are marked. */
-function areMostStale(): bool {
-  let lead = 0;
+/** Lists in `shared.picks` the nodes of `shared.wanted` and `shared.candidates`. Returns their end. */
+function listNear(): usize {
+  let out = shared.picks;
   for (let group = 0, end = slotEnd(); group < end; group += GROUP) {
     const slots = getBits(shared.wanted, group) | getBits(shared.candidates, group);
-    if (slots) lead += 2 * <i32>popcnt(slots & dirtySlots(group)) - <i32>popcnt(slots);
+    if (slots) out = listSlots(out, group, slots);
+  }
+  return out;
+}
+
+function areMostStale(count: i32): bool {
+  let lead = 0;
+  for (let i = 0; i < SAMPLES && count; i++) {
+    const node = getInt(shared.picks, <i32>((<i64>count * i) / SAMPLES));
+    lead += getByte(column.dirty, node) ? 1 : -1;
   }
   return lead > 0;
+}
+
+/**
+ * Cuts the picks where the parent or the length changes. Each piece is a pair in `shared.pairs`, of its
+ * address and a key of both, and its first pick is complemented. Returns the end of the pairs.
+ */
+function cutIntoPieces(top: i32, nearEnd: usize): usize {
+  let pair = shared.pairs;
+  let end = nearEnd;
+  let last = -1;
+  for (let pick = shared.picks; pick < end; pick += 4) {
+    const node = load<i32>(pick);
+    let extra = pick >= nearEnd || hasBit(shared.wanted, node) ? spanOf(node) - 1 : 0;
+    if (<u32>extra >= <u32>FOURS) {
+      extra = 0;
+      for (let child = getInt(column.firstChild, node); child; end += 4) {
+        store<i32>(end, child);
+        child = getInt(column.nextSibling, child);
+      }
+    }
+    const key = (node == top ? 0 : parentOf(node) + 2) * FOURS + extra;
+    if (key == last) continue;
+    store<i32>(pick, ~node);
+    store<usize>(pair, pick);
+    store<i32>(pair, (last = key), 4);
+    pair += PAIR_BYTES;
+  }
+  store<i32>(end, -1);
+  return pair;
+}
+
+/** Joins the sorted pieces that are drawn into bands, and makes their parents fresh. Returns whether they fit. */
+function joinPieces(top: i32, end: usize): bool {
+  clearBits(shared.known);
+  clearBits(shared.kept);
+  let out = shared.list;
+  let place = 0;
+  let counts = false;
+  bandCount = 0;
+  for (let pair = shared.pairs, last = -1; pair < end; pair += PAIR_BYTES) {
+    const key = <i32>keyOf(pair);
+    const length = (key & (FOURS - 1)) + 1;
+    let pick = load<usize>(pair);
+    let node = ~load<i32>(pick);
+    if (key != last && (counts = enter(parentOf(node), top) || node == top)) {
+      if (bandCount == MOST_BANDS) return false;
+      const band = Band.at(bandCount++);
+      band.parent = node == top ? -1 : parentOf(node);
+      band.start = out;
+      band.place = place;
+      band.length = <u8>length;
+    }
+    last = key;
+    if (!counts) continue;
+    do {
+      store<i32>(out, node);
+      out += 4;
+      place += length;
+    } while ((node = load<i32>((pick += 4))) >= 0);
+  }
+  const closing = Band.at(bandCount);
+  closing.parent = i32.MAX_VALUE;
+  closing.start = out;
+  closing.place = place;
+  return true;
 }
 
 /** Follows a direct pack that did badly. */
@@ -82,20 +144,28 @@ export function pauseRuns(): void {
 }
 
 /**
- * If that is likely to pay, chooses the runs among the leaves in `shared.candidates` and the tops in
- * `shared.wanted`, and takes them out of those sets. Returns whether it did.
+ * Makes the bands, from the tops in `shared.wanted` and the other nodes in `shared.candidates`. Returns
+ * whether a direct pack of them is likely to pay. If so, `shared.kept` is the set of their parents.
  */
-export function chooseRuns(): bool {
-  // What stays fresh after a pass is cheaper to leave to the passes, so those get the first try.
+export function chooseRuns(top: i32): bool {
   const streak = getState(STALE_PACKS);
-  const goesOn = streak < 0 || (streak < LONGEST_STREAK && areMostStale());
-  setState(STALE_PACKS, goesOn ? streak + 1 : 1);
-  if (streak <= 1 || !goesOn || !findRuns()) return false;
-  for (let group = 0, end = slotEnd(); group < end; group += GROUP) {
-    const runs = getBits(shared.runs, group);
-    if (!runs) continue;
-    setBits(shared.wanted, group, getBits(shared.wanted, group) & ~runs);
-    setBits(shared.candidates, group, getBits(shared.candidates, group) & ~runs);
+  setState(STALE_PACKS, streak + 1);
+  if (streak < 0) return false;
+  // What stays fresh after a pass is cheaper to leave to the passes, so those get the first try.
+  const nearEnd = listNear();
+  if (streak >= LONGEST_STREAK || !areMostStale(<i32>((nearEnd - shared.picks) >> 2)))
+    setState(STALE_PACKS, 1);
+  if (getState(STALE_PACKS) <= 2) return false;
+
+  const end = cutIntoPieces(top, nearEnd);
+  sortPairs(shared.pairs, end);
+  if (joinPieces(top, end)) {
+    const nodes = Band.at(bandCount).place;
+    // Threads can share the passes.
+    const isShared = isWorthSharing(nodes, 2) && 4 * nodes > slotEnd();
+    if (!isShared && bandCount * BAND_COST <= nodes + slotEnd() / GROUP + 4 * BAND_COST)
+      return true;
   }
-  return true;
+  pauseRuns();
+  return false;
 }

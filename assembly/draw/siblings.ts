@@ -26,18 +26,21 @@ export function childOrderOf(node: i32): i32 {
   return getByte(column.drawFlags, node) & CHILD_ORDER;
 }
 
-/** Gives keys to siblings of equal zIndex, which are in index order. Returns false if that is their order. */
-export function findTieKeys(start: usize, end: usize, order: i32): bool {
+/**
+ * Gives keys to siblings of equal zIndex, which are in index order. Returns false if that is their order.
+ * Each sibling is at this `offset` in its pair.
+ */
+export function findTieKeys(start: usize, end: usize, order: i32, offset: i32 = 0): bool {
   if (start == end || order == BY_INDEX || (order == BY_ARRIVAL && !getState(ARRIVAL_CLOCK)))
     return false;
   let pair = start;
   if (order == BY_ARRIVAL) {
-    do store<u32>(pair, arrivalKey(load<i32>(pair)), 4);
+    do store<u32>(pair, arrivalKey(load<i32>(pair + offset)), 4);
     while ((pair += PAIR_BYTES) != end);
   } else {
     const flip = order == BY_Y_ASCENDING ? 0 : -1;
     do {
-      const y = displayedCoordinate(column.y, previous.y, load<i32>(pair));
+      const y = displayedCoordinate(column.y, previous.y, load<i32>(pair + offset));
       store<u32>(pair, floatKey(y) ^ flip, 4);
     } while ((pair += PAIR_BYTES) != end);
   }

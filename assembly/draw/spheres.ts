@@ -50,13 +50,16 @@ function meetsExactly(kind: i32, node: i32): bool {
   return meetsSphere(kind, centre, getFloat(column.cullRadius, node) * stretchOf(world));
 }
 
-/** Makes a parent's matrices fresh, and returns whether it is drawn. `shared.kept` remembers that. */
-function enter(parent: i32): bool {
+/**
+ * Makes a parent's matrices fresh, and returns whether it is drawn in the subtree of `top`. `shared.kept`
+ * remembers that, since it and `shared.known` were cleared.
+ */
+export function enter(parent: i32, top: i32 = 0): bool {
   for (let count = listUnknown(parent); count;) {
     const node = getInt(shared.work, --count);
     freshenChild(node);
     const above = parentOf(node);
-    const isAttached = above < 0 ? node == 0 : hasBit(shared.kept, above);
+    const isAttached = node == top || (above >= 0 && hasBit(shared.kept, above));
     if (isAttached && !hasDrawFlag(node, HIDDEN)) addBit(shared.kept, node);
   }
   return parent >= 0 && hasBit(shared.kept, parent);

@@ -1,9 +1,9 @@
 // Local matrices of nodes that are far apart. In 2D they are worked out in the records of abi/fours.ts.
 // The numbers are those of flat.ts, which takes over for a node that is not plain.
 
-import { gather, getInt, getSplat, setInt } from "../abi/access";
+import { gather, gatherBytes, getInt, getSplat, setInt } from "../abi/access";
 import { BLENDED, TICK_REST } from "../abi/constants";
-import { Four } from "../abi/fours";
+import { Four, lanesHaving } from "../abi/fours";
 import { column, is3d, previous, scratch, trait } from "../abi/layout";
 import { dot, highHalves, lowHalves, mul, sub, zero, zipHigh, zipLow } from "../math/lanes";
 import { matrixAt } from "../math/matrices";
@@ -15,27 +15,57 @@ import { angleBetween, positionBetween, scaleBetween } from "./ticks";
 /** The most nodes of one call of `updateBatch`. `scratch.batch` has room for them. */
 export const BATCH = 128;
 
-/** `restsOf` for a record. */
-@inline
-function restsFor(four: Four): v128 {
-  return v128.and(getSplat(column.state, TICK_REST), four.has(BLENDED));
+const SPECIALS = memory.data<i32>([SPECIAL_FLAGS]);
+
+/** Gives a row of records, not empty, what `findLocals` needs of their nodes. */
+export function gatherInputs(four: Four, end: Four): void {
+  do {
+    const n0 = four.node(0);
+    const n1 = four.node(1);
+    const n2 = four.node(2);
+    const n3 = four.node(3);
+    four.a = gather(column.angle, n0, n1, n2, n3);
+    four.c = gather(column.scaleX, n0, n1, n2, n3);
+    four.d = gather(column.scaleY, n0, n1, n2, n3);
+    four.x = gather(column.x, n0, n1, n2, n3);
+    four.y = gather(column.y, n0, n1, n2, n3);
+    four.unusual = gather(column.skewX, n0, n1, n2, n3);
+    four.lost = gather(column.skewY, n0, n1, n2, n3);
+    if (!trait.pivotsAtAnchor) continue;
+    four.width = four.read(column.width);
+    four.height = four.read(column.height);
+    four.anchorX = four.read(column.anchorX);
+    four.anchorY = four.read(column.anchorY);
+  } while ((four = four.after()) != end);
 }
 
-/** Leaves the flags in each record, and the sines and cosines in its `a` and `b`. */
-function findSines(first: Four, end: Four): void {
-  let four = first;
+/** Leaves the flags in each record, and the displayed poses in place of the current ones. */
+function blendPoses(four: Four, end: Four): void {
   do {
-    const flags = four.readBytes(column.flags);
-    let angles = four.read(column.angle);
+    const n0 = four.node(0);
+    const n1 = four.node(1);
+    const n2 = four.node(2);
+    const n3 = four.node(3);
+    const flags = gatherBytes(column.flags, n0, n1, n2, n3);
     four.flags = flags;
-    const rests = restsFor(four);
-    if (v128.any_true(f32x4.gt(rests, zero())))
-      angles = angleBetween(angles, four.read(previous.angle), rests);
-    four.a = angles;
+    const rests = v128.and(getSplat(column.state, TICK_REST), lanesHaving(flags, BLENDED));
+    if (!v128.any_true(f32x4.gt(rests, zero()))) continue;
+    const angle = gather(previous.angle, n0, n1, n2, n3);
+    const scaleX = gather(previous.scaleX, n0, n1, n2, n3);
+    const scaleY = gather(previous.scaleY, n0, n1, n2, n3);
+    four.x = positionBetween(four.x, gather(previous.x, n0, n1, n2, n3), rests);
+    four.y = positionBetween(four.y, gather(previous.y, n0, n1, n2, n3), rests);
+    four.a = angleBetween(four.a, angle, rests);
+    four.c = scaleBetween(four.c, scaleX, rests);
+    four.d = scaleBetween(four.d, scaleY, rests);
   } while ((four = four.after()) != end);
-  four = first;
+}
+
+/** Leaves the sines and cosines in `a` and `b`. */
+function findSines(four: Four, end: Four): void {
   do {
-    four.unusual = v128.or(isHuge(four.a), v128.and(four.flags, i32x4.splat(SPECIAL_FLAGS)));
+    const special = v128.and(four.flags, getSplat(SPECIALS, 0));
+    four.unusual = v128.or(v128.or(four.unusual, four.lost), v128.or(isHuge(four.a), special));
     sincosUnlessHuge(four.address, four.a);
   } while ((four = four.after()) != end);
 }
@@ -52,36 +82,23 @@ function storeTwo(first: i32, second: i32, xAxes: v128, yAxes: v128, origins: v1
 
 @inline
 function composePlainly(four: Four, stores: bool): void {
-  const n0 = four.node(0);
-  const n1 = four.node(1);
-  const n2 = four.node(2);
-  const n3 = four.node(3);
-  const skews = v128.or(gather(column.skewX, n0, n1, n2, n3), gather(column.skewY, n0, n1, n2, n3));
-  let x = gather(column.x, n0, n1, n2, n3);
-  let y = gather(column.y, n0, n1, n2, n3);
-  let scaleX = gather(column.scaleX, n0, n1, n2, n3);
-  let scaleY = gather(column.scaleY, n0, n1, n2, n3);
-  const rests = restsFor(four);
-  if (v128.any_true(f32x4.gt(rests, zero()))) {
-    x = positionBetween(x, gather(previous.x, n0, n1, n2, n3), rests);
-    y = positionBetween(y, gather(previous.y, n0, n1, n2, n3), rests);
-    scaleX = scaleBetween(scaleX, gather(previous.scaleX, n0, n1, n2, n3), rests);
-    scaleY = scaleBetween(scaleY, gather(previous.scaleY, n0, n1, n2, n3), rests);
-  }
+  let x = four.x;
+  let y = four.y;
+  const scaleX = four.c;
+  const scaleY = four.d;
   const a = mul(four.b, scaleX);
   const b = mul(four.a, scaleX);
   const c = mul(sub(zero(), four.a), scaleY);
   const d = mul(four.b, scaleY);
   if (trait.pivotsAtAnchor) {
-    const across = mul(four.read(column.anchorX), four.read(column.width));
-    const up = mul(four.read(column.anchorY), four.read(column.height));
+    const across = mul(four.anchorX, four.width);
+    const up = mul(four.anchorY, four.height);
     x = sub(x, dot(a, across, c, up));
     y = sub(y, dot(b, across, d, up));
   }
-  four.unusual = v128.or(four.unusual, skews);
   if (stores) {
-    storeTwo(n0, n1, zipLow(a, b), zipLow(c, d), zipLow(x, y));
-    storeTwo(n2, n3, zipHigh(a, b), zipHigh(c, d), zipHigh(x, y));
+    storeTwo(four.node(0), four.node(1), zipLow(a, b), zipLow(c, d), zipLow(x, y));
+    storeTwo(four.node(2), four.node(3), zipHigh(a, b), zipHigh(c, d), zipHigh(x, y));
     return;
   }
   four.setMatrices(a, b, c, d, x, y);
@@ -103,10 +120,11 @@ function mendUnusual(four: Four, end: Four, stores: bool): void {
 }
 
 /**
- * Gives a row of records, not empty, the flags and local matrices of their nodes. Returns whether any is
+ * Turns the inputs in a row of records, not empty, into flags and local matrices. Returns whether any is
  * unusual. `lost` is right for the others. If it `stores`, the matrices go to the `local` column instead.
  */
 export function findLocals(first: Four, end: Four, stores: bool = false): bool {
+  blendPoses(first, end);
   findSines(first, end);
   let unusual = zero();
   let four = first;
@@ -131,5 +149,6 @@ export function updateBatch(end: usize): void {
     last.nodes = v128.load(entry);
     last = last.after();
   } while ((entry += 16) < end);
+  gatherInputs(Four.at(0), last);
   findLocals(Four.at(0), last, true);
 }

@@ -4,7 +4,7 @@ import { gatherListed } from "../abi/access";
 import { FOURS } from "../abi/constants";
 import { Four } from "../abi/fours";
 import { column } from "../abi/layout";
-import { findLocals } from "../local/scattered";
+import { findLocals, gatherInputs } from "../local/scattered";
 import { findWorlds, loadWorlds } from "../propagate/fours";
 import { freshenOnce } from "../propagate/read";
 
@@ -57,6 +57,7 @@ export function findParents(list: usize, count: i32, levels: i32): bool {
   freshenOnce(first.node(0));
   for (let four = first; four != first.after(width); four = four.after()) loadWorlds(four);
   if (!depth) return true;
+  gatherInputs(first.after(width), Four.at(FOURS));
   findLocals(first.after(width), Four.at(FOURS));
   findWorlds(first.after(width), Four.at(FOURS));
   return true;

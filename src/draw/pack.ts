@@ -1,11 +1,11 @@
-import { CHUNK_BYTES, NO_VIEW, RECT_VIEW } from "../../assembly/abi/constants.js";
+import { CHUNK_BYTES, NO_VIEW, RECT_VIEW, USES_COLORS } from "../../assembly/abi/constants.js";
 import { checkBoolean, checkChoice, checkOptions, refuse } from "../checks.js";
 import { indexOfNode } from "../store/handles.js";
 import { LeadingView, Result } from "../store/result.js";
 import type { Store } from "../store/store.js";
 import type { UserColumn } from "../store/user-columns.js";
 import type { Column, ColumnValues, MatrixLayout, Packed, View } from "../types.js";
-import { isDrawn, isInOrder, selectAndOrder, selectAndOrderRuns } from "./search.js";
+import { isDrawn, isInOrder, selectAndOrder } from "./search.js";
 import { readView, setRect } from "./view.js";
 
 /** `PackOptions`, before they have been checked. */
@@ -21,6 +21,9 @@ const CALL = "pack";
 const OPTIONS = ["cull", "layout", "under", "colors", "columns"];
 const LAYOUTS = ["affine", "mat4"];
 const NO_OPTIONS: PackRequest = {};
+/** Where matrices may be waiting to be gathered. Neither is an address. */
+const SELECTED = -1;
+const STAGED = -2;
 
 function gatherValues(out: ColumnValues, values: ColumnValues, indices: Uint32Array): void {
   const { length } = indices;
@@ -78,20 +81,28 @@ export class Packer {
     const size = asMat4 ? 16 : 6;
     const { kernel, shared, results } = store;
     const picks = shared.picks.byteOffset;
-    const nodes = this.#ownsResults ? results.indices.byteOffset : picks;
     const selectsQuads = kind === RECT_VIEW && !asMat4;
     const span = store.columns.span[top];
     const isShown = isDrawn(store, top);
     const isDirect =
       isShown &&
       kernel.chooseCandidates(top, cull === undefined ? NO_VIEW : kind, true, selectsQuads);
+    // A direct pack stages its quads where the picks would be.
+    const spare = isDirect ? shared.sparePairs : shared.picks;
+    const nodes = (this.#ownsResults ? results.indices : spare).byteOffset;
 
     let count = 0;
     let matrices: Float32Array | undefined;
     // Colours are worked out in slot order, which is far kinder to the cache.
     let colorWords = shared.colors;
-    if (
-      !isDirect &&
+    if (isDirect) {
+      const isTinted = colors && (store.features & USES_COLORS) !== 0;
+      count = kernel.stageRuns(isTinted);
+      colorWords = shared.pairs;
+      kernel.orderStaged(nodes, colorWords.byteOffset);
+      matrices = this.#writeMatrices(store, count, size, STAGED);
+      if (colors && !isTinted) colorWords.fill(-1, 0, count);
+    } else if (
       isShown &&
       this.#fitsInPlace(store, size) &&
       isInOrder(store, span) &&
@@ -102,14 +113,11 @@ export class Packer {
       if (selectsQuads) matrices = this.#matrixView.of(results.matrices, count * size);
       if (colors) kernel.packColors(nodes, count, shared.colors.byteOffset);
     } else if (isShown) {
-      count = isDirect
-        ? selectAndOrderRuns(store, top, colors)
-        : selectAndOrder(store, top, kind, selectsQuads ? shared.quads.byteOffset : 0);
-      if (selectsQuads) matrices = this.#writeMatrices(store, count, size);
+      count = selectAndOrder(store, top, kind, selectsQuads ? shared.quads.byteOffset : 0);
+      if (selectsQuads) matrices = this.#writeMatrices(store, count, size, SELECTED);
       if (colors && count > 0) {
         colorWords = shared.pairs;
-        if (!isDirect)
-          kernel.packColors(shared.list.byteOffset, kernel.keptCount(), shared.colors.byteOffset);
+        kernel.packColors(shared.list.byteOffset, kernel.keptCount(), shared.colors.byteOffset);
         kernel.gatherWords(picks, count, shared.colors.byteOffset, colorWords.byteOffset);
       }
       kernel.gatherWords(picks, count, shared.list.byteOffset, nodes);
@@ -117,7 +125,7 @@ export class Packer {
     matrices ??= this.#writeMatrices(store, count, size, nodes);
     const indices = this.#ownsResults
       ? this.#indexView.of(results.indices, count)
-      : this.#indices.copy(CALL, shared.picks, count);
+      : this.#indices.copy(CALL, spare, count);
     return this.#result(
       indices,
       matrices,
@@ -139,8 +147,8 @@ export class Packer {
     return this.#ownsResults && size <= store.matrixLength;
   }
 
-  /** Computes the matrices of the nodes at an address, or else gathers those that were selected. */
-  #writeMatrices(store: Store, count: number, size: number, nodes?: number): Float32Array {
+  /** Computes the matrices of the nodes at an address, or else gathers those that are waiting. */
+  #writeMatrices(store: Store, count: number, size: number, nodes: number): Float32Array {
     const { kernel, results } = store;
     const { chunk, picks } = store.shared;
     const inPlace = this.#fitsInPlace(store, size);
@@ -152,7 +160,8 @@ export class Packer {
     for (let start = 0; start < count; start += step) {
       const part = Math.min(step, count - start);
       const done = 4 * start;
-      if (nodes === undefined) kernel.gatherQuads(picks.byteOffset + done, part, quads);
+      if (nodes === STAGED) kernel.gatherStaged(part, quads);
+      else if (nodes === SELECTED) kernel.gatherQuads(picks.byteOffset + done, part, quads);
       else kernel.packQuads(nodes + done, part, quads, size === 16);
       if (!inPlace) out.set(this.#chunkViews[+(part < step)].of(chunk, part * size), start * size);
     }

@@ -25,18 +25,10 @@ export function selectAndOrder(store: Store, top: number, kind: number, quads: n
   const kept = kernel.selectCandidates(0, store.slotEnd, kind, shared.list.byteOffset, quads);
   if (kept === 0) return 0;
   return kernel.dropFlattened(
-    kernel.orderKept(top, kept, false),
+    kernel.orderKept(top, kept),
     shared.list.byteOffset,
     kind === RECT_VIEW,
   );
-}
-
-/** The same for a direct pack. The quads are in `shared.quads`, and any colours in `shared.colors`. */
-export function selectAndOrderRuns(store: Store, top: number, colors: boolean): number {
-  const { kernel, shared } = store;
-  const others = kernel.selectCandidates(0, store.slotEnd, RECT_VIEW, shared.picks.byteOffset, 0);
-  const kept = kernel.selectRuns(kernel.dropFlattened(others, 0, true), colors);
-  return kept && kernel.orderKept(top, kept, true);
 }
 
 /** Lists in `shared.picks` the drawn nodes that meet the view, in draw order. Returns how many. */

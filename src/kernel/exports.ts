@@ -125,7 +125,9 @@ export interface Kernel {
   encloseSubtree(top: number): void;
   listInView(kind: number, parent: number): number;
   chooseCandidates(top: number, kind: number, heedsRadii: boolean, mayBeDirect: boolean): Bool;
-  selectRuns(others: number, colors: boolean): number;
+  stageRuns(colors: boolean): number;
+  orderStaged(indices: Address, colors: Address): void;
+  gatherStaged(count: number, out: Address): void;
   selectCandidates(
     start: number,
     end: number,
@@ -133,7 +135,7 @@ export interface Kernel {
     indices: Address,
     quads: Address,
   ): number;
-  orderKept(top: number, keptCount: number, isDirect: boolean): number;
+  orderKept(top: number, keptCount: number): number;
   listDrawn(): number;
   keptCount(): number;
   dropFlattened(count: number, nodes: Address, onScreen: Bool): number;

@@ -111,7 +111,6 @@ function takeShared(take: Take, slots: number, is3d: boolean) {
     candidates: set(),
     kept: set(),
     wanted: set(),
-    runs: set(),
     ranks: ints(slots / GROUP + 2),
     view: take<Float32Array>(Float32Array, 40),
     box: take<Float32Array>(Float32Array, 4),
@@ -134,6 +133,7 @@ function divideBulk({ buffer, byteOffset, length }: Uint8Array, slots: number) {
     colors: part(16, 4),
     picks: part(20, 4),
     quads: part(24, 24),
+    staged: part(16, 32),
   };
 }
 
@@ -157,7 +157,7 @@ function takeScratch(take: Take) {
     /** Each job that uses these two lays them out for itself. */
     block: floats(128),
     frame: floats(36),
-    /** A list of nodes from several groups, to be taken four at a time; or where draw/direct.ts starts runs. */
+    /** A list of nodes from several groups, to be taken four at a time. */
     batch: floats(2 * GROUP + 4),
     /** See abi/fours.ts. */
     fours: floats(((FOURS + 3) * FOUR_BYTES) / 4),

@@ -1,0 +1,118 @@
+// Reading the inputs of some runs of one band (see runs.ts) into a row of abi/fours.ts's records.
+//
+// Four runs go side by side, so that a record has the same member of each. The records of all the tops
+// come first, then those of the second members, and so on. So each has its parents in earlier ones.
+
+import { gatherListed, getInt, setInt } from "../abi/access";
+import { FOUR_BYTES } from "../abi/constants";
+import { ABOVE_RUNS, Four } from "../abi/fours";
+import { column, scratch } from "../abi/layout";
+import { highHalves, lowHalves, zero, zipHigh, zipLow } from "../math/lanes";
+
+/** The end of the row's tops in `scratch.batch`, the bytes from a record to that of the next member, and the row's end. */
+let topsEnd: usize = 0;
+let stride = 0;
+let rowBytes = 0;
+/** Whether the runs are single nodes in consecutive slots. */
+let areAdjacent = false;
+
+/** Reads four members of each run, or with the constant `isHalf` two. */
+@inline
+function readMembers(base: usize, out: usize, isHalf: bool): void {
+  const step = stride;
+  const end = topsEnd;
+  let tops = scratch.batch;
+  do {
+    const a = v128.load(base + (getInt(tops, 0) << 2));
+    const b = v128.load(base + (getInt(tops, 1) << 2));
+    const c = v128.load(base + (getInt(tops, 2) << 2));
+    const d = v128.load(base + (getInt(tops, 3) << 2));
+    v128.store(out, lowHalves(zipLow(a, b), zipLow(c, d)));
+    v128.store(out + step, highHalves(zipLow(a, b), zipLow(c, d)));
+    if (!isHalf) {
+      v128.store(out + 2 * step, lowHalves(zipHigh(a, b), zipHigh(c, d)));
+      v128.store(out + 3 * step, highHalves(zipHigh(a, b), zipHigh(c, d)));
+    }
+    out += FOUR_BYTES;
+  } while ((tops += 16) != end);
+}
+
+function readColumn(base: usize, field: usize): void {
+  let out = scratch.fours + field;
+  let left = rowBytes;
+  for (; left > 2 * stride; left -= 4 * stride) {
+    readMembers(base, out, false);
+    base += 16;
+    out += 4 * stride;
+  }
+  if (left > stride) return readMembers(base, out, true);
+  if (left <= 0) return;
+  const end = out + left;
+  let tops = scratch.batch;
+  if (areAdjacent) {
+    base += getInt(tops, 0) << 2;
+    do {
+      v128.store(out, v128.load(base));
+      base += 16;
+    } while ((out += FOUR_BYTES) != end);
+    return;
+  }
+  do {
+    v128.store(out, gatherListed(base, tops));
+    tops += 16;
+  } while ((out += FOUR_BYTES) != end);
+}
+
+/** Gives the records their nodes, and turns their parents' slots into addresses. */
+function linkRow(): void {
+  const first = Four.at(0);
+  const end = changetype<Four>(first.address + rowBytes);
+  const above = i32x4.splat(<i32>Four.at(ABOVE_RUNS).address);
+  let four = first;
+  let tops = scratch.batch;
+  do {
+    four.nodes = v128.load(tops);
+    four.parents = above;
+    four = four.after();
+  } while ((tops += 16) != topsEnd);
+  const steps = i32x4.splat(stride);
+  for (let before = first; four != end; four = four.after(), before = before.after()) {
+    const nodes = i32x4.sub(before.nodes, i32x4.splat(-1));
+    const offsets = i32x4.mul(i32x4.sub(four.parents, nodes), steps);
+    four.nodes = nodes;
+    four.parents = i32x4.add(i32x4.splat(<i32>four.address), offsets);
+  }
+}
+
+/** Reads the `count` runs that are listed at `tops`. The last is repeated to fill its records. Returns the row's end. */
+export function readRow(tops: usize, count: i32, length: i32, colors: bool): Four {
+  const width = (count + 3) >> 2;
+  let gaps = length - 1;
+  for (let i = 0; i < 4 * width; i++) {
+    const top = getInt(tops, min(i, count - 1));
+    setInt(scratch.batch, i, top);
+    gaps |= (top - i) ^ getInt(tops, 0);
+  }
+  areAdjacent = !gaps;
+  topsEnd = scratch.batch + (width << 4);
+  stride = width * FOUR_BYTES;
+  rowBytes = length * stride;
+  if (length > 1) readColumn(column.parent, offsetof<Four>("parents"));
+  readColumn(column.angle, offsetof<Four>("a"));
+  readColumn(column.scaleX, offsetof<Four>("c"));
+  readColumn(column.scaleY, offsetof<Four>("d"));
+  readColumn(column.x, offsetof<Four>("x"));
+  readColumn(column.y, offsetof<Four>("y"));
+  readColumn(column.skewX, offsetof<Four>("unusual"));
+  readColumn(column.skewY, offsetof<Four>("lost"));
+  readColumn(column.width, offsetof<Four>("width"));
+  readColumn(column.height, offsetof<Four>("height"));
+  readColumn(column.anchorX, offsetof<Four>("anchorX"));
+  readColumn(column.anchorY, offsetof<Four>("anchorY"));
+  if (colors) {
+    readColumn(column.tint, offsetof<Four>("red"));
+    readColumn(column.alpha, offsetof<Four>("alpha"));
+  }
+  linkRow();
+  return Four.at(length * width);
+}
