@@ -57,13 +57,10 @@ export function encloseSubtree(top: i32): void {
 export function listInView(kind: i32, parent: i32): i32 {
   const end = slotEnd();
   for (let group = 0; group < end; group += GROUP)
-    setBits(shared.wanted, group, drawSlots(group, BOUNDED));
+    setBits(shared.wanted, group, drawSlots(group, BOUNDED) & shownSlots(group));
   sift(kind, shared.wanted);
-  for (let group = 0; group < end; group += GROUP) {
-    let slots = getBits(shared.wanted, group);
-    if (slots) slots &= ~surveyOf(group).outside;
-    setBits(shared.wanted, group, slots ? slots & shownSlots(group) : 0);
-  }
+  for (let group = 0; group < end; group += GROUP)
+    setBits(shared.wanted, group, getBits(shared.wanted, group) & ~surveyOf(group).outside);
   keepMeeting(kind, shared.wanted, parent);
   let out = shared.list;
   for (let group = 0; group < end; group += GROUP) {

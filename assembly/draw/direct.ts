@@ -13,14 +13,13 @@ import { forgetLosses, isCollapsed, isFlattenedOnce } from "../derive/singular";
 import { findLocals } from "../local/scattered";
 import { areFinite, highHalves, lowHalves, mul, zero, zipHigh, zipLow } from "../math/lanes";
 import { findWorlds, loadWorlds } from "../propagate/fours";
-import { arePlainlyOpen, cornerFromAnchor, meetsAlong, spansArea } from "./quad";
+import { arePlainlyOpen, cornerFromAnchor, liesAlong, meetsAlong, spansArea } from "./quad";
 import { readRow } from "./rows";
 import { Band, bandCount, pauseRuns } from "./runs";
 import { putSides } from "./view";
 
 export const STAGED_BYTES = 32;
 export const STAGED_NODE = 24;
-export const STAGED_COLOR = 28;
 
 /** A row of about this many records stays in the nearest cache. */
 const FULL_ROW = 32;
@@ -65,6 +64,7 @@ function storeLanes(out: usize, step: i32, a: v128, b: v128, c: v128, d: v128): 
 
 /** Stages one member of some runs, whose entries are `step` bytes apart. Returns how many are drawn. */
 function stageMembers(four: Four, end: Four, out: usize, step: i32): i32 {
+  const sides = scratch.axes;
   let count = 0;
   out -= 4 * step;
   do {
@@ -89,8 +89,10 @@ function stageMembers(four: Four, end: Four, out: usize, step: i32): i32 {
       x = cornerFromAnchor(x, ux, vx, four.anchorX, four.anchorY);
       y = cornerFromAnchor(y, uy, vy, four.anchorX, four.anchorY);
     }
-    shown = v128.and(shown, meetsAlong(scratch.axes, x, ux, vx));
-    shown = v128.and(shown, meetsAlong(scratch.axes + 16, y, uy, vy));
+    if (i32x4.bitmask(v128.and(liesAlong(sides, x), liesAlong(sides + 16, y))) != 15) {
+      shown = v128.and(shown, meetsAlong(sides, x, ux, vx));
+      shown = v128.and(shown, meetsAlong(sides + 16, y, uy, vy));
+    }
     const kept = v128.and(shown, arePlainlyOpen(ux, uy, vx, vy));
     storeLanes(out, step, ux, uy, vx, vy);
     storeLanes(out + 16, step, x, y, v128.xor(four.nodes, v128.not(kept)), four.flags);

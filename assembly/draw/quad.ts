@@ -41,6 +41,12 @@ export function meetsAlong(sides: usize, corner: v128, u: v128, v: v128): v128 {
   return v128.and(reaches, f32x4.le(lowest(corner, u, v), v128.load(sides, 32)));
 }
 
+/** Where the corners are between the sides, so that finite quads meet them too. */
+@inline
+export function liesAlong(sides: usize, corner: v128): v128 {
+  return v128.and(f32x4.ge(corner, v128.load(sides, 0)), f32x4.le(corner, v128.load(sides, 32)));
+}
+
 
 @inline
 export function arePlainlyOpen(ux: v128, uy: v128, vx: v128, vy: v128): v128 {

@@ -3,11 +3,13 @@
 // Four runs go side by side, so that a record has the same member of each. The records of all the tops
 // come first, then those of the second members, and so on. So each has its parents in earlier ones.
 
-import { gatherListed, getInt, setInt } from "../abi/access";
+import { gatherListed, getFour, getInt, getSplat, held, setFour } from "../abi/access";
 import { FOUR_BYTES } from "../abi/constants";
 import { ABOVE_RUNS, Four } from "../abi/fours";
 import { column, scratch } from "../abi/layout";
 import { highHalves, lowHalves, zero, zipHigh, zipLow } from "../math/lanes";
+
+const LANES = memory.data<i32>([0, 1, 2, 3], 16);
 
 /** The end of the row's tops in `scratch.batch`, the bytes from a record to that of the next member, and the row's end. */
 let topsEnd: usize = 0;
@@ -63,37 +65,61 @@ function readColumn(base: usize, field: usize): void {
   } while ((out += FOUR_BYTES) != end);
 }
 
-/** Gives the records their nodes, and turns their parents' slots into addresses. */
+/** Gives the records their nodes and flags, and turns their parents' slots into addresses. */
 function linkRow(): void {
-  const first = Four.at(0);
-  const end = changetype<Four>(first.address + rowBytes);
+  const flagColumn = held(column.flags);
+  const step = held(stride);
+  const steps = i32x4.splat(step);
   const above = i32x4.splat(<i32>Four.at(ABOVE_RUNS).address);
-  let four = first;
+  const end = held(scratch.fours + rowBytes);
+  let top = Four.at(0);
   let tops = scratch.batch;
   do {
-    four.nodes = v128.load(tops);
-    four.parents = above;
-    four = four.after();
+    let nodes = v128.load(tops);
+    // The address of the record of a member, less `step` for each of its slot.
+    const origins = i32x4.sub(i32x4.splat(<i32>top.address), i32x4.mul(nodes, steps));
+    let four = top;
+    let flags = zero();
+    let member = 0;
+    do {
+      // The bytes above a node's flags are those of the next three.
+      flags = i32x4.shr_u(flags, 8);
+      if (!(member & 3)) flags = gatherUnaligned(flagColumn + member, tops);
+      four.flags = flags;
+      four.nodes = nodes;
+      four.parents = i32x4.add(origins, i32x4.mul(four.parents, steps));
+      nodes = i32x4.sub(nodes, i32x4.splat(-1));
+      member++;
+    } while ((four = changetype<Four>(four.address + step)).address < end);
+    top.parents = above;
+    top = top.after();
   } while ((tops += 16) != topsEnd);
-  const steps = i32x4.splat(stride);
-  for (let before = first; four != end; four = four.after(), before = before.after()) {
-    const nodes = i32x4.sub(before.nodes, i32x4.splat(-1));
-    const offsets = i32x4.mul(i32x4.sub(four.parents, nodes), steps);
-    four.nodes = nodes;
-    four.parents = i32x4.add(i32x4.splat(<i32>four.address), offsets);
-  }
+}
+
+/** Four bytes from each of four listed slots. */
+@inline
+function gatherUnaligned(base: usize, list: usize): v128 {
+  const low = v128.load32_lane(base + getInt(list, 1), v128.load32_zero(base + getInt(list, 0)), 1);
+  return v128.load32_lane(
+    base + getInt(list, 3),
+    v128.load32_lane(base + getInt(list, 2), low, 2),
+    3,
+  );
 }
 
 /** Reads the `count` runs that are listed at `tops`. The last is repeated to fill its records. Returns the row's end. */
 export function readRow(tops: usize, count: i32, length: i32, colors: bool): Four {
   const width = (count + 3) >> 2;
-  let gaps = length - 1;
-  for (let i = 0; i < 4 * width; i++) {
-    const top = getInt(tops, min(i, count - 1));
-    setInt(scratch.batch, i, top);
-    gaps |= (top - i) ^ getInt(tops, 0);
-  }
-  areAdjacent = !gaps;
+  const last = getSplat(tops, count - 1);
+  let gaps = zero();
+  let i = 0;
+  do {
+    const places = i32x4.add(i32x4.splat(i), v128.load(LANES));
+    const four = v128.bitselect(getFour(tops, i), last, i32x4.gt_s(i32x4.splat(count), places));
+    setFour(scratch.batch, i, four);
+    gaps = v128.or(gaps, v128.xor(i32x4.sub(four, places), getSplat(tops, 0)));
+  } while ((i += 4) < count);
+  areAdjacent = length == 1 && !v128.any_true(gaps);
   topsEnd = scratch.batch + (width << 4);
   stride = width * FOUR_BYTES;
   rowBytes = length * stride;

@@ -135,6 +135,14 @@ function siftGroup(survey: Survey, group: i32): void {
   survey.inside = rigs & inside;
 }
 
+/** How far apart the centres of two boxes are, along x and y in turn. */
+@inline
+function travelOf(box: v128, other: v128): v128 {
+  const change = sub(box, other);
+  const both = sub(change, v128.shuffle<f64>(change, change, 1, 0));
+  return f32x4.abs(both);
+}
+
 /**
  * Brings surveys up to date, with an `outside` that misses the view and an `inside` that is in it: those
  * of the groups that have a slot in the set `only`, or all for 0. The query must not use the others.
@@ -165,9 +173,13 @@ export function sift(kind: i32, only: usize): void {
     const isWithin = f32x4.le(v128.load(frame, WITHIN), survey.inner);
     if (survey.isSifted && i32x4.all_true(v128.and(v128.and(isCovered, isSnug), isWithin)))
       continue;
+    // Members that move are sifted again before the view goes much further than it did last time.
+    const margin = survey.isSifted
+      ? slack
+      : f32x4.pmin(slack, add(travelOf(around, survey.outer), mul(slack, f32x4.splat(0.0625))));
     survey.isSifted = true;
-    survey.outer = outer;
-    survey.inner = add(v128.load(frame, WITHIN), slack);
+    survey.outer = sub(around, margin);
+    survey.inner = add(v128.load(frame, WITHIN), margin);
     siftGroup(survey, group);
   }
 }

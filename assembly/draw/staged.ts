@@ -8,7 +8,7 @@ import { SLOT_BITS, USES_GLOBAL_Z, USES_Z_INDEX } from "../abi/constants";
 import { column, shared } from "../abi/layout";
 import { AFFINE_BYTES, copyAffine } from "../math/affine";
 import { floatKey, PAIR_BYTES, sortPairs } from "../math/sort";
-import { STAGED_BYTES, STAGED_COLOR, STAGED_NODE } from "./direct";
+import { STAGED_BYTES, STAGED_NODE } from "./direct";
 import { Band, bandCount } from "./runs";
 import { childOrderOf, findTieKeys } from "./siblings";
 import { isDrawnBehind } from "./spans";
@@ -19,6 +19,8 @@ const UNOPENED = 1 << 31;
 
 /** Where `gatherStaged` has got to. */
 let nextStretch: usize = 0;
+let nextEntry: usize = 0;
+let nextStop: usize = 0;
 let nextIndex: usize = 0;
 let toColors: usize = 0;
 
@@ -129,6 +131,7 @@ export function orderStaged(indices: usize, colors: usize): void {
   const end = listStretches();
   if (uses(USES_GLOBAL_Z)) sortEntries(end);
   nextStretch = shared.work;
+  nextEntry = nextStop;
   nextIndex = indices;
   toColors = colors - indices;
 }
@@ -139,23 +142,26 @@ export function gatherStaged(count: i32, out: usize): void {
   const offset = toColors;
   let index = nextIndex;
   let at = nextStretch;
+  let entry = nextEntry;
+  let stop = nextStop;
   nextIndex = end;
   do {
-    const stretch = load<i32>(at);
-    let entry = entryOf(stretch);
-    const last = entry + (stretch >> SLOT_BITS) * STAGED_BYTES;
-    do {
-      const node = load<i32>(entry, STAGED_NODE);
-      if (node < 0) continue;
+    if (entry == stop) {
+      entry = entryOf(load<i32>(at));
+      stop = entry + ((load<i32>(at) >> SLOT_BITS) + 1) * STAGED_BYTES;
+      at += 4;
+    }
+    const tail = load<u64>(entry, STAGED_NODE);
+    if (<i32>tail >= 0) {
       copyAffine(out, entry);
-      store<i32>(index, node);
-      store<i32>(index + offset, load<i32>(entry, STAGED_COLOR));
+      store<i32>(index, <i32>tail);
+      store<i32>(index + offset, <i32>(tail >> 32));
       out += AFFINE_BYTES;
-      if ((index += 4) != end) continue;
-      // The next call starts this stretch again, and skips what has been written.
-      for (; entry >= entryOf(stretch); entry -= STAGED_BYTES) store<i32>(entry, -1, STAGED_NODE);
-      nextStretch = at;
-      return;
-    } while ((entry += STAGED_BYTES) <= last);
-  } while ((at += 4));
+      index += 4;
+    }
+    entry += STAGED_BYTES;
+  } while (index != end);
+  nextStretch = at;
+  nextEntry = entry;
+  nextStop = stop;
 }

@@ -3,19 +3,20 @@
 
 import { gather, gatherBytes, getInt, getSplat, setInt } from "../abi/access";
 import { BLENDED, TICK_REST } from "../abi/constants";
-import { Four, lanesHaving } from "../abi/fours";
+import { Four } from "../abi/fours";
 import { column, is3d, previous, scratch, trait } from "../abi/layout";
 import { dot, highHalves, lowHalves, mul, sub, zero, zipHigh, zipLow } from "../math/lanes";
 import { matrixAt } from "../math/matrices";
 import { isHuge, sincosUnlessHuge } from "../math/trig";
 import { SPECIAL_FLAGS } from "./flat";
 import { updateLocal } from "./stage";
-import { angleBetween, positionBetween, scaleBetween } from "./ticks";
+import { angleBetween, isBetweenTicks, positionBetween, scaleBetween } from "./ticks";
 
 /** The most nodes of one call of `updateBatch`. `scratch.batch` has room for them. */
 export const BATCH = 128;
 
-const SPECIALS = memory.data<i32>([SPECIAL_FLAGS]);
+/** The second is the bits of 1. */
+const CONSTANTS = memory.data<i32>([SPECIAL_FLAGS, 0x3f800000]);
 
 /** Gives a row of records, not empty, what `findLocals` needs of their nodes. */
 export function gatherInputs(four: Four, end: Four): void {
@@ -24,6 +25,7 @@ export function gatherInputs(four: Four, end: Four): void {
     const n1 = four.node(1);
     const n2 = four.node(2);
     const n3 = four.node(3);
+    four.flags = gatherBytes(column.flags, n0, n1, n2, n3);
     four.a = gather(column.angle, n0, n1, n2, n3);
     four.c = gather(column.scaleX, n0, n1, n2, n3);
     four.d = gather(column.scaleY, n0, n1, n2, n3);
@@ -39,22 +41,24 @@ export function gatherInputs(four: Four, end: Four): void {
   } while ((four = four.after()) != end);
 }
 
-/** Leaves the flags in each record, and the displayed poses in place of the current ones. */
+/** Puts the displayed poses in place of the current ones. */
 function blendPoses(four: Four, end: Four): void {
+  const rest = getSplat(column.state, TICK_REST);
   do {
+    const blended = four.has(BLENDED);
+    if (!i32x4.bitmask(blended)) continue;
+    const rests = v128.and(rest, blended);
     const n0 = four.node(0);
     const n1 = four.node(1);
     const n2 = four.node(2);
     const n3 = four.node(3);
-    const flags = gatherBytes(column.flags, n0, n1, n2, n3);
-    four.flags = flags;
-    const rests = v128.and(getSplat(column.state, TICK_REST), lanesHaving(flags, BLENDED));
-    if (!v128.any_true(f32x4.gt(rests, zero()))) continue;
+    four.x = positionBetween(four.x, gather(previous.x, n0, n1, n2, n3), rests);
+    four.y = positionBetween(four.y, gather(previous.y, n0, n1, n2, n3), rests);
     const angle = gather(previous.angle, n0, n1, n2, n3);
     const scaleX = gather(previous.scaleX, n0, n1, n2, n3);
     const scaleY = gather(previous.scaleY, n0, n1, n2, n3);
-    four.x = positionBetween(four.x, gather(previous.x, n0, n1, n2, n3), rests);
-    four.y = positionBetween(four.y, gather(previous.y, n0, n1, n2, n3), rests);
+    const scales = v128.or(f32x4.ne(scaleX, four.c), f32x4.ne(scaleY, four.d));
+    if (!i32x4.bitmask(v128.and(v128.or(scales, f32x4.ne(angle, four.a)), blended))) continue;
     four.a = angleBetween(four.a, angle, rests);
     four.c = scaleBetween(four.c, scaleX, rests);
     four.d = scaleBetween(four.d, scaleY, rests);
@@ -64,9 +68,10 @@ function blendPoses(four: Four, end: Four): void {
 /** Leaves the sines and cosines in `a` and `b`. */
 function findSines(four: Four, end: Four): void {
   do {
-    const special = v128.and(four.flags, getSplat(SPECIALS, 0));
+    const special = v128.and(four.flags, getSplat(CONSTANTS, 0));
     four.unusual = v128.or(v128.or(four.unusual, four.lost), v128.or(isHuge(four.a), special));
-    sincosUnlessHuge(four.address, four.a);
+    if (v128.any_true(four.a)) sincosUnlessHuge(four.address, four.a);
+    else four.b = getSplat(CONSTANTS, 1);
   } while ((four = four.after()) != end);
 }
 
@@ -120,11 +125,11 @@ function mendUnusual(four: Four, end: Four, stores: bool): void {
 }
 
 /**
- * Turns the inputs in a row of records, not empty, into flags and local matrices. Returns whether any is
+ * Turns the inputs in a row of records, not empty, into local matrices. Returns whether any is
  * unusual. `lost` is right for the others. If it `stores`, the matrices go to the `local` column instead.
  */
 export function findLocals(first: Four, end: Four, stores: bool = false): bool {
-  blendPoses(first, end);
+  if (isBetweenTicks()) blendPoses(first, end);
   findSines(first, end);
   let unusual = zero();
   let four = first;
