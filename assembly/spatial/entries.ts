@@ -1,8 +1,37 @@
 // Filling the arrays of an index's entries, which src/spatial/entries.ts lays out and keeps.
 
-import { getByte, getFloat, getInt, held, setFloat, setInt } from "../abi/access";
+import { gather, getByte, getFloat, getInt, held, setFloat, setInt } from "../abi/access";
 import { ALIVE } from "../abi/constants";
 import { column, shared } from "../abi/layout";
+
+/** Whether the nodes of this `build` have so far come in ascending order, and so have no places. */
+let areAscending = true;
+
+/** Adds the nodes from `entry`, four at a time, while they live and ascend. Returns where it stopped. */
+function addAscending(
+  nodes: usize,
+  toGenerations: usize,
+  entry: usize,
+  end: usize,
+  last: i32,
+): usize {
+  const flags = held(column.flags);
+  const generation = held(column.generation);
+  let before = i32x4.splat(last);
+  for (; entry + 16 <= end; entry += 16, nodes += 16) {
+    const a = getInt(entry, 0);
+    const b = getInt(entry, 1);
+    const c = getInt(entry, 2);
+    const d = getInt(entry, 3);
+    const four = v128.load(entry);
+    const rises = i32x4.gt_s(four, v128.shuffle<i32>(before, four, 3, 4, 5, 6));
+    const all = getByte(flags, a) & getByte(flags, b) & getByte(flags, c) & getByte(flags, d);
+    if (i32x4.bitmask(rises) != 15 || !(all & ALIVE)) break;
+    v128.store(nodes, (before = four));
+    v128.store(nodes + toGenerations, gather(generation, a, b, c, d));
+  }
+  return entry;
+}
 
 /**
  * Adds the live nodes of a list, which is not empty, to the `kept` entries, and returns how many there
@@ -18,11 +47,19 @@ export function addEntries(
   count: i32,
   given: usize,
 ): i32 {
+  const end = list + (count << 2);
+  let entry = list;
+  if (!kept || areAscending) {
+    const last = kept ? getInt(nodes, kept - 1) : -1;
+    entry = addAscending(nodes + (kept << 2), generations - nodes, list, end, last);
+    if (given) memory.copy(radii + (kept << 2), given, entry - list);
+    kept += (<i32>(entry - list)) >> 2;
+    if ((areAscending = entry == end)) return kept;
+    for (let place = 0; place < kept; place++) setInt(shared.work, getInt(nodes, place), place);
+  }
   const flags = held(column.flags);
   const generation = held(column.generation);
   const places = held(shared.work);
-  const end = list + (count << 2);
-  let entry = list;
   do {
     const node = load<i32>(entry);
     if (!(getByte(flags, node) & ALIVE)) continue;

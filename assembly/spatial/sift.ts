@@ -6,7 +6,7 @@
 import { held } from "../abi/access";
 import { GRID_POINTS, GRID_RADII } from "../abi/constants";
 import { is3d, shared } from "../abi/layout";
-import { add, mul, sub, zero } from "../math/lanes";
+import { add, lowHalves, mul, sub, zero, zipHigh, zipLow } from "../math/lanes";
 import { listSpan, MARGIN } from "./boxes";
 import {
   BATCH,
@@ -140,19 +140,30 @@ function squaredSteps(place: usize, query: v128): v128 {
   return i32x4.dot_i16x8_s(gaps, gaps);
 }
 
+/** Writes the places of four rows, whose first buckets are at these addresses, and two arrays on their lengths. */
+@inline
+function storeRows(out: usize, a: usize, b: usize, c: usize, d: usize): void {
+  const first = v128.load(a);
+  const second = v128.load(b);
+  const third = v128.load(c);
+  const fourth = v128.load(d);
+  const places = lowHalves(zipLow(first, second), zipLow(third, fourth));
+  const ends = lowHalves(zipHigh(first, second), zipHigh(third, fourth));
+  v128.store(out, places);
+  v128.store(out, i32x4.sub(ends, places), 2 * ARRAY);
+}
+
 function findRows(end: usize, plane: usize): void {
-  const rowBytes = <usize>(4 * theGrid().side);
+  const next = plane + <usize>(4 * theGrid().side);
   let at = shared.bulk;
   do {
-    const row = load<usize>(at, CORNERS) + plane;
-    const next = row + rowBytes;
-    const upper = load<usize>(row);
-    const lower = load<usize>(next);
-    store<usize>(at, upper, UPPER_ROWS);
-    store<usize>(at, lower, LOWER_ROWS);
-    store<usize>(at, load<usize>(row, 8) - upper, UPPER_BYTES);
-    store<usize>(at, load<usize>(next, 8) - lower, LOWER_BYTES);
-  } while ((at += 4) < end);
+    const a = load<usize>(at, CORNERS);
+    const b = load<usize>(at, CORNERS + 4);
+    const c = load<usize>(at, CORNERS + 8);
+    const d = load<usize>(at, CORNERS + 12);
+    storeRows(at + UPPER_ROWS, a + plane, b + plane, c + plane, d + plane);
+    storeRows(at + LOWER_ROWS, a + next, b + next, c + next, d + next);
+  } while ((at += 16) < end);
 }
 
 /** Leaves at CHOSEN, for each query, a number above 0 if one of its first eight is near along x and y. */
