@@ -87,12 +87,11 @@ export const EDITS_AT_QUERY = 18;
 export const JUDGED_SINGLY = 19;
 /** How many children every update of the whole order has to place, because they are sorted by y. */
 export const WORK_BY_Y = 20;
-/**
- * 0 after `update()`. A culled pack that leaves the scene stale makes it 1, or adds 1 if most of its view
- * was stale too. Below 0 it counts out a pause: see draw/runs.ts.
- */
+/** 0 after `update()`. A culled pack that leaves the scene stale makes it 1, or adds 1 if most of its view was stale too. */
 export const STALE_PACKS = 21;
-export const STATE_LENGTH = 22;
+/** For how many more packs a direct one is not tried: see draw/runs.ts. */
+export const DIRECT_PAUSE = 22;
+export const STATE_LENGTH = 23;
 
 // Optional features. The columns of one that is not in use are never read or written.
 export const USES_SPLIT = 1;

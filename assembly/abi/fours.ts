@@ -10,7 +10,7 @@ import { scratch } from "./layout";
 const COLLECTED = FOURS;
 /** What one record inherits of those: see propagate/fours.ts. */
 export const INHERITED_PART = FOURS + 1;
-/** The parents of the runs in the row: see draw/direct.ts. */
+/** The parent of the runs in the row: see draw/direct.ts. */
 export const ABOVE_RUNS = FOURS + 2;
 
 /** All ones in the lanes that have one constant bit. */
@@ -31,11 +31,11 @@ export class Four {
   y: v128;
   /** −1 in a lane that is not in use. */
   nodes: v128;
-  /** The `flags` column, and later the four bytes of each colour. */
+  /** In its low byte the `flags` column, and later the four bytes of each colour. */
   flags: v128;
-  /** Not zero where a node does more than move, turn and scale. */
+  /** At first `skewX`. Then not zero where a node does more than move, turn and scale. */
   unusual: v128;
-  /** All ones where the matrix is singular. */
+  /** At first `skewY`. Then all ones where the matrix is singular. */
   lost: v128;
   /** The addresses of earlier records, which have the parents in the same lanes. */
   parents: v128;
@@ -44,8 +44,6 @@ export class Four {
   green: v128;
   blue: v128;
   alpha: v128;
-  /** All ones where the node is drawn. */
-  kept: v128;
   width: v128;
   height: v128;
   anchorX: v128;

@@ -1,6 +1,6 @@
 // Tint and alpha, multiplied down the tree. Their views need no marking, so nothing is kept.
 
-import { getInt, getSplat, parentOf, setInt, uses } from "../abi/access";
+import { getInt, getSplat, parentOf, uses } from "../abi/access";
 import { clearBits, hasBit } from "../abi/bits";
 import { USES_COLORS } from "../abi/constants";
 import { Four } from "../abi/fours";
@@ -124,13 +124,13 @@ function wordsOf(four: Four): v128 {
   return i8x16.swizzle(i8x16.narrow_i16x8_u(low, high), v128.load(INTERLEAVE));
 }
 
-/** Gives a record the colours of its nodes, which have children. It follows `beginColors`. */
-export function loadColors(four: Four): void {
-  for (let lane = 0; lane < 4; lane++) {
-    v128.store(scratch.lanes, inheritedFrom(four.node(lane)));
-    for (let i = 0; i < 4; i++)
-      setInt(four.address + offsetof<Four>("red"), 4 * i + lane, getInt(scratch.lanes, i));
-  }
+/** Gives every lane of a record the colour of a node that has children. It follows `beginColors`. */
+export function loadColors(four: Four, node: i32): void {
+  v128.store(scratch.lanes, inheritedFrom(node));
+  four.red = getSplat(scratch.lanes, 0);
+  four.green = getSplat(scratch.lanes, 1);
+  four.blue = getSplat(scratch.lanes, 2);
+  four.alpha = getSplat(scratch.lanes, 3);
   four.flags = wordsOf(four);
 }
 

@@ -5,7 +5,7 @@
 // if it is not drawn), and its colour.
 
 import { getInt, parentOf, setInt, uses } from "../abi/access";
-import { FOURS, HIDDEN, USES_COLORS, USES_HIDDEN } from "../abi/constants";
+import { HIDDEN, USES_COLORS, USES_HIDDEN } from "../abi/constants";
 import { ABOVE_RUNS, Four, lanesHaving } from "../abi/fours";
 import { column, scratch, shared, trait } from "../abi/layout";
 import { beginColors, findColors, loadColors } from "../derive/colors";
@@ -21,7 +21,7 @@ import { putSides } from "./view";
 export const STAGED_BYTES = 32;
 export const STAGED_NODE = 24;
 
-/** A row of about this many records stays in the nearest cache. */
+/** A row of about this many records stays in the nearest cache, and `scratch.batch` has room for its tops. */
 const FULL_ROW = 32;
 
 /** So many unusual nodes, which are computed twice, are put up with beyond one in sixteen. */
@@ -143,7 +143,7 @@ export function stageRuns(colors: bool): i32 {
     above.nodes = i32x4.splat(parentOf(getInt(band.start, 0)));
     loadWorlds(above);
     above.lost = i32x4.splat(-(<i32>band.isLost));
-    if (colors) loadColors(above);
+    if (colors) loadColors(above, above.node(0));
     count += stageBand(band, colors);
   }
   if (unusualCount > end.place / 16 + SOME_UNUSUAL) pauseRuns();

@@ -39,6 +39,7 @@ function readMembers(base: usize, out: usize, isHalf: bool): void {
   } while ((tops += 16) != end);
 }
 
+/** It may write the records of one member too many. */
 function readColumn(base: usize, field: usize): void {
   let out = scratch.fours + field;
   let left = rowBytes;

@@ -4,9 +4,18 @@
 // This lists all of that in `shared.list`, as the tops of runs (see spans.ts). A node that is in no short
 // run counts as a run of one, without its children. The list is divided into *bands*.
 
-import { getByte, getInt, getState, parentOf, setInt, setState, slotEnd } from "../abi/access";
+import {
+  getByte,
+  getInt,
+  getState,
+  held,
+  parentOf,
+  setInt,
+  setState,
+  slotEnd,
+} from "../abi/access";
 import { clearBits, getBits, hasBit } from "../abi/bits";
-import { CHUNK_BYTES, FOURS, GROUP, STALE_PACKS } from "../abi/constants";
+import { CHUNK_BYTES, DIRECT_PAUSE, FOURS, GROUP, STALE_PACKS } from "../abi/constants";
 import { column, shared } from "../abi/layout";
 import { listSlots } from "../abi/masks";
 import { keyOf, PAIR_BYTES, sortPairs } from "../math/sort";
@@ -20,6 +29,10 @@ const PAUSE = 256;
 const LONGEST_STREAK = 128;
 /** Starting a band loses as much as this many nodes gain. */
 const BAND_COST = 16;
+/** The passes take as long to start as this many. */
+const FREE_BANDS = 4;
+/** So many children of tops that are no short runs are put up with, beyond one for each node near the view. */
+const SOME_CHILDREN = 256;
 const SAMPLES = 61;
 
 const BAND_BYTES = 16;
@@ -54,14 +67,14 @@ export class Band {
 
 export let bandCount = 0;
 
-/** Lists in `shared.picks` the nodes of `shared.wanted` and `shared.candidates`. Returns their end. */
-function listNear(): usize {
+/** Lists in `shared.picks` the nodes of `shared.wanted` and `shared.candidates`. Returns how many. */
+function listNear(): i32 {
   let out = shared.picks;
   for (let group = 0, end = slotEnd(); group < end; group += GROUP) {
     const slots = getBits(shared.wanted, group) | getBits(shared.candidates, group);
     if (slots) out = listSlots(out, group, slots);
   }
-  return out;
+  return <i32>((out - shared.picks) >> 2);
 }
 
 function areMostStale(count: i32): bool {
@@ -73,26 +86,48 @@ function areMostStale(count: i32): bool {
   return lead > 0;
 }
 
+/** The last of the picks from `pick`, before `end`, that are plainly runs of this length and parent. */
+function lastAlike(pick: usize, end: usize, parent: i32, length: i32): usize {
+  const parents = held(column.parent);
+  const spans = held(column.span);
+  const wanted = held(shared.wanted);
+  while ((pick += 4) < end) {
+    const node = load<i32>(pick);
+    if (getInt(parents, node) != parent) break;
+    if ((getInt(wanted, node >> 5) >> node) & 1 ? getInt(spans, node) != length : length != 1)
+      break;
+  }
+  return pick - 4;
+}
+
 /**
  * Cuts the picks where the parent or the length changes. Each piece is a pair in `shared.pairs`, of its
- * address and a key of both, and its first pick is complemented. Returns the end of the pairs.
+ * address and a key of both, and its first pick is complemented. Returns the end of the pairs, or 0
+ * if it gave up. The children of a top that is no short run become further picks.
  */
 function cutIntoPieces(top: i32, nearEnd: usize): usize {
   let pair = shared.pairs;
   let end = nearEnd;
+  let budget = ((<i32>(nearEnd - shared.picks)) >> 2) + SOME_CHILDREN;
   let last = -1;
   for (let pick = shared.picks; pick < end; pick += 4) {
     const node = load<i32>(pick);
     let extra = pick >= nearEnd || hasBit(shared.wanted, node) ? spanOf(node) - 1 : 0;
     if (<u32>extra >= <u32>FOURS) {
       extra = 0;
+      // Such subtrees are slower here than in the passes, and may not even be stale.
+      if ((budget -= getInt(column.childCount, node)) < 0) return 0;
       for (let child = getInt(column.firstChild, node); child; end += 4) {
         store<i32>(end, child);
         child = getInt(column.nextSibling, child);
       }
     }
     const key = (node == top ? 0 : parentOf(node) + 2) * FOURS + extra;
-    if (key == last) continue;
+    if (key == last) {
+      if (parentOf(node) != parentOf(top))
+        pick = lastAlike(pick, nearEnd, parentOf(node), extra + 1);
+      continue;
+    }
     store<i32>(pick, ~node);
     store<usize>(pair, pick);
     store<i32>(pair, (last = key), 4);
@@ -138,34 +173,42 @@ function joinPieces(top: i32, end: usize): bool {
   return true;
 }
 
+/** Makes bands of the first `near` picks, and returns whether they are likely to pay. */
+function makeBands(top: i32, near: i32): bool {
+  const end = cutIntoPieces(top, shared.picks + (near << 2));
+  if (!end) return false;
+  sortPairs(shared.pairs, end);
+  if (!joinPieces(top, end)) return false;
+  const nodes = Band.at(bandCount).place;
+  let singles = 0;
+  for (let band = Band.at(0); band != Band.at(bandCount); band = band.next)
+    if (band.length == 1) singles += band.next.place - band.place;
+  // Where many sprites are in view, whole groups are computed faster. So are rigs, if threads share them.
+  if (4 * (isWorthSharing(nodes, 2) ? nodes : singles) > slotEnd()) return false;
+  return (bandCount - FREE_BANDS) * BAND_COST <= nodes + slotEnd() / GROUP;
+}
+
 /** Follows a direct pack that did badly. */
 export function pauseRuns(): void {
-  setState(STALE_PACKS, -PAUSE);
+  setState(DIRECT_PAUSE, PAUSE);
 }
 
 /**
  * Makes the bands, from the tops in `shared.wanted` and the other nodes in `shared.candidates`. Returns
- * whether a direct pack of them is likely to pay. If so, `shared.kept` is the set of their parents.
+ * whether a direct pack of them is likely to pay. If so, `shared.kept` is the set of the parents that are drawn.
  */
 export function chooseRuns(top: i32): bool {
   const streak = getState(STALE_PACKS);
+  const pause = getState(DIRECT_PAUSE);
+  setState(STALE_PACKS, 1);
+  setState(DIRECT_PAUSE, max(pause - 1, 0));
+  if (pause || streak >= LONGEST_STREAK) return false;
+  const near = listNear();
+  if (!areMostStale(near)) return false;
   setState(STALE_PACKS, streak + 1);
-  if (streak < 0) return false;
   // What stays fresh after a pass is cheaper to leave to the passes, so those get the first try.
-  const nearEnd = listNear();
-  if (streak >= LONGEST_STREAK || !areMostStale(<i32>((nearEnd - shared.picks) >> 2)))
-    setState(STALE_PACKS, 1);
-  if (getState(STALE_PACKS) <= 2) return false;
-
-  const end = cutIntoPieces(top, nearEnd);
-  sortPairs(shared.pairs, end);
-  if (joinPieces(top, end)) {
-    const nodes = Band.at(bandCount).place;
-    // Threads can share the passes.
-    const isShared = isWorthSharing(nodes, 2) && 4 * nodes > slotEnd();
-    if (!isShared && bandCount * BAND_COST <= nodes + slotEnd() / GROUP + 4 * BAND_COST)
-      return true;
-  }
+  if (streak <= 1) return false;
+  if (makeBands(top, near)) return true;
   pauseRuns();
   return false;
 }

@@ -15,7 +15,7 @@ import { freshenOnce } from "../propagate/read";
 import { isClean } from "../propagate/refresh";
 import { freshSurvey, OVERSTATEMENT, stretchOf } from "./survey";
 
-/** The slack, as a share of half the view. */
+/** The most slack, as a share of half the view. */
 const SLACK: f64 = 1.0 / 16;
 /** More than rounding can move a point, as a share of the coordinates that it is worked out from. */
 const NOISE: f64 = 2e-6;
@@ -135,12 +135,15 @@ function siftGroup(survey: Survey, group: i32): void {
   survey.inside = rigs & inside;
 }
 
-/** How far apart the centres of two boxes are, along x and y in turn. */
+/**
+ * The slack for members that have moved. They will again, so they need only enough for a view that keeps
+ * its speed: twice the way that the centre of the box has come, and a little more.
+ */
 @inline
-function travelOf(box: v128, other: v128): v128 {
-  const change = sub(box, other);
-  const both = sub(change, v128.shuffle<f64>(change, change, 1, 0));
-  return f32x4.abs(both);
+function slackForMovers(slack: v128, box: v128, before: v128): v128 {
+  const change = sub(box, before);
+  const way = f32x4.abs(sub(change, v128.shuffle<f64>(change, change, 1, 0)));
+  return f32x4.pmin(slack, add(way, mul(slack, f32x4.splat(<f32>SLACK))));
 }
 
 /**
@@ -173,10 +176,7 @@ export function sift(kind: i32, only: usize): void {
     const isWithin = f32x4.le(v128.load(frame, WITHIN), survey.inner);
     if (survey.isSifted && i32x4.all_true(v128.and(v128.and(isCovered, isSnug), isWithin)))
       continue;
-    // Members that move are sifted again before the view goes much further than it did last time.
-    const margin = survey.isSifted
-      ? slack
-      : f32x4.pmin(slack, add(travelOf(around, survey.outer), mul(slack, f32x4.splat(0.0625))));
+    const margin = survey.isSifted ? slack : slackForMovers(slack, around, survey.outer);
     survey.isSifted = true;
     survey.outer = sub(around, margin);
     survey.inner = add(v128.load(frame, WITHIN), margin);

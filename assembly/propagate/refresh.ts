@@ -72,7 +72,7 @@ export function refresh(): bool {
 
 /** `refresh` and then `report`, in one call. */
 export function update(): i32 {
-  setState(STALE_PACKS, min(getState(STALE_PACKS), 0));
+  setState(STALE_PACKS, 0);
   refresh();
   return report();
 }

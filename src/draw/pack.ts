@@ -29,10 +29,14 @@ function gatherValues(out: ColumnValues, values: ColumnValues, indices: Uint32Ar
   const { length } = indices;
   let i = 0;
   for (; i + 4 <= length; i += 4) {
-    out[i] = values[indices[i]];
-    out[i + 1] = values[indices[i + 1]];
-    out[i + 2] = values[indices[i + 2]];
-    out[i + 3] = values[indices[i + 3]];
+    const a = values[indices[i]];
+    const b = values[indices[i + 1]];
+    const c = values[indices[i + 2]];
+    const d = values[indices[i + 3]];
+    out[i] = a;
+    out[i + 1] = b;
+    out[i + 2] = c;
+    out[i + 3] = d;
   }
   for (; i < length; i++) out[i] = values[indices[i]];
 }

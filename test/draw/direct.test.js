@@ -20,13 +20,14 @@ class Game {
     const share = [0, 0.2, 0.5, 1][seed % 4];
     this.features = this.#features().filter(() => this.random() < share);
     this.layers = range(0, 3).map(() => this.both((scene) => scene.createNode().index));
-    this.prefabs = [1, 3, 6, 6, this.oneOf([9, 9, 30, 63, 64, 65])].map((size) =>
-      this.#prefab(size),
+    this.#move(this.layers[2], this.oneOf([0, this.layers[0]]));
+    this.prefabs = [1, 3, 6, this.oneOf([2, 4, 5, 6, 7]), this.oneOf([9, 9, 30, 63, 64, 65])].map(
+      (size) => this.#prefab(size),
     );
     this.tops = [];
     for (let i = 0; i < 16; i++) this.add(this.oneOf([1, 7, 25]));
     this.end = this.scenes[0].slotCount;
-    // With much of a scene in view, it would be left to the passes.
+    // With many sprites in view, it would be left to the passes.
     this.both((scene) => scene.createNodes(3 * this.end, { x: 5000, width: 1, height: 1 }));
   }
 
@@ -48,6 +49,7 @@ class Game {
       () => ({ ignoreAnchorPointForPosition: true }),
       () => ({ additionalTransform: affineToMat4([1, 0, 1, whole(3), around(9), 0]) }),
       () => ({ globalZIndex: whole(3) - 1 }),
+      () => ({ zIndex: whole(3) - 1 }),
       () => ({ visible: whole(3) > 0 }),
       () => ({ interpolated: true }),
     ];
@@ -91,6 +93,7 @@ class Game {
     const edits = [
       () => this.add(1 + whole(3)),
       () => ((gone) => this.both((scene) => scene.despawn(gone)))(tops.splice(whole(40), 3)),
+      () => this.#move(oneOf(tops), oneOf([-1, 0, ...this.layers])),
       () => range(0, 20).forEach(() => set(anyNode(), this.#props())),
       () => set(oneOf(this.layers), { ...this.#props(), childOrder: oneOf(ORDERS) }),
       () => set(oneOf(this.layers), { scaleX: 1, scaleY: 1, visible: true }),
@@ -102,6 +105,10 @@ class Game {
     const [y, angle] = [300, 180].map((reach) => tops.map(() => around(reach)));
     const fraction = oneOf([0, 0.3, 1]);
     this.both((scene) => [scene.setEach(tops, { y, angle }), scene.setTickFraction(fraction)]);
+  }
+
+  #move(index, parent) {
+    this.both((scene) => scene.reparent(index, parent));
   }
 
   #write(view, index, value) {
@@ -198,6 +205,42 @@ test("rigs that have come to rest are computed once and for all", () => {
   for (let frame = 0; frame < 200; frame++)
     expect([...scene.pack({ cull: VIEW }).indices]).toEqual(drawn);
   expect(computedY()).toBe(7);
+});
+
+test.each([{}, { tint: 0x102030 }, { globalZIndex: 1 }])(
+  "a renderer's pack of many stale rigs is the scene's own, with %o",
+  (props) => {
+    const [scene, twin] = [0, 1].map(() => {
+      const scene = new Scene();
+      const parent = scene.createNode({ childOrder: "y-descending" });
+      const rig = new Prefab([{ cullRadius: 20 }, LIMB, { x: 1 }, { ...LIMB, ...props }, LIMB]);
+      const tops = scene.instantiate(rig, 1000, { parent });
+      scene.setEach(tops, { y: Array.from(tops, seeded(1)) });
+      return scene;
+    });
+    const options = { cull: VIEW, colors: true };
+    const pack = scene._packer();
+    for (let frame = 0; frame < 4; frame++) {
+      for (const each of [scene, twin]) each.setNodes(2, 5000, { angle: frame });
+      twin.update();
+      expect(pack(options)).toEqual(twin.pack(options));
+    }
+    expect(scene.views.world[6 * 2]).not.toBe(twin.views.world[6 * 2]);
+  },
+);
+
+test.each([1000, 1100])("stale sprites in %i layers keep their order", (count) => {
+  const scene = new Scene();
+  scene.createNode({ cullRadius: 1 });
+  const layers = range(0, count).map(() => scene.createNode());
+  const sprites = layers.flatMap((parent) => [...scene.spawn(20, { ...LIMB, parent })]);
+  scene.createNodes(80_000, { ...LIMB, x: 1000 });
+  expectPacks(scene, {}, sprites);
+});
+
+test("one of many stale siblings can be packed alone", () => {
+  const { scene, tops } = createRigs(LIMB);
+  expectPacks(scene, { under: scene.node(tops[10]) }, [tops[10] + 1]);
 });
 
 test("a limb can be packed alone", () => {

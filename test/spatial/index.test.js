@@ -88,6 +88,19 @@ describe("what is indexed", () => {
     expect([...index.within(ORIGIN, 50)]).toEqual([1, 2]);
   });
 
+  test.each([4, 9, 2048, 2052])("a repeat, or a dead node, after %i that ascend", (count) => {
+    const { scene, nodes, index } = row(count + 4);
+    const head = nodes.slice(0, count);
+    const radii = [...head.map((node) => (node === 2 ? 20 : 0)), 10 * count, 0, 0, 0];
+    index.build([...head, ...nodes.slice(count - 1, count + 3)], radii);
+    expect([...index.within(ORIGIN)]).toEqual([2, count]);
+    expect([...index.within(ORIGIN, 1e6)]).toEqual(nodes.slice(0, -1));
+    scene.despawn([count + 4]);
+    index.build(nodes);
+    scene.createNode();
+    expect([...index.within(ORIGIN, 1e6)]).toEqual(nodes.slice(0, -1));
+  });
+
   test("radii from a Column", () => {
     const { scene, index } = row(3);
     const size = scene.column("size", Uint8Array);
