@@ -120,7 +120,7 @@ export function readRow(tops: usize, count: i32, length: i32, colors: bool): Fou
     setFour(scratch.batch, i, four);
     gaps = v128.or(gaps, v128.xor(i32x4.sub(four, places), getSplat(tops, 0)));
   } while ((i += 4) < count);
-  areAdjacent = length == 1 && !v128.any_true(gaps);
+  areAdjacent = !v128.any_true(gaps);
   topsEnd = scratch.batch + (width << 4);
   stride = width * FOUR_BYTES;
   rowBytes = length * stride;

@@ -103,8 +103,10 @@ class Game {
     oneOf(edits)();
     this.both((scene) => scene.beginTick());
     const [y, angle] = [300, 180].map((reach) => tops.map(() => around(reach)));
+    const scales = tops.map(() => around(1));
+    const pose = oneOf([{ y, angle }, { y, angle }, { y }, { scaleX: scales }, { scaleY: scales }]);
     const fraction = oneOf([0, 0.3, 1]);
-    this.both((scene) => [scene.setEach(tops, { y, angle }), scene.setTickFraction(fraction)]);
+    this.both((scene) => [scene.setEach(tops, pose), scene.setTickFraction(fraction)]);
   }
 
   #move(index, parent) {

@@ -101,6 +101,12 @@ describe("what is indexed", () => {
     expect([...index.within(ORIGIN, 1e6)]).toEqual(nodes.slice(0, -1));
   });
 
+  test("no slot that has never been used", () => {
+    const { scene, index } = row(4, { capacity: 64 });
+    index.build(range(1, 64));
+    expectContents(scene, index, [1, 2, 3, 4]);
+  });
+
   test("radii from a Column", () => {
     const { scene, index } = row(3);
     const size = scene.column("size", Uint8Array);
