@@ -135,7 +135,7 @@ export const FOUR_BYTES = 320;
 /** A length or a sum that is less than this share of those beside it is rounding noise on a zero. */
 export const VANISHING = 2e-6;
 
-/** Bytes that pass through `scratch.chunk` at a time. */
+/** Bytes that pass through `shared.chunk` at a time. */
 export const CHUNK_BYTES = 16384;
 
 /** The `offset` of a subtree that is not in the kept order: see draw/whole.ts. */

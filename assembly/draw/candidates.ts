@@ -157,7 +157,8 @@ function refreshCandidates(): void {
 /**
  * Chooses the candidates for the subtree of `top`: those that are not hidden themselves, and perhaps
  * others. `kind` is that of the view, if any. Only if the query `heedsRadii`, and the scene has some, is
- * anything left stale. Returns whether it has chosen runs for a direct pack instead, as `mayBeDirect` allows.
+ * anything left stale. Returns whether it has chosen runs for a direct pack instead, as `mayBeDirect` allows:
+ * then the set is unfinished, and no pass has run.
  */
 export function chooseCandidates(top: i32, kind: i32, heedsRadii: bool, mayBeDirect: bool): bool {
   const byRadius = heedsRadii && kind != NO_VIEW && uses(USES_CULL_RADIUS);

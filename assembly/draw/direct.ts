@@ -2,7 +2,7 @@
 // stay as stale as they were.
 //
 // Each node of each band has an entry in `shared.staged`: six floats of its quad, its slot (complemented
-// if it is not drawn), and its colour.
+// if it is not drawn), and its colour if that is asked for.
 
 import { getInt, parentOf, setInt, uses } from "../abi/access";
 import { HIDDEN, USES_COLORS, USES_HIDDEN } from "../abi/constants";
@@ -121,7 +121,7 @@ function stageBand(band: Band, colors: bool): i32 {
     for (let four = first, at = out; four != end; at += STAGED_BYTES)
       count += stageMembers(four, (four = four.after(width)), at, step);
     out += runs * step;
-    // The copies of the last run are past the band's end, where the next band overwrites them.
+    // The copies of the last run are past the band's end, and do not count.
     for (let copy = out, last = out + (-runs & 3) * step; copy < last; copy += STAGED_BYTES)
       count -= <i32>(load<i32>(copy, STAGED_NODE) >= 0);
   }

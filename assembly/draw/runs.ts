@@ -1,8 +1,8 @@
-// The choice of a direct pack, for a stale 2D scene that is culled by radius. No pass computes what is
-// near the view. direct.ts works out its quads, which spares the cache its matrices and marks.
+// The choice of a direct pack, for a stale 2D scene that is culled by radius. It runs no pass: direct.ts
+// works out the quads near the view from their inputs, which spares the cache their matrices and marks.
 //
-// This lists all of that in `shared.list`, as the tops of runs (see spans.ts). A node that is in no short
-// run counts as a run of one, without its children. The list is divided into *bands*.
+// This lists those nodes in `shared.list`, as the tops of short runs: runs (see spans.ts) of up to FOURS
+// nodes. A node that is in none counts as a run of one, without its children. The list is divided into *bands*.
 
 import {
   getByte,
@@ -29,7 +29,7 @@ const PAUSE = 256;
 const LONGEST_STREAK = 128;
 /** Starting a band loses as much as this many nodes gain. */
 const BAND_COST = 16;
-/** The passes take as long to start as this many. */
+/** The passes take as long to start as this many bands. */
 const FREE_BANDS = 4;
 /** So many children of tops that are no short runs are put up with, beyond one for each node near the view. */
 const SOME_CHILDREN = 256;
@@ -42,7 +42,7 @@ const MOST_BANDS = CHUNK_BYTES / BAND_BYTES - 1;
 /** Runs of one length and one parent. The bands of a parent are neighbours, and in the order of the parents. */
 @unmanaged
 export class Band {
-  /** −1 for the first, which is the top of the pack alone. */
+  /** −1 for the top of the pack, which has a band to itself. */
   parent: i32;
   /** The address of its first run in `shared.list`. */
   start: usize;
@@ -102,7 +102,7 @@ function lastAlike(pick: usize, end: usize, parent: i32, length: i32): usize {
 
 /**
  * Cuts the picks where the parent or the length changes. Each piece is a pair in `shared.pairs`, of its
- * address and a key of both, and its first pick is complemented. Returns the end of the pairs, or 0
+ * address and a key of that parent and length, and its first pick is complemented. Returns the end of the pairs, or 0
  * if it gave up. The children of a top that is no short run become further picks.
  */
 function cutIntoPieces(top: i32, nearEnd: usize): usize {
@@ -115,7 +115,7 @@ function cutIntoPieces(top: i32, nearEnd: usize): usize {
     let extra = pick >= nearEnd || hasBit(shared.wanted, node) ? spanOf(node) - 1 : 0;
     if (<u32>extra >= <u32>FOURS) {
       extra = 0;
-      // Such subtrees are slower here than in the passes, and may not even be stale.
+      // A subtree that is no short run is slower here than in the passes, and may not even be stale.
       if ((budget -= getInt(column.childCount, node)) < 0) return 0;
       for (let child = getInt(column.firstChild, node); child; end += 4) {
         store<i32>(end, child);

@@ -48,7 +48,6 @@ export function sweep(only: usize): bool {
     waiting -= sweepRound(only, round, waiting);
   }
   if (waiting && only) {
-    // Not by the sparse pass, which would take the freed slots that are now settled for nodes.
     sweep(0);
     endSweep(0);
     return false;

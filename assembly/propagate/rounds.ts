@@ -27,6 +27,7 @@ import {
 } from "../abi/constants";
 import { column, shared } from "../abi/layout";
 import { liveSlots, lowestSlot, slotsWith } from "../abi/masks";
+import { recordChanged } from "./changes";
 import { clearWorld } from "./compose";
 import { passOnEdits } from "./edits";
 import { forgetPlan } from "./plans";
@@ -58,7 +59,20 @@ export function settleListed(start: i32, end: i32): void {
   }
 }
 
-/** Empties the freed slots, and settles all that has a new place in the tree. Only a dense pass may follow. */
+/** Does all that a pass has to for some slots of a group that have been freed. */
+function emptyFreed(group: i32, slots: u64): void {
+  recordChanged(group, slots);
+  do {
+    const slot = lowestSlot(group, slots);
+    clearWorld(slot);
+    forgetPlan(slot);
+    setByte(column.round, slot, 0);
+    setByte(column.dirty, slot, 0);
+    if (uses(USES_CULL_RADIUS)) inheritEnclosure(slot);
+  } while ((slots &= slots - 1));
+}
+
+/** Empties the freed slots, and settles all that has a new place in the tree, which stays stale. */
 export function settleRelinked(): void {
   if (!getState(ANY_RELINKED)) return;
   const end = slotEnd();
@@ -67,12 +81,11 @@ export function settleRelinked(): void {
     if (!getByte(column.dirtyGroups, group >> 6)) continue;
     const relinked = slotsWith(column.dirty + group, RELINKED);
     if (relinked && uses(USES_SURVEYS)) passOnEdits(group);
-    for (let slots = relinked; slots; slots &= slots - 1) {
+    const freed = relinked ? relinked & ~liveSlots(group) : 0;
+    if (freed) emptyFreed(group, freed);
+    for (let slots = relinked ^ freed; slots; slots &= slots - 1) {
       const top = lowestSlot(group, slots);
       if (!(getByte(column.dirty, top) & LISTED)) start = listSubtree(top, start);
-    }
-    for (let freed = relinked & ~liveSlots(group); freed; freed &= freed - 1) {
-      clearWorld(lowestSlot(group, freed));
     }
   }
   settleListed(start, end);

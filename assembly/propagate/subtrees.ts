@@ -43,11 +43,12 @@ export function listSubtree(top: i32, start: i32): i32 {
   return NO_ROOM;
 }
 
-/** Takes `marks`, which include LISTED, off the listed nodes. They stay stale, for a dense pass to find. */
+/** Takes `marks`, which include LISTED, off the listed nodes. They stay stale, so their groups are marked. */
 export function unlist(start: i32, end: i32, marks: i32): void {
   for (let position = start; position < end; position++) {
     const node = getInt(shared.work, position);
     setByte(column.dirty, node, getByte(column.dirty, node) & ~marks);
+    setByte(column.dirtyGroups, node >> 6, 1);
   }
 }
 

@@ -36,7 +36,7 @@ function addAscending(
 /**
  * Adds the live nodes of a list, which is not empty, to the `kept` entries, and returns how many there
  * are then. `given` has their radii, or is 0. A repeat keeps its largest radius.
- * `shared.work` holds each node's place, through the calls of one `build`.
+ * Once the nodes stop ascending, `shared.work` holds each one's place, through the calls of one `build`.
  */
 export function addEntries(
   nodes: usize,

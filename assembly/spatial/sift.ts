@@ -140,7 +140,7 @@ function squaredSteps(place: usize, query: v128): v128 {
   return i32x4.dot_i16x8_s(gaps, gaps);
 }
 
-/** Writes the places of four rows, whose first buckets are at these addresses, and two arrays on their lengths. */
+/** Given the addresses of the first buckets of four rows, writes their places and, two arrays further on, their lengths. */
 @inline
 function storeRows(out: usize, a: usize, b: usize, c: usize, d: usize): void {
   const first = v128.load(a);

@@ -117,7 +117,7 @@ function takeShared(take: Take, slots: number, is3d: boolean) {
   };
 }
 
-/** The parts of the bulk area. Those that share a start are never in use together. */
+/** The parts of the bulk area. Those that overlap are never in use together. A few kilobytes past the last may be written. */
 function divideBulk({ buffer, byteOffset, length }: Uint8Array, slots: number) {
   const part = (start: number, slotBytes: number) =>
     new Int32Array(

@@ -2,6 +2,7 @@
 
 import { describe, expect, test } from "vitest";
 import { Prefab, Scene } from "worldmatrix";
+import { latestKernel } from "../support/passes.js";
 import { range, seeded } from "../support/random.js";
 import { CONVENTIONS } from "../support/reference.js";
 import { affineToMat4 } from "../support/shapes.js";
@@ -15,7 +16,9 @@ const bitsOf = (floats) => [...new Uint32Array(floats.buffer, floats.byteOffset,
 class Game {
   constructor(convention, seed) {
     this.random = seeded(seed);
-    this.scenes = [0, 1].map(() => new Scene({ convention }));
+    // The twin is made first and never grows, so the latest kernel is the other's.
+    const twin = new Scene({ convention, capacity: 2 ** 15 });
+    this.scenes = [new Scene({ convention }), twin];
     this.both((scene) => scene.column("frame", Uint16Array));
     const share = [0, 0.2, 0.5, 1][seed % 4];
     this.features = this.#features().filter(() => this.random() < share);
@@ -126,6 +129,7 @@ function packed(scene, under) {
 
 describe.each(CONVENTIONS)("%s", (convention) => {
   function forGames(action) {
+    const kernel = latestKernel();
     for (const seed of range(0, SEEDS)) {
       const game = new Game(convention, 1000 * CONVENTIONS.indexOf(convention) + seed);
       const [scene, twin] = game.scenes;
@@ -133,12 +137,14 @@ describe.each(CONVENTIONS)("%s", (convention) => {
         game.edit();
         twin.update();
         action(game, scene, twin, `seed ${seed}, step ${step}`);
+        kernel.exports.checkInvariants();
       }
       game.both((each) => each.update());
       // An overflow may end as an infinity or as NaN.
       const same = (a, b) => a === b || !(Number.isFinite(a) || Number.isFinite(b));
       const { world } = twin.views;
-      const differs = scene.views.world.findIndex((value, i) => !same(value, world[i]));
+      const used = scene.views.world.subarray(0, 6 * scene.slotCount);
+      const differs = used.findIndex((value, i) => !same(value, world[i]));
       expect(differs, `seed ${seed}`).toBe(-1);
       game.both((each) => each.dispose());
     }
@@ -243,6 +249,36 @@ test.each([1000, 1100])("stale sprites in %i layers keep their order", (count) =
 test("one of many stale siblings can be packed alone", () => {
   const { scene, tops } = createRigs(LIMB);
   expectPacks(scene, { under: scene.node(tops[10]) }, [tops[10] + 1]);
+});
+
+describe("after packs that ran no pass", () => {
+  function createScene() {
+    const scene = new Scene();
+    const far = scene.spawn(2400, { ...LIMB, x: 5000 }).slice();
+    const layer = scene.createNode();
+    scene.createNodes(64, { x: 5000 });
+    const rig = new Prefab([{ cullRadius: 30 }, ...Array(9).fill(LIMB)]);
+    const tops = scene.instantiate(rig, 12, { parent: layer }).slice();
+    scene.update();
+    const scroll = (x) => [(layer.x = x), scene.pack({ cull: VIEW })];
+    range(1, 4).forEach(scroll);
+    return { scene, far, tops, scroll };
+  }
+
+  test("a setter's edit is not lost", () => {
+    const { scene, tops } = createScene();
+    scene.node(tops[3] + 1).x = 20;
+    scene.update();
+    expect(scene.views.world[6 * (tops[3] + 1) + 4]).toBe(23);
+  });
+
+  test("a freed slot's world matrix is zeros", () => {
+    const { scene, far, tops, scroll } = createScene();
+    scene.despawn([...far.subarray(0, 20), ...tops.subarray(4)]);
+    scroll(4);
+    scene.update();
+    expect([...scene.views.world.subarray(6 * far[0], 6 * far[20])]).toEqual(Array(120).fill(0));
+  });
 });
 
 test("a limb can be packed alone", () => {

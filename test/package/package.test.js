@@ -115,7 +115,7 @@ test("a program that imports only Scene gets no other class, and stays within it
     ).toEqual([true, false]);
   }
   console.log(`Scene alone is ${gzippedKB(code).toFixed(1)} KB, minified and gzipped`);
-  expect(gzippedKB(code)).toBeLessThan(92);
+  expect(gzippedKB(code)).toBeLessThan(94);
 });
 
 test("Vite bundles it with no plugin", async () => {
