@@ -5,7 +5,7 @@
 // if it is not drawn), and its colour if that is asked for.
 
 import { getInt, parentOf, setInt, uses } from "../abi/access";
-import { HIDDEN, USES_COLORS, USES_HIDDEN } from "../abi/constants";
+import { HIDDEN, USES_HIDDEN } from "../abi/constants";
 import { ABOVE_RUNS, Four, lanesHaving } from "../abi/fours";
 import { column, scratch, shared, trait } from "../abi/layout";
 import { beginColors, findColors, loadColors } from "../derive/colors";

@@ -11,8 +11,9 @@ import { highHalves, lowHalves, zero, zipHigh, zipLow } from "../math/lanes";
 
 const LANES = memory.data<i32>([0, 1, 2, 3], 16);
 
-/** The end of the row's tops in `scratch.batch`, the bytes from a record to that of the next member, and the row's end. */
+/** The end of the row's tops in `scratch.batch`. */
 let topsEnd: usize = 0;
+/** The bytes from a record to that of the next member, and of the whole row. */
 let stride = 0;
 let rowBytes = 0;
 /** Whether the runs are single nodes in consecutive slots. */

@@ -4,16 +4,7 @@
 // This lists those nodes in `shared.list`, as the tops of short runs: runs (see spans.ts) of up to FOURS
 // nodes. A node that is in none counts as a run of one, without its children. The list is divided into *bands*.
 
-import {
-  getByte,
-  getInt,
-  getState,
-  held,
-  parentOf,
-  setInt,
-  setState,
-  slotEnd,
-} from "../abi/access";
+import { getByte, getInt, getState, held, parentOf, setState, slotEnd } from "../abi/access";
 import { clearBits, getBits, hasBit } from "../abi/bits";
 import { CHUNK_BYTES, DIRECT_PAUSE, FOURS, GROUP, STALE_PACKS } from "../abi/constants";
 import { column, shared } from "../abi/layout";

@@ -2,7 +2,7 @@
 //
 // A run is sorted as one *stretch*: the place of its first entry, and above SLOT_BITS how many more it has.
 
-import { getFloat, getInt, setInt, slotEnd, uses } from "../abi/access";
+import { getFloat, slotEnd, uses } from "../abi/access";
 import { hasBit } from "../abi/bits";
 import { SLOT_BITS, USES_GLOBAL_Z, USES_Z_INDEX } from "../abi/constants";
 import { column, shared } from "../abi/layout";
