@@ -143,8 +143,7 @@ describe.each(CONVENTIONS)("%s", (convention) => {
       // An overflow may end as an infinity or as NaN.
       const same = (a, b) => a === b || !(Number.isFinite(a) || Number.isFinite(b));
       const { world } = twin.views;
-      const used = scene.views.world.subarray(0, 6 * scene.slotCount);
-      const differs = used.findIndex((value, i) => !same(value, world[i]));
+      const differs = scene.views.world.findIndex((value, i) => !same(value, world[i]));
       expect(differs, `seed ${seed}`).toBe(-1);
       game.both((each) => each.dispose());
     }
