@@ -11,7 +11,7 @@ import { column, scratch, shared, trait } from "../abi/layout";
 import { beginColors, findColors, loadColors } from "../derive/colors";
 import { forgetLosses, isCollapsed, isFlattenedOnce } from "../derive/singular";
 import { findLocals } from "../local/scattered";
-import { areFinite, highHalves, lowHalves, mul, zero, zipHigh, zipLow } from "../math/lanes";
+import { areFinite, highHalves, mul, storeLanes, zero } from "../math/lanes";
 import { findWorlds, loadWorlds } from "../propagate/fours";
 import { arePlainlyOpen, cornerFromAnchor, liesAlong, meetsAlong, spansArea } from "./quad";
 import { readRow } from "./rows";
@@ -51,15 +51,6 @@ function keepThin(out: usize, step: i32, lanes: i32): i32 {
     count++;
   } while ((lanes &= lanes - 1));
   return count;
-}
-
-/** Writes a lane of each of four vectors to each of four addresses. */
-@inline
-function storeLanes(out: usize, step: i32, a: v128, b: v128, c: v128, d: v128): void {
-  v128.store(out, lowHalves(zipLow(a, b), zipLow(c, d)));
-  v128.store(out + step, highHalves(zipLow(a, b), zipLow(c, d)));
-  v128.store(out + 2 * step, lowHalves(zipHigh(a, b), zipHigh(c, d)));
-  v128.store(out + 3 * step, highHalves(zipHigh(a, b), zipHigh(c, d)));
 }
 
 /** Stages one member of some runs, whose entries are `step` bytes apart. Returns how many are drawn. */

@@ -7,9 +7,7 @@ import { gatherListed, getFour, getInt, getSplat, held, setFour } from "../abi/a
 import { FOUR_BYTES } from "../abi/constants";
 import { ABOVE_RUNS, Four } from "../abi/fours";
 import { column, scratch } from "../abi/layout";
-import { highHalves, lowHalves, zero, zipHigh, zipLow } from "../math/lanes";
-
-const LANES = memory.data<i32>([0, 1, 2, 3], 16);
+import { CONSECUTIVE, storeLanes, zero } from "../math/lanes";
 
 /** The end of the row's tops in `scratch.batch`. */
 let topsEnd: usize = 0;
@@ -30,12 +28,7 @@ function readMembers(base: usize, out: usize, isHalf: bool): void {
     const b = v128.load(base + (getInt(tops, 1) << 2));
     const c = v128.load(base + (getInt(tops, 2) << 2));
     const d = v128.load(base + (getInt(tops, 3) << 2));
-    v128.store(out, lowHalves(zipLow(a, b), zipLow(c, d)));
-    v128.store(out + step, highHalves(zipLow(a, b), zipLow(c, d)));
-    if (!isHalf) {
-      v128.store(out + 2 * step, lowHalves(zipHigh(a, b), zipHigh(c, d)));
-      v128.store(out + 3 * step, highHalves(zipHigh(a, b), zipHigh(c, d)));
-    }
+    storeLanes(out, step, a, b, c, d, isHalf);
     out += FOUR_BYTES;
   } while ((tops += 16) != end);
 }
@@ -116,7 +109,7 @@ export function readRow(tops: usize, count: i32, length: i32, colors: bool): Fou
   let gaps = zero();
   let i = 0;
   do {
-    const places = i32x4.add(i32x4.splat(i), v128.load(LANES));
+    const places = i32x4.add(i32x4.splat(i), v128.load(CONSECUTIVE));
     const four = v128.bitselect(getFour(tops, i), last, i32x4.gt_s(i32x4.splat(count), places));
     setFour(scratch.batch, i, four);
     gaps = v128.or(gaps, v128.xor(i32x4.sub(four, places), getSplat(tops, 0)));

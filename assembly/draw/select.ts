@@ -7,7 +7,17 @@ import { GROUP, MATRIX_VIEW, RECT_VIEW } from "../abi/constants";
 import { column, is3d, scratch, shared, trait } from "../abi/layout";
 import { listSlots, lowestSlot } from "../abi/masks";
 import { storeFourAffine } from "../math/affine";
-import { add, areFinite, highHalves, lowHalves, mul, zero, zipHigh, zipLow } from "../math/lanes";
+import {
+  add,
+  areFinite,
+  CONSECUTIVE,
+  highHalves,
+  lowHalves,
+  mul,
+  zero,
+  zipHigh,
+  zipLow,
+} from "../math/lanes";
 import { matrixAt } from "../math/matrices";
 import {
   arePlainlyOpen,
@@ -26,8 +36,6 @@ const DENSE: u64 = 30;
 
 /** While fewer than one slot in this many has been kept, a test along x alone goes first. */
 const RARE = 32;
-
-const CONSECUTIVE = memory.data<i32>([0, 1, 2, 3], 16);
 
 /** `[c0, c1, d0, d1]` of two matrices. */
 @inline

@@ -15,10 +15,9 @@ import {
 import { column, previous, shared } from "../abi/layout";
 import { arrivalKey } from "../graph/links";
 import { displayedCoordinate } from "../local/ticks";
+import { CONSECUTIVE } from "../math/lanes";
 import { floatKey, keyOf, PAIR_BYTES, sortPairs } from "../math/sort";
 import { isDrawnBehind } from "./spans";
-
-const CONSECUTIVE = memory.data<i32>([0, 1, 2, 3, 4, 5, 6, 7], 16);
 
 
 @inline

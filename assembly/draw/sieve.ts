@@ -17,6 +17,8 @@ import { freshSurvey, OVERSTATEMENT, stretchOf } from "./survey";
 
 /** The most slack, as a share of half the view. */
 const SLACK: f64 = 1.0 / 16;
+/** The least, as a share of that. */
+const LEAST_SLACK: f32 = 1.0 / 16;
 /** More than rounding can move a point, as a share of the coordinates that it is worked out from. */
 const NOISE: f64 = 2e-6;
 
@@ -143,7 +145,7 @@ function siftGroup(survey: Survey, group: i32): void {
 function slackForMovers(slack: v128, box: v128, before: v128): v128 {
   const change = sub(box, before);
   const way = f32x4.abs(sub(change, v128.shuffle<f64>(change, change, 1, 0)));
-  return f32x4.pmin(slack, add(way, mul(slack, f32x4.splat(<f32>SLACK))));
+  return f32x4.pmin(slack, add(way, mul(slack, f32x4.splat(LEAST_SLACK))));
 }
 
 /**

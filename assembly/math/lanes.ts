@@ -1,5 +1,9 @@
 // Short names for the vector operations that the formulas are written in.
 
+/** The numbers from 0 to 7, to load: V8 would rebuild a vector literal at each use. */
+export const CONSECUTIVE = memory.data<i32>([0, 1, 2, 3, 4, 5, 6, 7], 16);
+
+
 @inline
 export function add(a: v128, b: v128): v128 {
   return f32x4.add(a, b);
@@ -57,6 +61,27 @@ export function lowHalves(a: v128, b: v128): v128 {
 @inline
 export function highHalves(a: v128, b: v128): v128 {
   return v128.shuffle<f64>(a, b, 1, 3);
+}
+
+/**
+ * Writes the first lanes of four vectors to `out`, the second ones `step` bytes on, and so on. With the
+ * constant `isHalf`, it stops after those two.
+ */
+@inline
+export function storeLanes(
+  out: usize,
+  step: i32,
+  a: v128,
+  b: v128,
+  c: v128,
+  d: v128,
+  isHalf: bool = false,
+): void {
+  v128.store(out, lowHalves(zipLow(a, b), zipLow(c, d)));
+  v128.store(out + step, highHalves(zipLow(a, b), zipLow(c, d)));
+  if (isHalf) return;
+  v128.store(out + 2 * step, lowHalves(zipHigh(a, b), zipHigh(c, d)));
+  v128.store(out + 3 * step, highHalves(zipHigh(a, b), zipHigh(c, d)));
 }
 
 /** The float pairs at `address` and `address + stride`, as `[first0, second0, first1, second1]`. */

@@ -14,7 +14,7 @@ import {
 import { ALIVE, BLENDED, TICK_REST } from "../abi/constants";
 import { column, is3d, previous } from "../abi/layout";
 import { displayedCoordinate, isBetweenTicks } from "../local/ticks";
-import { add, dot, mul, sub, zipHigh, zipLow } from "../math/lanes";
+import { add, CONSECUTIVE, dot, mul, sub, zipHigh, zipLow } from "../math/lanes";
 import { axisOf, originOf, worldOf } from "../math/matrices";
 import { inheritedMatrix, INHERITS_PART } from "../propagate/compose";
 import { freshen, freshenParents } from "../propagate/read";
@@ -43,8 +43,6 @@ function rowTimes(row: usize, x: v128, y: v128, z: v128): v128 {
   return add(add(flat, mul(getSplat(row, 8), z)), getSplat(row, 12));
 }
 
-const LANES = memory.data<i32>([0, 1, 2, 3], 16);
-
 /** `now`, less the rest of the tick's share of how far the four nodes at `list` have come from `before`. */
 @inline
 function blended(now: v128, before: usize, list: usize): v128 {
@@ -68,7 +66,7 @@ function writeSiblings(list: usize, end: usize, parent: i32, out: usize): usize 
   const xs = held(column.x);
   const ys = held(column.y);
   const parentColumn = held(column.parent);
-  const steps = v128.load(LANES);
+  const steps = v128.load(CONSECUTIVE);
   const xToX = getSplat(matrix, 0);
   const xToY = getSplat(matrix, 1);
   const yToX = getSplat(matrix, 2);

@@ -43,20 +43,24 @@ export function inheritEnclosure(node: i32): void {
   setByte(column.drawFlags, node, (getByte(column.drawFlags, node) & ~ENCLOSED) | enclosed);
 }
 
+/** Settles one slot, after its parent. It `encloses` if any node has a `cullRadius`. */
+@inline
+function settle(slot: i32, encloses: bool): void {
+  const parent = parentOf(slot);
+  forgetPlan(slot);
+  setByte(
+    column.round,
+    slot,
+    min(getByte(column.round, parent) + <i32>(parent > slot), LAST_ROUND),
+  );
+  if (encloses) inheritEnclosure(slot);
+}
+
 /** Settles the nodes in `work`, which lists parents first. */
 export function settleListed(start: i32, end: i32): void {
   const encloses = uses(USES_CULL_RADIUS);
-  for (let position = start; position < end; position++) {
-    const node = getInt(shared.work, position);
-    const parent = parentOf(node);
-    forgetPlan(node);
-    setByte(
-      column.round,
-      node,
-      min(getByte(column.round, parent) + <i32>(parent > node), LAST_ROUND),
-    );
-    if (encloses) inheritEnclosure(node);
-  }
+  for (let position = start; position < end; position++)
+    settle(getInt(shared.work, position), encloses);
 }
 
 /** Does all that a pass has to for some slots of a group that have been freed. */
@@ -65,10 +69,8 @@ function emptyFreed(group: i32, slots: u64): void {
   do {
     const slot = lowestSlot(group, slots);
     clearWorld(slot);
-    forgetPlan(slot);
-    setByte(column.round, slot, 0);
+    settle(slot, uses(USES_CULL_RADIUS));
     setByte(column.dirty, slot, 0);
-    if (uses(USES_CULL_RADIUS)) inheritEnclosure(slot);
   } while ((slots &= slots - 1));
 }
 
