@@ -8,6 +8,8 @@ export type SceneErrorCode =
   | "FOREIGN_NODE"
   | "SINGULAR"
   | "CAPACITY"
+  | "STALE_VIEWS"
+  | "MISSING_RIG"
   | "BAD_SNAPSHOT"
   | "WASM_UNAVAILABLE";
 

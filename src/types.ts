@@ -178,3 +178,8 @@ export interface Packed {
   /** If asked for: the values of each Column, in this order. */
   readonly columns?: readonly ColumnValues[];
 }
+
+/** For a frame loop. The result is then lent, until that method's next reusing call or growth. */
+export interface ReuseOptions {
+  reuse?: boolean;
+}
