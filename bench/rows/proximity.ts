@@ -9,6 +9,7 @@ import { garbageOf, ours, rival, type Row, type Task } from "../row.js";
 
 const RADIUS = 12;
 const US = "SpatialIndex";
+const REUSE = { reuse: true };
 /** The fastest of these cell sizes is the one compared with. */
 const CELLS = [16, 24, 32];
 
@@ -78,7 +79,7 @@ function withIndex(shape: Shape): Task {
   for (const nodes of [indexed, listed]) scene.markEach(nodes, Dirty.Position);
   const run = () => {
     index.build(indexed, radii);
-    return index.overlaps(listed, reaches);
+    return index.overlaps(listed, reaches, REUSE);
   };
   return taskOf(run, (node) => node - (node < listed[0] ? indexed[0] : listed[0]));
 }

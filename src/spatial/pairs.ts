@@ -65,7 +65,13 @@ export class Pairs {
     }
   }
 
-  finish(): Overlaps {
+  copy(): Overlaps {
+    const { count } = this;
+    const [nodes, hits] = [this.#nodes, this.#hits].map(({ values }) => values.slice(0, count));
+    return { count, nodes, hits };
+  }
+
+  lend(): Overlaps {
     const result = this.#result;
     result.count = this.count;
     result.nodes = this.#nodes.view.of(this.#nodes.values, this.count);

@@ -1,7 +1,14 @@
 // The public class, which checks and hands on.
 
 import { GRID_POINTS, LIST_WINDOW, UNANSWERED } from "../../assembly/abi/constants.js";
-import { checkLength, readFlatPoint, readPoint, refuse } from "../checks.js";
+import {
+  checkBoolean,
+  checkLength,
+  checkOptions,
+  readFlatPoint,
+  readPoint,
+  refuse,
+} from "../checks.js";
 import { type AnyScene, storeOfScene } from "../scene/core.js";
 import { Result } from "../store/result.js";
 import type { Store } from "../store/store.js";
@@ -19,6 +26,7 @@ export interface SpatialHit {
   distance: number;
 }
 
+const OPTIONS = ["reuse"];
 /** A list this short is not worth a grid. */
 const SHORT_LIST = 4;
 /** A search of the tree costs about as much as sorting this many entries into a grid. */
@@ -33,7 +41,8 @@ export class SpatialIndex {
   readonly #within = new Result<Uint32Array>(Uint32Array);
   readonly #nearest = new Result<Int32Array>(Int32Array);
   readonly #point = { x: 0, y: 0, z: 0 };
-  #pairs = new Pairs();
+  readonly #pairs = new Pairs();
+  #lent = new Pairs();
   #spare: Circles | undefined;
   /** The start of the window of the list that the tree's searches have located. */
   #window = -1;
@@ -53,7 +62,7 @@ export class SpatialIndex {
     this.#end(circles);
   }
 
-  /** The nodes that meet a circle, ascending. Lasts until the next call. */
+  /** The nodes that meet a circle, ascending. */
   within(point: PointLike, radius = 0, out?: Uint32Array): Uint32Array {
     checkLength("within", "radius", radius);
     this.#aim("within", point, radius);
@@ -70,14 +79,17 @@ export class SpatialIndex {
 
   /**
    * Every pair of a listed node, where it is now, and another, indexed node that meet. The cost follows
-   * the nodes plus the pairs. The same object serves every call, and its arrays last until the next.
+   * the nodes plus the pairs. With `reuse`, the result is lent until the next such call.
    */
-  overlaps(list: List, radius: PerEntry = 0): Overlaps {
+  overlaps(list: List, radius: PerEntry = 0, options?: { reuse?: boolean }): Overlaps {
+    checkOptions("overlaps", options, OPTIONS);
+    const reuse = options?.reuse ?? false;
+    checkBoolean("overlaps", "reuse", reuse);
     const search = this.#search;
     const circles = this.#begin("overlaps", list, "radius", radius);
-    if (this.#pairs.holds(circles.list) || this.#pairs.holds(circles.radii.values))
-      this.#pairs = new Pairs();
-    const pairs = this.#pairs;
+    if (reuse && (this.#lent.holds(circles.list) || this.#lent.holds(circles.radii.values)))
+      this.#lent = new Pairs();
+    const pairs = reuse ? this.#lent : this.#pairs;
     pairs.count = 0;
     const suitsGrid = circles.list.length > SHORT_LIST && this.#entries.count > 0;
     if (!suitsGrid || !this.#grid.findPairs(circles, pairs)) {
@@ -89,10 +101,10 @@ export class SpatialIndex {
       }
     }
     this.#end(circles);
-    return pairs.finish();
+    return reuse ? pairs.lend() : pairs.copy();
   }
 
-  /** For each listed node, where it is now, the nearest other one or −1. Lasts until the next call. */
+  /** For each listed node, where it is now, the nearest other one or −1. */
   nearestEach(list: List, maxDistance: PerEntry = Infinity, out?: Int32Array): Int32Array {
     const circles = this.#begin("nearestEach", list, "maxDistance", maxDistance);
     const found = this.#nearest.take("nearestEach", circles.list.length, out);

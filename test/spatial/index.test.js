@@ -4,6 +4,7 @@ import { range, seeded } from "../support/random.js";
 
 const ORIGIN = { x: 0, y: 0 };
 const RIGHT = { x: 1, y: 0 };
+const REUSE = { reuse: true };
 const refused = (code = "INVALID_ARGUMENT") => expect.objectContaining({ code });
 const pairsOf = ({ nodes, hits }) => Array.from(nodes, (node, i) => [node, hits[i]]);
 const sorted = (pairs) => pairs.sort((a, b) => a[0] - b[0] || a[1] - b[1]);
@@ -205,9 +206,18 @@ describe("results", () => {
     const { nodes, index } = row(100, { capacity: 100 });
     index.build(nodes);
     const expected = pairsOf(index.overlaps(index.overlaps(nodes, 1e6).hits.slice(), 10));
-    expect(pairsOf(index.overlaps(index.overlaps(nodes, 1e6).hits, 10)).join()).toBe(
-      expected.join(),
-    );
+    const { hits } = index.overlaps(nodes, 1e6, REUSE);
+    expect(pairsOf(index.overlaps(hits, 10, REUSE)).join()).toBe(expected.join());
+  });
+
+  test("pairs are the caller's, and lent ones last until the next reusing call", () => {
+    const { nodes, index } = row(3);
+    index.build(nodes);
+    const kept = index.overlaps([1], 10);
+    const lent = index.overlaps([3], 10, REUSE);
+    index.overlaps([2], 10);
+    expect([...pairsOf(kept), ...pairsOf(lent)].join(" ")).toBe("1,2 3,2");
+    expect(index.overlaps([2], 10, REUSE).hits.buffer).toBe(lent.hits.buffer);
   });
 
   test("`out` takes a result, and other methods leave it alone", () => {
