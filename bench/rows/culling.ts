@@ -43,7 +43,7 @@ function createSprites(count: number, frames: number) {
 
 function spawnAndPack(count: number, share: number): Task {
   const { scene, replaceOne } = createSprites(count, AGEING_FRAMES);
-  const options = { cull: viewOf(share) };
+  const options = { cull: viewOf(share), reuse: true };
   const run = () => {
     replaceOne();
     return scene.pack(options);
@@ -90,7 +90,7 @@ function packAfterEdit(frames: number, edit: Edit): Task {
     scene.despawn(one);
     scene.spawn(1, each, one);
   };
-  const options = { cull: viewOf(0.25) };
+  const options = { cull: viewOf(0.25), reuse: true };
   const run = () => {
     if (edit === "layer") replace(shown, props);
     if (edit === "detached") replace(unseen, others);
@@ -130,7 +130,8 @@ async function ourFrustum(): Promise<Task> {
   const scene = new Scene({ space: "3d", capacity: SPHERES });
   for (const centre of centres) scene.spawn(1, { ...centre, cullRadius: radius });
   scene.update();
-  const run = () => scene.inView(view.elements);
+  const options = { out: new Uint32Array(SPHERES) };
+  const run = () => scene.inView(view.elements, options);
   return { run, evidence: exactly(run().map((index) => index - 1)) };
 }
 

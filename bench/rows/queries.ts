@@ -40,7 +40,8 @@ function askAll(ask: Ask, prepare?: () => void): Task {
 
 function askScene(scene: Scene, call: Call): Ask {
   if (call === "pick") return (place) => scene.pick(place)?.index ?? -1;
-  return (place) => scene.queryRect(place).length;
+  const out = new Uint32Array(scene.slotCount);
+  return (place) => scene.queryRect(place, out).length;
 }
 
 /** Its boxes are numbered in draw order. It is not asked to sort what a rectangle finds. */

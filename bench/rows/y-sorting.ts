@@ -84,7 +84,7 @@ function sortByZIndex(): Task {
   const sort = (top: Node) => (top.zIndex = -y[top.index]);
   return frames(move, () => {
     tops.forEach(sort);
-    const { count, indices, matrices } = scene.pack();
+    const { count, indices, matrices } = scene.pack({ reuse: true });
     for (let i = 0; i < count; i++) out[i] = words[indices[i]];
     return { count, matrices, colors: new Uint8Array(out.buffer, 0, 4 * count) };
   });
@@ -93,13 +93,13 @@ function sortByZIndex(): Task {
 function sortByY(): Task {
   if (!("childOrder" in new Scene().root)) return sortByZIndex();
   const { scene, move } = createSortedGame(false);
-  const options = { colors: true };
+  const options = { colors: true, reuse: true };
   return frames(move, () => scene.pack(options));
 }
 
 function cullMost(cullRadius: boolean): Task {
   const { scene, move } = createSortedGame(cullRadius);
-  const options = { cull: viewOf(0.04), colors: true };
+  const options = { cull: viewOf(0.04), colors: true, reuse: true };
   return frames(move, () => {
     if (!cullRadius) scene.update();
     return scene.pack(options);

@@ -1,9 +1,10 @@
 import { CHUNK_BYTES, NO_VIEW, RECT_VIEW, USES_COLORS } from "../../assembly/abi/constants.js";
 import { checkBoolean, checkChoice, checkOptions, refuse } from "../checks.js";
 import { indexOfNode } from "../store/handles.js";
-import { LeadingView, Result } from "../store/result.js";
+import type { ArrayType } from "../schema/columns.js";
+import { LeadingView } from "../store/result.js";
 import type { Store } from "../store/store.js";
-import type { UserColumn } from "../store/user-columns.js";
+import { allocateValues, type UserColumn } from "../store/user-columns.js";
 import type { Column, ColumnValues, MatrixLayout, Packed, View } from "../types.js";
 import { isDrawn, isInOrder, selectAndOrder } from "./search.js";
 import { readView, setRect } from "./view.js";
@@ -15,10 +16,11 @@ interface PackRequest {
   under?: unknown;
   colors?: boolean;
   columns?: readonly Column[];
+  reuse?: boolean;
 }
 
 const CALL = "pack";
-const OPTIONS = ["cull", "layout", "under", "colors", "columns"];
+const OPTIONS = ["cull", "layout", "under", "colors", "columns", "reuse"];
 const LAYOUTS = ["affine", "mat4"];
 const NO_OPTIONS: PackRequest = {};
 /** Where matrices may be waiting to be gathered. Neither is an address. */
@@ -46,6 +48,30 @@ function withEntry<T>(list: readonly T[], place: number, entry: T): readonly T[]
   return list[place] === entry ? list : [...list.slice(0, place), entry];
 }
 
+/** An array that is used again while it is long enough. The first has no room to spare. */
+class Room<T extends ColumnValues> {
+  readonly #type: ArrayType<T>;
+  readonly #view = new LeadingView<T>();
+  readonly #source = new LeadingView<ColumnValues>();
+  #values: T | undefined;
+
+  constructor(type: ArrayType<T>) {
+    this.#type = type;
+  }
+
+  take(length: number): T {
+    if (this.#values === undefined || this.#values.length < length)
+      this.#values = allocateValues(CALL, this.#type, length + (this.#values ? length >> 2 : 0));
+    return this.#view.of(this.#values, length);
+  }
+
+  copy(source: ColumnValues, length: number): T {
+    const result = this.take(length);
+    result.set(this.#source.of(source, length));
+    return result;
+  }
+}
+
 /** Packs a scene again and again, into results of its own. */
 export class Packer {
   /** Whether the results may be the one pair of arrays that the kernel's memory has room for. */
@@ -54,10 +80,10 @@ export class Packer {
   readonly #matrixView = new LeadingView<Float32Array>();
   /** Of a whole chunk, and of the last. */
   readonly #chunkViews = [new LeadingView<Float32Array>(), new LeadingView<Float32Array>()];
-  readonly #indices = new Result<Uint32Array>(Uint32Array);
-  readonly #matrices = new Result<Float32Array>(Float32Array);
-  readonly #colorWords = new Result<Int32Array>(Int32Array);
-  readonly #columnResults = new Map<UserColumn, Result<ColumnValues>>();
+  readonly #indices = new Room<Uint32Array>(Uint32Array);
+  readonly #matrices = new Room<Float32Array>(Float32Array);
+  readonly #colorWords = new Room<Int32Array>(Int32Array);
+  readonly #columnResults = new Map<UserColumn, Room<ColumnValues>>();
   #colors: Uint8Array | undefined;
   /** The columns that were last asked for, and their values. Each is replaced only when it differs. */
   #asked: readonly UserColumn[] = [];
@@ -70,7 +96,18 @@ export class Packer {
 
   pack(store: Store, options: PackRequest = NO_OPTIONS): Packed {
     checkOptions(CALL, options, OPTIONS);
-    const { cull, layout, under, colors = false, columns: given } = options;
+    const { cull, layout, under, colors = false, columns: given, reuse = false } = options;
+    checkBoolean(CALL, "reuse", reuse);
+    // A packer that is used once has results that nothing overwrites.
+    if (!reuse)
+      return new Packer(false).pack(store, {
+        cull,
+        layout,
+        under,
+        colors,
+        columns: given,
+        reuse: true,
+      });
     if (layout !== undefined) checkChoice(CALL, "layout", layout, LAYOUTS);
     checkBoolean(CALL, "colors", colors);
     const columns = given === undefined ? undefined : this.#readColumns(store, given);
@@ -129,7 +166,7 @@ export class Packer {
     matrices ??= this.#writeMatrices(store, count, size, nodes);
     const indices = this.#ownsResults
       ? this.#indexView.of(results.indices, count)
-      : this.#indices.copy(CALL, spare, count);
+      : this.#indices.copy(spare, count);
     return this.#result(
       indices,
       matrices,
@@ -158,7 +195,7 @@ export class Packer {
     const inPlace = this.#fitsInPlace(store, size);
     const out = inPlace
       ? this.#matrixView.of(results.matrices, count * size)
-      : this.#matrices.take(CALL, count * size);
+      : this.#matrices.take(count * size);
     const quads = inPlace ? results.matrices.byteOffset : chunk.byteOffset;
     const step = inPlace ? count : Math.floor(CHUNK_BYTES / 4 / size);
     for (let start = 0; start < count; start += step) {
@@ -173,7 +210,7 @@ export class Packer {
   }
 
   #copyColors(words: Int32Array, count: number): Uint8Array {
-    const { buffer } = this.#colorWords.copy(CALL, words, count);
+    const { buffer } = this.#colorWords.copy(words, count);
     if (this.#colors?.buffer !== buffer || this.#colors.length !== 4 * count)
       this.#colors = new Uint8Array(buffer, 0, 4 * count);
     return this.#colors;
@@ -185,8 +222,8 @@ export class Packer {
     for (let i = 0; i < length; i++) {
       const column = columns[i];
       let result = this.#columnResults.get(column);
-      if (result === undefined) this.#columnResults.set(column, (result = new Result(column.type)));
-      all = withEntry(all, i, result.take(CALL, indices.length));
+      if (result === undefined) this.#columnResults.set(column, (result = new Room(column.type)));
+      all = withEntry(all, i, result.take(indices.length));
       gatherValues(all[i], column.values, indices);
     }
     return (this.#columns = all.length === length ? all : all.slice(0, length));

@@ -32,6 +32,8 @@ export interface PackOptions<Cull extends View = Rect> {
   colors?: boolean;
   /** Adds `columns` to the result. */
   columns?: readonly Column[];
+  /** Lends the result without a copy, until the next `pack` with `reuse`, or growth. */
+  reuse?: boolean;
 }
 
 export interface PickOptions {
@@ -103,7 +105,7 @@ export class SceneDrawing<S extends Space, R extends RotationMode, V> extends Sc
   _packer(): (options?: PackOptions<View>) => Packed {
     open(this, "pack");
     const packer = new Packer(false);
-    return (options) => packer.pack(open(this, "pack"), options);
+    return (options) => packer.pack(open(this, "pack"), { ...options, reuse: true });
   }
 
   /** @internal For a renderer: whether a live node is in `drawOrder()`. Costs the node's depth. */

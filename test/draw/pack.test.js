@@ -140,10 +140,35 @@ test("columns come in packed order and in their own types, and colours are clamp
   expect(colors).toEqual(Uint8Array.of(2, 4, 6, 0, 1, 2, 3, 255));
   expect(scene.pack({ columns: [hp] }).columns).toEqual([Float64Array.of(0.2, 0.1)]);
   expect(scene.pack({ columns: [frame] }).columns).toEqual([Uint8Array.of(2, 1)]);
-  const options = { colors: true, columns: [frame, hp] };
+  const options = { colors: true, columns: [frame, hp], reuse: true };
   expect(scene.pack(options)).toBe(scene.pack(options));
   expect(Object.keys(scene.pack())).toEqual(["count", "indices", "matrices"]);
 });
+
+test.each(["2d", "3d"])(
+  "in %s a pack is the caller's, and only a reusing one ends a loan",
+  (space) => {
+    const scene = new Scene({ space });
+    const frame = scene.column("frame", Uint8Array);
+    const [first, second] = [1, 2].map((n) => {
+      const under = scene.createNode({ x: n, tint: n });
+      scene.spawn(3, { ...SPRITE, parent: under, columns: { frame: n } });
+      return { under, colors: true, columns: [frame] };
+    });
+    const own = scene.pack(first);
+    const copy = structuredClone(own);
+    const lent = scene.pack({ ...first, reuse: true });
+    expect(scene.pack(second)).not.toEqual(copy);
+    scene._packer()(second);
+    scene.queryRect(NEAR);
+    scene.drawOrder();
+    scene.pick({ x: 1, y: 1 });
+    expect(lent).toEqual(copy);
+    expect(scene.pack({ ...second, reuse: true })).toBe(lent);
+    expect(own).toEqual(copy);
+    expect(own.matrices.buffer.byteLength).toBe(own.matrices.byteLength);
+  },
+);
 
 test("bad views, radii, rays and options are refused", () => {
   const scene = new Scene({ space: "3d" });
@@ -159,6 +184,7 @@ test("bad views, radii, rays and options are refused", () => {
     () => scene.raycast(origin, { ...down, x: NaN }),
     () => scene.pack({ under: 0 }),
     () => scene.pack({ colors: 1 }),
+    () => scene.pack({ reuse: 1 }),
     () => scene.pack({ columns: [other.column("hp", Uint8Array)] }),
     () => scene.pack({ columns: new Array(1) }),
     () => scene.inView(NEAR, { out: [] }),
