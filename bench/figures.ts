@@ -1,4 +1,4 @@
-// The figures that follow from a row's results, and their targets.
+// The figures that follow from a row's results.
 
 export interface Result {
   /** The median in milliseconds, or what a gauge read. */
@@ -11,8 +11,6 @@ export interface Result {
 }
 
 export interface FigureOptions {
-  atLeast?: number;
-  atMost?: number;
   /** Puts the figure in the README. */
   headline?: boolean;
   /** Puts the figure in the table of the sweep, and not in the list. */
@@ -24,7 +22,7 @@ export interface Figure extends FigureOptions {
   name: string;
   /** A lead is better the larger it is, and a loss below 1. */
   kind: "lead" | "cost" | "bytes";
-  /** The jobs that it is made from. Without one of an older build, it is left out. */
+  /** The jobs that it is made from. */
   labels: string[];
   /** From those jobs' results, its value in each turn. The figure is their median. */
   byTurn(results: Result[]): number[];

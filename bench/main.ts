@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { arch, cpus, type } from "node:os";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { readPackage, ROOT, stageOlderBuild } from "./harness/builds.js";
+import { readPackage, ROOT, stageOtherBuild } from "./harness/builds.js";
 import { type Host, NODE } from "./harness/host.js";
 import { judge, type Run } from "./harness/judge.js";
 import { publish } from "./harness/publish.js";
@@ -106,7 +106,7 @@ if (flags.help) {
   const settings = {
     turns: readCount(flags.turns),
     rounds: readCount(flags.rounds),
-    against: flags.against && (await stageOlderBuild(readBuild(flags.against))),
+    against: flags.against && (await stageOtherBuild(readBuild(flags.against))),
   };
   const hosts = flags.browser ? [] : [NODE];
   if (flags.browser || flags.publish) {

@@ -25,7 +25,7 @@ export interface JobOptions {
 }
 
 export interface Job<E = Evidence> extends JobOptions {
-  /** `--against` also runs our own jobs on the older build, and a rival must give evidence. */
+  /** `--against` also runs our own jobs on another build, and a rival must give evidence. */
   side: "ours" | "rival" | "yardstick";
   /** Gives the task to time, or a number that is itself the result, such as a count of bytes. */
   setUp(): Task<E> | number | Promise<Task<E> | number>;
@@ -71,14 +71,3 @@ export const yardstick = jobFor("yardstick");
 export function gauge(measure: () => number | Promise<number>, side: Job["side"] = "ours"): Job {
   return { side, setUp: measure, isGauge: true };
 }
-
-/** The bytes that a task allocates in each call, once it is warm. */
-export function garbageOf(setUp: () => Task | Promise<Task>): Job {
-  return gauge(async () => (await import("./node/gauges.js")).garbage(await setUp()));
-}
-
-const OLDER = " (older build)";
-
-/** The label of one of our jobs on the build that `--against` names. */
-export const older = (label: string): string => label + OLDER;
-export const isOlder = (label: string): boolean => label.endsWith(OLDER);

@@ -7,6 +7,9 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 /** A build is a folder laid out as this one: package.json, dist/, and the jobs in build/bench/. */
 export const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
 
+/** The label of one of our jobs on the build that `--against` names. */
+export const onOtherBuild = (label: string): string => `${label} (other build)`;
+
 export function readPackage(folder: string) {
   return JSON.parse(readFileSync(join(ROOT, folder, "package.json"), "utf8")) as {
     version: string;
@@ -21,8 +24,8 @@ export function entryPoints(): [string, string][] {
   );
 }
 
-/** Makes a build in which `worldmatrix` means the older `entry`, and returns its folder. */
-export async function stageOlderBuild(entry: string): Promise<string> {
+/** Makes a build in which `worldmatrix` means another `entry`, and returns its folder. */
+export async function stageOtherBuild(entry: string): Promise<string> {
   const folder = join(ROOT, "build/against");
   rmSync(folder, { recursive: true, force: true });
   mkdirSync(folder);

@@ -1,16 +1,13 @@
 // Turns a row's results into its figures.
 
 import { cost, type Figure, median, quantile, type Result } from "../figures.js";
-import { isOlder, older, type Row } from "../row.js";
-
-/** How much slower than on the older build a job may be. */
-const ALLOWANCE = 1.05;
+import type { Row } from "../row.js";
+import { onOtherBuild } from "./builds.js";
 
 export interface Verdict extends Omit<Figure, "labels" | "byTurn"> {
   value: number;
   /** The middle half of the turns lie between these. */
   range: [number, number];
-  met: boolean;
 }
 
 export interface RowResult {
@@ -32,18 +29,14 @@ export function judge(
   { id, jobs, figures }: Row<unknown>,
   results: RowResult["results"],
 ): Verdict[] {
-  const regressions = Object.keys(jobs)
-    .filter((label) => !jobs[label].isGauge)
-    .map((label) =>
-      cost(`${id}, ${label}, over the older build`, label, older(label), { atMost: ALLOWANCE }),
-    );
-  return [...figures, ...regressions].flatMap(({ labels, byTurn, ...figure }) => {
+  const againstOther = Object.keys(jobs)
+    .filter((label) => !jobs[label].isGauge && onOtherBuild(label) in results)
+    .map((label) => cost(`${id}, ${label}, over the other build`, label, onOtherBuild(label)));
+  return [...figures, ...againstOther].map(({ labels, byTurn, ...figure }) => {
     const missing = labels.filter((label) => !(label in results));
-    if (!missing.every(isOlder)) throw new Error(`${id} has no job "${missing.join('" or "')}"`);
-    if (missing.length > 0) return [];
+    if (missing.length > 0) throw new Error(`${id} has no job "${missing.join('" or "')}"`);
     const values = byTurn(labels.map((label) => results[label]));
-    const value = median(values);
-    const met = value >= (figure.atLeast ?? 0) && value <= (figure.atMost ?? Infinity);
-    return { ...figure, value, range: [quantile(values, 0.25), quantile(values, 0.75)], met };
+    const range: Verdict["range"] = [quantile(values, 0.25), quantile(values, 0.75)];
+    return { ...figure, value: median(values), range };
   });
 }

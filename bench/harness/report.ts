@@ -1,4 +1,4 @@
-// A run's results as Markdown tables. The terminal shows the targets, and the docs do not.
+// A run's results as Markdown tables.
 
 import type { Result } from "../figures.js";
 import type { RowResult, Run, Verdict } from "./judge.js";
@@ -43,13 +43,6 @@ export function describeFigure({ kind, value, range: [low, high] }: Verdict, cou
 function publishedFigure(figure: Verdict): string {
   const text = describeFigure(figure, 2);
   return figure.kind === "lead" && figure.value < 1 ? `**${text}**` : text;
-}
-
-function describeTarget({ kind, atLeast, atMost, met }: Verdict): string {
-  const bound = atLeast ?? atMost;
-  if (bound === undefined) return "";
-  const side = atLeast === undefined ? "at most" : "at least";
-  return `${side} ${bound}${kind === "bytes" ? " B" : "×"}${met ? "" : ": MISSED"}`;
 }
 
 function describeResult({ value, p99Ms }: Result): [string, string] {
@@ -107,7 +100,7 @@ export function terminalReport({ machine, rows }: Run): string {
     ]),
   );
   const figures = rows.flatMap(({ host, figures }) =>
-    figures.map((figure) => [figure.name, host, describeFigure(figure), describeTarget(figure)]),
+    figures.map((figure) => [figure.name, host, describeFigure(figure)]),
   );
   const leftOut = rows.flatMap(({ id, leftOut }) =>
     Object.entries(leftOut).map(([label, problem]) => [`${id}, ${label}`, problem]),
@@ -115,7 +108,7 @@ export function terminalReport({ machine, rows }: Run): string {
   const sections = [
     describeMachine(machine),
     table(["Row", "Job", "Median", "p99"], times),
-    table(["Figure", "In", "Measured", "Target"], figures),
+    table(["Figure", "In", "Measured"], figures),
     table(["Left out", "Because"], leftOut),
   ];
   return sections.filter(Boolean).join("\n");

@@ -3,12 +3,12 @@
 
 import { checkEvidence } from "../evidence.js";
 import { median, quantile, type Result } from "../figures.js";
-import { isOlder, type Job, older, type Row } from "../row.js";
-import { ROOT } from "./builds.js";
+import type { Job, Row } from "../row.js";
+import { onOtherBuild, ROOT } from "./builds.js";
 import type { Host, Runner } from "./host.js";
 
 export interface Settings {
-  /** The folder of an older build. */
+  /** The folder of another build. */
   against?: string;
   /** These override every row's own. */
   rounds?: number;
@@ -25,18 +25,18 @@ interface Entry {
   /** The samples of each turn. */
   turns: number[][];
   evidence?: unknown;
-  /** Why the older build cannot do this job. */
+  /** Why the other build cannot do this job. */
   problem?: string;
 }
 
-/** Runs one step for an entry. A failure ends the run, unless it is the older build's. */
+/** Runs one step for an entry. A failure ends the run, unless it is the other build's. */
 async function attempt(row: Row<unknown>, entry: Entry, step: () => unknown): Promise<void> {
   if (entry.problem) return;
   try {
     await step();
   } catch (cause) {
     const [problem] = String(cause).split("\n");
-    if (!isOlder(entry.label)) throw new Error(`${row.id}, ${entry.label}: ${problem}`, { cause });
+    if (entry.build === ROOT) throw new Error(`${row.id}, ${entry.label}: ${problem}`, { cause });
     entry.problem = problem;
   }
 }
@@ -103,13 +103,13 @@ function summarize({ job, turns }: Entry): Result {
   return { ...result, p99Ms: quantile(samples, 0.99), samples: samples.length };
 }
 
-/** Gives the results by label, and for each job that the older build could not do, the reason. */
+/** Gives the results by label, and for each job that the other build could not do, the reason. */
 export async function measure(row: Row<unknown>, host: Host, settings: Settings) {
   const { against, rounds = row.rounds ?? 1, turns = row.turns ?? 9 } = settings;
   const entries = Object.entries(row.jobs).flatMap(([key, job]): Entry[] => {
     const current = { key, label: key, job, build: ROOT, turns: [] };
     if (!against || job.side !== "ours") return [current];
-    return [current, { key, label: older(key), job, build: against, turns: [] }];
+    return [current, { key, label: onOtherBuild(key), job, build: against, turns: [] }];
   });
   for (let round = 0; round < rounds; round++) await playRound(row, entries, host, turns);
 

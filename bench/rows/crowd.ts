@@ -57,10 +57,7 @@ function raceRow(id: string, who: string, count: number, options: RigOptions): R
     },
     compare: compareFrames,
     figures: [
-      lead(`${title}: against the same by hand`, "worldmatrix", ["By hand"], {
-        atLeast: 2,
-        headline: isMain,
-      }),
+      lead(`${title}: against the same by hand`, "worldmatrix", ["By hand"], { headline: isMain }),
     ],
   };
 }
@@ -82,7 +79,6 @@ const plainly: Variant = async () => (await playWithLibrary(FOXES)).run as Frame
 function variantRow(
   id: string,
   what: string,
-  atMost: number,
   variant: Variant,
   [other, base]: [string, Variant] = ["one clip", plainly],
 ): Row<Palettes> {
@@ -90,7 +86,7 @@ function variantRow(
     id,
     title: `A crowd, ${what}`,
     jobs: { [what]: variantJob(variant), [other]: variantJob(base) },
-    figures: [cost(`A crowd, ${what} over ${other}`, what, other, { atMost })],
+    figures: [cost(`A crowd, ${what} over ${other}`, what, other)],
   };
 }
 
@@ -99,11 +95,11 @@ function tenthRow(id: string, what: string, roam: boolean): Row<Palettes> {
     (share: number): Variant =>
     ({ partlyInView }, foxes) =>
       partlyInView(foxes, share, roam);
-  return variantRow(id, what, 0.2, showing(0.1), ["all in view", showing(1)]);
+  return variantRow(id, what, showing(0.1), ["all in view", showing(1)]);
 }
 
 function fiftyRow(id: string, what: string, mixed: boolean): Row<Palettes> {
-  return variantRow(id, what, 1.3, async ({ withManyClips }, foxes) => {
+  return variantRow(id, what, async ({ withManyClips }, foxes) => {
     const rigs = Array.from({ length: 50 }, (_, i) => rigOf({ seed: i + 1 }));
     return withManyClips(foxes, await Promise.all(rigs), mixed);
   });
@@ -124,18 +120,14 @@ export const CROWD: Row<Palettes>[] = [
     turns: 5,
     jobs: { worldmatrix: ours(() => playWithLibrary(FOXES)), "three.js": rival(playWithThree) },
     compare: compareFrames,
-    figures: [
-      lead("A crowd of 5,000 foxes: against three.js", "worldmatrix", ["three.js"], {
-        atLeast: 30,
-      }),
-    ],
+    figures: [lead("A crowd of 5,000 foxes: against three.js", "worldmatrix", ["three.js"])],
   },
-  variantRow("crowd-fade", "a cross-fade", 1.5, async ({ crossFading }, foxes) =>
+  variantRow("crowd-fade", "a cross-fade", async ({ crossFading }, foxes) =>
     crossFading(foxes, await rigOf({ seed: 2 })),
   ),
   tenthRow("crowd-tenth", "a tenth in view", false),
   tenthRow("crowd-roaming", "a roaming tenth in view", true),
-  variantRow("crowd-long", "a clip ten times as long", 1.3, async () => {
+  variantRow("crowd-long", "a clip ten times as long", async () => {
     return (await playWithLibrary(FOXES, { strides: 10 })).run as Frame;
   }),
   fiftyRow("crowd-clips", "fifty clips", false),

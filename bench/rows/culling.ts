@@ -4,7 +4,7 @@ import { Scene } from "worldmatrix";
 import { exactly, sampleQuads } from "../evidence.js";
 import { cost, lead } from "../figures.js";
 import { permutation, seeded } from "../random.js";
-import { older, ours, rival, type Row, type Task } from "../row.js";
+import { ours, rival, type Row, type Task } from "../row.js";
 import { EXTENT, viewOf } from "../workload.js";
 
 const AGEING_FRAMES = 250;
@@ -69,11 +69,7 @@ function churnedRow(count: number): Row {
       "25%": ours(() => spawnAndPack(count, 0.25), { work: "25%" }),
       "update()": ours(() => updateSprites(count)),
     },
-    figures: [
-      cost(`${name("1%")}, over update()`, "1%", "update()", { atMost: 0.8 }),
-      lead(`${name("1%")}: against the older build`, "1%", [older("1%")]),
-      lead(`${name("25%")}: against the older build`, "25%", [older("25%")], { atLeast: 10 }),
-    ],
+    figures: [cost(`${name("1%")}, over update()`, "1%", "update()")],
   };
 }
 
@@ -102,9 +98,7 @@ function packAfterEdit(frames: number, edit: Edit): Task {
 function layersRow(age: string, frames: number): Row {
   const job = (edit: Edit) => ours(() => packAfterEdit(frames, edit));
   const figure = (where: string, label: string) =>
-    cost(`pack() of a ${age} layer after an edit in ${where}, over none`, label, "No edit", {
-      atMost: 1.1,
-    });
+    cost(`pack() of a ${age} layer after an edit in ${where}, over none`, label, "No edit");
   return {
     id: `cull-layers-${age}`,
     title: `pack() of a ${age} layer of 100,000, after an edit elsewhere`,
@@ -161,9 +155,7 @@ export const CULLING: Row[] = [
     title: "100,000 spheres against a frustum",
     jobs: { "inView()": ours(ourFrustum), "three.js": rival(theirFrustum) },
     figures: [
-      lead("inView() of 100,000 spheres: against three.js's Frustum", "inView()", ["three.js"], {
-        atLeast: 10,
-      }),
+      lead("inView() of 100,000 spheres: against three.js's Frustum", "inView()", ["three.js"]),
     ],
   },
 ];

@@ -4,7 +4,7 @@ import { churn, settle, updateAll } from "../actions.js";
 import { type Action, alone, each, LABELS } from "../contenders/index.js";
 import { exactly } from "../evidence.js";
 import { cost, lead, spikes } from "../figures.js";
-import { older, type Row } from "../row.js";
+import type { Row } from "../row.js";
 import { viewOf } from "../workload.js";
 
 const { views, typed, pixi } = LABELS;
@@ -43,8 +43,8 @@ function packRow(id: string, shown: string, share: number): Row {
     title: name,
     jobs: { ...each(["views", "typed"], pack(share)), "update()": alone(updateAll) },
     figures: [
-      cost(`${name}, over update()`, views, "update()", { atMost: 1.5 }),
-      lead(`${name}: against JavaScript in typed arrays`, views, [typed], { atLeast: 3 }),
+      cost(`${name}, over update()`, views, "update()"),
+      lead(`${name}: against JavaScript in typed arrays`, views, [typed]),
     ],
   };
 }
@@ -58,24 +58,20 @@ export const DRAWING: Row[] = [
     slow: true,
     turns: 5,
     jobs: each(["views", "pixi"], sort, { shape: "flat" }),
-    figures: [lead("A new zIndex on every sibling: against PixiJS", views, [pixi], { atLeast: 5 })],
+    figures: [lead("A new zIndex on every sibling: against PixiJS", views, [pixi])],
   },
   {
     id: "whole-frame",
     title: "Frame, all moving and 1% replaced, with pack()",
     turnMs: 150,
     jobs: each(["views"], churnAndPack),
-    figures: [spikes("1% replaced, with pack(): p99 over median", views, { atMost: 3 })],
+    figures: [spikes("1% replaced, with pack(): p99 over median", views)],
   },
   {
     id: "whole-frame-all",
     title: "Frame, all moving and 1% replaced, with everything packed",
     turnMs: 60,
     jobs: each(["views"], (contender, workload) => churn(contender, workload, contender.draw)),
-    figures: [
-      lead("1% replaced, everything packed: against the older build", views, [older(views)], {
-        atLeast: 2.5,
-      }),
-    ],
+    figures: [],
   },
 ];

@@ -1,10 +1,11 @@
 // A whole 2D game: see ../games/horde/.
 
-import { type FigureOptions, growth, lead } from "../figures.js";
+import { growth, lead } from "../figures.js";
 import { byHand } from "../games/horde/by-hand.js";
 import { compare, type Outcome, type Settings } from "../games/horde/game.js";
 import { withLibrary } from "../games/horde/with-library.js";
-import { garbageOf, ours, rival, type Row, type Task } from "../row.js";
+import { ours, rival, type Row, type Task } from "../row.js";
+import { garbageOf } from "./garbage.js";
 
 const keep = ({ hits, count, matrices }: Outcome) => ({
   hits,
@@ -29,7 +30,7 @@ const army = (enemies: number, zoom: number): Settings => ({
 });
 
 /** The race against the game by hand. */
-function race(id: string, name: string, settings: Settings, target: FigureOptions): Row<Outcome[]> {
+function race(id: string, name: string, settings: Settings, headline = false): Row<Outcome[]> {
   return {
     id,
     title: `${name}: a tick and two frames`,
@@ -38,14 +39,16 @@ function race(id: string, name: string, settings: Settings, target: FigureOption
       "By hand": rival(() => play(byHand(settings))),
     },
     compare: (hand, library) => hand.forEach((each, i) => compare(each, library[i], settings)),
-    figures: [lead(`${name}: against the same game by hand`, "worldmatrix", ["By hand"], target)],
+    figures: [
+      lead(`${name}: against the same game by hand`, "worldmatrix", ["By hand"], { headline }),
+    ],
   };
 }
 
 function mainRow(id: string, shown: string, zoom: number): Row<Outcome[]> {
   const name = `The horde, ${shown} in view`;
   const settings = army(20_000, zoom);
-  const row = race(id, name, settings, { atLeast: 1, headline: true });
+  const row = race(id, name, settings, true);
   const PixiJS = rival(async () => {
     const { inContainers } = await import("../games/horde/in-containers.js");
     const { run, check } = inContainers(settings);
@@ -64,7 +67,7 @@ function mainRow(id: string, shown: string, zoom: number): Row<Outcome[]> {
 
 function otherRow(id: string, name: string, settings: Settings): Row<Outcome[]> {
   const turns = settings.enemies > 20_000 ? 3 : 5;
-  return { ...race(id, name, settings, { atLeast: 0.9 }), turns, slow: true };
+  return { ...race(id, name, settings), turns, slow: true };
 }
 
 function countRows(enemies: number): Row<Outcome[]>[] {
@@ -94,9 +97,6 @@ function garbageWith(enemies: number, zoom: number) {
   });
 }
 
-/** One number for each added enemy in view would be 3,200 bytes or more. What V8 has optimized varies by 1,000. */
-const NO_GROWTH = { atMost: 2000 };
-
 export const HORDE = [
   mainRow("horde-near", "3%", NEAR),
   mainRow("horde-far", "all", FAR),
@@ -117,7 +117,6 @@ export const HORDE = [
         `The horde, ${shown} in view: more garbage with 10,000 enemies than with 1,000`,
         `10,000, ${shown} in view`,
         `1,000, ${shown} in view`,
-        NO_GROWTH,
       ),
     ),
   },

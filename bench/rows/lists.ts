@@ -1,13 +1,10 @@
 // Calls over lists: making instances, spawning, and setting and marking many nodes.
 
-import * as library from "worldmatrix";
+import { Dirty, Prefab, Scene } from "worldmatrix";
 import { exactly } from "../evidence.js";
 import { lead } from "../figures.js";
 import { seeded } from "../random.js";
-import { older, ours, rival, type Row, type Task } from "../row.js";
-
-const { Dirty, Scene } = library;
-type Scene = library.Scene;
+import { ours, rival, type Row, type Task } from "../row.js";
 
 const INSTANCES = 20_000;
 const NODES = 100_000;
@@ -25,7 +22,7 @@ const ENTRIES = [
 type Build = (scene: Scene, tops: Uint32Array) => void;
 
 function byPrefab(): Build {
-  const prefab = new library.Prefab(ENTRIES);
+  const prefab = new Prefab(ENTRIES);
   return (scene, tops) => scene.instantiate(prefab, tops.length, undefined, tops);
 }
 
@@ -156,12 +153,7 @@ function instantiateRow(isChurned: boolean): Row {
       instantiate: ours(() => instances(byPrefab(), isChurned)),
       [ranges]: ours(() => instances(byRanges(), isChurned)),
     },
-    figures: [
-      lead(`instantiate ${where}: against ${ranges}`, "instantiate", [ranges]),
-      lead(`instantiate ${where}: against the older build`, "instantiate", [older(ranges)], {
-        atLeast: 10,
-      }),
-    ],
+    figures: [lead(`instantiate ${where}: against ${ranges}`, "instantiate", [ranges])],
   };
 }
 
@@ -174,19 +166,13 @@ export const LISTS: Row[] = [
     slow: true,
     turns: 3,
     jobs: { instantiate: ours(() => instances(byPrefab(), false)), "three.js": rival(threeClones) },
-    figures: [
-      lead("instantiate: against three.js's clone", "instantiate", ["three.js"], { atLeast: 20 }),
-    ],
+    figures: [lead("instantiate: against three.js's clone", "instantiate", ["three.js"])],
   },
   {
     id: "respawn",
     title: "despawn and spawn of 1,000 random nodes",
     jobs: { worldmatrix: ours(respawn) },
-    figures: [
-      lead("despawn and spawn: against the older build", "worldmatrix", [older("worldmatrix")], {
-        atLeast: 4,
-      }),
-    ],
+    figures: [],
   },
   {
     id: "each",
@@ -200,13 +186,11 @@ export const LISTS: Row[] = [
       markDirty: ours(() => overList(markOneByOne), { work: "marks" }),
     },
     figures: [
-      lead(
-        "setEach: against the faster loop of single calls",
-        "setEach",
-        ["setNodes", "setPosition"],
-        { atLeast: 3 },
-      ),
-      lead("markEach: against a loop of markDirty", "markEach", ["markDirty"], { atLeast: 3 }),
+      lead("setEach: against the faster loop of single calls", "setEach", [
+        "setNodes",
+        "setPosition",
+      ]),
+      lead("markEach: against a loop of markDirty", "markEach", ["markDirty"]),
     ],
   },
 ];

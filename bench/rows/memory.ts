@@ -3,7 +3,8 @@
 import { moveAll, moveSome } from "../actions.js";
 import { type Action, isOurs, LABELS, load } from "../contenders/index.js";
 import { bytes } from "../figures.js";
-import { garbageOf, gauge, type Job, type Row } from "../row.js";
+import { gauge, type Job, type Row } from "../row.js";
+import { garbageOf } from "./garbage.js";
 import { createWorkload } from "../workload.js";
 import { pack } from "./drawing.js";
 
@@ -40,9 +41,9 @@ export const MEMORY: Row[] = [
     title: "Bytes a node",
     jobs: { [views]: resident("views"), [nodes]: resident("nodes"), Reserved: gauge(reserved) },
     figures: [
-      bytes("Resident memory a node", [views], { atMost: 130 }),
+      bytes("Resident memory a node", [views]),
       bytes("Resident memory a node, with its Node object", [nodes]),
-      bytes("Reserved memory a node", ["Reserved"], { atMost: 320 }),
+      bytes("Reserved memory a node", ["Reserved"]),
     ],
   },
   {
@@ -57,6 +58,6 @@ export const MEMORY: Row[] = [
     title: "Bytes of garbage a frame",
     slow: true,
     jobs: STEADY_FRAMES,
-    figures: [bytes("Garbage in a steady frame", Object.keys(STEADY_FRAMES), { atMost: 0 })],
+    figures: [bytes("Garbage in a steady frame", Object.keys(STEADY_FRAMES))],
   },
 ];

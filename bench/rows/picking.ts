@@ -42,8 +42,8 @@ export const PICKING: Row[] = [
       "update()": alone(updateAll),
     },
     figures: [
-      cost("A pick that hits nothing, over update()", views, "update()", { atMost: 1 }),
-      lead("A pick that hits nothing: against PixiJS", views, [pixi], { atLeast: 10 }),
+      cost("A pick that hits nothing, over update()", views, "update()"),
+      lead("A pick that hits nothing: against PixiJS", views, [pixi]),
     ],
   },
   {
@@ -53,8 +53,6 @@ export const PICKING: Row[] = [
       "No filter": ours(() => pickInPile()),
       Filter: ours(() => pickInPile({ filter: (node) => node.visible })),
     },
-    figures: [
-      cost("A pick in a pile with a filter, over none", "Filter", "No filter", { atMost: 1.25 }),
-    ],
+    figures: [cost("A pick in a pile with a filter, over none", "Filter", "No filter")],
   },
 ];

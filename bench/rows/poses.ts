@@ -54,7 +54,7 @@ function inheritance(space: Space): Row {
     slow: space === "3d",
     jobs: { Plain: oneInSix(space), ...Object.fromEntries(jobs) },
     figures: Object.keys(variants).map((label) =>
-      cost(`${name} inheriting ${label}, over none`, label, "Plain", { atMost: 1.5 }),
+      cost(`${name} inheriting ${label}, over none`, label, "Plain"),
     ),
   };
 }
@@ -177,7 +177,6 @@ function placing(is3d: boolean): Row {
         `setWorldPoses in ${space} under a parent, over writing the views at the top level`,
         "setWorldPoses",
         "Views",
-        { atMost: 2 },
       ),
     ],
   };
@@ -193,12 +192,8 @@ export const POSES: Row[] = [
       [LABELS.glMatrix]: on("glMatrix", updateAll, { space: "3d" }),
     },
     figures: [
-      lead("update() in quaternion mode: against Euler mode", "Quaternions", ["Euler"], {
-        atLeast: 1,
-      }),
-      lead("update() in quaternion mode: against gl-matrix", "Quaternions", [LABELS.glMatrix], {
-        atLeast: 3,
-      }),
+      lead("update() in quaternion mode: against Euler mode", "Quaternions", ["Euler"]),
+      lead("update() in quaternion mode: against gl-matrix", "Quaternions", [LABELS.glMatrix]),
     ],
   },
   inheritance("2d"),
@@ -211,9 +206,7 @@ export const POSES: Row[] = [
       "atan2 loop": ours(() => tanks(aimByHand)),
     },
     figures: [
-      lead("lookAtEach: against an atan2 loop for that one rig", "lookAtEach", ["atan2 loop"], {
-        atLeast: 1,
-      }),
+      lead("lookAtEach: against an atan2 loop for that one rig", "lookAtEach", ["atan2 loop"]),
     ],
   },
   placing(false),

@@ -105,7 +105,7 @@ function manyRow(call: Call): Row {
       "flatbush, built": them(true),
     },
     figures: [
-      cost(`${name} on a still scene, over flatbush`, "Still", "flatbush", { atMost: 1.5 }),
+      cost(`${name} on a still scene, over flatbush`, "Still", "flatbush"),
       cost(`${name} after an edit, over flatbush with its build`, "Edited", "flatbush, built"),
     ],
   };

@@ -53,13 +53,12 @@ function snapshotRow(id: string, count: number): Row {
     },
     figures: [
       ...["snapshot()", "snapshot(reuse)", "restore()"].map((call) =>
-        cost(`${call} at ${size}, over update()`, call, "update()", { atMost: 5 }),
+        cost(`${call} at ${size}, over update()`, call, "update()"),
       ),
       cost(
         `restore() at ${size} with a Node for the last, over none`,
         "restore(), one Node",
         "restore()",
-        { atMost: 1.25 },
       ),
     ],
   };

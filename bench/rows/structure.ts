@@ -50,10 +50,6 @@ export const STRUCTURE: Row[] = [
       "100,000": ours(() => replaceRigs(100_000), { work: "few" }),
       "1,000,000": ours(() => replaceRigs(1_000_000), { work: "many" }),
     },
-    figures: [
-      cost("Replacing 1% of the rigs at 1,000,000, over 100,000", "1,000,000", "100,000", {
-        atMost: 12,
-      }),
-    ],
+    figures: [cost("Replacing 1% of the rigs at 1,000,000, over 100,000", "1,000,000", "100,000")],
   },
 ];

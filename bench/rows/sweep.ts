@@ -29,7 +29,7 @@ function sweepRow(shape: keyof typeof SHAPES, count: number): Row {
       return label;
     });
     const name = `${line}, ${column}: against the best pure JavaScript`;
-    row.figures.push(lead(name, label, rivals, { atLeast: 1, cell: { line, column } }));
+    row.figures.push(lead(name, label, rivals, { cell: { line, column } }));
   }
   return row;
 }

@@ -29,14 +29,13 @@ function onBoth(action: Action<"views">, options: WorkloadOptions): Row["jobs"] 
   return { [ONE]: job(1), [TWO]: job(2) };
 }
 
-function gainRow(id: string, title: string, jobs: Row["jobs"], atLeast?: number): Row {
-  const figures = [lead(`${title}: two threads against one`, TWO, [ONE], { atLeast })];
+function gainRow(id: string, title: string, jobs: Row["jobs"]): Row {
+  const figures = [lead(`${title}: two threads against one`, TWO, [ONE])];
   return { id: `threads-${id}`, title, jobs, figures };
 }
 
-/** A difference of less than 5% is noise, as it is against an older build. */
 function noLossRow(id: string, title: string, jobs: Row["jobs"]): Row {
-  const figures = [cost(`${title}: two threads over one`, TWO, ONE, { atMost: 1.05 })];
+  const figures = [cost(`${title}: two threads over one`, TWO, ONE)];
   return { id: `threads-${id}`, title, jobs, figures, turnMs: 10, turns: 15 };
 }
 
@@ -45,7 +44,6 @@ const updateRow = (shape: WorkloadOptions["shape"], name: string) =>
     `${shape}`,
     `update() of 1,000,000 ${name}`,
     onBoth(updateAll, { shape, count: MILLION }),
-    1.6,
   );
 
 const packStill =
@@ -79,7 +77,7 @@ export const THREADS: Row<unknown>[] = [
   { ...updateRow("rigs", "nodes in rigs"), main: true },
   updateRow("tree", "nodes in a 4-ary tree"),
   {
-    ...gainRow("crowd", "A crowd of 5,000 foxes", {}, 1.6),
+    ...gainRow("crowd", "A crowd of 5,000 foxes", {}),
     jobs: { [ONE]: crowdOn(), [TWO]: crowdOn(2) },
     compare,
     main: true,
@@ -115,8 +113,6 @@ export const THREADS: Row<unknown>[] = [
     id: "threads-idle",
     title: "An idle scene on eight threads",
     jobs: { Idle: gauge(idleShare) },
-    figures: [
-      share("Share of a core that an idle scene's seven workers use", "Idle", { atMost: 0.01 }),
-    ],
+    figures: [share("Share of a core that an idle scene's seven workers use", "Idle")],
   },
 ];

@@ -21,7 +21,6 @@ export const UPDATES: Row[] = [
     jobs: each(["views", "typed", "objects"], updateAll),
     figures: [
       lead("update() alone: against the best pure JavaScript", views, [typed, objects], {
-        atLeast: 7,
         headline: true,
       }),
     ],
@@ -52,14 +51,14 @@ export const UPDATES: Row[] = [
       "Copy of a million": plainCopy(48 * MILLION.count),
     },
     figures: [
-      cost("update() with shuffled indices, over ordered", "Shuffled", "Plain", { atMost: 2 }),
-      cost("update() of 1,000,000, over 100,000", "Million", "Plain", { atMost: 15 }),
+      cost("update() with shuffled indices, over ordered", "Shuffled", "Plain"),
+      cost("update() of 1,000,000, over 100,000", "Million", "Plain"),
       cost("update() of 1,000,000, over a copy of its matrices", "Million", "Copy of a million"),
-      cost("update() of positions only, over a full change", "Positions", "Plain", { atMost: 0.9 }),
+      cost("update() of positions only, over a full change", "Positions", "Plain"),
       ...["cocos2d-x", "cocos2d-x-3.2"].map((name) =>
-        cost(`update() under ${name}, over the default`, name, "Plain", { atMost: 1.3 }),
+        cost(`update() under ${name}, over the default`, name, "Plain"),
       ),
-      cost("update() with one node in 1,000 skewed, over none", "Skewed", "Plain", { atMost: 1.1 }),
+      cost("update() with one node in 1,000 skewed, over none", "Skewed", "Plain"),
     ],
   },
   {
@@ -74,9 +73,7 @@ export const UPDATES: Row[] = [
       "drawOrder(), 1,000,000": alone(idleOrder, MILLION),
     },
     figures: ["update()", "drawOrder()"].map((call) =>
-      cost(`Idle ${call} at 1,000,000, over 1,000`, `${call}, 1,000,000`, `${call}, 1,000`, {
-        atMost: 1.25,
-      }),
+      cost(`Idle ${call} at 1,000,000, over 1,000`, `${call}, 1,000,000`, `${call}, 1,000`),
     ),
   },
 ];

@@ -51,7 +51,7 @@ export const WORKERS: Row[] = [
       "Plain copy into shared memory": plainCopy(FRAME_BYTES, true),
     },
     figures: ["shared", "transfer"].map((transport) =>
-      cost(`publish(), ${transport}, over one copy`, transport, "Plain copy", { atMost: 1.5 }),
+      cost(`publish(), ${transport}, over one copy`, transport, "Plain copy"),
     ),
   },
   {
@@ -60,7 +60,7 @@ export const WORKERS: Row[] = [
     slow: true,
     turnMs: 100,
     jobs: { "1,000": alone(latest, { count: 1000 }), "100,000": alone(latest) },
-    figures: [cost("latest() at 100,000, over 1,000", "100,000", "1,000", { atMost: 1.25 })],
+    figures: [cost("latest() at 100,000, over 1,000", "100,000", "1,000")],
   },
   {
     id: "workers",

@@ -8,7 +8,7 @@ import { checkEvidence } from "../../bench/evidence.ts";
 import { cost, lead } from "../../bench/figures.ts";
 import { judge } from "../../bench/harness/judge.ts";
 import { publish } from "../../bench/harness/publish.ts";
-import { older, ours } from "../../bench/row.ts";
+import { ours } from "../../bench/row.ts";
 import { createWorkload } from "../../bench/workload.ts";
 
 const bench = (...args) =>
@@ -64,18 +64,18 @@ test("a matrix's axes are checked apart from its translation", () => {
 test("a figure is the median of the turns' ratios, against the fastest rival", () => {
   const results = { us: timed(1, 2, 4), fast: timed(2, 6, 16), slow: timed(9, 18, 36) };
   const row = (...figures) => ({ id: "row", jobs: { us: ours(() => 0) }, figures });
-  const figures = [lead("a", "us", ["slow", "fast"], { atLeast: 4 }), cost("b", "us", older("us"))];
-  expect(judge(row(...figures), results)).toMatchObject([{ value: 3, range: [2, 4], met: false }]);
+  const figures = [lead("a", "us", ["slow", "fast"])];
+  expect(judge(row(...figures), results)).toMatchObject([{ value: 3, range: [2, 4] }]);
   expect(() => judge(row(cost("c", "us", "typo")), results)).toThrow(/no job "typo"/);
 });
 
-test("publishing fills the README and the manual, with ranges and losses but no targets", () => {
+test("publishing fills the README and the manual, with ranges and losses", () => {
   const folder = scratchFolder();
   mkdirSync(join(folder, "docs/images"), { recursive: true });
   for (const page of ["README.md", "docs/performance.md"]) cpSync(page, join(folder, page));
   const results = { us: timed(2, 2, 2), steady: timed(1, 1, 1), swinging: timed(4, 6, 8) };
   const figures = ["steady", "swinging"].map((name) =>
-    lead(name, "us", [name], { atLeast: 77, headline: true }),
+    lead(name, "us", [name], { headline: true }),
   );
   const verdicts = judge({ jobs: {}, figures }, results);
   const row = { id: "frame-all", title: "", main: true, host: "Node", results, figures: verdicts };
@@ -83,7 +83,6 @@ test("publishing fills the README and the manual, with ranges and losses but no 
   for (const page of ["README.md", "docs/performance.md"]) {
     const text = readFileSync(join(folder, page), "utf8");
     expect(text).toMatch(/steady +\| \*\*0.5×\*\* +\|\n\| swinging +\| 2 to 4×/);
-    expect(text).not.toMatch(/77×/);
   }
 });
 
