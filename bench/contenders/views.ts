@@ -21,7 +21,9 @@ export function create(workload: Workload, given?: Scene) {
   const doomed = new Uint32Array(count / 100);
   const born = new Uint32Array(count / 100);
   const detached = { parent: null };
-  const packOptions: PackOptions = { cull: undefined };
+  const packOptions: PackOptions = { cull: undefined, reuse: true };
+  const packAll = { reuse: true };
+  let order: Uint32Array;
   let nodes: Node[];
   // On its own, since V8 is slow to settle on a function that goes on after a long loop.
   function writeAll(t: number) {
@@ -64,13 +66,13 @@ export function create(workload: Workload, given?: Scene) {
       packOptions.cull = cull;
       return scene.pack(packOptions);
     },
-    draw: () => void scene.pack(),
-    quad: (i: number) => [...scene.pack().matrices.subarray(6 * i, 6 * i + 6)],
+    draw: () => void scene.pack(packAll),
+    quad: (i: number) => [...scene.pack(packAll).matrices.subarray(6 * i, 6 * i + 6)],
     pick: (point: Point) => (scene.pick(point)?.index ?? 0) - 1,
     sortByDepth(t: number) {
       nodes ??= Array.from(parents, (_, i) => scene.node(i + 1));
       for (let i = 1; i < count; i++) nodes[i].zIndex = depthAt(workload, i, t);
-      scene.drawOrder();
+      scene.drawOrder((order ??= new Uint32Array(scene.slotCount)));
     },
     drawnDepths: () =>
       Array.from(

@@ -11,7 +11,10 @@ const [THOUSAND, MILLION] = [{ count: 1000 }, { count: 1_000_000 }];
 const updateMoved: Action<"views"> = (contender, workload) =>
   updateAfter(contender, workload, contender.markMoved);
 
-const idleOrder: Action<"views"> = ({ scene }) => ({ run: () => scene.drawOrder() });
+const idleOrder: Action<"views"> = ({ scene }) => {
+  const out = new Uint32Array(scene.slotCount);
+  return { run: () => scene.drawOrder(out) };
+};
 
 export const UPDATES: Row[] = [
   {
@@ -72,8 +75,8 @@ export const UPDATES: Row[] = [
       "drawOrder(), 1,000": alone(idleOrder, THOUSAND),
       "drawOrder(), 1,000,000": alone(idleOrder, MILLION),
     },
-    figures: ["update()", "drawOrder()"].map((call) =>
-      cost(`Idle ${call} at 1,000,000, over 1,000`, `${call}, 1,000,000`, `${call}, 1,000`),
-    ),
+    figures: [
+      cost("Idle update() at 1,000,000, over 1,000", "update(), 1,000,000", "update(), 1,000"),
+    ],
   },
 ];

@@ -4,6 +4,8 @@ import { Clip, Dirty, type Point, Prefab, Scene, SpatialIndex } from "worldmatri
 import { seeded } from "../../random.js";
 import { loop, type Outcome, playerAt, RULES, type Settings, viewAround } from "./game.js";
 
+const REUSE = { reuse: true };
+
 export function withLibrary({ enemies, bullets, zoom, seed }: Settings): () => Outcome {
   const { ARENA, STEP, HIT_RADIUS, RADIANS, DEATHS_A_TICK, TINTS, BULLET_TINT } = RULES;
   const random = seeded(seed);
@@ -49,10 +51,10 @@ export function withLibrary({ enemies, bullets, zoom, seed }: Settings): () => O
     columns: { frame: 5 },
   };
   const nearby = new SpatialIndex(scene);
-  const tops = scene.instantiate(enemy, enemies, { parent: horde }).slice();
-  const flying = scene.spawn(bullets, bullet).slice();
+  const tops = scene.instantiate(enemy, enemies, { parent: horde });
+  const flying = scene.spawn(bullets, bullet);
   const [ids, list] = [new Uint32Array(bullets), new Uint32Array(Math.max(enemies, bullets))];
-  const times = new Float32Array(enemies);
+  const [times, near] = [new Float32Array(enemies), new Uint32Array(enemies)];
 
   function newEnemy(e: number, top: number) {
     tops[e] = top;
@@ -108,7 +110,7 @@ export function withLibrary({ enemies, bullets, zoom, seed }: Settings): () => O
     scene.markEach(tops, Dirty.Position);
     scene.markEach(flying, Dirty.Position);
     nearby.build(tops, HIT_RADIUS);
-    const { count, hits } = nearby.overlaps(flying);
+    const { count, hits } = nearby.overlaps(flying, 0, REUSE);
     for (let k = 0; k < count; k++) alpha[hits[k]] *= 0.99;
     return count;
   }
@@ -116,7 +118,7 @@ export function withLibrary({ enemies, bullets, zoom, seed }: Settings): () => O
     const player = playerAt(time);
     const view = viewAround(player, zoom);
     scene.setTickFraction(blend);
-    const seen = scene.inView(view, { under: horde });
+    const seen = scene.inView(view, { under: horde, out: near });
     for (let k = 0; k < seen.length; k++) {
       const top = seen[k];
       times[k] = phase[top] + time;
@@ -128,7 +130,8 @@ export function withLibrary({ enemies, bullets, zoom, seed }: Settings): () => O
     walking.apply(scene, seen, times.subarray(0, seen.length));
     for (let k = 0; k < seen.length; k++) list[k] = seen[k] + GUN;
     scene.lookAtEach(limbs, player);
-    const { count, matrices } = scene.pack({ cull: view, colors: true, columns: [frame] });
+    const options = { cull: view, colors: true, columns: [frame], reuse: true };
+    const { count, matrices } = scene.pack(options);
     return { count, matrices };
   }
 
