@@ -20,20 +20,15 @@ export interface CanvasLike {
 
 type Style = Partial<CSSStyleDeclaration>;
 
-function styleOf(canvas: CanvasLike): Style {
-  const element = canvas as HTMLCanvasElement;
-  const view = element.ownerDocument?.defaultView ?? globalThis;
-  return view.getComputedStyle?.(element) ?? {};
-}
-
 function pixels(length: string | undefined): number {
   return parseFloat(length ?? "") || 0;
 }
 
 /** One axis of the element, in CSS pixels before any transform. */
 interface Span {
-  /** From the outer edge of the border to the content. */
-  inset: number;
+  /** These two are on the left, or at the top. */
+  border: number;
+  padding: number;
   content: number;
   outer: number;
 }
@@ -41,13 +36,15 @@ interface Span {
 function spanOf(style: Style, axis: "x" | "y", rounded: number): Span {
   const [before, after] =
     axis === "x" ? (["Left", "Right"] as const) : (["Top", "Bottom"] as const);
-  const inset = pixels(style[`border${before}Width`]) + pixels(style[`padding${before}`]);
-  const edges = inset + pixels(style[`border${after}Width`]) + pixels(style[`padding${after}`]);
+  const border = pixels(style[`border${before}Width`]);
+  const padding = pixels(style[`padding${before}`]);
+  const edges =
+    border + padding + pixels(style[`border${after}Width`]) + pixels(style[`padding${after}`]);
   // The computed size keeps the fraction of a pixel that `offsetWidth` rounds away.
   const size = pixels(axis === "x" ? style.width : style.height);
   const exact = style.boxSizing === "border-box" ? size : size + edges;
   const outer = Math.abs(exact - rounded) <= 1 ? exact : rounded;
-  return { inset, content: outer - edges, outer };
+  return { border, padding, content: outer - edges, outer };
 }
 
 /** The scale of the bitmap under `object-fit`, or `undefined` if it fills the content box. */
@@ -58,40 +55,44 @@ function fitScale(fit: string | undefined, x: number, y: number): number | undef
   return fit === "none" ? 1 : undefined;
 }
 
-/** Splits a CSS value at each `separator` that is outside all brackets. */
-function split(value: string, separator: string): string[] {
-  const parts: string[] = [];
-  let start = 0;
-  for (let i = 0, depth = 0; i < value.length; i++) {
-    if (value[i] === "(") depth++;
-    if (value[i] === ")") depth--;
-    if (depth > 0 || !value.startsWith(separator, i)) continue;
-    parts.push(value.slice(start, i));
-    start = i + separator.length;
-  }
-  return [...parts, value.slice(start)];
+/** A length in pixels. Keywords compute to one term or two, and other CSS math is left to the browser. */
+function evaluate(length: string): number {
+  const [, first, sign, second] = /^(?:calc\()?([^ (]+)(?: ([-+]) ([^ (]+))?$/.exec(length) ?? [];
+  if (!first) return new DOMMatrix(`translateX(${length})`).e;
+  return pixels(first) + (sign === "-" ? -1 : 1) * pixels(second);
 }
 
-/** From the loosest to the tightest. A computed value has a space on each side of an operator. */
-const OPERATORS: [string, (a: number, b: number) => number][] = [
-  [" + ", (a, b) => a + b],
-  [" - ", (a, b) => a - b],
-  [" * ", (a, b) => a * b],
-  [" / ", (a, b) => a / b],
-];
+/** A computed `object-position` in pixels. Its percentages are of the `spare` room on each axis. */
+function positionIn(position: string, spare: number[]): number[] {
+  let [depth, axis] = [0, 0];
+  const lengths = position.replace(/[() ]|-?[\d.]+(e[-+]?\d+)?%/g, (token) => {
+    if (token.endsWith("%")) return `${(spare[axis] * pixels(token)) / 100}px`;
+    if (token !== " ") depth += token === "(" ? 1 : -1;
+    if (token !== " " || depth > 0) return token;
+    axis++;
+    return ";";
+  });
+  return lengths.split(";").map(evaluate);
+}
 
-/** One computed `object-position` value in pixels, such as `50%` or `calc(100% - min(5%, 9px))`. */
-function offsetIn(position: string, spare: number): number {
-  for (const [operator, apply] of OPERATORS) {
-    const operands = split(position, operator);
-    if (operands.length > 1) return operands.map((part) => offsetIn(part, spare)).reduce(apply);
-  }
-  const [, name, inside] = /^(\w*)\((.*)\)$/.exec(position) ?? [];
-  if (!inside) return position.endsWith("%") ? (spare * pixels(position)) / 100 : pixels(position);
-  const values = split(inside, ", ").map((part) => offsetIn(part, spare));
-  if (name === "min") return Math.min(...values);
-  if (name === "max") return Math.max(...values);
-  return name === "clamp" ? Math.max(values[0], Math.min(values[1], values[2])) : values[0];
+const PROBE = "worldmatrix-probe";
+
+/**
+ * A client point from the corner of the element's padding box, with every CSS transform undone. The
+ * browser does that for `offsetX`, but a touch has none, and an event's is from its own target. So the
+ * element gets an event of its own.
+ */
+function offsetOf(element: Element, view: typeof window, clientX: number, clientY: number): Point {
+  const offset = { x: NaN, y: NaN };
+  // In a shadow tree, an event has no target once it has been dispatched.
+  const read = (event: Event): void => {
+    const zoom = element.currentCSSZoom ?? 1;
+    offset.x = (event as PointerEvent).offsetX / zoom;
+    offset.y = (event as PointerEvent).offsetY / zoom;
+  };
+  element.addEventListener(PROBE, read, { once: true });
+  element.dispatchEvent(new view.PointerEvent(PROBE, { clientX, clientY, view }));
+  return offset;
 }
 
 /** The event's place, from (0, 0) at the bitmap's top left to (1, 1). */
@@ -106,7 +107,9 @@ export function locateOnCanvas(event: PointerLike, canvas: CanvasLike): Point {
   checkFunction(call, "the canvas's getBoundingClientRect", getBoundingClientRect);
 
   const { left, top, width: boxWidth, height: boxHeight } = getBoundingClientRect.call(canvas);
-  const style = styleOf(canvas);
+  const element = canvas as HTMLCanvasElement;
+  const view = element.ownerDocument?.defaultView;
+  const style: Style = (view ?? globalThis).getComputedStyle?.(element) ?? {};
   const across = spanOf(style, "x", offsetWidth ?? boxWidth);
   const down = spanOf(style, "y", offsetHeight ?? boxHeight);
   const scale = fitScale(style.objectFit, across.content / columns, down.content / rows);
@@ -115,11 +118,14 @@ export function locateOnCanvas(event: PointerLike, canvas: CanvasLike): Point {
   const shown = Math.min(width, height, boxWidth, boxHeight);
   if (!(shown > 0)) refuse(call, "the canvas's size on the page", "above 0", shown);
 
-  const [positionX, positionY = "50%"] = split(style.objectPosition || "50%", " ");
-  const startX = across.inset + offsetIn(positionX, across.content - width);
-  const startY = down.inset + offsetIn(positionY, down.content - height);
-  return {
-    x: (((clientX - left) * across.outer) / boxWidth - startX) / width,
-    y: (((clientY - top) * down.outer) / boxHeight - startY) / height,
-  };
+  // A canvas that is in no document, such as a mini-game's, has only its rectangle.
+  const { x, y } = view?.PointerEvent
+    ? offsetOf(element, view, clientX, clientY)
+    : {
+        x: ((clientX - left) * across.outer) / boxWidth - across.border,
+        y: ((clientY - top) * down.outer) / boxHeight - down.border,
+      };
+  const spare = [across.content - width, down.content - height];
+  const [startX, startY = spare[1] / 2] = positionIn(style.objectPosition || "50%", spare);
+  return { x: (x - across.padding - startX) / width, y: (y - down.padding - startY) / height };
 }

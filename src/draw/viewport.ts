@@ -177,7 +177,7 @@ export class Viewport {
     return result;
   }
 
-  /** Allows for the pixel ratio, CSS size, border, padding, CSS scale and `object-fit`. */
+  /** Allows for the pixel ratio, CSS size, border, padding, `object-fit` and any CSS transform. */
   pointerToGL(event: PointerLike, canvas: CanvasLike, out?: Point): Point {
     const point = locateOnCanvas(event, canvas);
     point.x *= this.frameSize.width;

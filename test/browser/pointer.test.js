@@ -7,14 +7,19 @@ const SCRIPT = `
 import { Viewport } from "/dist/index.js";
 
 document.body.innerHTML =
-  '<div class="stage" style="height: 100vh"><canvas width="800" height="600"></canvas></div>';
+  '<div class="stage" style="height: 100vh; overflow: hidden"><div id="parent">' +
+  '<canvas width="800" height="600"></canvas></div></div>';
 const canvas = document.querySelector("canvas");
 const context = canvas.getContext("2d");
 context.fillStyle = "red";
 context.fillRect(350 - 6, 600 - 340 - 6, 12, 12);
 
 const viewport = new Viewport({ frameSize: canvas, designSize: canvas, policy: "exact-fit" });
-canvas.onpointerdown = (event) => (window.clicked = viewport.pointerToGL(event, canvas));
+window.seen = {};
+for (const type of ["pointerdown", "mousedown", "touchstart"]) {
+  const note = (event) => (seen[type] = viewport.pointerToGL(event.touches?.[0] ?? event, canvas));
+  addEventListener(type, note);
+}
 `;
 
 const BOX = "width: 500px; height: 300px;";
@@ -31,19 +36,32 @@ const STYLES = [
   BOX + "object-fit: contain; object-position: clamp(10px, 90%, 30px) max(10%, 25px)",
   BOX + "object-fit: contain; object-position: right min(80%, 15px) top 0",
   BOX + "object-fit: cover; object-position: 0 calc(10px - 2 * max(-20%, 5px) + min(30%, 1em) / 2)",
+  BOX + "object-fit: contain; object-position: round(33%, 20px) 0",
   BOX + "object-fit: fill; object-position: 30px -20px",
   BOX + EDGES + "object-fit: cover; object-position: 25% 80%; scale: 0.75",
 ];
 
-async function openCanvas(ratio) {
-  const page = await openPage(await servePage(SCRIPT), { ratio, width: 640, height: 400 });
-  const setStyle = (css) =>
-    page.locator("canvas").evaluate((c, text) => void (c.style = text), css);
-  const click = async (x, y) => {
-    await page.mouse.click(x, y);
-    return page.evaluate(() => [window.clicked, delete window.clicked][0]);
-  };
-  return { page, setStyle, click };
+/** The canvas's style, and its parent's. */
+const TRANSFORMS = [
+  [BOX + "transform: rotate(90deg)"],
+  [BOX + EDGES + "rotate: -30deg; scale: -1 0.9; translate: 20px 10px; object-fit: contain"],
+  [BOX + "transform: skew(20deg, -10deg)"],
+  [BOX + EDGES + "rotate: 180deg", "transform: rotate(20deg) scale(1.3, 0.8); zoom: 1.1"],
+  [BOX + "transform: rotateY(35deg) rotateX(20deg)", "perspective: 600px"],
+];
+
+async function openCanvas(options) {
+  const page = await openPage(await servePage(SCRIPT), { width: 640, height: 400, ...options });
+  const setStyle = (own, inherited = "") =>
+    page
+      .locator("canvas")
+      .evaluate(
+        (canvas, styles) => void ([canvas.style, canvas.parentElement.style] = styles),
+        [own, inherited],
+      );
+  const takeSeen = () => page.evaluate(() => [window.seen, (window.seen = {})][0]);
+  const click = async (x, y) => (await page.mouse.click(x, y), (await takeSeen()).pointerdown);
+  return { page, setStyle, takeSeen, click };
 }
 
 /** Where the browser really painted the spot: the mean of the red pixels, in CSS pixels. */
@@ -62,14 +80,14 @@ function findSpot({ data }, ratio) {
 test.each([1, 1.5, 2, 3])(
   "a contained canvas maps (150, 75) to (200, 450) at ratio %d",
   async (ratio) => {
-    const { setStyle, click } = await openCanvas(ratio);
+    const { setStyle, click } = await openCanvas({ ratio });
     await setStyle(`${BOX}object-fit: contain`);
     expect(await click(150, 75)).toEqual({ x: expect.closeTo(200, 3), y: expect.closeTo(450, 3) });
   },
 );
 
 test.each([1, 2])("a click on a painted spot gives its place, at ratio %i", async (ratio) => {
-  const { page, setStyle, click } = await openCanvas(ratio);
+  const { page, setStyle, click } = await openCanvas({ ratio });
   for (const css of STYLES) {
     await setStyle(css);
     const spot = findSpot(await pictureOf(page), ratio);
@@ -77,4 +95,48 @@ test.each([1, 2])("a click on a painted spot gives its place, at ratio %i", asyn
     // Painting snaps to whole pixels, and one of those covers up to two units.
     expect.soft(Math.hypot(x - 350, y - 340), css).toBeLessThan(2);
   }
+});
+
+test("on a canvas that is turned to force landscape, (500, 200) is (200, 500)", async () => {
+  const { setStyle, click } = await openCanvas({ width: 600, height: 800 });
+  await setStyle("transform-origin: 0 0; transform: translateX(600px) rotate(90deg)");
+  expect(await click(500, 200)).toEqual({ x: expect.closeTo(200, 3), y: expect.closeTo(500, 3) });
+});
+
+test.each(["the canvas", "an element over it"])(
+  "every kind of event on %s finds a painted spot, through any transform",
+  async (target) => {
+    const { page, setStyle, takeSeen } = await openCanvas({ touch: true });
+    if (target !== "the canvas") {
+      const content = '.stage::after { content: ""; position: absolute; inset: 9px }';
+      await page.addStyleTag({ content });
+    }
+    for (const styles of TRANSFORMS) {
+      await setStyle(...styles);
+      const spot = findSpot(await pictureOf(page), 1);
+      await page.touchscreen.tap(spot.x, spot.y);
+      await page.waitForFunction(() => window.seen.mousedown);
+      const seen = Object.entries(await takeSeen());
+      expect(seen).toHaveLength(3);
+      for (const [type, { x, y }] of seen) {
+        // A mouse event's own coordinates are whole pixels.
+        const slack = type === "mousedown" ? 5 : 2;
+        expect.soft(Math.hypot(x - 350, y - 340), `${type}, ${styles}`).toBeLessThan(slack);
+      }
+    }
+  },
+);
+
+test("a turned canvas in a shadow tree, on a scrolled page, maps a point outside it", async () => {
+  const { page, setStyle, click } = await openCanvas();
+  await setStyle(
+    "display: block; transform-origin: 0 0; transform: translateX(300px) rotate(90deg) scale(0.5)",
+  );
+  await page.evaluate(() => {
+    const parent = document.querySelector("#parent");
+    parent.attachShadow({ mode: "closed" }).append(parent.firstChild);
+    document.body.style.padding = "1000px 0";
+    scrollTo(0, 950);
+  });
+  expect(await click(400, 150)).toEqual({ x: expect.closeTo(200, 3), y: expect.closeTo(800, 3) });
 });

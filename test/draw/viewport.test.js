@@ -114,10 +114,8 @@ test.each([
     [190, 75],
   ],
   ...[
-    ["clamp(10px, 90%, 30px) 50%", 30, 0],
-    ["clamp(60px, 10%, 30px) max(10%, 25px)", 60, 25],
-    ["calc(100% - min(80%, 15px)) 1e+01px", 85, 10],
-    ["calc(10px - (2 * max(-20%, 5px)) + min(30%, 16px + 1%) / 2 - 1px) 0%", 7.5, 0],
+    ["30px 50%", 30, 0],
+    ["calc(-10% + 25px) 1e+01px", 15, 10],
   ].map(([objectPosition, left, top]) => {
     const style = { objectFit: "contain", objectPosition };
     return [objectPosition, [0, 0, 500, 300], style, 1, [100 + left, 75 + top]];
