@@ -1,22 +1,24 @@
-// Builds dist/, the package, and build/, the kernels that the tests run.
+// Builds dist/, the package, and build/, the kernels that the tests run. To be quicker while you work,
+// stop early: `debug` is enough for the source's tests and types, and `bundle` for the benchmark.
 
 import { execFileSync } from "node:child_process";
 import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import asc from "assemblyscript/asc";
 import { build, transform } from "esbuild";
+import { compileModules, compileWhole, declareLayout, declareSignatures } from "./compile.js";
 import { ENTRIES } from "./entries.js";
 import { kernelDefines, stampedKernel } from "./kernel.js";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
-rmSync("dist/types", { recursive: true, force: true });
-mkdirSync("dist", { recursive: true });
+const [lastStep] = process.argv.slice(2);
+rmSync("build/finished", { force: true });
+for (const folder of ["build", "dist"]) mkdirSync(folder, { recursive: true });
 
-for (const target of ["release", "debug"]) {
-  const { error } = await asc.main(["--target", target], { stderr: process.stderr });
-  if (error) throw error;
-}
-writeFileSync("dist/core.wasm", stampedKernel("release"));
+await declareLayout();
+await compileModules("debug");
+declareSignatures();
+if (lastStep === "debug") process.exit();
+await compileModules("release");
 
 // minifySyntax inlines constants, which bundling would otherwise turn into variables.
 const bundle = {
@@ -66,5 +68,10 @@ await build({
   plugins: [shareMainEntry],
 });
 
+if (lastStep === "bundle") process.exit();
+
+await compileWhole();
+writeFileSync("dist/core.wasm", stampedKernel());
+rmSync("dist/types", { recursive: true, force: true });
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: "inherit" });
 writeFileSync("build/finished", "");

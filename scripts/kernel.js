@@ -1,9 +1,16 @@
 // The compiled kernels in build/, and the values that src/ is built with.
 
 import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { buildSync } from "esbuild";
+
+/** The entry of each module that the bundle holds. Each has 16 KiB of a memory's first page for its data. */
+export const MODULES = {
+  core: "assembly/core.ts",
+  spatial: "assembly/spatial/exports.ts",
+  animate: "assembly/animate/exports.ts",
+};
 
 const locate = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
 const read = (path) => readFileSync(locate(path));
@@ -13,15 +20,18 @@ const BLANK_STAMP = "build0000000000000000";
 /** How the import of the memory starts. Its flags come next. */
 const MEMORY_IMPORT = "\x03env\x06memory\x02";
 
-/** Names this version and this release build. The checked build gets the same stamp. */
+/** Names this version and this kernel's source. */
 function stamp() {
-  const { version } = JSON.parse(read("package.json"));
-  const hash = createHash("sha256").update(version).update(read("build/release.wasm"));
+  const hash = createHash("sha256").update(JSON.parse(read("package.json")).version);
+  const sources = readdirSync(locate("assembly"), { recursive: true });
+  for (const path of sources.filter((path) => path.endsWith(".ts")).sort())
+    hash.update(read(`assembly/${path}`));
   return `build${hash.digest("hex").slice(0, 16)}`;
 }
 
-export function stampedKernel(target) {
-  const bytes = read(`build/${target}.wasm`);
+/** The bytes of worldmatrix/core.wasm. */
+export function stampedKernel() {
+  const bytes = read("build/whole.release.wasm");
   bytes.write(stamp(), bytes.indexOf(BLANK_STAMP));
   return bytes;
 }
@@ -40,11 +50,15 @@ function asText(bytes) {
 }
 
 export function kernelDefines(target) {
-  const bytes = stampedKernel(target);
-  return {
-    KERNEL_TEXT: JSON.stringify(asText(bytes)),
+  const defines = {
     KERNEL_STAMP: JSON.stringify(stamp()),
-    KERNEL_MEMORY_FLAGS: String(bytes.indexOf(MEMORY_IMPORT) + MEMORY_IMPORT.length),
     WORKER_SOURCE: JSON.stringify(workerSource()),
   };
+  for (const name of Object.keys(MODULES)) {
+    const bytes = read(`build/${name}.${target}.wasm`);
+    const flagsAt = bytes.indexOf(MEMORY_IMPORT) + MEMORY_IMPORT.length;
+    defines[`${name.toUpperCase()}_TEXT`] = JSON.stringify(asText(bytes));
+    defines[`${name.toUpperCase()}_FLAGS_AT`] = String(flagsAt);
+  }
+  return defines;
 }

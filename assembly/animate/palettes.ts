@@ -16,7 +16,7 @@ function combine(x: v128, y: v128, z: v128, origin: v128, bind: usize): v128 {
 }
 
 /** Writes `world · bind` for each joint of each top, `stride` bytes a top. The world matrices are fresh. */
-export function writeRange(
+export function writePalettes(
   tops: usize,
   count: i32,
   joints: usize,

@@ -22,6 +22,7 @@ import {
 } from "../abi/curves";
 import { column, scratch, shared, usesQuaternions } from "../abi/layout";
 import { add, dot, mul, sub, zero } from "../math/lanes";
+import { noteMarks } from "../propagate/marks";
 import { inverseLength, one, prepareBlend, shareOf } from "./blend";
 
 const CUBIC_BYTES = CUBIC_WORDS * 4;
@@ -146,7 +147,7 @@ function pose(
  * Plays a range of settled cues, whose tops have enough nodes, and marks their slots and groups.
  * The targets are from `targets` up to `end`.
  */
-export function playRange(
+export function playCues(
   first: i32,
   last: i32,
   seconds: usize,
@@ -154,7 +155,9 @@ export function playRange(
   pages: usize,
   targets: usize,
   end: usize,
+  marks: i32,
 ): void {
+  if (marks) noteMarks(marks);
   let prepared: f32 = 0;
   for (let i = first; i < last; i++) {
     const weight = getFloat(weights, i);

@@ -3,8 +3,6 @@
 import { getInt } from "../abi/access";
 import { CLAIMS, JOB } from "../abi/board";
 import { team } from "../abi/layout";
-import { playChunk, rewindChunk } from "./cues";
-import { writeChunk } from "./palettes";
 import { selectChunk, settleSelection } from "./select";
 import { settleSweep, sweepChunk } from "./sweep";
 import { Job, startOf } from "./team";
@@ -17,14 +15,11 @@ export function runChunk(chunk: i32, settled: i32, thread: i32): void {
   // The caller may have given this worker up.
   if (thread && getInt(team.board, CLAIMS + chunk) != thread) return;
   if (job == Job.Sweep) sweepChunk(chunk, start, end, startOf(settled));
-  else if (job == Job.Cues) playChunk(chunk, thread);
-  else if (job == Job.Select) selectChunk(chunk, start, end);
-  else writeChunk(start, end);
+  else selectChunk(chunk, start, end);
 }
 
 /** Finishes the first chunk that is not settled, which a worker has died in. */
-export function redoChunk(chunk: i32, thread: i32): void {
-  if (getInt(team.board, JOB) == Job.Cues) rewindChunk(chunk, thread);
+export function redoChunk(chunk: i32): void {
   runChunk(chunk, chunk, 0);
 }
 

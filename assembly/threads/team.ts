@@ -12,8 +12,6 @@ declare function share(): void;
 
 export const enum Job {
   Sweep,
-  Cues,
-  Palettes,
   Select,
 }
 

@@ -1,6 +1,7 @@
 // The entries of one call of `apply`, as assembly/animate/cues.ts has them in the kernel's memory.
 
 import { refuse, refuseNumber } from "../checks.js";
+import { animateKernel } from "../kernel/animate.js";
 import { type CheckedList, type EntryValues, uploadPart } from "../store/lists.js";
 import type { Store } from "../store/store.js";
 
@@ -34,7 +35,13 @@ export class Cues {
   settle(store: Store, duration: number, loop: boolean): void {
     const { count, seconds, weights } = this;
     const loops = loop && duration > 0;
-    const bad = store.kernel.settleCues(count, seconds.byteOffset, 4 * weights, duration, +loops);
+    const bad = animateKernel("apply", store.kernel).settleCues(
+      count,
+      seconds.byteOffset,
+      4 * weights,
+      duration,
+      +loops,
+    );
     if (bad < 0) return;
     const weight = store.floats[weights + bad];
     if (weight >= 0 && weight <= 1) refuseNumber("apply", "time", seconds[bad]);

@@ -1,6 +1,7 @@
 // Playing baked tracks. Their pages stay outside the kernel, and a call brings in those that it needs,
 // each once while there is room. So a long clip on a few instances costs no more than a short one.
 
+import { animateKernel } from "../kernel/animate.js";
 import type { Store } from "../store/store.js";
 import { type Bundle, encodeTargets, type Target, targetOf } from "./bundles.js";
 import type { Cues } from "./cues.js";
@@ -47,7 +48,7 @@ export class Reel {
     store.words.set(targets, cues.end);
     for (let first = 0, last; first < cues.count; first = last) {
       last = this.#bringPages(store.words, cues, first, room, (bulk.byteOffset + bulk.length) >> 2);
-      store.kernel.playCues(
+      animateKernel("apply", store.kernel).playCues(
         first,
         last,
         cues.seconds.byteOffset,

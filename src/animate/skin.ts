@@ -1,7 +1,7 @@
-import { HELPERS } from "../../assembly/abi/board.js";
 import { checkInteger, checkObject, refuse } from "../checks.js";
 import { SceneError } from "../errors.js";
 import { checkInstances } from "../graph/members.js";
+import { animateKernel } from "../kernel/animate.js";
 import { storeOfScene } from "../scene/core.js";
 import type { Scene } from "../scene/scene.js";
 import { type CheckedList, listRoom, readList, uploadPart } from "../store/lists.js";
@@ -68,16 +68,20 @@ export class Skin {
    * `world · inverseBind`: 16 floats for each joint of each top, and zeros for what is destroyed. It is
    * fresh, and lasts until this Skin's next call.
    */
-  palettes(scene: Scene<"3d", RotationMode>, tops: List, out?: Float32Array): Float32Array {
+  palettes(
+    scene: Scene<"3d", RotationMode>,
+    tops: List,
+    out?: Float32Array | { reuse?: boolean },
+  ): Float32Array {
     const store = storeOfScene("palettes", scene);
     if (!store.is3d) throw new SceneError("NEEDS_3D", "palettes: needs a scene with space: '3d'");
     const list = readList(store, "palettes", tops);
     checkInstances(store, "palettes", list, this.#reach.node, this.#reach.label);
     const length = 16 * this.#jointCount * list.length;
-    // On one thread, `out` is filled faster through the cache.
-    const isDirect = out === undefined || store.team.board[HELPERS] > 0;
-    const room = isDirect ? this.#room.take(store, length) : undefined;
-    const result = room && out === undefined ? room : this.#result.take("palettes", length, out);
+    const lends = !ArrayBuffer.isView(out) && out?.reuse === true;
+    const room = lends ? this.#room.take(store, length) : undefined;
+    const result =
+      room ?? this.#result.take("palettes", length, lends ? undefined : (out as Float32Array));
     if (list.length > listRoom(store)) store.refresh();
     else
       store.kernel.freshenInstances(
@@ -87,7 +91,6 @@ export class Skin {
       );
     for (let i = 0; i < this.#parts.length; i++)
       this.#write(store, list, this.#parts[i], room ?? result, room !== undefined);
-    if (room && room !== result) result.set(room);
     return result;
   }
 
@@ -96,7 +99,8 @@ export class Skin {
   }
 
   #write(store: Store, tops: CheckedList, part: Part, result: Float32Array, inPlace: boolean) {
-    const { kernel, floats, words } = store;
+    const { floats, words } = store;
+    const kernel = animateKernel("palettes", store.kernel);
     const { list, bulk, chunk } = store.shared;
     const size = part.joints.length;
     const binds = bulk.byteOffset;

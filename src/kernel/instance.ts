@@ -4,7 +4,7 @@ import { instantiate as instantiateAsync, instantiateSync } from "@assemblyscrip
 import { refuse } from "../checks.js";
 import { SceneError } from "../errors.js";
 import type { Kernel } from "./exports.js";
-import { isThisKernel, unavailable } from "./module.js";
+import { compileNow, type Inlined, isThisKernel, unavailable } from "./module.js";
 
 export const PAGE_BYTES = 65536;
 
@@ -17,7 +17,7 @@ export function outOfMemory(call: string, byteLength: number, cause: unknown): S
   );
 }
 
-/** assembly/abi/layout.ts declares the values in `layout`, and assembly/threads/team.ts `share`. */
+/** `layout` is from src/schema/layout.ts, and assembly/threads/team.ts declares `share`. */
 export function importsFor(
   memory: WebAssembly.Memory,
   layout: Record<string, number>,
@@ -37,7 +37,11 @@ export interface Host {
 export function hostOf(module: WebAssembly.Module): Host {
   return {
     Memory: WebAssembly.Memory,
-    instantiate: (imports) => instantiateAsync(module, imports),
+    async instantiate(imports) {
+      const { instance } = await instantiateAsync(module, imports);
+      IMPORTS.set(instance.exports, imports);
+      return instance;
+    },
   };
 }
 
@@ -55,12 +59,41 @@ export function createMemory(
   }
 }
 
-export function instantiate(call: string, module: WebAssembly.Module, imports: Imports): Kernel {
+/** What each instance was given, and so what a module beside it needs. */
+const IMPORTS = /* @__PURE__ */ new WeakMap<object, Imports>();
+
+export function instantiate<T extends object = Kernel>(
+  call: string,
+  module: WebAssembly.Module,
+  imports: Imports,
+): T {
   try {
-    return instantiateSync(module, imports).instance.exports as unknown as Kernel;
+    const { exports } = instantiateSync(module, imports).instance;
+    IMPORTS.set(exports, imports);
+    return exports as T;
   } catch (cause) {
     throw unavailable(call, cause);
   }
+}
+
+/**
+ * Gives the way to a module that works on a scene's memory beside its kernel, and is made on first
+ * use. Call it with `@__PURE__`, so that a bundler drops the text with its last user.
+ */
+export function extension<T extends object>(text: string, flagsAt: number) {
+  const inlined: Inlined = { text, flagsAt, compiled: [] };
+  const instances = new WeakMap<Kernel, T>();
+  return (call: string, kernel: Kernel): T => {
+    let exports = instances.get(kernel);
+    if (exports) return exports;
+    // worldmatrix/core.wasm has every module in it.
+    if (isThisKernel(kernel)) return kernel as object as T;
+    const imports = IMPORTS.get(kernel) as Imports;
+    const isShared = !(imports.env.memory.buffer instanceof ArrayBuffer);
+    exports = instantiate<T>(call, compileNow(call, inlined, isShared), imports);
+    instances.set(kernel, exports);
+    return exports;
+  };
 }
 
 export async function instantiateOn(call: string, host: Host, imports: Imports): Promise<Kernel> {
@@ -71,7 +104,7 @@ export async function instantiateOn(call: string, host: Host, imports: Imports):
     throw unavailable(call, cause);
   }
   const exports: object = Object((made?.instance ?? made)?.exports);
-  if (isThisKernel(exports)) return exports as Kernel;
+  if (IMPORTS.has(exports) || isThisKernel(exports)) return exports as Kernel;
   const expected = "an instance of worldmatrix/core.wasm from this package version";
   refuse(call, "what host.instantiate gives", expected, made);
 }

@@ -3,22 +3,29 @@
 import { refuse } from "../checks.js";
 import { SceneError } from "../errors.js";
 
+/** One of the modules of scripts/compile.js, as the bundle holds it. */
+export interface Inlined {
+  /**
+   * For each byte plus 3, a `~` for every 91 and then a digit from `#` up. With one character for most
+   * bytes, this gzips a tenth smaller than hexadecimal and a quarter smaller than base64.
+   */
+  readonly text: string;
+  /** Where the flags of the memory import are, among its bytes. */
+  readonly flagsAt: number;
+  /** For plain memory, and then for shared. */
+  readonly compiled: WebAssembly.Module[];
+}
+
 // The build replaces these.
-/**
- * For each byte plus 3, a `~` for every 91 and then a digit from `#` up. With one character for most
- * bytes, this gzips a tenth smaller than hexadecimal and a quarter smaller than base64.
- */
-declare const KERNEL_TEXT: string;
-/** The name of an export that only this build of the kernel has. */
+declare const CORE_TEXT: string;
+declare const CORE_FLAGS_AT: number;
+/** The name of an export that only this build of worldmatrix/core.wasm has. */
 declare const KERNEL_STAMP: string;
-/** Where the flags of the memory import are, among its bytes. */
-declare const KERNEL_MEMORY_FLAGS: number;
 
-/** The flag that is all the difference between the kernel for shared memory and the plain one. */
+const CORE: Inlined = { text: CORE_TEXT, flagsAt: CORE_FLAGS_AT, compiled: [] };
+
+/** The flag that is all the difference between a module for shared memory and the plain one. */
 const SHARED = 2;
-
-/** The inlined kernel, for plain memory and then for shared. */
-const inlined: WebAssembly.Module[] = [];
 
 export function unavailable(call: string, cause: unknown): SceneError {
   return new SceneError(
@@ -31,9 +38,7 @@ export function unavailable(call: string, cause: unknown): SceneError {
   );
 }
 
-function kernelBytes(): Uint8Array<ArrayBuffer> {
-  // The build puts the whole text in each place that names it.
-  const text = KERNEL_TEXT;
+function bytesOf({ text, flagsAt }: Inlined, shared: boolean): Uint8Array<ArrayBuffer> {
   const bytes = new Uint8Array(text.length).fill(-3);
   let length = 0;
   for (let i = 0; i < text.length; i++) {
@@ -41,6 +46,7 @@ function kernelBytes(): Uint8Array<ArrayBuffer> {
     bytes[length] += digit;
     if (digit < 91) length++;
   }
+  if (shared) bytes[flagsAt] |= SHARED;
   return bytes.subarray(0, length);
 }
 
@@ -56,24 +62,23 @@ function isThisModule(given: WebAssembly.Module): boolean {
   }
 }
 
-export function kernelModule(call: string, given?: WebAssembly.Module): WebAssembly.Module {
-  if (given !== undefined) {
-    const expected = "a WebAssembly.Module of worldmatrix/core.wasm from this package version";
-    return isThisModule(given) ? given : refuse(call, "wasm", expected, given);
-  }
+export function compileNow(call: string, inlined: Inlined, shared: boolean): WebAssembly.Module {
   try {
-    return (inlined[0] ??= new WebAssembly.Module(kernelBytes()));
+    return (inlined.compiled[+shared] ??= new WebAssembly.Module(bytesOf(inlined, shared)));
   } catch (cause) {
     throw unavailable(call, cause);
   }
 }
 
+export function kernelModule(call: string, given?: WebAssembly.Module): WebAssembly.Module {
+  if (given === undefined) return compileNow(call, CORE, false);
+  const expected = "a WebAssembly.Module of worldmatrix/core.wasm from this package version";
+  return isThisModule(given) ? given : refuse(call, "wasm", expected, given);
+}
+
 export async function compileKernel(call: string, shared: boolean): Promise<WebAssembly.Module> {
-  if (inlined[+shared]) return inlined[+shared];
-  const bytes = kernelBytes();
-  if (shared) bytes[KERNEL_MEMORY_FLAGS] |= SHARED;
   try {
-    return (inlined[+shared] = await WebAssembly.compile(bytes));
+    return (CORE.compiled[+shared] ??= await WebAssembly.compile(bytesOf(CORE, shared)));
   } catch (cause) {
     throw unavailable(call, cause);
   }

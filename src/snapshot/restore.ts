@@ -50,6 +50,7 @@ function restoreSlots(store: Store, { sections, slotCount, live }: Snapshot, end
 
   store.slots.reset(slotCount);
   store.purges++;
+  store.restores++;
   for (let slot = store.liveCount < slotCount ? 1 : slotCount; slot < slotCount; slot++) {
     if (live[slot] === 0 && generation[slot] !== RETIRED) store.slots.release(slot);
   }

@@ -1,6 +1,7 @@
 // What `build` keeps. It outlives calls, so it is outside the kernel's memory.
 
 import { ALIVE, GRID_ENTRIES, GRID_RADII, LIST_WINDOW } from "../../assembly/abi/constants.js";
+import { spatialKernel } from "../kernel/spatial.js";
 import { LeadingView } from "../store/result.js";
 import type { Store } from "../store/store.js";
 import { allocateValues } from "../store/user-columns.js";
@@ -44,7 +45,7 @@ export class Entries {
     for (let first = 0; first < circles.list.length; first += LIST_WINDOW) {
       const list = circles.upload(store, first);
       const added = circles.countFrom(first);
-      count = kernel.addEntries(
+      count = spatialKernel("build", kernel).addEntries(
         start,
         start + 4 * generations,
         start + 4 * radii,

@@ -4,6 +4,7 @@
 // into bands, and a grid is made for each pair of bands. Usually there is one.
 
 import { LIST_WINDOW, PAIR_BATCH, UNANSWERED } from "../../assembly/abi/constants.js";
+import { spatialKernel } from "../kernel/spatial.js";
 import type { Store } from "../store/store.js";
 import { Bands } from "./bands.js";
 import type { Circles } from "./circles.js";
@@ -62,7 +63,8 @@ export class Grid {
   findNearest(circles: Circles, found: Int32Array): void {
     const store = this.#store;
     const { room, count } = this.#entries;
-    const { words, kernel, shared } = store;
+    const { words, shared } = store;
+    const kernel = spatialKernel("nearestEach", store.kernel);
     const size = Math.max(2.5 * this.#spacing(), this.#leastSize());
     this.#entries.upload(store);
     kernel.fillGrid(room, false, count, size, -1, 0);
@@ -119,7 +121,7 @@ export class Grid {
   /** Finds the pairs of one band of the entries, and the list's bands from `first` up to `end`. */
   #join(circles: Circles, pairs: Pairs, band: number, first: number, end: number): boolean {
     const store = this.#store;
-    const { kernel } = store;
+    const kernel = spatialKernel("overlaps", store.kernel);
     const indexed = this.#indexed;
     const listed = this.#listed;
     const widest = indexed.tops[band];

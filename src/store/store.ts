@@ -114,6 +114,8 @@ export class Store {
   liveCount = 0;
   /** How many calls have destroyed nodes or restored a snapshot. While it is unchanged, no node has died. */
   purges = 0;
+  /** How many snapshots have been restored. */
+  restores = 0;
   /** A copy of the state's FEATURES that the wrapper turns on, which setters read faster. */
   features = 0;
   disposed = false;

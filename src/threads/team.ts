@@ -78,7 +78,7 @@ export class Team {
         this.#pause(CLAIMS + settled, holder);
       } else if (Atomics.compareExchange(board, CLAIMS + settled, holder, DONE) === holder) {
         this.#dismiss(holder);
-        kernel.redoChunk(settled, holder);
+        kernel.redoChunk(settled);
       }
     }
   }

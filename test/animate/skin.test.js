@@ -127,7 +127,7 @@ test("a result lasts until that Skin's next call, or goes to out", () => {
   expectClose(out, [...expectedPalettes(scene, tops, a), ...new Array(16).fill(7)]);
   expectSameBytes(first, kept);
   // Not `toBe`, which would take minutes to compare two memories if it failed.
-  expect(a.skin.palettes(scene, tops) === a.skin.palettes(scene, tops)).toBe(true);
+  expect(a.skin.palettes(scene, tops) !== a.skin.palettes(scene, tops)).toBe(true);
 });
 
 test.each([

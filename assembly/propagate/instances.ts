@@ -6,9 +6,9 @@ import { ALIVE, GROUP, INHERITED } from "../abi/constants";
 import { column, shared } from "../abi/layout";
 import { dirtySlots, lowestSlot } from "../abi/masks";
 import { highHalves, zero } from "../math/lanes";
-import { markSlot } from "../propagate/marks";
-import { freshenOnce } from "../propagate/read";
-import { endSweep, isClean, refresh, sweep } from "../propagate/refresh";
+import { markSlot } from "./marks";
+import { freshenOnce } from "./read";
+import { endSweep, isClean, refresh, sweep } from "./refresh";
 
 /** A sweep that skips this many slots costs about as much as reading one node by itself. */
 const READ_SHARE = 512;

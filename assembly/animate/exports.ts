@@ -1,0 +1,3 @@
+export { settleCues } from "./cues";
+export { writePalettes } from "./palettes";
+export { playCues } from "./sample";

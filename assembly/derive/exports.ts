@@ -1,0 +1,2 @@
+export { packColors } from "./colors";
+export { anyCollapsed, inheritsSingular, isCollapsed, isFlattened, isSingular } from "./singular";

@@ -1,0 +1,11 @@
+export { checkInvariants } from "./invariants";
+export {
+  copyToInstances,
+  destroyListed,
+  findSmallerInstance,
+  linkInstances,
+  linkNode,
+  replaceWithMembers,
+} from "./lifetime";
+export { attach, move, placeAmongSiblings, reorder, rewindArrivals } from "./links";
+export { areWithin, isWithin, scatter } from "./lists";

@@ -1,0 +1,3 @@
+export { leastTurnsOf, quaternionsOfTurns, turnsNear } from "./euler";
+export { updateLocal } from "./stage";
+export { displayedSlot } from "./ticks";

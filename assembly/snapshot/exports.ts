@@ -1,0 +1,3 @@
+export { addToChecksum } from "./checksum";
+export { listFlagged, packColumn, unpackColumn } from "./columns";
+export { linkNodes, listNodes } from "./tree";

@@ -1,0 +1,2 @@
+export { redoChunk, runChunk, settleChunk } from "./jobs";
+export { selectCandidates } from "./select";

@@ -1,0 +1,88 @@
+// Compiles assembly/ into build/, and writes the declarations that tie it to src/.
+
+import { createHash } from "node:crypto";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { buildSync } from "esbuild";
+import { MODULES } from "./kernel.js";
+
+const DATA_BYTES = 16384;
+const GENERATED = "// Written by scripts/compile.js.\n";
+
+const textOf = (path) => (existsSync(path) ? readFileSync(path, "utf8") : "");
+const hashOf = (paths) => createHash("sha256").update(paths.map(textOf).join("\0")).digest("hex");
+
+/** Runs asc, unless every file that it read the last time is unchanged. */
+async function compile(name, entry, target, flags) {
+  const base = `build/${name}.${target}`;
+  const last = JSON.parse(textOf(`${base}.json`) || "null");
+  if (last?.hash === hashOf(last?.paths ?? []) && existsSync(`${base}.wasm`)) return;
+  const paths = ["package-lock.json", "scripts/compile.js", "scripts/kernel.js"];
+  const readFile = (path) => {
+    if (!existsSync(path)) return null;
+    paths.push(path);
+    return textOf(path);
+  };
+  const { default: asc } = await import("assemblyscript/asc");
+  const command = [entry, "--target", target, "--outFile", `${base}.wasm`, ...flags];
+  const { error } = await asc.main(command, { stderr: process.stderr, readFile });
+  if (error) throw error;
+  writeFileSync(`${base}.json`, JSON.stringify({ paths, hash: hashOf(paths) }));
+}
+
+export async function compileModules(target) {
+  for (const [place, [name, entry]] of Object.entries(MODULES).entries()) {
+    const limits = [
+      "--memoryBase",
+      1024 + place * DATA_BYTES,
+      "--lowMemoryLimit",
+      (place + 1) * DATA_BYTES,
+    ];
+    const extras = target === "debug" ? ["--bindings", "raw"] : ["-t", `build/${name}.wat`];
+    await compile(name, entry, target, [...limits.map(String), ...extras]);
+  }
+}
+
+export function compileWhole() {
+  return compile("whole", "assembly/index.ts", "release", []);
+}
+
+/** Declares to the kernel each value that `importsOf` gives it. */
+export async function declareLayout() {
+  const contents = `
+    import { TRAITS } from "./src/schema/conventions.js";
+    import { importsOf, layOut } from "./src/schema/layout.js";
+    export const kind = { traits: TRAITS.creator, is3d: true, usesQuaternions: true };
+    export const imports = importsOf(kind, layOut(0, kind));`;
+  const options = { stdin: { contents, resolveDir: "." }, bundle: true, format: "esm" };
+  const { text } = buildSync({
+    ...options,
+    write: false,
+    define: { CORE_TEXT: '""', CORE_FLAGS_AT: "0" },
+  }).outputFiles[0];
+  const { kind, imports } = await import(`data:text/javascript,${encodeURIComponent(text)}`);
+  const spaces = new Map();
+  let source = GENERATED;
+  for (const path of Object.keys(imports)) {
+    const [space, name] = path.split(".");
+    const value = space === "trait" ? kind.traits[name] : kind[space];
+    // All that is not a trait is an address, unless it is named as a slot.
+    const isNumber = value !== undefined || name.endsWith("Slot");
+    const type = typeof value === "boolean" ? "bool" : isNumber ? "i32" : "usize";
+    if (name === undefined) source += `export declare const ${space}: ${type};\n`;
+    else spaces.set(space, `${spaces.get(space) ?? ""}  const ${name}: ${type};\n`);
+  }
+  for (const [space, members] of spaces)
+    source += `export declare namespace ${space} {\n${members}}\n`;
+  writeFileSync("build/layout.ts", source);
+}
+
+/** An interface for each module. WebAssembly returns 0 or 1 for a `bool`, and takes either form. */
+export function declareSignatures() {
+  const interfaces = Object.keys(MODULES).map((name) => {
+    const functions = textOf(`build/${name}.debug.d.ts`).matchAll(/^ +export function (.*)$/gm);
+    const members = [...functions].map(([, text]) => `  ${text}\n`).join("");
+    const type = name[0].toUpperCase() + name.slice(1);
+    return `export interface ${type} {\n${members.replaceAll("boolean", "number | boolean")}}\n`;
+  });
+  writeFileSync("build/signatures.ts", GENERATED + interfaces.join(""));
+}
