@@ -22,7 +22,7 @@ function simulate(port: MessagePort): void {
 
   const timer = setInterval(() => {
     ship.x += speed;
-    publisher.publish(scene.pack());
+    publisher.publish(scene.pack({ reuse: true }));
     if (ship.x > 0) return;
     // With no timer and no listener left, the worker exits.
     clearInterval(timer);

@@ -32,7 +32,7 @@ export class KernelTransforms implements Transforms<Packed> {
     const scene = this.#scene;
     scene.markDirty(0, scene.slotCount, Dirty.Rotation);
     scene.update();
-    return scene.pack({ cull });
+    return scene.pack({ cull, reuse: true });
   }
 
   // These work on the scene itself, so there is no copy to keep in step.
@@ -80,6 +80,6 @@ export class BaselineTransforms implements Transforms {
 
   readTree(): void {
     this.#typed.setParents(this.#scene.views.parent.subarray(0, this.#typed.count));
-    this.#drawOrder = this.#scene.drawOrder().slice();
+    this.#drawOrder = this.#scene.drawOrder();
   }
 }

@@ -9,7 +9,7 @@ export const LAST_TICK = 60 * TICKS_A_SECOND;
 export const MAX_HEARTS = 5;
 const HERO_PACE = 6;
 const RADIANS = Math.PI / 180;
-const EVERYWHERE = { x: -1e6, y: -1e6, width: 2e6, height: 2e6 };
+const REUSE = { reuse: true };
 
 // A fixed capacity keeps these arrays alive for good.
 export const scene = new Scene({ capacity: 160_000 });
@@ -46,8 +46,10 @@ export const gemsToLevelUp = () => 2 + state.level * (state.level + 1);
 export const reachFor = (size: number) => Math.max(1, size / 1000) ** 0.25;
 
 const random = () => (state.seed = (Math.imul(state.seed, 1664525) + 1013904223) >>> 0) / 2 ** 32;
-/** Asking the scene, and keeping no lists, leaves nothing to mend after a rollback. */
-const childrenOf = (under: Node) => scene.inView(EVERYWHERE, { under }).slice();
+// Asking the scene, and keeping no lists, leaves nothing to mend after a rollback. The monsters have
+// room of their own, since other lists are asked for while theirs is in use.
+const [monsterRoom, room] = [new Uint32Array(scene.capacity), new Uint32Array(scene.capacity)];
+const childrenOf = (layer: Node) => scene.childrenOf(layer, layer === horde ? monsterRoom : room);
 
 /** Makes one node at another's place, flying at `degrees` for `ticks`. */
 function launch(props: NodeProps, from: number, degrees: number, speed: number, ticks: number) {
@@ -75,7 +77,7 @@ function muster(size: number): void {
   const isSpare = (i: number, k: number) =>
     k >= size || (x[i] - heroX) ** 2 + (y[i] - heroY) ** 2 > (far + 50) ** 2;
   scene.despawn(childrenOf(horde).filter(isSpare));
-  const missing = size - childrenOf(horde).length;
+  const missing = size - horde.childCount;
   for (const i of scene.instantiate(MONSTER, missing, { parent: horde })) {
     const roll = random();
     const { grunt, runner, brute } = BREEDS;
@@ -95,7 +97,7 @@ function muster(size: number): void {
 
 /** Each monster makes for the hero, and shoves away from those that it touches. */
 function chase(monsters: Uint32Array): void {
-  const { count, nodes, hits } = nearby.overlaps(monsters, radius);
+  const { count, nodes, hits } = nearby.overlaps(monsters, radius, REUSE);
   for (let k = 0; k < count; k++) {
     const i = nodes[k];
     const dx = x[i] - x[hits[k]];
@@ -134,20 +136,20 @@ function fight(monsters: Uint32Array, reach: number): void {
   if (target >= 0 && state.ticks % 6 === 0)
     shoot(Math.round(state.level * reach ** 2), gun.angle, 8 / reach, reach);
 
-  const { count, nodes, hits } = nearby.overlaps(childrenOf(shots), 5);
+  const { count, nodes, hits } = nearby.overlaps(childrenOf(shots), 5, REUSE);
   for (let k = 0; k < count; k++) {
     const [shot, monster] = [nodes[k], hits[k]];
     if (hp[shot] <= 0 || hp[monster] <= 0) continue;
     hp[monster]--;
     if (--hp[shot] === 0) life[shot] = 0;
   }
-  for (const monster of nearby.overlaps(childrenOf(orbit), 16).hits) hp[monster]--;
+  for (const monster of nearby.overlaps(childrenOf(orbit), 16, REUSE).hits) hp[monster]--;
 
-  if (state.ticks > state.hurtAt + TICKS_A_SECOND && nearby.within(hero, 6).length > 0) {
+  if (state.ticks > state.hurtAt + TICKS_A_SECOND && nearby.within(hero, 6, room).length > 0) {
     state.hearts--;
     state.hurtAt = state.ticks;
     // A blow buys some room.
-    for (const monster of nearby.within(hero, 70)) hp[monster] = 0;
+    for (const monster of nearby.within(hero, 70, room)) hp[monster] = 0;
   }
 
   const dead = monsters.filter((i) => hp[i] <= 0);

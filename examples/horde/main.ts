@@ -13,6 +13,8 @@ import { WALK } from "./rigs.js";
 const { scene, frame, hero, state } = game;
 const STEP = 1000 / game.TICKS_A_SECOND;
 const STILL = { x: 0, y: 0 };
+const seenRoom = new Uint32Array(scene.capacity);
+const phases = new Float32Array(scene.capacity);
 
 const app = new Application();
 await app.init({
@@ -100,12 +102,9 @@ function draw(): void {
   hero.tint = pain > 0 && state.ticks % 6 < 3 ? 0xff4060 : 0xffffff;
 
   // Only what is in view is animated, each monster at a phase of its own.
-  const seen = scene.inView(cull, { under: game.horde });
-  WALK.apply(
-    scene,
-    seen,
-    Float32Array.from(seen).map((i) => seconds + 0.037 * i),
-  );
+  const seen = scene.inView(cull, { under: game.horde, out: seenRoom });
+  for (let k = 0; k < seen.length; k++) phases[k] = seconds + 0.037 * seen[k];
+  WALK.apply(scene, seen, phases.subarray(0, seen.length));
   const { x, y } = movement();
   WALK.apply(scene, [hero.index], isPlaying && (x !== 0 || y !== 0) ? 1.5 * seconds : 0.125);
   lap("animate");

@@ -2,13 +2,14 @@
 
 import { checkInteger, checkNumber, refuse } from "../checks.js";
 import { BLUEPRINTS } from "../graph/blueprint.js";
+import { listChildren } from "../graph/children.js";
 import { createNode, createNodes, spawn } from "../graph/create.js";
 import { members } from "../graph/members.js";
 import { beginSetting, setEach, setRange } from "../graph/set.js";
 import { despawn, destroyRange, reparent } from "../graph/tree.js";
 import type { Node, NodeProps } from "../node/node.js";
 import type { Prefab } from "../prefab.js";
-import { checkLive, handleOf, indexOfHandle } from "../store/handles.js";
+import { checkLive, handleOf, indexOfHandle, indexOfNode } from "../store/handles.js";
 import { Result } from "../store/result.js";
 import type {
   Column,
@@ -37,6 +38,7 @@ function find(scene: AnyScene, call: string, handle: number): number {
 
 export class SceneNodes<S extends Space, R extends RotationMode, V> extends SceneCore<S, R, V> {
   readonly #members = new Result<Int32Array>(Int32Array);
+  readonly #children = new Result<Uint32Array>(Uint32Array);
 
   createNode(props?: NodeProps): Node {
     const store = open(this, "createNode");
@@ -73,11 +75,19 @@ export class SceneNodes<S extends Space, R extends RotationMode, V> extends Scen
     return store.announceGrowth(spawn(store, "instantiate", count, props, out, blueprint));
   }
 
-  /** That member of each instance, or −1 once it is destroyed. Lasts until the next call. */
+  /** That member of each instance, or −1 once it is destroyed. */
   members(tops: List, offset: number, out?: Int32Array): Int32Array {
     const store = open(this, "members");
     checkInteger("members", "offset", offset, 0, Infinity);
     return members(store, tops, offset, this.#members, out);
+  }
+
+  /** The children of a Node or an index, ascending. */
+  childrenOf(parent: Node | number, out?: Uint32Array): Indices {
+    const store = open(this, "childrenOf");
+    if (typeof parent === "number") checkLive(store, "childrenOf", "parent", parent);
+    else parent = indexOfNode(store, "childrenOf", "parent", parent);
+    return listChildren(store, parent, this.#children, out);
   }
 
   /** Destroys nodes, with their subtrees. */

@@ -6,8 +6,6 @@ import type { Store } from "./store.js";
 /** What the last `update()` found to have changed. */
 export class ChangeReport {
   readonly #result = new Result<Uint32Array>(Uint32Array);
-  readonly #range = { start: 0, end: 0 };
-  #indices: Uint32Array | undefined;
   #updates = 0;
 
   update(store: Store): number {
@@ -16,7 +14,6 @@ export class ChangeReport {
     // With no mark, nothing to report and nothing reported, all stays as it is. Those are the first
     // two sets of assembly/propagate/changes.ts.
     if ((state[ANY_DIRTY] | state[SET_SIZES] | state[SET_SIZES + 1]) === 0) return 0;
-    this.#indices = undefined;
     return store.kernel.update();
   }
 
@@ -24,17 +21,12 @@ export class ChangeReport {
     const { state } = store.columns;
     // The root comes with the scene, so it is not counted, but its matrix is part of the first upload.
     const hasRoot = this.#updates === 1;
-    this.#range.start = hasRoot ? 0 : state[RANGE_START];
-    this.#range.end = Math.max(state[RANGE_END], +hasRoot);
-    return this.#range;
+    return { start: hasRoot ? 0 : state[RANGE_START], end: Math.max(state[RANGE_END], +hasRoot) };
   }
 
   indices(store: Store, out: Uint32Array | undefined): Uint32Array {
-    if (out === undefined && this.#indices) return this.#indices;
     const { work } = store.shared;
     const count = store.kernel.listReported(work.byteOffset);
-    const indices = this.#result.copy("changedIndices", work, count, out);
-    if (out === undefined) this.#indices = indices;
-    return indices;
+    return this.#result.copy("changedIndices", work, count, out);
   }
 }
