@@ -10,11 +10,9 @@ export type RotationMode = "euler" | "quaternion";
 /** How children of equal `zIndex` are drawn. */
 export type ChildOrder = "arrival" | "index" | "y-ascending" | "y-descending";
 
-// eslint-disable-next-line @typescript-eslint/no-explicit-any
-type Unchecked = any;
-
 /** Lets our arrays go where an `ArrayBuffer` is required, and arrays over any buffer stand for ours. */
-type AnyBuffer = Unchecked;
+// eslint-disable-next-line @typescript-eslint/no-explicit-any
+type AnyBuffer = any;
 
 export type Floats = Float32Array<AnyBuffer>;
 export type Indices = Uint32Array<AnyBuffer>;
@@ -36,7 +34,10 @@ export type ColumnValues =
 /** A game's own data, indexed like the views, and cloned, saved and rolled back with the nodes. */
 export interface Column<T extends ColumnValues = ColumnValues> {
   readonly name: string;
-  /** Replaced when the views are. A new node's entry is 0. */
+  /**
+   * A new node's entry is 0. With a `capacity` it is as long as the views, and `reserve` replaces it.
+   * Without one it is never replaced, and is longer: loop up to `slotCount`.
+   */
   readonly values: T;
 }
 
@@ -94,7 +95,7 @@ export interface IndexRange {
 
 /**
  * Arrays over the kernel's memory, indexed by `node.index`. They last until the scene grows.
- * Writes are not checked, and need `markDirty`.
+ * Writes are not checked, and those to inputs need `markDirty`.
  */
 export interface Views {
   readonly x: Floats;
@@ -117,6 +118,10 @@ export interface Views {
   readonly rotationX?: Floats;
   /** In a 3D scene only. */
   readonly rotationY?: Floats;
+  /** From 0 to 1. It needs no mark, and is filled on first use. */
+  readonly alpha: Floats;
+  /** `0xRRGGBB`. It needs no mark, and is filled on first use. */
+  readonly tint: Indices;
   /** To read only. Six or sixteen floats a slot, fresh after `update()`. */
   readonly local: Floats;
   /** To read only. As `local`; all zeros for a free slot. */
@@ -136,23 +141,11 @@ export interface QuaternionViews extends Omit<Views3D, "angle" | "rotationX" | "
   readonly quaternionW: Floats;
 }
 
-/** The transform views that a scene of one space has. */
-export type ViewsOf<S extends Space, R extends RotationMode = "euler"> = R extends "quaternion"
-  ? QuaternionViews
-  : S extends "3d"
-    ? Views3D
-    : Views;
-
-/**
- * Views that every scene has, and fills on first use. They need no marking. An optional `any` is the
- * one type that can be read with no check while an object of just the transform views still fits.
- */
-export interface ColorViews {
-  /** A `Float32Array`. */
-  readonly alpha?: Unchecked;
-  /** A `Uint32Array` of `0xRRGGBB`. */
-  readonly tint?: Unchecked;
-}
+/** The views that a scene of one kind has. */
+export type ViewsOf<S extends Space, R extends RotationMode = "euler"> = {
+  euler: S extends "3d" ? Views3D : Views;
+  quaternion: QuaternionViews;
+}[R];
 
 /** A world rectangle, or the 16 numbers of a view-projection matrix, column-major. */
 export type View = Rect | ArrayLike<number>;
@@ -166,7 +159,7 @@ export interface Problem {
 /** `'affine'` is six floats, `[a, b, c, d, tx, ty]`; `'mat4'` is sixteen, column-major. */
 export type MatrixLayout = "affine" | "mat4";
 
-/** The result of `pack()`. It lasts until the next `pack()`, or growth. */
+/** The result of `pack()`. */
 export interface Packed {
   readonly count: number;
   /** The nodes, in draw order. */

@@ -59,7 +59,10 @@ function packerFor(scene: SceneSpritesOptions["scene"], frame?: Column): Parts["
     if (!(error instanceof SceneError) || error.code !== "INVALID_ARGUMENT") throw error;
     refuse(CALL, "frame", "a Column from this scene's column()", frame);
   }
-  return (cull, under) => pack({ cull, under, columns, layout: "affine", colors: true });
+  return (cull, under) => {
+    scene._checkViews("draw");
+    return pack({ cull, under, columns, layout: "affine", colors: true });
+  };
 }
 
 /** A PixiJS container that shows a scene in one draw call. Its local space is the scene's world. */

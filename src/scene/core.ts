@@ -17,7 +17,6 @@ import { marksOf } from "../store/marks.js";
 import { ChangeReport } from "../store/report.js";
 import { type NodeClass, Store } from "../store/store.js";
 import type {
-  ColorViews,
   Convention,
   IndexRange,
   Indices,
@@ -28,11 +27,11 @@ import type {
 } from "../types.js";
 import { LAUNCHED } from "./launch.js";
 import {
-  type AnyOptions,
   checkCapacity,
   INITIAL_CAPACITY,
   kindOf,
   readOptions,
+  type SceneOptions,
 } from "./options.js";
 
 let nodeClass: NodeClass | undefined;
@@ -46,7 +45,7 @@ export class SceneCore<S extends Space, R extends RotationMode, V> {
   readonly #store: Store;
   readonly #report = new ChangeReport();
 
-  constructor(given?: AnyOptions) {
+  constructor(given?: SceneOptions<S, R>) {
     const options = readOptions("new Scene", given);
     const kind = kindOf("new Scene", options);
     const { capacity, onGrow, wasm } = options;
@@ -113,9 +112,9 @@ export class SceneCore<S extends Space, R extends RotationMode, V> {
     return open(this, "slotCount").slots.count;
   }
 
-  /** Growth replaces this object and its arrays: the old ones are then dead. */
-  get views(): V & ColorViews {
-    return open(this, "views").views as V & ColorViews;
+  /** Growth replaces this object and its arrays. A write through an old one is `STALE_VIEWS`. */
+  get views(): V {
+    return open(this, "views").views.take() as V;
   }
 
   get disposed(): boolean {
@@ -125,7 +124,8 @@ export class SceneCore<S extends Space, R extends RotationMode, V> {
   /** Announces writes to the views. `flags` are `Dirty` bits. Free slots are ignored. */
   markDirty(index: number, count = 1, flags: number = ALL_DIRTY): void {
     // Games call this for each node that they move, so the usual case has a short path of its own.
-    if (count !== 1 || !this.#store.marks.addIfValid(index, flags))
+    const store = this.#store;
+    if (count !== 1 || store.views.hasOld || !store.marks.addIfValid(index, flags))
       markRange(this, index, count, flags);
   }
 
@@ -134,6 +134,7 @@ export class SceneCore<S extends Space, R extends RotationMode, V> {
     const store = open(this, "markEach");
     checkInteger("markEach", "flags", flags, 0, ALL_DIRTY);
     const checked = readList(store, "markEach", list);
+    if (flags !== 0) store.views.checkMark("markEach", 0, checked.length, checked);
     for (let start = 0; flags !== 0 && start < checked.length; start += listRoom(store)) {
       store.kernel.markListed(
         store.shared.list.byteOffset,
@@ -146,6 +147,7 @@ export class SceneCore<S extends Space, R extends RotationMode, V> {
   /** Marks every node, the root too. */
   markAllDirty(): void {
     const store = open(this, "markAllDirty");
+    store.views.checkMark("markAllDirty", 0, store.slots.count);
     store.kernel.markRange(0, store.slots.count, RESHAPED);
   }
 
@@ -155,22 +157,25 @@ export class SceneCore<S extends Space, R extends RotationMode, V> {
    * descendants.
    */
   update(): number {
-    return this.#report.update(open(this, "update"));
+    const store = open(this, "update");
+    if (store.views.hasOld) store.views.checkUnmarked("update", false);
+    return this.#report.update(store);
   }
 
-  /** The slots that the last `update()` changed or emptied. The same object serves every frame. */
+  /** The slots that the last `update()` changed or emptied. */
   get changedRange(): IndexRange {
     return this.#report.range(open(this, "changedRange"));
   }
 
-  /** The nodes that the last `update()` counted, ascending. Lasts until the next one, or growth. */
+  /** The nodes that the last `update()` counted, ascending. */
   changedIndices(out?: Uint32Array): Indices {
     return this.#report.indices(open(this, "changedIndices"), out);
   }
 
   /** A debugging aid that costs a pass over the scene: finds bad and unmarked writes to the views. */
   validate(): Problem[] {
-    return validate(open(this, "validate"));
+    const store = open(this, "validate");
+    return [...store.views.findProblems(), ...validate(store)];
   }
 
   /** Grows to hold `capacity` nodes now. It never shrinks a scene. */
@@ -205,7 +210,9 @@ export class SceneCore<S extends Space, R extends RotationMode, V> {
    * overwrite the start of `reuse` if that is large enough, which is much faster than a new buffer.
    */
   snapshot(reuse?: ArrayBuffer): Uint8Array<ArrayBuffer> {
-    return writeSnapshot(open(this, "snapshot"), reuse);
+    const store = open(this, "snapshot");
+    store.views.checkUnmarked("snapshot", true);
+    return writeSnapshot(store, reuse);
   }
 
   /** Replaces the contents. Node objects whose handle is alive on both sides keep working. */
@@ -215,9 +222,12 @@ export class SceneCore<S extends Space, R extends RotationMode, V> {
     store.announceGrowth(undefined);
   }
 
-  /** @internal Makes the matrices fresh for `worldmatrix/worker`, and leaves the change set open. */
-  _refresh(): void {
-    open(this, "publish").refresh();
+  /** @internal Fresh world matrices for `worldmatrix/worker`. It leaves the change set open. */
+  _refresh(): Float32Array {
+    const store = open(this, "publish");
+    store.views.checkUnmarked("publish", false);
+    store.refresh();
+    return store.columns.world;
   }
 
   /** Ends the scene, its nodes and its workers, and lets go of the memory. A second call does nothing. */
@@ -250,7 +260,10 @@ function markRange(scene: AnyScene, start: number, count: number, flags: number)
   const store = openRange(scene, "markDirty", start, count);
   checkInteger("markDirty", "flags", flags, 0, ALL_DIRTY);
   const end = Math.min(start + count, store.slots.count);
-  if (flags !== 0 && start < end) store.kernel.markRange(start, end, marksOf(flags));
+  if (flags === 0 || start >= end) return;
+  store.views.checkMark("markDirty", start, end);
+  if (count === 1) store.marks.addIfValid(start, flags);
+  else store.kernel.markRange(start, end, marksOf(flags));
 }
 
 /** @internal The store of an argument that must be a Scene that has not been disposed of. */

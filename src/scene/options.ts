@@ -9,7 +9,7 @@ import {
 import { type Kind, TRAITS } from "../schema/conventions.js";
 import { CONVENTIONS } from "../snapshot/format.js";
 import { checkMaximum } from "../store/store.js";
-import type { ColorViews, Convention, RotationMode, Space, ViewsOf } from "../types.js";
+import type { Convention, RotationMode, Space, ViewsOf } from "../types.js";
 
 export interface SceneOptions<S extends Space = Space, R extends RotationMode = "euler"> {
   /** `'creator'` by default. */
@@ -24,7 +24,7 @@ export interface SceneOptions<S extends Space = Space, R extends RotationMode = 
    */
   capacity?: number;
   /** Called with the new views once the call that grew the scene has finished its edits. */
-  onGrow?: (views: ViewsOf<S, R> & ColorViews) => void;
+  onGrow?: (views: ViewsOf<S, R>) => void;
   /** A compiled `WebAssembly.Module` of `worldmatrix/core.wasm`, from this package version. */
   wasm?: object;
 }

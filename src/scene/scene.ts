@@ -1,64 +1,62 @@
-// `Scene` as programs see it. Its constructor has a type of its own, because a scene made without a
-// `space` has to fit a `Scene<"2d">`, while the bare type `Scene` means one of either space.
-
 import { readHeader } from "../snapshot/header.js";
 import { readSnapshot } from "../snapshot/read.js";
 import { restoreSnapshot } from "../snapshot/restore.js";
-import type { RotationMode, Space, ViewsOf } from "../types.js";
+import type { Packed, RotationMode, Space, View, ViewsOf } from "../types.js";
 import { open } from "./core.js";
-import { SceneDrawing } from "./drawing.js";
+import { type PackOptions, SceneDrawing } from "./drawing.js";
 import { launch } from "./launch.js";
-import { type AnyOptions, type CreateOptions, readOptions, type SceneOptions } from "./options.js";
+import { type CreateOptions, readOptions, type SceneOptions } from "./options.js";
 
-/** A tree of nodes whose transforms live in one WebAssembly memory. Only one thread may call it. */
-// eslint-disable-next-line @typescript-eslint/no-empty-object-type
-export interface Scene<
-  S extends Space = Space,
-  R extends RotationMode = "euler",
-  V = ViewsOf<S, R>,
-> extends SceneDrawing<S, R, V> {}
-
-export interface SceneConstructor {
-  // eslint-disable-next-line @typescript-eslint/no-explicit-any
-  new <S extends Space = any, R extends RotationMode = "euler">(
-    options?: SceneOptions<S, R>,
-  ): Scene<S, R>;
-  // eslint-disable-next-line @typescript-eslint/no-explicit-any
-  readonly prototype: Scene<any>;
-  /** Makes a scene without compiling on this thread. Only this takes `threads` and `host`. */
-  // eslint-disable-next-line @typescript-eslint/no-explicit-any
-  create<S extends Space = any, R extends RotationMode = "euler">(
-    options?: CreateOptions<S, R>,
-  ): Promise<Scene<S, R>>;
-  /** Opens a snapshot as a new scene, with the snapshot's convention and space. */
-  fromSnapshot<S extends Space = Space, R extends RotationMode = "euler">(
-    bytes: ArrayBufferView | ArrayBufferLike,
-    options?: SceneOptions<S, R>,
-  ): Scene<S, R>;
-}
+/** So that a bare `Scene` is one of either space, while `new Scene()` also fits a `Scene<"2d">`. */
+// eslint-disable-next-line @typescript-eslint/no-explicit-any
+type UnnamedSpace = any;
 
 declare module "../node/node.js" {
   // eslint-disable-next-line @typescript-eslint/no-empty-object-type
-  interface NodeScene extends Scene {}
+  interface NodeScene extends Scene<Space> {}
 }
 
-export const Scene = class Scene extends SceneDrawing<Space, RotationMode, unknown> {
-  static async create(given?: CreateOptions): Promise<Scene> {
-    return new Scene(await launch(given));
+/** A tree of nodes whose transforms live in one WebAssembly memory. Only one thread may call it. */
+export class Scene<
+  S extends Space = UnnamedSpace,
+  R extends RotationMode = "euler",
+> extends SceneDrawing<S, R, ViewsOf<S, R>> {
+  /** Makes a scene without compiling on this thread. Only this takes `threads` and `host`. */
+  static async create<S extends Space = UnnamedSpace, R extends RotationMode = "euler">(
+    options?: CreateOptions<S, R>,
+  ): Promise<Scene<S, R>> {
+    return new Scene((await launch(options as object | undefined)) as SceneOptions<S, R>);
   }
 
-  static fromSnapshot(bytes: ArrayBufferView | ArrayBufferLike, given?: AnyOptions): Scene {
+  /** Opens a snapshot as a new scene, with the snapshot's convention and space. */
+  static fromSnapshot<S extends Space = Space, R extends RotationMode = "euler">(
+    bytes: ArrayBufferView | ArrayBufferLike,
+    options?: SceneOptions<S, R>,
+  ): Scene<S, R> {
     const call = "fromSnapshot";
-    const options = readOptions(call, given);
+    const given = readOptions(call, options);
     const header = readHeader(call, bytes);
-    const { convention = header.convention, space = header.space, capacity } = options;
+    const { convention = header.convention, space = header.space, capacity } = given;
     // The scene starts small, so that bad bytes are refused before any large allocation.
-    const scene = new Scene({ ...options, convention, space, capacity: capacity && 0 });
+    const small = { ...given, convention, space, capacity: capacity && 0 };
+    const scene = new Scene(small as SceneOptions<S, R>);
     const store = open(scene, call);
     const snapshot = readSnapshot(store, header);
     if (capacity) store.growTo(call, capacity);
     restoreSnapshot(store, snapshot);
-    store.grew = false;
+    // Nobody has had the small views, so `onGrow` is not told.
+    store.views.settle();
     return scene;
   }
-} as unknown as SceneConstructor;
+
+  /** The drawn nodes that have area, in draw order, ready for one instanced draw. */
+  override pack(options?: PackOptions<View>): Packed {
+    this._checkViews("pack");
+    return super.pack(options);
+  }
+
+  /** @internal For a renderer: refuses to draw after a write through views that growth has replaced. */
+  _checkViews(call: string): void {
+    open(this, call).views.checkUnmarked(call, true);
+  }
+}

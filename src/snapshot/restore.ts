@@ -14,7 +14,6 @@ import {
 import { type ArrayType, type Storage, SWITCHES } from "../schema/columns.js";
 import { indexOfHandle, RETIRED } from "../store/handles.js";
 import type { Store } from "../store/store.js";
-import { allocateValues } from "../store/user-columns.js";
 import { type Saved, savedColumns } from "./contents.js";
 import { bytesOf, USER_COLUMN } from "./format.js";
 import type { Snapshot } from "./read.js";
@@ -121,7 +120,7 @@ function makeRoom(store: Store, { call, sections, slotCount }: Snapshot): void {
   );
   store.ensureCapacity(call, slotCount - 1);
   const arrays = missing.map(([, saved]) =>
-    allocateValues(call, saved.constructor as ArrayType, store.capacity + 1),
+    userColumns.allocate(call, saved.constructor as ArrayType, store.capacity + 1),
   );
   missing.forEach(([name], i) =>
     userColumns.add(name.slice(USER_COLUMN.length), arrays[i].constructor as ArrayType, arrays[i]),

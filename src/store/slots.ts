@@ -1,3 +1,6 @@
+/** The most nodes that a scene holds, besides the root. */
+export const MAX_CAPACITY = 4_000_000;
+
 /** The bound of a word that has gained a free slot since it was last looked at. */
 const UNKNOWN = 2 ** 30;
 

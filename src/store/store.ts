@@ -21,15 +21,16 @@ import {
 } from "../schema/columns.js";
 import type { Kind, Traits } from "../schema/conventions.js";
 import { importsOf, type Layout, layOut } from "../schema/layout.js";
-import { createViews } from "../schema/views.js";
+import { ViewSet } from "../schema/views.js";
 import type { Team } from "../threads/team.js";
 import { Marks } from "./marks.js";
 import { Names } from "./names.js";
 import { type NodeObject, NodeObjects } from "./objects.js";
-import { Slots } from "./slots.js";
+import { MAX_CAPACITY, Slots } from "./slots.js";
 import { UserColumns } from "./user-columns.js";
+import { SceneViews } from "./views.js";
 
-export const MAX_CAPACITY = 4_000_000;
+export { MAX_CAPACITY };
 
 /** How the layers below `Node` make, end and recognize its objects. */
 export interface NodeClass {
@@ -88,7 +89,6 @@ export class Store {
   /** The whole memory, for reading at an address that the kernel gives. */
   floats!: Float32Array;
   words!: Int32Array;
-  views!: object;
   fields!: readonly Field[];
   /** The fields that have views and go into the local matrix. */
   inputs!: readonly Field[];
@@ -108,7 +108,8 @@ export class Store {
 
   readonly slots = new Slots();
   readonly objects: NodeObjects;
-  readonly userColumns = new UserColumns();
+  readonly userColumns: UserColumns;
+  readonly views = new SceneViews(this.slots, () => this.use(USES_COLORS));
   names = new Names();
   /** The live nodes, with the root. */
   liveCount = 0;
@@ -119,8 +120,6 @@ export class Store {
   /** A copy of the state's FEATURES that the wrapper turns on, which setters read faster. */
   features = 0;
   disposed = false;
-  /** Set by growth, until `onGrow` has been told. */
-  grew = false;
 
   /** `Scene.create` has the first memory and kernel `ready`. */
   constructor(settings: Settings, capacity: number, ready?: [Layout, Kernel]) {
@@ -129,6 +128,7 @@ export class Store {
     this.is3d = settings.is3d;
     this.usesQuaternions = settings.usesQuaternions;
     this.matrixLength = settings.is3d ? 16 : 6;
+    this.userColumns = new UserColumns(settings.growsItself);
     const { create, kill } = settings.nodeClass;
     this.objects = new NodeObjects((index) => create(this, index), kill);
     this.#adopt(...(ready ?? allocate("new Scene", settings, capacity)), capacity);
@@ -185,11 +185,12 @@ export class Store {
           `${this.capacity}; call reserve(${capacity}) or destroy some nodes`,
       );
     }
-    const doubled = Math.min(2 * this.capacity, MAX_CAPACITY);
+    // With a slot to spare, so that the new views are not the padded ones of a full scene.
+    const ample = Math.min(Math.max(capacity + 1, 2 * this.capacity), MAX_CAPACITY);
     try {
-      this.growTo(call, Math.max(capacity, doubled));
+      this.growTo(call, ample);
     } catch (error) {
-      if (capacity >= doubled) throw error;
+      if (capacity === ample) throw error;
       this.growTo(call, capacity);
     }
   }
@@ -210,15 +211,11 @@ export class Store {
     this.#prepare();
     this.columns.parentView.fill(-1, oldSlots);
     this.#activate(this.features, oldSlots);
-    this.grew = true;
   }
 
   /** Ends a call that may have grown the scene, once its edits are finished. */
   announceGrowth<T>(result: T): T {
-    if (this.grew) {
-      this.grew = false;
-      this.settings.onGrow?.call(undefined, this.views as never);
-    }
+    if (this.views.settle()) this.settings.onGrow?.call(undefined, this.views.take() as never);
     return result;
   }
 
@@ -229,6 +226,7 @@ export class Store {
     this.settings.team?.end();
     this.disposed = true;
     this.#adopt(layOut(0, this.settings), undefined as never, 0);
+    this.views.dispose();
   }
 
   /** Whether the first `length` entries of an array in the kernel's memory have the same bits. */
@@ -277,7 +275,8 @@ export class Store {
     this.fields = fieldsOf(this.settings, layout.columns);
     this.inputs = this.fields.filter(({ row }) => row.marks);
     this.#activate(0, 0);
-    const useColors = (): void => this.use(USES_COLORS);
-    this.views = createViews(layout, this.fields, capacity + 1, this.matrixLength, useColors);
+    const { growsItself } = this.settings;
+    const shape = { slots: capacity + 1, matrixLength: this.matrixLength, growsItself };
+    this.views.replace(new ViewSet(this.views, layout, this.fields, shape));
   }
 }

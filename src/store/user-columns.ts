@@ -2,6 +2,7 @@ import { refuse } from "../checks.js";
 import { outOfMemory } from "../kernel/instance.js";
 import type { ArrayType } from "../schema/columns.js";
 import type { Column, ColumnValues } from "../types.js";
+import { MAX_CAPACITY } from "./slots.js";
 
 /** In the order of their codes in a snapshot, which never changes. */
 export const COLUMN_TYPES: readonly ArrayType<ColumnValues>[] = [
@@ -17,6 +18,15 @@ export const COLUMN_TYPES: readonly ArrayType<ColumnValues>[] = [
 ];
 
 const MAX_COLUMN_NAME = 255;
+
+/** Room for every slot that a scene can have, in a multiple of eight so that columns stay aligned. */
+const FULL_LENGTH = MAX_CAPACITY + 8;
+/**
+ * Full-length columns are cut from buffers of this size, whose pages become resident only when they are
+ * written. That needs more than 32 MiB: below it, glibc recycles freed memory, and has to clear it all.
+ * A resizable buffer would reserve less, but V8 runs loops over one at a third of the speed.
+ */
+const SLAB_BYTES = 9 * FULL_LENGTH;
 
 export interface UserColumn {
   readonly name: string;
@@ -42,6 +52,14 @@ export function looksLikeColumn(value: unknown): value is Column {
 /** The game's own columns. The kernel has no use for them, so they are outside its memory. */
 export class UserColumns {
   readonly all: UserColumn[] = [];
+  /** In a scene that grows itself, a column has its full length at once, and is never replaced. */
+  readonly #areFull: boolean;
+  #slab: ArrayBuffer | undefined;
+  #slabUsed = 0;
+
+  constructor(growsItself: boolean) {
+    this.#areFull = growsItself;
+  }
 
   find(name: string): UserColumn | undefined {
     const { all } = this;
@@ -66,10 +84,26 @@ export class UserColumns {
     );
     if (type === undefined)
       refuse("column", "the type", "a typed array class of numbers, such as Float32Array", given);
-    const column = this.find(name) ?? this.add(name, type, allocateValues("column", type, length));
+    const column = this.find(name) ?? this.add(name, type, this.allocate("column", type, length));
     if (column.type !== type)
       refuse("column", `the type of "${name}"`, `${column.type.name}, as before`, type.name);
     return column.face;
+  }
+
+  /** The values for a new column, in a scene whose views have that length. */
+  allocate(call: string, type: ArrayType<ColumnValues>, length: number): ColumnValues {
+    if (!this.#areFull) return allocateValues(call, type, length);
+    const byteLength = FULL_LENGTH * type.BYTES_PER_ELEMENT;
+    if (!this.#slab || this.#slabUsed + byteLength > SLAB_BYTES) {
+      this.#slab = allocateValues(
+        `${call}, in a scene with no capacity`,
+        Uint8Array,
+        SLAB_BYTES,
+      ).buffer;
+      this.#slabUsed = 0;
+    }
+    this.#slabUsed += byteLength;
+    return new type(this.#slab, this.#slabUsed - byteLength, MAX_CAPACITY + 1);
   }
 
   add(name: string, type: ArrayType<ColumnValues>, values: ColumnValues): UserColumn {
@@ -86,6 +120,7 @@ export class UserColumns {
 
   /** Moves every column to a longer array, or none if memory runs out. */
   grow(call: string, length: number): void {
+    if (this.#areFull) return;
     const grown = this.all.map(({ type }) => allocateValues(call, type, length));
     this.all.forEach((column, i) => {
       grown[i].set(column.values);
@@ -95,5 +130,6 @@ export class UserColumns {
 
   dispose(): void {
     for (const column of this.all) column.values = new column.type(0);
+    this.#slab = undefined;
   }
 }

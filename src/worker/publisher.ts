@@ -122,7 +122,8 @@ export class FramePublisher {
    */
   publish(packed?: Packed): void {
     if (packed === undefined) {
-      if (this.#refresh()) this.#send(this.#worldMatrices());
+      const world = this.#refresh();
+      if (world) this.#send(this.#worldMatrices(world));
       return;
     }
     checkObject("publish", "the result of pack()", packed);
@@ -153,12 +154,12 @@ export class FramePublisher {
     this.#release();
   }
 
-  /** Makes the matrices fresh, and tells whether the stream is still open. */
-  #refresh(): boolean {
+  /** Makes the world matrices fresh, and gives them if the stream is still open. */
+  #refresh(): Float32Array | undefined {
     // No frame can follow, so the reader must not be left waiting when the refresh throws.
     if (this.#scene.disposed) this.close();
-    this.#scene._refresh();
-    return !this.closed;
+    const world = this.#scene._refresh();
+    return this.closed ? undefined : world;
   }
 
   #send(contents: Contents): void {
@@ -166,9 +167,8 @@ export class FramePublisher {
     this.#tick++;
   }
 
-  #worldMatrices(): Contents {
-    const { views, slotCount: count, space } = this.#scene;
-    const source = views.world;
+  #worldMatrices(source: Float32Array): Contents {
+    const { slotCount: count, space } = this.#scene;
     if (this.#world?.source !== source || this.#world.count !== count) {
       const matrices = source.subarray(0, count * (space === "3d" ? 16 : 6));
       this.#world = { source, count, indices: null, matrices };

@@ -8,6 +8,17 @@ declare function take<T>(value: T): void;
 const plain = new Scene();
 const sized = new Scene({ capacity: 1, onGrow: (views) => views.angle });
 take<Scene<"2d">[]>([plain, sized]);
+take<[Float32Array, Uint32Array]>([plain.views.alpha, plain.views.tint]);
+take<Scene[]>([plain, new Scene({ space: "3d" }), plain.root.scene]);
+// @ts-expect-error A 3D scene's matrices have another length.
+take<Scene<"2d">>(new Scene({ space: "3d" }));
+// @ts-expect-error A 2D scene has no z.
+take(plain.views.z.length);
+
+class Level extends Scene<"3d"> {
+  readonly depth: Float32Array = this.views.z;
+}
+take<Scene<"3d">>(new Level({ space: "3d" }));
 // @ts-expect-error A scene of either space is not a 2D one.
 take<Scene<"2d">>(plain.root.scene);
 
