@@ -83,28 +83,50 @@ export function checkOptions(call: string, options: unknown, known: readonly str
   for (const key in options) checkChoice(call, "an option", key, known);
 }
 
-/** Reads a point into `into`. Its z is `z` if it has none. */
-export function readPoint(call: string, point: PointLike, into: Point3, z = 0): Point3 {
-  checkObject(call, "the point", point);
-  const { x, y, z: given = z } = point;
+/** What this layer knows of a Node. Its world point is lent until the next call on any Node. */
+interface Placed {
+  _worldPoint(call: string): Point3;
+}
+
+export function isNode(value: unknown): value is Placed {
+  return typeof (value as Placed | undefined)?._worldPoint === "function";
+}
+
+/** Reads a direction, or a point that is not in the world, into `into`. Its z is 0 if it has none. */
+export function readVector(call: string, vector: PointLike, into: Point3): Point3 {
+  checkObject(call, "the point", vector);
+  const { x, y, z = 0 } = vector;
   checkNumber(call, "the point's x", x);
   checkNumber(call, "the point's y", y);
-  checkNumber(call, "the point's z", given);
+  checkNumber(call, "the point's z", z);
   into.x = x;
   into.y = y;
-  into.z = given;
+  into.z = z;
   return into;
 }
 
 /** The same, for a call that pays no heed to z. */
-export function readFlatPoint(call: string, point: Point, into: Point): Point {
-  checkObject(call, "the point", point);
-  const { x, y } = point;
+export function readFlatVector(call: string, vector: Point, into: Point): Point {
+  checkObject(call, "the point", vector);
+  const { x, y } = vector;
   checkNumber(call, "the point's x", x);
   checkNumber(call, "the point's y", y);
   into.x = x;
   into.y = y;
   return into;
+}
+
+/**
+ * Reads a point of the world, for which a Node stands by its world position. Finding that uses the
+ * kernel's working space, so a call reads its points before it puts anything there.
+ */
+export function readPoint(call: string, point: PointLike, into: Point3): Point3 {
+  return readVector(call, isNode(point) ? point._worldPoint(call) : point, into);
+}
+
+/** The same, for a call that pays no heed to z. */
+export function readFlatPoint(call: string, point: Point, into: Point): Point {
+  return readFlatVector(call, isNode(point) ? point._worldPoint(call) : point, into);
 }
 
 export function checkLength(call: string, name: string, value: unknown): void {

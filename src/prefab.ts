@@ -1,8 +1,8 @@
 import { refuse } from "./checks.js";
 import { type Blueprint, BLUEPRINTS, captureBlueprint, readBlueprint } from "./graph/blueprint.js";
 import { checkName } from "./graph/fields.js";
-import { live, NodeInputs } from "./node/inputs.js";
-import type { Node, NodeProps } from "./node/node.js";
+import { subtreeOf } from "./graph/tree.js";
+import { Node, type NodeProps } from "./node/node.js";
 
 /** One node of a prefab. */
 export interface PrefabEntry extends Omit<NodeProps, "parent"> {
@@ -18,14 +18,12 @@ export class Prefab {
     BLUEPRINTS.set(this, (this.#blueprint = readBlueprint(entries)));
   }
 
-  /** Captures a subtree depth first, with its draw order and columns and without `userData`. */
+  /** Captures a subtree as `clone` copies it: the members of an instance keep their offsets. */
   static from(node: Node): Prefab {
-    const store = NodeInputs.storeOf(node) ?? refuse("Prefab.from", "node", "a Node", node);
+    const store = Node.storeOf(node) ?? refuse("Prefab.from", "node", "a Node", node);
     const prefab = new Prefab([{}]);
-    BLUEPRINTS.set(
-      prefab,
-      (prefab.#blueprint = captureBlueprint(store, live(node, "Prefab.from"))),
-    );
+    prefab.#blueprint = captureBlueprint(store, subtreeOf(store, Node.live(node, "Prefab.from")));
+    BLUEPRINTS.set(prefab, prefab.#blueprint);
     return prefab;
   }
 
@@ -33,10 +31,11 @@ export class Prefab {
     return this.#blueprint.edits.length;
   }
 
-  /** The first entry of that name, or −1. Entry `k` of an instance is at index `top + k`. */
+  /** The offset of the first entry of that name, or −1. In an instance it is at index `top + offset`. */
   offsetOf(name: string): number {
     checkName("offsetOf", name);
-    return this.#blueprint.edits.findIndex((edit) => (edit.name ?? "") === name);
+    const { edits, offsets } = this.#blueprint;
+    return offsets[edits.findIndex((edit) => (edit.name ?? "") === name)] ?? -1;
   }
 
   get [Symbol.toStringTag](): string {

@@ -96,8 +96,11 @@ export function linkNode(node: i32, parent: i32): void {
   mark(node, NEW);
 }
 
-/** Gives the other instances the links of the first, and puts them all under `parent`. */
-export function linkInstances(size: i32, tops: usize, count: i32, parent: i32): void {
+/**
+ * Gives the other instances the links of the first, and puts them all under `parent`. Each has
+ * `size` slots, of which `lead` come before its top.
+ */
+export function linkInstances(size: i32, lead: i32, tops: usize, count: i32, parent: i32): void {
   const source = getInt(tops, 0);
   for (let i = 0; i < count; i++) {
     const top = getInt(tops, i);
@@ -106,7 +109,8 @@ export function linkInstances(size: i32, tops: usize, count: i32, parent: i32): 
     if (size == 1) continue;
     copyLink(column.firstChild, source, shift);
     setInt(column.childCount, top, getInt(column.childCount, source));
-    for (let node = source + 1; node < source + size; node++) {
+    for (let node = source - lead; node < source - lead + size; node++) {
+      if (node == source) continue;
       setInt(column.parent, node + shift, parentOf(node) + shift);
       setInt(column.parentView, node + shift, parentOf(node) + shift);
       copyLink(column.firstChild, node, shift);

@@ -1,14 +1,15 @@
 // The space that a node's position is in, as seen from the world. Its parent's matrices are fresh.
 
-import { getFloat, hasFlag, parentOf } from "../abi/access";
+import { getFloat, getInt, hasFlag, parentOf, setInt } from "../abi/access";
 import { OWN_ROTATION } from "../abi/constants";
-import { column, is3d, scratch } from "../abi/layout";
+import { column, is3d, scratch, shared } from "../abi/layout";
 import { inheritsSingular } from "../derive/singular";
+import { updateLocal } from "../local/stage";
 import { add, areFinite, dot, mul, zero } from "../math/lanes";
 import { axisOf, originOf } from "../math/matrices";
 import { part, setPart } from "../math/quaternion";
 import { dot3, lengthOf } from "../math/vector";
-import { inheritedMatrix } from "../propagate/compose";
+import { inheritedMatrix, updateWorld } from "../propagate/compose";
 import { basis, crossed, times, unit } from "./rotation";
 
 /** Rounding never makes a singular matrix look this far from flat, so the inputs need not be asked. */
@@ -51,6 +52,17 @@ export function enterFrame(node: i32): i32 {
   if (abs(volume) * evenness < PLAINLY_REGULAR && inheritsSingular(node)) return SINGULAR;
   const shear = abs(dot3(x, y)) + abs(dot3(y, z)) + abs(dot3(z, x));
   return 1 - evenness + shear < 2e-6 ? RIGID : STRETCHED;
+}
+
+/** Recomputes a node and its ancestors, marked or not, for a fraction that no marks know of. */
+export function redisplay(node: i32): void {
+  let depth = 0;
+  for (; node >= 0; node = parentOf(node)) setInt(shared.work, depth++, node);
+  while (depth) {
+    node = getInt(shared.work, --depth);
+    updateLocal(node);
+    updateWorld(node, is3d);
+  }
 }
 
 /** A world direction, in the frame that was entered last. */

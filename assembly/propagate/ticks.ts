@@ -1,18 +1,22 @@
 // Keeping previous poses, and marking the nodes whose displayed pose depends on the tick's fraction.
 
-import { getByte, getFour, getInt, hasFlag, setByte } from "../abi/access";
+import { getByte, getFour, getInt, hasFlag, setByte, uses } from "../abi/access";
+import { addBit, clearBits, hasBit } from "../abi/bits";
 import {
+  ALIVE,
   BLENDED,
   GROUP,
   INTERPOLATED,
   RESHAPED,
   STALE_LOCAL,
   STALE_ORIGIN,
+  USES_TICKS,
 } from "../abi/constants";
-import { column, is3d, previous, usesQuaternions } from "../abi/layout";
+import { column, is3d, previous, shared, usesQuaternions } from "../abi/layout";
 import { bitsOfLanes, blocksOf, dirtySlots, lowestSlot, slotsWithBit } from "../abi/masks";
 import { isBetweenTicks } from "../local/ticks";
 import { mark, markAll } from "./marks";
+import { nextInSubtree } from "./subtrees";
 
 /** Given one column of the pose, its previous values, and two numbers of the caller's. */
 type Visitor = (current: usize, before: usize, a: i32, b: i32) => i32;
@@ -129,6 +133,23 @@ export function teleport(node: i32): void {
   if (isBetweenTicks()) mark(node, RESHAPED);
 }
 
+/** The same for the subtrees of a list's nodes. Where those overlap, each node is visited once. */
 export function teleportListed(list: usize, count: i32): void {
-  for (let i = 0; i < count; i++) teleport(getInt(list, i));
+  if (!uses(USES_TICKS)) return;
+  const visited = shared.known;
+  const mayOverlap = count > 1;
+  if (mayOverlap) clearBits(visited);
+  for (let i = 0; i < count; i++) {
+    const top = getInt(list, i);
+    if (!hasFlag(top, ALIVE)) continue;
+    let node = top;
+    let child: i32;
+    do {
+      teleport(node);
+      child = getInt(column.firstChild, node);
+      if (!child || !mayOverlap) continue;
+      if (hasBit(visited, node)) child = 0;
+      addBit(visited, node);
+    } while ((node = nextInSubtree(child, node, top)));
+  }
 }

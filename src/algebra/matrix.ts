@@ -93,6 +93,10 @@ export function product(left: Matrix, right: Matrix): Matrix {
   return out;
 }
 
+export function isSame(a: Matrix, b: Matrix): boolean {
+  return a.every((entry, i) => entry === b[i]);
+}
+
 /** Whether each axis of `m` is that of `target`, to within a share of the axis's length. */
 export function hasSameAxes(m: Matrix, target: Matrix, share: number): boolean {
   for (let axis = 0; axis < 12; axis += 4) {

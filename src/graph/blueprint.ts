@@ -7,13 +7,14 @@ import { SceneError } from "../errors.js";
 import type { Store } from "../store/store.js";
 import { Edit } from "./edit.js";
 import { getAdditional, getName, hasFlag } from "./fields.js";
+import { placeCopy, placeInOrder, type Placement } from "./placement.js";
 import { PROPERTIES } from "./properties.js";
 import { getQuaternion } from "./rotation.js";
-import { nextInSubtree } from "./tree.js";
 
-export interface Blueprint {
+export interface Blueprint extends Placement {
+  /** Of each entry. Siblings are attached in this order. */
   readonly edits: readonly Edit[];
-  /** Of each entry: an earlier one, or −1 for the top. */
+  /** Of each entry: an earlier one, or −1 for the top, which is entry 0. */
   readonly parents: Int32Array;
   /** Small arrivals from 0, if siblings of equal `zIndex` may not be drawn in the order of the entries. */
   readonly arrivals?: Int32Array;
@@ -42,7 +43,7 @@ export function readBlueprint(entries: unknown): Blueprint {
     parents[i] = (parent as number | undefined) ?? -1;
     return edit;
   });
-  return { edits, parents };
+  return { edits, parents, ...placeInOrder(edits.length) };
 }
 
 function captureNode(store: Store, index: number): Edit {
@@ -64,23 +65,19 @@ function captureNode(store: Store, index: number): Edit {
   return edit;
 }
 
-/** The subtree of a live node, depth first. */
-export function captureBlueprint(store: Store, top: number): Blueprint {
+/** Entry `k` is a copy of `nodes[k]`, which is what `subtreeOf` gives. */
+export function captureBlueprint(store: Store, nodes: readonly number[]): Blueprint {
   const { parent, arrival } = store.columns;
-  const entries = new Map<number, number>();
-  let index = top;
-  do entries.set(index, entries.size);
-  while ((index = nextInSubtree(store, index, top)) !== 0);
-
-  const nodes = [...entries.keys()];
-  const edits = nodes.map((node) => captureNode(store, node));
-  const parents = Int32Array.from(nodes, (node) => entries.get(parent[node]) ?? -1);
-  if (!(store.features & USES_Z_INDEX)) return { edits, parents };
-  const times = [...new Set(nodes.slice(1).map((node) => arrival[node]))].sort((a, b) => a - b);
-  const ranks = new Map(times.map((time, rank) => [time, rank]));
-  return {
-    edits,
-    parents,
-    arrivals: Int32Array.from(nodes, (node, i) => (i && ranks.get(arrival[node])) ?? 0),
+  const entries = new Map(nodes.map((node, entry) => [node, entry]));
+  const blueprint = {
+    edits: nodes.map((node) => captureNode(store, node)),
+    parents: Int32Array.from(nodes, (node) => entries.get(parent[node]) ?? -1),
+    ...placeCopy(store, nodes),
   };
+  if (!(store.features & USES_Z_INDEX)) return blueprint;
+  // No two arrive together, since the copies' indices might break the tie the other way.
+  const arrivals = new Int32Array(nodes.length);
+  const sorted = nodes.slice(1).sort((a, b) => arrival[a] - arrival[b] || a - b);
+  sorted.forEach((node, rank) => (arrivals[entries.get(node) as number] = rank));
+  return { ...blueprint, arrivals };
 }

@@ -3,12 +3,12 @@
 
 import { ALIVE, ARRIVAL_CLOCK, USES_PREFABS, USES_Z_INDEX } from "../../assembly/abi/constants.js";
 import { checkInteger, refuse, typedArrayKind } from "../checks.js";
-import type { Storage } from "../schema/columns.js";
 import { indexOfParent } from "../store/handles.js";
 import { checkMaximum, type Store } from "../store/store.js";
 import type { ColumnValues } from "../types.js";
-import type { Blueprint } from "./blueprint.js";
+import { type Blueprint, captureBlueprint } from "./blueprint.js";
 import { beginEdit, type Edit, finishEdit } from "./edit.js";
+import { destroyListed, subtreeOf } from "./tree.js";
 
 const PART = 1024;
 
@@ -48,18 +48,26 @@ function reset(store: Store, index: number): void {
   columns.parent[index] = -1;
 }
 
-function buildInstance(store: Store, top: number, { edits, parents, arrivals }: Blueprint): void {
+/** A hole is a child of the top for now, so that the kernel can copy and link a whole run. */
+function buildInstance(store: Store, start: number, blueprint: Blueprint): void {
   const { kernel, columns } = store;
+  const { edits, parents, offsets, members, lead, holes, arrivals } = blueprint;
+  const top = start + lead;
   store.use(USES_PREFABS);
   for (let entry = 0; entry < edits.length; entry++) {
-    reset(store, top + entry);
-    edits[entry].apply(store, top + entry);
-    columns.member[top + entry] = entry === 0 ? edits.length : -entry;
-    if (entry > 0) kernel.attach(top + entry, top + parents[entry]);
+    const index = top + offsets[entry];
+    reset(store, index);
+    edits[entry].apply(store, index);
+    columns.member[index] = members[entry];
+    if (entry > 0) kernel.attach(index, top + offsets[parents[entry]]);
+  }
+  for (let i = 0; i < holes.length; i++) {
+    reset(store, top + holes[i]);
+    kernel.attach(top + holes[i], top);
   }
   if (arrivals === undefined) return;
   store.use(USES_Z_INDEX);
-  columns.arrival.set(arrivals, top);
+  arrivals.forEach((arrival, entry) => (columns.arrival[top + offsets[entry]] = arrival));
   columns.state[ARRIVAL_CLOCK] = Math.max(columns.state[ARRIVAL_CLOCK], edits.length);
 }
 
@@ -71,39 +79,30 @@ function copyUserColumn(values: ColumnValues, size: number, count: number): void
   }
 }
 
-function copyColumn(
-  store: Store,
-  values: Storage,
-  width: number,
-  size: number,
-  count: number,
-): void {
-  const slotBytes = values.BYTES_PER_ELEMENT * width;
-  store.kernel.copyToInstances(
-    values.byteOffset,
-    slotBytes,
-    size,
-    store.shared.list.byteOffset,
-    count,
-  );
-}
-
 function copyFirst(store: Store, size: number, count: number): void {
-  const { active, columns } = store;
-  for (let i = 0; i < active.length; i++)
-    copyColumn(store, active[i].values, active[i].width, size, count);
-  copyColumn(store, columns.flags, 1, size, count);
-  copyColumn(store, columns.drawFlags, 1, size, count);
+  const { active, columns, kernel } = store;
+  const list = store.shared.list.byteOffset;
+  for (let i = 0; i < active.length; i++) {
+    const { values, width } = active[i];
+    kernel.copyToInstances(values.byteOffset, values.BYTES_PER_ELEMENT * width, size, list, count);
+  }
+  kernel.copyToInstances(columns.flags.byteOffset, 1, size, list, count);
+  kernel.copyToInstances(columns.drawFlags.byteOffset, 1, size, list, count);
   const { all } = store.userColumns;
   for (let i = 0; i < all.length; i++) copyUserColumn(all[i].values, size, count);
 }
 
-function giveUserData(store: Store, edit: Edit, entry: number, count: number): void {
+function giveUserData(store: Store, edit: Edit, offset: number, count: number): void {
   for (let i = 0; edit.hasUserData && i < count; i++)
-    store.objects.of(starts[i] + entry).userData = edit.userData;
+    store.objects.of(starts[i] + offset).userData = edit.userData;
 }
 
-/** Fills the `count` runs in `starts`. */
+/** The slots that one instance takes, or one node. */
+function runLength(blueprint?: Blueprint): number {
+  return blueprint ? blueprint.edits.length + blueprint.holes.length : 1;
+}
+
+/** Fills the `count` runs in `starts`, and leaves their tops there. */
 function fill(
   store: Store,
   edit: Edit,
@@ -112,23 +111,34 @@ function fill(
   blueprint?: Blueprint,
 ): void {
   if (count === 0) return;
-  const size = blueprint?.edits.length ?? 1;
+  const size = runLength(blueprint);
+  const lead = blueprint?.lead ?? 0;
   if (blueprint) buildInstance(store, starts[0], blueprint);
   else reset(store, starts[0]);
-  edit.apply(store, starts[0]);
+  edit.apply(store, starts[0] + lead);
 
   const { list } = store.shared;
   const tops = starts;
   for (let i = 0; i < count; i++) list[i] = tops[i];
   if (count > 1) copyFirst(store, size, count);
-  store.kernel.linkInstances(size, list.byteOffset, count, parent);
-  for (let entry = 0; blueprint && entry < size; entry++)
-    giveUserData(store, blueprint.edits[entry], entry, count);
+  for (let i = 0; lead > 0 && i < count; i++) list[i] = tops[i] += lead;
+  store.kernel.linkInstances(size, lead, list.byteOffset, count, parent);
+  if (blueprint) finishInstances(store, blueprint, count);
   giveUserData(store, edit, 0, count);
 }
 
+function finishInstances(store: Store, { edits, offsets, holes }: Blueprint, count: number): void {
+  for (let entry = 0; entry < edits.length; entry++)
+    giveUserData(store, edits[entry], offsets[entry], count);
+  if (holes.length === 0) return;
+  const { list } = store.shared;
+  let listed = 0;
+  for (let i = 0; i < count; i++) for (const hole of holes) list[listed++] = starts[i] + hole;
+  destroyListed(store, listed);
+}
+
 /** Checks an edit for new nodes, and returns their parent. */
-export function checkCreation(store: Store, call: string, edit: Edit, defaultParent = 0): number {
+function checkCreation(store: Store, call: string, edit: Edit, defaultParent = 0): number {
   edit.check(store, call);
   return edit.parent === undefined ? defaultParent : indexOfParent(store, call, edit.parent);
 }
@@ -164,7 +174,7 @@ export function createNodes(store: Store, count: number, props: unknown): number
 }
 
 /** Makes instances of a blueprint or, without one, single nodes. Returns the first top, if any. */
-export function createInstances(
+function createInstances(
   store: Store,
   call: string,
   count: number,
@@ -174,7 +184,7 @@ export function createInstances(
 ): number {
   const edits = blueprint?.edits;
   for (let entry = 0; edits && entry < edits.length; entry++) edits[entry].check(store, call);
-  takeRuns(store, call, edits?.length ?? 1, count);
+  takeRuns(store, call, runLength(blueprint), count);
   fill(store, edit, parent, count, blueprint);
   finishEdit(edit);
   return starts[0];
@@ -200,6 +210,15 @@ export function spawn(
   for (let i = 0; i < count; i++) indices[i] = tops[i];
   if (count > 64 * PART) starts = new Int32Array(PART);
   return indices.length === count ? indices : indices.subarray(0, count);
+}
+
+/** Copies the subtree of a live node, under the same parent unless `edit` names one. Returns its top. */
+export function clone(store: Store, index: number, edit: Edit): number {
+  const parent = checkCreation(store, "clone", edit, store.columns.parent[index]);
+  const sources = subtreeOf(store, index);
+  const blueprint = captureBlueprint(store, sources);
+  // The copy of `sources[k]` is at the returned top plus `blueprint.offsets[k]`.
+  return createInstances(store, "clone", 1, edit, parent, blueprint);
 }
 
 export function createRoot(store: Store): void {

@@ -10,46 +10,15 @@ import type { Store } from "../store/store.js";
 import type { UserColumn } from "../store/user-columns.js";
 import type { Quaternion } from "../types.js";
 import { checkFlatMatrix, checkName, readAffine, setAdditional, setName } from "./fields.js";
+import { refuseName } from "./foreign-names.js";
 import { checkFits, numberOf, PROPERTIES, type Property } from "./properties.js";
 import { checkFlatQuaternion, readQuaternion, setQuaternion, setTurns } from "./rotation.js";
 
 const OTHER_KEYS = ["parent", "additionalTransform", "quaternion", "name", "columns", "userData"];
 
-/** What other engines call our properties. */
-const INSTEAD: Record<string, string> = {
-  rotationz: "angle, in counter-clockwise degrees",
-  opacity: "alpha, from 0 to 1",
-  color: "tint, as 0xRRGGBB",
-  active: "visible",
-  zorder: "zIndex",
-  localzorder: "zIndex",
-  globalzorder: "globalZIndex",
-  positionx: "x",
-  positiony: "y",
-  positionz: "z",
-  position: "x, y and z",
-  eulerangles: "rotationX, rotationY and angle",
-  scale: "scaleX, scaleY and scaleZ",
-  skew: "skewX and skewY",
-  anchor: "anchorX and anchorY",
-  anchorpoint: "anchorX and anchorY",
-  pivot: "anchorX and anchorY",
-  size: "width and height",
-  contentsize: "width and height",
-  label: "name",
-};
-
 function refuseKey(call: string, key: string): never {
-  const lower = key.toLowerCase();
-  const ours = [...PROPERTIES.keys(), ...OTHER_KEYS].find((name) => name.toLowerCase() === lower);
-  const instead = ours ?? (Object.hasOwn(INSTEAD, lower) && INSTEAD[lower]);
-  const remedy = instead
-    ? `use ${instead}`
-    : "check its spelling, or put it in userData or a column";
-  throw new SceneError(
-    "INVALID_ARGUMENT",
-    `${call}: "${key}" is not a writable Node property; ${remedy}`,
-  );
+  const isLike = (name: string): boolean => name.toLowerCase() === key.toLowerCase();
+  refuseName(call, key, [...PROPERTIES.keys(), ...OTHER_KEYS].find(isLike));
 }
 
 /** One value of an edit: of a property, or of the user column `columnName`. */
@@ -81,6 +50,8 @@ export class Edit {
   #axes = 0;
   /** Whether any setting is more than one value that every scene can take, in any order. */
   #isIntricate = false;
+  /** Whether any has to be applied after the others. */
+  #isStaged = false;
 
   /** Fills an empty edit from `props`, which may be `undefined`. */
   read(call: string, props: unknown, perEntry = false): this {
@@ -90,6 +61,10 @@ export class Edit {
     for (const key in values) this.#readOne(call, key, values[key], perEntry);
     if (props.constructor !== Object) this.#readAccessors(call, values, perEntry);
     if (this.quaternion && this.#axes !== 0) this.#refuseTwice(call, "quaternion and the angles");
+    if (this.#isStaged) {
+      this.settings.length = this.count;
+      this.settings.sort((a, b) => (a.property?.stage ?? 0) - (b.property?.stage ?? 0));
+    }
     return this;
   }
 
@@ -100,21 +75,13 @@ export class Edit {
     }
     this.count = this.marks = this.#axes = 0;
     this.parent = this.additional = this.quaternion = this.name = this.userData = undefined;
-    this.hasUserData = this.#isIntricate = false;
+    this.hasUserData = this.#isIntricate = this.#isStaged = false;
   }
 
-  /** Adds a value, which is applied after those of the same stage. */
   add(property: Property | undefined, value: number): Setting {
-    const { settings } = this;
-    let place = this.count++;
-    const setting = (settings[place] ??= new Setting());
+    const setting = (this.settings[this.count++] ??= new Setting());
     if (property === undefined || !property.fitsAnywhere) this.#isIntricate = true;
-    if (this.#isIntricate) {
-      const stage = property?.stage ?? 0;
-      for (; place > 0 && (settings[place - 1].property?.stage ?? 0) > stage; place--)
-        settings[place] = settings[place - 1];
-      settings[place] = setting;
-    }
+    if (property?.stage) this.#isStaged = true;
     setting.property = property;
     setting.value = value;
     setting.varies = false;

@@ -3,7 +3,9 @@
 
 import {
   BY_ARRIVAL,
-  CHILD_ORDER,
+  BY_INDEX,
+  BY_Y_ASCENDING,
+  BY_Y_DESCENDING,
   INTERPOLATED,
   ORDER_EDITS,
   RELINKED,
@@ -20,6 +22,7 @@ import {
   SWITCHES,
 } from "../schema/columns.js";
 import type { Store } from "../store/store.js";
+import type { ChildOrder } from "../types.js";
 import { checkFlat, noteCullRadius, setBits, setZIndex } from "./fields.js";
 import {
   checkSplittable,
@@ -63,33 +66,9 @@ function define(
   name: string,
   parts: Pick<Property, "read" | "write"> & Partial<Property>,
 ): Property {
-  const {
-    range = "finite",
-    input,
-    plain = -1,
-    axis = -1,
-    flatValue = NaN,
-    initial = 0,
-    stage = 0,
-    marks = 0,
-    read,
-    write,
-  } = parts;
-  const fitsAnywhere = Number.isNaN(flatValue) && stage === 0;
-  return {
-    name,
-    range,
-    input,
-    plain,
-    axis,
-    flatValue,
-    initial,
-    stage,
-    fitsAnywhere,
-    marks,
-    read,
-    write,
-  };
+  const usual = { range: "finite", input: undefined, plain: -1, axis: -1, flatValue: NaN } as const;
+  const all = { name, ...usual, initial: 0, stage: 0, marks: 0, ...parts };
+  return { ...all, fitsAnywhere: Number.isNaN(all.flatValue) && all.stage === 0 };
 }
 
 function ofTurn(name: string, axis: number, sign: number): Property {
@@ -204,15 +183,12 @@ function defineAll(): Map<string, Property> {
 export const PROPERTIES: ReadonlyMap<string, Property> = /* @__PURE__ */ defineAll();
 
 /** The words of `childOrder`, by their bits. */
-export function childOrders(): Map<number, string> {
-  const words = Object.values(SWITCHES).filter(
-    ({ column, mask }) => column === "drawFlags" && mask === CHILD_ORDER,
-  );
-  return new Map([
-    [BY_ARRIVAL, "arrival"],
-    ...words.map(({ value, prop }) => [value, prop?.[1]] as [number, string]),
-  ]);
-}
+const CHILD_ORDERS: Readonly<Record<number, ChildOrder>> = {
+  [BY_ARRIVAL]: "arrival",
+  [BY_INDEX]: "index",
+  [BY_Y_ASCENDING]: "y-ascending",
+  [BY_Y_DESCENDING]: "y-descending",
+};
 
 /** Checks a number, which may also be one entry of many. */
 export function checkRange(
@@ -235,14 +211,9 @@ export function numberOf(call: string, name: string, { range }: Property, value:
     return +value;
   }
   if (range === "word") {
-    const words = [...childOrders()];
-    checkChoice(
-      call,
-      name,
-      value,
-      words.map(([, word]) => word),
-    );
-    return words.filter(([, word]) => word === value)[0][0];
+    const words = Object.values(CHILD_ORDERS);
+    checkChoice(call, name, value, words);
+    return +Object.keys(CHILD_ORDERS)[words.indexOf(value)];
   }
   checkNumber(call, name, value);
   if (range !== "finite") checkRange(call, name, range, value);
@@ -254,6 +225,13 @@ export function checkFits(store: Store, call: string, property: Property, value:
   const { flatValue } = property;
   if (!store.is3d && flatValue === flatValue) checkFlat(call, property.name, value, flatValue);
   if (property.stage > 0) checkSplittable(store, call);
+}
+
+/** All that a Node's getter does, for a live node. */
+export function getProperty(store: Store, index: number, property: Property): unknown {
+  const value = property.read(store, index);
+  if (property.range === "word") return CHILD_ORDERS[value];
+  return property.range === "boolean" ? value !== 0 : value;
 }
 
 /** All that a Node's setter does, for a live node. */

@@ -2,7 +2,11 @@
 
 import { BLENDED, TICK_REST, USES_TICKS } from "../../assembly/abi/constants.js";
 import { checkNumber, refuse } from "../checks.js";
+import type { PoseName } from "../schema/columns.js";
 import type { Store } from "../store/store.js";
+
+/** `store.columns` or `store.previous`. */
+export type Poses = Readonly<Record<PoseName, Float32Array>>;
 
 function restEntry({ columns }: Store): number {
   return columns.state.byteOffset / 4 + TICK_REST;
@@ -22,6 +26,49 @@ export function setTickFraction(store: Store, fraction: number): void {
   store.floats[restEntry(store)] = rest || -0;
   if (rest !== before && store.features & USES_TICKS)
     store.kernel.markBlended(0, store.slots.count);
+}
+
+/** Whether the node or an ancestor has a previous pose. */
+export function isGliding({ columns, features }: Store, index: number): boolean {
+  if (!(features & USES_TICKS)) return false;
+  while (index >= 0 && !(columns.flags[index] & BLENDED)) index = columns.parent[index];
+  return index >= 0;
+}
+
+/**
+ * Runs `read` as if the fraction were another, at the cost of the depth of `nodes`. It may read their
+ * matrices and any displayed pose, and must not start a pass.
+ */
+export function atFraction<T>(store: Store, fraction: number, nodes: number[], read: () => T): T {
+  const { floats, kernel } = store;
+  const rest = floats[restEntry(store)];
+  if (rest === 1 - fraction) return read();
+  function display(value: number): void {
+    floats[restEntry(store)] = value;
+    for (const node of nodes) if (isGliding(store, node)) kernel.redisplay(node);
+  }
+  display(1 - fraction);
+  try {
+    return read();
+  } finally {
+    display(rest);
+  }
+}
+
+export function poseOf({ inputs }: Store, poses: Poses, index: number): number[] {
+  return inputs.map(({ name, row }) => (row.pose ? poses[name as PoseName][index] : 0));
+}
+
+/** Takes what `poseOf` gave. The caller marks the node. */
+export function setPose({ inputs }: Store, poses: Poses, index: number, pose: number[]): void {
+  inputs.forEach(({ name, row }, i) => {
+    if (row.pose) poses[name as PoseName][index] = pose[i];
+  });
+}
+
+export function teleport({ kernel, shared }: Store, index: number): void {
+  shared.list[0] = index;
+  kernel.teleportListed(shared.list.byteOffset, 1);
 }
 
 /** Whether a world setter writes the node's previous pose too: from `setTickFraction` to the next tick. */

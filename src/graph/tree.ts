@@ -14,12 +14,17 @@ export function childrenOf(store: Store, index: number): number[] {
   return children;
 }
 
-/** The node after `index` when the subtree of `top` is visited parents first, or 0 at the end. */
-export function nextInSubtree(store: Store, index: number, top: number): number {
+/** A node and its descendants, depth first. */
+export function subtreeOf(store: Store, top: number): number[] {
   const { firstChild, nextSibling, parent } = store.columns;
-  let next = firstChild[index];
-  for (; next === 0 && index !== top; index = parent[index]) next = nextSibling[index];
-  return next;
+  const nodes = [top];
+  for (let next = firstChild[top]; next !== 0;) {
+    let index = next;
+    nodes.push(index);
+    for (next = firstChild[index]; next === 0 && index !== top; index = parent[index])
+      next = nextSibling[index];
+  }
+  return nodes;
 }
 
 export function isBelow(store: Store, index: number, ancestor: number): boolean {
@@ -73,7 +78,7 @@ export function detachChildren(store: Store, index: number): void {
 }
 
 /** Destroys the subtrees of the first `count` entries of `shared.list`. */
-function destroyListed(store: Store, count: number): void {
+export function destroyListed(store: Store, count: number): void {
   const { slots, objects, shared } = store;
   const { generation } = store.columns;
   const freed = store.kernel.destroyListed(shared.list.byteOffset, count);
@@ -105,14 +110,9 @@ export function despawn(store: Store, given: List): void {
 }
 
 export function walk(store: Store, top: number, visit: (node: NodeObject) => void): void {
-  const handles = [];
-  let index = top;
-  do handles.push(handleOf(store, index));
-  while ((index = nextInSubtree(store, index, top)) !== 0);
-
-  for (const handle of handles) {
+  for (const handle of subtreeOf(store, top).map((index) => handleOf(store, index))) {
     if (store.disposed) return;
-    index = indexOfHandle(store, handle);
+    const index = indexOfHandle(store, handle);
     if (index >= 0) visit(store.objects.of(index));
   }
 }

@@ -1,13 +1,61 @@
-// The object-style face of one node. This last class of the chain adds the tree.
+// The object-style face of one node. Each member checks its arguments and hands on. Reading an argument
+// can run the caller's code, so a member asks whether its node is alive again after that.
 
-import { checkBoolean, checkFunction, checkInteger, checkNumber, checkOptions } from "../checks.js";
+import { MOVED, RESHAPED } from "../../assembly/abi/constants.js";
+import { identity, type Matrix } from "../algebra/matrix.js";
+import {
+  checkBoolean,
+  checkFunction,
+  checkInteger,
+  checkNumber,
+  checkOptions,
+  checkOut,
+  isFloat32,
+  isNode,
+  matrixOut,
+  pointOut,
+  readFlatPoint,
+  readFlatVector,
+  readPoint,
+  readVector,
+  rectOut,
+  refuse,
+} from "../checks.js";
+import {
+  boundsInParent,
+  boundsInWorld,
+  containsPoint,
+  localSubtreeBounds,
+  subtreeBounds,
+} from "../draw/bounds.js";
+import { VIEWPORTS } from "../draw/view.js";
+import type { Viewport } from "../draw/viewport.js";
 import { SceneError } from "../errors.js";
-import { captureBlueprint } from "../graph/blueprint.js";
-import { checkCreation, createInstances } from "../graph/create.js";
+import { clone } from "../graph/create.js";
 import { beginEdit } from "../graph/edit.js";
-import { checkName, setZIndex } from "../graph/fields.js";
-import { PROPERTIES } from "../graph/properties.js";
+import {
+  checkFlat,
+  checkFlatMatrix,
+  checkName,
+  getAdditional,
+  getName,
+  readAffine,
+  setAdditional,
+  setName,
+  setZIndex,
+} from "../graph/fields.js";
+import { FOREIGN_NAMES, refuseName } from "../graph/foreign-names.js";
+import { getProperty, PROPERTIES, setProperty } from "../graph/properties.js";
+import {
+  checkFlatQuaternion,
+  getQuaternion,
+  getTurn,
+  readQuaternion,
+  setQuaternion,
+} from "../graph/rotation.js";
 import { beginSetting, setRange } from "../graph/set.js";
+import { readOffset, shiftNode } from "../graph/shift.js";
+import { teleport } from "../graph/ticks.js";
 import {
   checkMove,
   childrenOf,
@@ -20,12 +68,49 @@ import {
   walk,
 } from "../graph/tree.js";
 import { moveKeepingWorld } from "../spaces/keep-world.js";
-import { indexOfNode, indexOfParent } from "../store/handles.js";
+import {
+  getWorldPosition,
+  inverseTransformPoint,
+  projectToNode,
+  setWorldPosition,
+  toNode,
+  toWorld,
+  transformPoint,
+} from "../spaces/points.js";
+import {
+  getWorldAngle,
+  getWorldQuaternion,
+  getWorldScale,
+  setWorldAngle,
+  setWorldQuaternion,
+  setWorldScale,
+} from "../spaces/poses.js";
+import {
+  invertLocal,
+  invertWorld,
+  localFrom,
+  type Origin,
+  worldFrom,
+  writeMatrix,
+} from "../spaces/reads.js";
+import { setLocalMatrix, setWorldMatrix } from "../spaces/set-matrix.js";
+import { lookAt, readLookAt } from "../spaces/solve.js";
+import { handleFrom, indexOfNode, indexOfParent, refuseDead } from "../store/handles.js";
+import type { Marks } from "../store/marks.js";
 import type { NodeObject } from "../store/objects.js";
-import type { NodeClass, Store } from "../store/store.js";
-import type { Quaternion } from "../types.js";
-import { live, NodeInputs, storeOf } from "./inputs.js";
-import { NodePoses } from "./poses.js";
+import { type NodeClass, Store } from "../store/store.js";
+import type {
+  ChildOrder,
+  Floats,
+  LookAtOptions,
+  MatrixOut,
+  Point,
+  Point3,
+  PointLike,
+  Quaternion,
+  Rect,
+  Size,
+} from "../types.js";
 
 type Accessors =
   | "x"
@@ -81,36 +166,301 @@ export interface NodeScene {}
 
 const SET_PARENT_OPTIONS = ["keepWorld"];
 
-function nodeAt(store: Store, index: number): Node {
-  return store.objects.of(index) as Node;
-}
+const matrix = /* @__PURE__ */ identity();
+const given = { x: 0, y: 0, z: 0, w: 1 };
 
 /**
  * One node of a scene. Every read is fresh, with no `update()`. A matrix or a point costs the node's
  * depth at most; given an `out`, which may be the input, it allocates nothing.
  */
-export class Node extends NodePoses {
+export class Node {
+  // There is no private method, since one would add a word to every object.
+
+  /** The index, or once the node is gone its complement, which is negative. */
+  #slot = 0;
+  readonly #marks: Marks;
+  /** Kept instead of the handle, which is too large for V8 to store inside the object. */
+  readonly #generation: number = 0;
+  /** Yours. Snapshots leave it out. */
+  userData: unknown = undefined;
+
   private constructor(store: unknown, index: number) {
-    super(store, index);
+    if (!(store instanceof Store)) {
+      throw new SceneError("INVALID_ARGUMENT", "new Node: use scene.createNode() instead");
+    }
+    this.#slot = index;
+    this.#marks = store.marks;
+    this.#generation = store.columns.generation[index];
+  }
+
+  /** @internal Finishes the prototype, and tells the layers below how to handle a Node. */
+  static describe(): NodeClass {
+    finishPrototype();
+    return {
+      create: (store, index) => new Node(store, index),
+      kill: (node) => void ((node as Node).#slot = ~(node as Node).#slot),
+      storeOf: Node.storeOf,
+      slotOf: (node) => (node as Node).#slot,
+    };
+  }
+
+  /** @internal `undefined` for anything but a Node. */
+  static storeOf(value: unknown): Store | undefined {
+    return typeof value === "object" && value !== null && #marks in value
+      ? value.#marks.owner
+      : undefined;
   }
 
   /** @internal */
-  static describe(): NodeClass {
-    // Vue leaves an object with a tag of its own unwrapped, and a proxy cannot reach private fields.
-    Object.defineProperties(Node.prototype, {
-      [Symbol.toStringTag]: { value: "Node", configurable: true },
-      [Symbol.for("nodejs.util.inspect.custom")]: { value: inspect, configurable: true },
-    });
-    return {
-      create: (store, index) => new Node(store, index),
-      kill: (node) => NodeInputs.kill(node as Node),
-      storeOf: NodeInputs.storeOf,
-      slotOf: (node) => (node as Node).index,
-    };
+  static store(node: Node): Store {
+    return node.#marks.owner;
+  }
+
+  /** @internal The index of a node that has to be alive. */
+  static live(node: Node, call: string): number {
+    if (node.#slot < 0) refuseDead(node.#marks.owner, call, node.handle);
+    return node.#slot;
+  }
+
+  /** @internal What `readPoint` takes for a Node. */
+  _worldPoint(call: string): Point3 {
+    return getWorldPosition(storeOf(this), live(this, call), given);
   }
 
   get scene(): NodeScene {
     return storeOf(this).settings.owner as NodeScene;
+  }
+
+  /** The node's place in the views, for life; −1 once it is destroyed. */
+  get index(): number {
+    return Math.max(this.#slot, -1);
+  }
+
+  /** An opaque, non-zero safe integer that never comes to mean another node. */
+  get handle(): number {
+    return handleFrom(this.#generation, this.#slot < 0 ? ~this.#slot : this.#slot);
+  }
+
+  get destroyed(): boolean {
+    return this.#slot < 0;
+  }
+
+  // The properties that games set in every frame. Each has a short path here, and leaves anything
+  // unusual to src/graph/properties.ts.
+
+  /** Position along the parent's x axis. */
+  get x(): number {
+    return this.#marks.x[live(this, "x")];
+  }
+  set x(value: number) {
+    const marks = this.#marks;
+    marks.write(marks.x, this.#slot, value, MOVED, this, "x");
+  }
+
+  /** Position along the parent's y axis, which points up. */
+  get y(): number {
+    return this.#marks.y[live(this, "y")];
+  }
+  set y(value: number) {
+    const marks = this.#marks;
+    marks.write(marks.y, this.#slot, value, MOVED, this, "y");
+  }
+
+  /** Position along the parent's z axis. In a 2D scene, always 0. */
+  get z(): number {
+    const index = live(this, "z");
+    return this.#marks.owner.is3d ? this.#marks.owner.columns.z[index] : 0;
+  }
+  set z(value: number) {
+    const { marks, columns, is3d } = this.#marks.owner;
+    if (is3d) marks.write(columns.z, this.#slot, value, MOVED, this, "z");
+    else set(this, "z", value);
+  }
+
+  /** Degrees, counter-clockwise. Reads `−rotationSkewX`, and sets both rotation skews. */
+  get angle(): number {
+    return getTurn(this.#marks.owner, live(this, "angle"), 2);
+  }
+  set angle(value: number) {
+    const marks = this.#marks;
+    if (marks.isPlainTurn(value))
+      marks.write(marks.angle, this.#slot, value, RESHAPED, this, "angle");
+    else set(this, "angle", value);
+  }
+
+  /** Degrees, clockwise: `−angle`. */
+  get rotation(): number {
+    return 0 - getTurn(this.#marks.owner, live(this, "rotation"), 2);
+  }
+  set rotation(value: number) {
+    if (this.#slot >= 0 && isFloat32(value)) this.angle = 0 - value;
+    else set(this, "rotation", value);
+  }
+
+  /** A right-handed turn about the x axis, in degrees. In a 2D scene, always 0. */
+  get rotationX(): number {
+    return getTurn(this.#marks.owner, live(this, "rotationX"), 0);
+  }
+  set rotationX(value: number) {
+    const { marks, columns, is3d } = this.#marks.owner;
+    if (is3d && marks.isPlainTurn(value))
+      marks.write(columns.rotationX, this.#slot, value, RESHAPED, this, "rotationX");
+    else set(this, "rotationX", value);
+  }
+
+  /** A right-handed turn about the y axis, in degrees. In a 2D scene, always 0. */
+  get rotationY(): number {
+    return getTurn(this.#marks.owner, live(this, "rotationY"), 1);
+  }
+  set rotationY(value: number) {
+    const { marks, columns, is3d } = this.#marks.owner;
+    if (is3d && marks.isPlainTurn(value))
+      marks.write(columns.rotationY, this.#slot, value, RESHAPED, this, "rotationY");
+    else set(this, "rotationY", value);
+  }
+
+  /** Scale along the node's x axis. Negative mirrors it. */
+  get scaleX(): number {
+    return this.#marks.owner.columns.scaleX[live(this, "scaleX")];
+  }
+  set scaleX(value: number) {
+    const { marks, columns } = this.#marks.owner;
+    marks.write(columns.scaleX, this.#slot, value, RESHAPED, this, "scaleX");
+  }
+
+  /** Scale along the node's y axis. Negative mirrors it. */
+  get scaleY(): number {
+    return this.#marks.owner.columns.scaleY[live(this, "scaleY")];
+  }
+  set scaleY(value: number) {
+    const { marks, columns } = this.#marks.owner;
+    marks.write(columns.scaleY, this.#slot, value, RESHAPED, this, "scaleY");
+  }
+
+  /** Scale along the node's z axis. In a 2D scene, always 1. */
+  get scaleZ(): number {
+    const index = live(this, "scaleZ");
+    return this.#marks.owner.is3d ? this.#marks.owner.columns.scaleZ[index] : 1;
+  }
+  set scaleZ(value: number) {
+    const { marks, columns, is3d } = this.#marks.owner;
+    if (is3d) marks.write(columns.scaleZ, this.#slot, value, RESHAPED, this, "scaleZ");
+    else set(this, "scaleZ", value);
+  }
+
+  /** Degrees by which the y axis leans towards x. `'cocos2d-x-3.2'` swaps the two skews. */
+  get skewX(): number {
+    return this.#marks.owner.columns.skewX[live(this, "skewX")];
+  }
+  set skewX(value: number) {
+    const { marks, columns } = this.#marks.owner;
+    marks.write(columns.skewX, this.#slot, value, RESHAPED, this, "skewX");
+  }
+
+  /** Degrees by which the x axis leans towards y. */
+  get skewY(): number {
+    return this.#marks.owner.columns.skewY[live(this, "skewY")];
+  }
+  set skewY(value: number) {
+    const { marks, columns } = this.#marks.owner;
+    marks.write(columns.skewY, this.#slot, value, RESHAPED, this, "skewY");
+  }
+
+  /** The point that the node turns about, as a share of its width from the left. */
+  get anchorX(): number {
+    return this.#marks.owner.columns.anchorX[live(this, "anchorX")];
+  }
+  set anchorX(value: number) {
+    const { marks, columns } = this.#marks.owner;
+    marks.write(columns.anchorX, this.#slot, value, RESHAPED, this, "anchorX");
+  }
+
+  /** The point that the node turns about, as a share of its height from the bottom. */
+  get anchorY(): number {
+    return this.#marks.owner.columns.anchorY[live(this, "anchorY")];
+  }
+  set anchorY(value: number) {
+    const { marks, columns } = this.#marks.owner;
+    marks.write(columns.anchorY, this.#slot, value, RESHAPED, this, "anchorY");
+  }
+
+  /** The content's width, before scale. */
+  get width(): number {
+    return this.#marks.owner.columns.width[live(this, "width")];
+  }
+  set width(value: number) {
+    const { marks, columns } = this.#marks.owner;
+    marks.write(columns.width, this.#slot, value, RESHAPED, this, "width");
+  }
+
+  /** The content's height, before scale. */
+  get height(): number {
+    return this.#marks.owner.columns.height[live(this, "height")];
+  }
+  set height(value: number) {
+    const { marks, columns } = this.#marks.owner;
+    marks.write(columns.height, this.#slot, value, RESHAPED, this, "height");
+  }
+
+  /** Orders the node among its siblings: higher is drawn later. */
+  get zIndex(): number {
+    return this.#marks.owner.columns.zIndex[live(this, "zIndex")];
+  }
+  set zIndex(value: number) {
+    if (this.#slot >= 0 && isFloat32(value)) setZIndex(this.#marks.owner, this.#slot, value);
+    else set(this, "zIndex", value);
+  }
+
+  // These have no short path, so `finishPrototype` makes their accessors from the table of properties.
+
+  /** The clockwise turn of the y axis alone, in degrees. */
+  declare rotationSkewX: number;
+  /** The clockwise turn of the x axis alone, in degrees. */
+  declare rotationSkewY: number;
+  /** Adds the anchor's offset to the position, so that it places the content's corner. */
+  declare ignoreAnchorPointForPosition: boolean;
+  /** A hidden node and its subtree are not drawn or picked. They still get matrices. */
+  declare visible: boolean;
+  /** If false, the parent's turn, mirror and shear do not reach the node, though it follows its anchor. */
+  declare inheritRotation: boolean;
+  /** If false, the lengths of the parent's axes do not reach the node. */
+  declare inheritScale: boolean;
+  /** Whether the node is displayed between its last two ticks: see `Scene.setTickFraction`. */
+  declare interpolated: boolean;
+  /** Sorts the whole draw order, stably. It is not inherited. */
+  declare globalZIndex: number;
+  /** From 0 to 1, multiplied down the tree. It hides nothing. */
+  declare alpha: number;
+  /** `0xRRGGBB`, multiplied down the tree. */
+  declare tint: number;
+  /** The node's subtree lies within this distance of its anchor, before scale; 0 for no promise. */
+  declare cullRadius: number;
+  /** How children of equal `zIndex` are drawn. */
+  declare childOrder: ChildOrder;
+
+  get name(): string {
+    return getName(storeOf(this), live(this, "name"));
+  }
+  set name(value: string) {
+    const index = live(this, "name");
+    checkName("name", value);
+    setName(storeOf(this), index, value);
+  }
+
+  /** An affine 4×4 matrix, column-major, applied before the rest. It is copied in and out. */
+  get additionalTransform(): Float32Array | null {
+    const found = getAdditional(storeOf(this), live(this, "additionalTransform"), matrix);
+    return found && new Float32Array(found);
+  }
+  set additionalTransform(value: ArrayLike<number> | null) {
+    const call = "additionalTransform";
+    const store = storeOf(this);
+    live(this, call);
+    const affine = value === null ? null : readAffine(call, call, value);
+    const index = live(this, call);
+    if (affine) checkFlatMatrix(store, call, call, affine);
+    setAdditional(store, index, affine);
+    store.marks.add(index, RESHAPED);
   }
 
   /** Sets several properties, or none of them if one is refused. */
@@ -121,6 +471,129 @@ export class Node extends NodePoses {
     setRange(storeOf(this), "set", index, index + 1, edit);
     return this;
   }
+
+  getPosition(out: Point3 = { x: 0, y: 0, z: 0 }): Point3 {
+    live(this, "getPosition");
+    return writePoint("getPosition", out, this.x, this.y, this.z);
+  }
+
+  /** Without `z`, that stays as it is. */
+  setPosition(position: PointLike): this;
+  setPosition(x: number, y: number, z?: number): this;
+  setPosition(x: number | PointLike, y?: number, z?: number): this {
+    const { marks } = storeOf(this);
+    const { index } = this;
+    if (z === undefined && isFloat32(x) && isFloat32(y) && index >= 0) {
+      marks.x[index] = x;
+      marks.y[index] = y;
+      marks.add(index, MOVED);
+      return this;
+    }
+    if (isObject(x) && y === undefined) ({ x, y, z } = x);
+    const { columns } = storeOf(this);
+    if (z !== undefined) checkThird(this, "setPosition", z, 0);
+    setPair(this, "setPosition", columns.x, x, columns.y, y, MOVED);
+    if (z !== undefined) this.z = z;
+    return this;
+  }
+
+  /** Adds to the position in the current and the previous pose, so that a glide between ticks carries on. */
+  shift(offset: Partial<Point3>): this {
+    live(this, "shift");
+    readOffset(offset, given);
+    shiftNode(storeOf(this), live(this, "shift"), given);
+    return this;
+  }
+
+  /** Displays the `interpolated` nodes of this subtree at their current poses until the next tick. */
+  teleport(): this {
+    teleport(storeOf(this), live(this, "teleport"));
+    return this;
+  }
+
+  getScale(out: Point3 = { x: 0, y: 0, z: 0 }): Point3 {
+    live(this, "getScale");
+    return writePoint("getScale", out, this.scaleX, this.scaleY, this.scaleZ);
+  }
+
+  /** `y` is `x` by default. Without `z`, that stays as it is. */
+  setScale(scale: PointLike): this;
+  setScale(x: number, y?: number, z?: number): this;
+  setScale(x: number | PointLike, y?: number, z?: number): this {
+    if (isObject(x) && y === undefined) ({ x, y, z } = x);
+    else if (y === undefined) y = x as number;
+    const { scaleX, scaleY } = storeOf(this).columns;
+    if (z !== undefined) checkThird(this, "setScale", z, 1);
+    setPair(this, "setScale", scaleX, x, scaleY, y, RESHAPED);
+    if (z !== undefined) this.scaleZ = z;
+    return this;
+  }
+
+  /** In degrees. */
+  setSkew(x: number, y: number): this {
+    const { skewX, skewY } = storeOf(this).columns;
+    setPair(this, "setSkew", skewX, x, skewY, y, RESHAPED);
+    return this;
+  }
+
+  getAnchorPoint(out?: Point): Point {
+    live(this, "getAnchorPoint");
+    const { anchorX, anchorY } = this;
+    const point = pointOut("getAnchorPoint", out);
+    point.x = anchorX;
+    point.y = anchorY;
+    return point;
+  }
+
+  /** As shares of the content size. */
+  setAnchorPoint(anchor: Point): this;
+  setAnchorPoint(x: number, y: number): this;
+  setAnchorPoint(x: number | Point, y?: number): this {
+    if (isObject(x) && y === undefined) ({ x, y } = x);
+    const { anchorX, anchorY } = storeOf(this).columns;
+    setPair(this, "setAnchorPoint", anchorX, x, anchorY, y, RESHAPED);
+    return this;
+  }
+
+  getContentSize(out: Size = { width: 0, height: 0 }): Size {
+    live(this, "getContentSize");
+    const { width, height } = this;
+    checkOut("getContentSize", out);
+    out.width = width;
+    out.height = height;
+    return out;
+  }
+
+  setContentSize(size: Size): this;
+  setContentSize(width: number, height: number): this;
+  setContentSize(width: number | Size, height?: number): this {
+    if (isObject(width) && height === undefined) ({ width, height } = width);
+    const { columns } = storeOf(this);
+    setPair(this, "setContentSize", columns.width, width, columns.height, height, RESHAPED);
+    return this;
+  }
+
+  /** The rotation, in either rotation mode. */
+  getQuaternion(out: Quaternion = { x: 0, y: 0, z: 0, w: 1 }): Quaternion {
+    const index = live(this, "getQuaternion");
+    checkOut("getQuaternion", out);
+    return getQuaternion(storeOf(this), index, out);
+  }
+
+  /** It need not have unit length. In a 2D scene it must be a turn about z. */
+  setQuaternion(quaternion: Quaternion): this {
+    const call = "setQuaternion";
+    const store = storeOf(this);
+    live(this, call);
+    const { x, y, z, w } = readQuaternion(call, quaternion, given);
+    const index = live(this, call);
+    checkFlatQuaternion(store, call, given);
+    setQuaternion(store, index, x, y, z, w);
+    store.marks.add(index, RESHAPED);
+    return this;
+  }
+
+  // The tree.
 
   /** `null` for the root and for a detached node. Setting it is `setParent`. */
   get parent(): Node | null {
@@ -174,14 +647,11 @@ export class Node extends NodePoses {
   }
 
   /** Makes `child` the last child, taking it from any parent that it has. */
-  addChild(child: Node, zIndex?: number): this;
-  addChild(child: Node, zIndex?: number, list?: unknown): this {
+  addChild(child: Node, zIndex?: number): this {
     const call = "addChild";
     const store = storeOf(this);
     const index = live(this, call);
     const childIndex = indexOfNode(store, call, "the child", child);
-    // As the callback of `forEach`, this is given a position and the list.
-    if (typeof list === "object" && list !== null) zIndex = undefined;
     if (zIndex !== undefined) checkNumber(call, "zIndex", zIndex);
     checkMove(store, call, childIndex, index);
     if (zIndex !== undefined) setZIndex(store, childIndex, zIndex);
@@ -206,11 +676,8 @@ export class Node extends NodePoses {
     const index = live(this, "removeChild");
     const childIndex = indexOfNode(store, "removeChild", "the child", child);
     if (store.columns.parent[childIndex] !== index) {
-      const problem = `node ${childIndex} is not a child of node ${index}`;
-      throw new SceneError(
-        "INVALID_ARGUMENT",
-        `removeChild: ${problem}; use its removeFromParent()`,
-      );
+      const problem = `node ${childIndex} is not a child of node ${index}; use its removeFromParent()`;
+      throw new SceneError("INVALID_ARGUMENT", `removeChild: ${problem}`);
     }
     store.kernel.move(childIndex, -1);
     return this;
@@ -269,23 +736,336 @@ export class Node extends NodePoses {
     const store = storeOf(this);
     live(this, "clone");
     const edit = beginEdit("clone", props);
-    const index = live(this, "clone");
-    const parent = checkCreation(store, "clone", edit, store.columns.parent[index]);
-    const top = createInstances(store, "clone", 1, edit, parent, captureBlueprint(store, index));
-    return store.announceGrowth(nodeAt(store, top));
-  }
-
-  /** Displays an `interpolated` node at its current pose until the next tick. */
-  teleport(): this {
-    const index = live(this, "teleport");
-    storeOf(this).kernel.teleport(index);
-    return this;
+    return store.announceGrowth(nodeAt(store, clone(store, live(this, "clone"), edit)));
   }
 
   /** Destroys the node and its subtree. A second call does nothing. */
   destroy(): void {
     if (!this.destroyed) destroyRange(storeOf(this), "destroy", this.index, 1);
   }
+
+  // Matrices and points.
+
+  /** The node's own matrix, as in `views.local`, but always 4×4. */
+  getLocalMatrix<T extends MatrixOut = Floats>(out?: T): T {
+    return getMatrix(this, "getLocalMatrix", localFrom, "children", out) as T;
+  }
+
+  /** The parent's world matrix times the local one, as in `views.world`, but always 4×4. */
+  getWorldMatrix<T extends MatrixOut = Floats>(out?: T): T {
+    return getMatrix(this, "getWorldMatrix", worldFrom, "children", out) as T;
+  }
+
+  /** Sets the position, rotation, scale and skew that give this affine 4×4 matrix, as `keepWorld` does. */
+  setLocalMatrix(matrix: ArrayLike<number>): this {
+    return setMatrix(this, "setLocalMatrix", setLocalMatrix, matrix);
+  }
+
+  /** The same for the world matrix. Throws `SINGULAR` under a singular parent. */
+  setWorldMatrix(matrix: ArrayLike<number>): this {
+    return setMatrix(this, "setWorldMatrix", setWorldMatrix, matrix);
+  }
+
+  /** From node space to the space that the node's position is in. */
+  getNodeToParentTransform<T extends MatrixOut = Floats>(out?: T): T {
+    return getMatrix(this, "getNodeToParentTransform", localFrom, "corner", out) as T;
+  }
+
+  /** The inverse of `getNodeToParentTransform`, or `null` if it is singular. */
+  getParentToNodeTransform<T extends MatrixOut = Floats>(out?: T): T | null {
+    return getMatrix(this, "getParentToNodeTransform", invertLocal, "corner", out);
+  }
+
+  /** From node space to the world. */
+  getNodeToWorldTransform<T extends MatrixOut = Floats>(out?: T): T {
+    return getMatrix(this, "getNodeToWorldTransform", worldFrom, "corner", out) as T;
+  }
+
+  /** From the world to node space, or `null` if that is singular. */
+  getWorldToNodeTransform<T extends MatrixOut = Floats>(out?: T): T | null {
+    return getMatrix(this, "getWorldToNodeTransform", invertWorld, "corner", out);
+  }
+
+  /** To node space, which starts at the content's bottom-left corner; `null` if singular. */
+  convertToNodeSpace(worldPoint: Point, out?: Point): Point | null {
+    return convert(this, "convertToNodeSpace", toNode, "corner", worldPoint, out);
+  }
+
+  /** From node space, which starts at the content's bottom-left corner. */
+  convertToWorldSpace(nodePoint: Point, out?: Point): Point {
+    return convert(this, "convertToWorldSpace", toWorld, "corner", nodePoint, out);
+  }
+
+  /** To AR space, which starts at the anchor; `null` if singular. */
+  convertToNodeSpaceAR(worldPoint: Point, out?: Point): Point | null {
+    return convert(this, "convertToNodeSpaceAR", toNode, "anchor", worldPoint, out);
+  }
+
+  /** From AR space, which starts at the anchor. */
+  convertToWorldSpaceAR(nodePoint: Point, out?: Point): Point {
+    return convert(this, "convertToWorldSpaceAR", toWorld, "anchor", nodePoint, out);
+  }
+
+  /** From frame pixels, y down, to node space; `null` if singular. */
+  convertTouchToNodeSpace(screenPoint: Point, viewport: Viewport, out?: Point): Point | null {
+    return fromTouch(this, "convertTouchToNodeSpace", "corner", screenPoint, viewport, out);
+  }
+
+  /** From frame pixels, y down, to AR space; `null` if singular. */
+  convertTouchToNodeSpaceAR(screenPoint: Point, viewport: Viewport, out?: Point): Point | null {
+    return fromTouch(this, "convertTouchToNodeSpaceAR", "anchor", screenPoint, viewport, out);
+  }
+
+  /** The position, through the parent's world matrix. */
+  getWorldPosition(out: Point3 = { x: 0, y: 0, z: 0 }): Point3 {
+    const index = live(this, "getWorldPosition");
+    checkOut("getWorldPosition", out);
+    return getWorldPosition(storeOf(this), index, out);
+  }
+
+  /** Without `z`, the world z stays as it is. Throws `SINGULAR` under a singular parent. */
+  setWorldPosition(position: PointLike): this;
+  setWorldPosition(x: number, y: number, z?: number): this;
+  setWorldPosition(x: number | PointLike, y?: number, z?: number): this {
+    if (isObject(x) && y === undefined)
+      ({ x, y, z } = isNode(x) ? x._worldPoint("setWorldPosition") : x);
+    setWorldPosition(storeOf(this), live(this, "setWorldPosition"), x as number, y as number, z);
+    return this;
+  }
+
+  // Scale and rotation in the world.
+
+  /** The length of each world axis, with the product of that scale's signs down the chain. */
+  getWorldScale(out: Point3 = { x: 0, y: 0, z: 0 }): Point3 {
+    const index = live(this, "getWorldScale");
+    checkOut("getWorldScale", out);
+    return getWorldScale(storeOf(this), index, out);
+  }
+
+  /** `y` is `x` by default. Without `z`, that stays as it is. Exact only without skew. */
+  setWorldScale(scale: PointLike): this;
+  setWorldScale(x: number, y?: number, z?: number): this;
+  setWorldScale(x: number | PointLike, y?: number, z?: number): this {
+    if (isObject(x) && y === undefined) ({ x, y, z } = x);
+    else if (y === undefined) y = x as number;
+    setWorldScale(storeOf(this), live(this, "setWorldScale"), x as number, y, z);
+    return this;
+  }
+
+  /** The world rotation's turn about z: degrees above −180 and up to 180, counter-clockwise. */
+  getWorldAngle(): number {
+    return getWorldAngle(storeOf(this), live(this, "getWorldAngle"));
+  }
+
+  /** Changes only the rotation. In 3D, the world rotation's other two turns stay. */
+  setWorldAngle(degrees: number): this {
+    setWorldAngle(storeOf(this), live(this, "setWorldAngle"), degrees);
+    return this;
+  }
+
+  /** The rotation that is left once the world scale is divided out, with the x axis kept exactly. */
+  getWorldQuaternion(out: Quaternion = { x: 0, y: 0, z: 0, w: 1 }): Quaternion {
+    const index = live(this, "getWorldQuaternion");
+    checkOut("getWorldQuaternion", out);
+    return getWorldQuaternion(storeOf(this), index, out);
+  }
+
+  /** Changes only the rotation. In a 2D scene it must be a turn about z. */
+  setWorldQuaternion(quaternion: Quaternion): this {
+    const call = "setWorldQuaternion";
+    live(this, call);
+    readQuaternion(call, quaternion, given);
+    setWorldQuaternion(storeOf(this), live(this, call), given);
+    return this;
+  }
+
+  /** Turns the node about its anchor until an axis, as drawn, points at a point of the world. */
+  lookAt(worldPoint: PointLike, options?: LookAtOptions): this {
+    live(this, "lookAt");
+    const goal = readLookAt(worldPoint, options);
+    lookAt(storeOf(this), goal, live(this, "lookAt"));
+    return this;
+  }
+
+  // Points, with z.
+
+  /** From the space of the node's children to the world: through `getWorldMatrix()`. */
+  transformPoint(point: PointLike, out: Point3 = { x: 0, y: 0, z: 0 }): Point3 {
+    const call = "transformPoint";
+    live(this, call);
+    checkOut(call, out);
+    readVector(call, point, given);
+    return transformPoint(storeOf(this), live(this, call), given, out);
+  }
+
+  /** From the world to the space of the node's children; `null` if singular. */
+  inverseTransformPoint(worldPoint: PointLike, out: Point3 = { x: 0, y: 0, z: 0 }): Point3 | null {
+    const call = "inverseTransformPoint";
+    live(this, call);
+    // Creator 3 takes `out` first. A target that cannot be meant as `out` gives that order away.
+    if (isNode(out) || (isObject(out) && Object.isFrozen(out)))
+      refuse(call, "out, which follows the point,", "writable, and not a Node", out);
+    checkOut(call, out);
+    readPoint(call, worldPoint, given);
+    return inverseTransformPoint(storeOf(this), live(this, call), given, out);
+  }
+
+  /** Where the line along world z meets the node's plane, in node space; `null` if edge-on. */
+  projectToNodeSpace(worldPoint: Point, out?: Point): Point | null {
+    const call = "projectToNodeSpace";
+    live(this, call);
+    const result = pointOut(call, out);
+    readFlatPoint(call, worldPoint, given);
+    return projectToNode(storeOf(this), live(this, call), given, result);
+  }
+
+  // Bounds.
+
+  /** The box of the content rectangle, in the space that the node's position is in. */
+  getBoundingBox(out?: Rect): Rect {
+    return getBounds(this, "getBoundingBox", boundsInParent, out);
+  }
+
+  /** The box of the content rectangle, in the world. */
+  getWorldBounds(out?: Rect): Rect {
+    return getBounds(this, "getWorldBounds", boundsInWorld, out);
+  }
+
+  /**
+   * The world box of the node and its visible descendants, or `null` if none has area. Costs the
+   * subtree, after bringing the scene's matrices up to date.
+   */
+  getSubtreeBounds(out?: Rect): Rect | null {
+    return getBounds(this, "getSubtreeBounds", subtreeBounds, out);
+  }
+
+  /** Tests the turned and skewed rectangle, not its box. False for a node without area. */
+  containsPoint(worldPoint: Point): boolean {
+    live(this, "containsPoint");
+    readFlatPoint("containsPoint", worldPoint, given);
+    return containsPoint(storeOf(this), live(this, "containsPoint"), given);
+  }
+
+  /** `getSubtreeBounds`, in the space of the node's children. */
+  getLocalSubtreeBounds(out?: Rect): Rect | null {
+    return getBounds(this, "getLocalSubtreeBounds", localSubtreeBounds, out);
+  }
+}
+
+function storeOf(node: Node): Store {
+  return Node.store(node);
+}
+
+function live(node: Node, call: string): number {
+  return Node.live(node, call);
+}
+
+function set(node: Node, name: string, value: unknown): void {
+  setProperty(storeOf(node), live(node, name), name, value);
+}
+
+function nodeAt(store: Store, index: number): Node {
+  return store.objects.of(index) as Node;
+}
+
+function isObject(value: unknown): value is object {
+  return typeof value === "object" && value !== null;
+}
+
+function setPair(
+  node: Node,
+  call: string,
+  firstColumn: Float32Array,
+  first: unknown,
+  secondColumn: Float32Array,
+  second: unknown,
+  marks: number,
+): void {
+  const index = live(node, call);
+  checkNumber(call, "the first value", first);
+  checkNumber(call, "the second value", second);
+  firstColumn[index] = first;
+  secondColumn[index] = second;
+  storeOf(node).marks.add(index, marks);
+}
+
+function checkThird(node: Node, call: string, z: unknown, flatValue: number): void {
+  live(node, call);
+  checkNumber(call, "z", z);
+  if (!storeOf(node).is3d) checkFlat(call, "z", z, flatValue);
+}
+
+function writePoint(call: string, out: Point3, x: number, y: number, z: number): Point3 {
+  checkOut(call, out);
+  out.x = x;
+  out.y = y;
+  out.z = z;
+  return out;
+}
+
+function getMatrix<T extends MatrixOut>(
+  node: Node,
+  call: string,
+  read: (store: Store, index: number, origin: Origin, out: Matrix) => Matrix | null,
+  origin: Origin,
+  out: T | undefined,
+): T | null {
+  const index = live(node, call);
+  const result = matrixOut(call, out);
+  return read(storeOf(node), index, origin, matrix) && writeMatrix(result, matrix);
+}
+
+function setMatrix<T extends Node>(
+  node: T,
+  call: string,
+  how: typeof setWorldMatrix,
+  value: unknown,
+): T {
+  live(node, call);
+  const affine = readAffine(call, "the matrix", value);
+  const index = live(node, call);
+  checkFlatMatrix(storeOf(node), call, "the matrix", affine);
+  how(storeOf(node), call, index, affine);
+  return node;
+}
+
+function getBounds<T>(
+  node: Node,
+  call: string,
+  measure: (store: Store, index: number, out: Rect) => T,
+  out: Rect | undefined,
+): T {
+  live(node, call);
+  const result = rectOut(call, out);
+  return measure(storeOf(node), live(node, call), result);
+}
+
+function convert<T>(
+  node: Node,
+  call: string,
+  how: (store: Store, index: number, origin: Origin, point: Point, out: Point) => T,
+  origin: Origin,
+  point: Point,
+  out: Point | undefined,
+): T {
+  live(node, call);
+  const result = pointOut(call, out);
+  if (how === toWorld) readFlatVector(call, point, given);
+  else readFlatPoint(call, point, given);
+  return how(storeOf(node), live(node, call), origin, given, result);
+}
+
+function fromTouch(
+  node: Node,
+  call: string,
+  origin: Origin,
+  screenPoint: Point,
+  viewport: Viewport,
+  out: Point | undefined,
+): Point | null {
+  live(node, call);
+  if (!VIEWPORTS.has(viewport)) refuse(call, "viewport", "a Viewport", viewport);
+  return convert(node, call, toNode, origin, viewport.screenToGL(screenPoint, given), out);
 }
 
 /** What `console.log` shows in Node.js, Bun and Deno. Browsers list the getters themselves. */
@@ -300,4 +1080,32 @@ function inspect(this: Node): object {
     childCount: this.childCount,
     userData,
   };
+}
+
+function finishPrototype(): void {
+  const define = (key: PropertyKey, how: PropertyDescriptor & ThisType<Node>) =>
+    Object.defineProperty(Node.prototype, key, { configurable: true, ...how });
+  // Vue leaves an object with a tag of its own unwrapped, and a proxy cannot reach private fields.
+  define(Symbol.toStringTag, { value: "Node" });
+  define(Symbol.for("nodejs.util.inspect.custom"), { value: inspect });
+  for (const [name, property] of PROPERTIES) {
+    if (name in Node.prototype) continue;
+    define(name, {
+      get() {
+        return getProperty(storeOf(this), live(this, name), property);
+      },
+      set(value) {
+        set(this, name, value);
+      },
+    });
+  }
+  // With no getter these read as `undefined`, so code that looks for a `position` finds none.
+  for (const name in FOREIGN_NAMES) {
+    define(name, {
+      set() {
+        live(this, name);
+        refuseName(name, name);
+      },
+    });
+  }
 }

@@ -4,7 +4,7 @@
 import { COCOS_3_2, CREATOR } from "../../assembly/abi/constants.js";
 import type { Kernel } from "../kernel/exports.js";
 import type { Traits } from "../schema/conventions.js";
-import type { Matrix } from "../algebra/matrix.js";
+import { type Matrix, relativeDeterminant } from "../algebra/matrix.js";
 import {
   axisOf,
   cross,
@@ -168,8 +168,12 @@ export function solidPose(m: Matrix, hints: Hints): Pose {
   return turnBetween(one, hints.current) <= turnBetween(other, hints.current) ? one : other;
 }
 
-/** A pose in 3D that keeps the current skews. */
-export function solidPoseWithSkews(m: Matrix, hints: Hints): Pose {
+export function signsOf({ scaleX, scaleY, scaleZ }: Pose): Vector {
+  return [scaleX < 0 ? -1 : 1, scaleY < 0 ? -1 : 1, scaleZ < 0 ? -1 : 1];
+}
+
+/** A pose that keeps the current skews. It leaves out any further shear. */
+export function poseWithSkews(m: Matrix, hints: Hints, is3d: boolean): Pose {
   const { kernel, traits, current } = hints;
   const { skewX, skewY } = current;
   const ofY = kernel.tangent(traits.swapsSkews ? skewY : skewX);
@@ -179,10 +183,10 @@ export function solidPoseWithSkews(m: Matrix, hints: Hints): Pose {
     unskewed[row] = (m[row] - ofX * m[4 + row]) / (1 - ofX * ofY);
     unskewed[4 + row] = (m[4 + row] - ofY * m[row]) / (1 - ofX * ofY);
   }
-  const signs = ofX * ofY > 1 ? flipped(hints.signs) : hints.signs;
-  return { ...solidPose(unskewed, { ...hints, signs }), skewX, skewY };
-}
-
-function flipped([x, y, z]: Vector): Vector {
-  return [-x, y, z];
+  // Skews that are strong enough to mirror the node leave its scales the other handedness.
+  const [x, y, z] = hints.signs;
+  const isMirrored = relativeDeterminant(unskewed) * x * y * z < 0;
+  const within: Hints = { ...hints, signs: [isMirrored ? -x : x, y, z] };
+  const pose = is3d ? solidPose(unskewed, within) : flatPose(unskewed, within, "skewX");
+  return { ...pose, skewX, skewY };
 }

@@ -19,10 +19,10 @@ import {
   flatPose,
   type Hints,
   type Pose,
+  poseWithSkews,
   SCALES,
   skewedPose,
   solidPose,
-  solidPoseWithSkews,
 } from "./decompose.js";
 import { snapped } from "./snap.js";
 import { commitTrial, trialPose, tryOrigin, tryPose } from "./trial.js";
@@ -122,7 +122,7 @@ function* guesses(store: Store, target: Matrix, hints: Hints): Generator<Pose> {
   if (isTilted) yield solidPose(target, hints);
   yield flatPose(target, hints, "skewX");
   if (store.is3d && !isTilted) yield solidPose(target, hints);
-  if (store.is3d) yield solidPoseWithSkews(target, hints);
+  if (store.is3d) yield poseWithSkews(target, hints, true);
   // Measured from the longer axis, a shear is never more than 45°.
   yield flatPose(target, hints, "skewY");
   yield skewedPose(target, hints, false);

@@ -1,17 +1,47 @@
-// Reparenting that keeps the world matrix.
+// Reparenting that keeps the world matrix: the current one, and the one that the tick started from.
 
-import { OWN_ROTATION, OWN_SCALE } from "../../assembly/abi/constants.js";
-import { hasSameAxes, identity, type Matrix, product } from "../algebra/matrix.js";
+import {
+  BLENDED,
+  HAS_SPLIT,
+  INTERPOLATED,
+  OWN_ROTATION,
+  OWN_SCALE,
+  RESHAPED,
+} from "../../assembly/abi/constants.js";
+import {
+  fitsFloat32,
+  hasSameAxes,
+  identity,
+  invert,
+  isSame,
+  type Matrix,
+  product,
+} from "../algebra/matrix.js";
 import { axisOf, length } from "../algebra/vector.js";
-import { getAdditional } from "../graph/fields.js";
+import { getAdditional, hasFlag } from "../graph/fields.js";
+import { atFraction, isGliding, poseOf, setPose } from "../graph/ticks.js";
 import { checkMove } from "../graph/tree.js";
 import type { Store } from "../store/store.js";
+import { poseWithSkews, signsOf } from "./decompose.js";
 import { fit, isSheared, UNCHANGED } from "./fit.js";
-import { intoParent } from "./points.js";
-import { readInherited } from "./reads.js";
-import { loadTrial, trialMatrix, withTrial } from "./trial.js";
+import { refuseSingular } from "./points.js";
+import { invertInherited, readInherited } from "./reads.js";
+import { snapped } from "./snap.js";
+import { loadTrial, trialMatrix, trialPose, tryOrigin, tryPose, withTrial } from "./trial.js";
 
 const CALL = "setParent";
+
+/** What a move asks of one of the node's two poses. */
+interface Move {
+  /** From the new parent. */
+  readonly inherited: Matrix;
+  /** The new local matrix, without the `additionalTransform`. */
+  readonly target: Matrix;
+  readonly keepsAxes: boolean;
+  readonly prefersWhole: boolean;
+  /** Before the move. */
+  readonly pose: number[];
+}
 
 /** Whether a matrix does more than turn, mirror and scale evenly. */
 function distorts(m: Matrix): boolean {
@@ -19,33 +49,86 @@ function distorts(m: Matrix): boolean {
   return isSheared(m) || Math.max(...lengths) > (1 + 2e-6) * Math.min(...lengths);
 }
 
+/** For the displayed pose, which it leaves in the trial slot. `null` under a singular parent. */
+function measure(store: Store, index: number, parent: number, trial: number): Move | null {
+  const { columns, kernel } = store;
+  columns.parent[trial] = parent;
+  columns.flags[trial] = columns.flags[index] & (OWN_ROTATION | OWN_SCALE);
+  const fromWorld = invertInherited(store, trial, identity());
+  if (fromWorld === null) return null;
+  const inherited = readInherited(store, trial, identity());
+  const before = readInherited(store, index, identity());
+  const change = product(fromWorld, before);
+  loadTrial(store, index, kernel.displayedSlot(index));
+  return {
+    inherited,
+    target: product(change, trialMatrix(store)),
+    keepsAxes:
+      hasSameAxes(change, identity(), UNCHANGED) && hasSameAxes(inherited, before, 10 * UNCHANGED),
+    prefersWhole: distorts(change),
+    pose: poseOf(store, columns, trial),
+  };
+}
+
+/**
+ * The previous pose of a node that has just been given its current one. The two share the skews and the
+ * `additionalTransform`, so where `then` needs another shear, only its origin and one axis are exact.
+ */
+function previousPose(store: Store, index: number, trial: number, then: Move): number[] | null {
+  loadTrial(store, index);
+  if (then.keepsAxes) {
+    setPose(store, store.columns, trial, then.pose);
+  } else {
+    const current = trialPose(store);
+    const hints = { kernel: store.kernel, traits: store.traits, current, signs: signsOf(current) };
+    tryPose(store, snapped(poseWithSkews(then.target, hints, store.is3d), current));
+  }
+  // An `additionalTransform` moves the origin along the axes, as they have come out.
+  const aim = then.target.slice();
+  const own = getAdditional(store, index, identity()) ?? identity();
+  const [wanted, reached] = [aim, tryOrigin(store, aim)].map((m) => product(m, own));
+  for (let i = 12; i < 15; i++) aim[i] += wanted[i] - reached[i];
+  return fitsFloat32(tryOrigin(store, aim)) ? poseOf(store, store.columns, trial) : null;
+}
+
+/** Fits the node to its new parent. Returns its previous pose there, if it is to have one. */
+function solve(store: Store, index: number, parent: number, trial: number): number[] | null {
+  const { columns } = store;
+  const parents = [columns.parent[index], parent];
+  const glides =
+    hasFlag(store, index, INTERPOLATED) && (isGliding(store, index) || isGliding(store, parent));
+  const measureAt = (fraction: number): Move | null =>
+    atFraction(store, fraction, parents, () => measure(store, index, parent, trial));
+  const then = glides ? measureAt(0) : null;
+  const now = measureAt(1) ?? refuseSingular(store, CALL, trial);
+  const isBlended = hasFlag(store, index, BLENDED);
+  if (parent === parents[0]) return isBlended ? poseOf(store, store.previous, index) : null;
+
+  const additional = getAdditional(store, index, identity());
+  // A previous pose that has to turn cannot be found beside a split, so that becomes a skew.
+  const losesSplit = then?.keepsAxes === false && hasFlag(store, index, HAS_SPLIT);
+  const keepsAxes = now.keepsAxes && !losesSplit;
+  fit(store, { ...now, call: CALL, index, parent, additional, keepsAxes });
+  if (then === null) return null;
+  if (isSame(then.target, now.target)) return isBlended ? poseOf(store, columns, index) : null;
+
+  const [before, after] = [additional, getAdditional(store, index, identity())];
+  const target = isSame(before ?? identity(), after ?? identity())
+    ? then.target
+    : product(product(then.target, before ?? identity()), invert(identity(), after ?? identity()));
+  return previousPose(store, index, trial, {
+    ...then,
+    target,
+    keepsAxes: keepsAxes && then.keepsAxes,
+  });
+}
+
 export function moveKeepingWorld(store: Store, index: number, parent: number): void {
   checkMove(store, CALL, index, parent);
-  const { columns, kernel } = store;
-  withTrial(store, (trial) => {
-    columns.parent[trial] = parent;
-    columns.flags[trial] = columns.flags[index] & (OWN_ROTATION | OWN_SCALE);
-    const fromWorld = intoParent(store, CALL, trial, identity());
-    // A move ends the node's blend, so the pose that is displayed has to become its own.
-    const isBlending = kernel.displayedSlot(index) !== index;
-    if (parent === columns.parent[index] && !isBlending) return;
-
-    const inherited = readInherited(store, trial, identity());
-    const before = readInherited(store, index, identity());
-    const change = product(fromWorld, before);
-    loadTrial(store, index, kernel.displayedSlot(index));
-    fit(store, {
-      call: CALL,
-      index,
-      parent,
-      inherited,
-      target: product(change, trialMatrix(store)),
-      additional: getAdditional(store, index, identity()),
-      keepsAxes:
-        hasSameAxes(change, identity(), UNCHANGED) &&
-        hasSameAxes(inherited, before, 10 * UNCHANGED),
-      prefersWhole: distorts(change),
-    });
-  });
-  kernel.move(index, parent);
+  const pose = withTrial(store, (trial) => solve(store, index, parent, trial));
+  store.kernel.move(index, parent);
+  if (pose === null) return;
+  setPose(store, store.previous, index, pose);
+  store.columns.flags[index] |= BLENDED;
+  store.marks.add(index, RESHAPED);
 }

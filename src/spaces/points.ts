@@ -6,7 +6,7 @@ import { axisOf, cross, length } from "../algebra/vector.js";
 import { checkNumber } from "../checks.js";
 import { SceneError } from "../errors.js";
 import { checkFlat, hasFlag } from "../graph/fields.js";
-import { setsBothPoses } from "../graph/ticks.js";
+import { type Poses, setsBothPoses } from "../graph/ticks.js";
 import type { Store } from "../store/store.js";
 import type { Point, Point3 } from "../types.js";
 import {
@@ -15,7 +15,7 @@ import {
   type Origin,
   readInherited,
   readWorld,
-  startAt,
+  worldFrom,
 } from "./reads.js";
 
 /** A plane that shows less than this share of its area is edge-on, but for rounding. */
@@ -23,6 +23,8 @@ const EDGE_ON_BELOW = 5e-7;
 
 const matrix = /* @__PURE__ */ identity();
 const position = { x: 0, y: 0, z: 0 };
+const goal = { x: 0, y: 0, z: 0 };
+const solved = { x: 0, y: 0, z: 0 };
 
 // Both results are worked out before either is written, since `out` may have setters.
 
@@ -34,7 +36,7 @@ function applyFlat(m: Matrix, { x, y }: Point, out: Point): Point {
   return out;
 }
 
-export function apply(m: Matrix, { x, y, z }: Point3, out: Point3): Point3 {
+function apply(m: Matrix, { x, y, z }: Point3, out: Point3): Point3 {
   const newY = m[1] * x + m[5] * y + m[9] * z + m[13] + 0;
   const newZ = m[2] * x + m[6] * y + m[10] * z + m[14] + 0;
   out.x = m[0] * x + m[4] * y + m[8] * z + m[12] + 0;
@@ -50,7 +52,7 @@ export function toWorld(
   point: Point,
   out: Point,
 ): Point {
-  return applyFlat(startAt(store, index, origin, readWorld(store, index, matrix)), point, out);
+  return applyFlat(worldFrom(store, index, origin, matrix), point, out);
 }
 
 export function toNode(
@@ -78,7 +80,7 @@ export function inverseTransformPoint(
 
 export function projectToNode(store: Store, index: number, point: Point, out: Point): Point | null {
   if (!store.is3d) return toNode(store, index, "corner", point, out);
-  const m = startAt(store, index, "corner", readWorld(store, index, matrix));
+  const m = worldFrom(store, index, "corner", matrix);
   const normal = cross(axisOf(m, 0), axisOf(m, 1));
   const area = normal[2];
   if (!(Math.abs(area) > EDGE_ON_BELOW * length(normal)) || store.kernel.isFlattened(index))
@@ -91,14 +93,18 @@ export function projectToNode(store: Store, index: number, point: Point, out: Po
   return out;
 }
 
+/** `matrix` holds what the node inherits. */
+function throughParent(store: Store, { x, y, z }: Poses, slot: number, out: Point3): Point3 {
+  position.x = x[slot];
+  position.y = y[slot];
+  position.z = store.is3d ? z[slot] : 0;
+  return apply(matrix, position, out);
+}
+
 export function getWorldPosition(store: Store, index: number, out: Point3): Point3 {
-  const { x, y, z } = store.columns;
   readInherited(store, index, matrix);
   const posed = hasFlag(store, index, BLENDED) ? store.kernel.displayedSlot(index) : index;
-  position.x = x[posed];
-  position.y = y[posed];
-  position.z = store.is3d ? z[posed] : 0;
-  return apply(matrix, position, out);
+  return throughParent(store, store.columns, posed, out);
 }
 
 /** The matrix from the world to the space that the node's position is in. */
@@ -114,14 +120,27 @@ export function refuseSingular(store: Store, call: string, index: number): never
   );
 }
 
-function writePosition(
-  store: Store,
-  pose: Record<"x" | "y" | "z", Float32Array>,
-  index: number,
-): void {
-  pose.x[index] = position.x;
-  pose.y[index] = position.y;
-  if (store.is3d) pose.z[index] = position.z;
+/** The position that puts one of the node's poses at `goal`. A z of NaN keeps that pose's world z. */
+function solvePosition(store: Store, poses: Poses, index: number, out: Point3): void {
+  const call = "setWorldPosition";
+  let { z } = goal;
+  if (z !== z) {
+    readInherited(store, index, matrix);
+    z = throughParent(store, poses, index, out).z;
+  }
+  out.x = goal.x;
+  out.y = goal.y;
+  out.z = z;
+  apply(intoParent(store, call, index, matrix), out, out);
+  checkNumber(call, "the x that this gives in the parent", out.x);
+  checkNumber(call, "the y that this gives in the parent", out.y);
+  checkNumber(call, "the z that this gives in the parent", out.z);
+}
+
+function writePosition(store: Store, poses: Poses, index: number, { x, y, z }: Point3): void {
+  poses.x[index] = x;
+  poses.y[index] = y;
+  if (store.is3d) poses.z[index] = z;
 }
 
 export function setWorldPosition(store: Store, index: number, x: number, y: number, z?: number) {
@@ -130,15 +149,14 @@ export function setWorldPosition(store: Store, index: number, x: number, y: numb
   checkNumber(call, "y", y);
   if (z !== undefined) checkNumber(call, "z", z);
   if (!store.is3d) checkFlat(call, "z", z ?? 0, 0);
-  const { columns } = store;
-  position.z = z ?? (store.is3d ? getWorldPosition(store, index, position).z : 0);
-  position.x = x;
-  position.y = y;
-  apply(intoParent(store, call, index, matrix), position, position);
-  checkNumber(call, "the x that this gives in the parent", position.x);
-  checkNumber(call, "the y that this gives in the parent", position.y);
-  checkNumber(call, "the z that this gives in the parent", position.z);
-  writePosition(store, columns, index);
-  if (setsBothPoses(store, index)) writePosition(store, store.previous, index);
+  goal.x = x;
+  goal.y = y;
+  goal.z = z ?? (store.is3d ? NaN : 0);
+  solvePosition(store, store.columns, index, solved);
+  if (setsBothPoses(store, index)) {
+    solvePosition(store, store.previous, index, position);
+    writePosition(store, store.previous, index, position);
+  }
+  writePosition(store, store.columns, index, solved);
   store.marks.add(index, MOVED);
 }

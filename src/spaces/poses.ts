@@ -1,6 +1,6 @@
 // One node's scale and rotation in the world. docs/poses.md defines both.
 
-import { OWN_ROTATION, RESHAPED } from "../../assembly/abi/constants.js";
+import { BLENDED, OWN_ROTATION, RESHAPED } from "../../assembly/abi/constants.js";
 import { identity, loadMatrix, type Matrix, product } from "../algebra/matrix.js";
 import { axisOf, cross, length, scaled, unit, type Vector } from "../algebra/vector.js";
 import { checkNumber } from "../checks.js";
@@ -13,7 +13,7 @@ import {
   TURNS_BYTES,
   writeQuaternion,
 } from "../graph/rotation.js";
-import { setsBothPoses } from "../graph/ticks.js";
+import { poseOf, setPose, setsBothPoses } from "../graph/ticks.js";
 import type { Store } from "../store/store.js";
 import type { Point3, Quaternion } from "../types.js";
 import { SCALES } from "./decompose.js";
@@ -146,14 +146,33 @@ export function getWorldQuaternion(store: Store, index: number, out: Quaternion)
   return writeQuaternion(out, 0, 0, store.kernel.sine(half), store.kernel.cosine(half));
 }
 
-export function setWorldAngle(store: Store, index: number, degrees: number): void {
-  const call = "setWorldAngle";
-  checkNumber(call, "the angle", degrees);
-  if (!store.is3d) return setWorldRotation(store, call, index, degrees);
+/** In 3D: the displayed world rotation's other two turns stay. */
+function setThirdTurn(store: Store, call: string, index: number, degrees: number): void {
   const q = findTurns(store, index);
   q[TURNS + 8] = reduceAngle(degrees);
   store.kernel.quaternionsOfTurns(q.byteOffset, q.byteOffset + TURNS_BYTES);
   setWorldRotation(store, call, index, writeQuaternion(turn, q[0], q[4], q[8], q[12]));
+}
+
+export function setWorldAngle(store: Store, index: number, degrees: number): void {
+  const call = "setWorldAngle";
+  checkNumber(call, "the angle", degrees);
+  if (!store.is3d) return setWorldRotation(store, call, index, degrees);
+  if (!setsBothPoses(store, index)) return setThirdTurn(store, call, index, degrees);
+  // Each pose keeps its own other turns, so each in its turn stands as the node's only one.
+  const { columns, previous, marks } = store;
+  intoParent(store, call, index, matrix);
+  columns.flags[index] &= ~BLENDED;
+  const [then] = [previous, columns]
+    .map((poses) => poseOf(store, poses, index))
+    .map((pose) => {
+      setPose(store, columns, index, pose);
+      marks.add(index, RESHAPED);
+      setThirdTurn(store, call, index, degrees);
+      return poseOf(store, columns, index);
+    });
+  setPose(store, previous, index, then);
+  columns.flags[index] |= BLENDED;
 }
 
 export function setWorldQuaternion(store: Store, index: number, quaternion: Quaternion): void {

@@ -58,7 +58,7 @@ export function readInherited(store: Store, index: number, out: Matrix): Matrix 
 export type Origin = "children" | "corner" | "anchor";
 
 /** Turns a node's local or world matrix into the one that starts at `origin`. */
-export function startAt(store: Store, index: number, origin: Origin, m: Matrix): Matrix {
+function startAt(store: Store, index: number, origin: Origin, m: Matrix): Matrix {
   if (origin === "children" || (origin === "corner") === store.traits.pivotsAtAnchor) return m;
   const { anchorX, anchorY, width, height } = store.columns;
   const sign = origin === "anchor" ? 1 : -1;
@@ -68,15 +68,26 @@ export function startAt(store: Store, index: number, origin: Origin, m: Matrix):
   return m;
 }
 
+export function localFrom(store: Store, index: number, origin: Origin, out: Matrix): Matrix {
+  return startAt(store, index, origin, readLocal(store, index, out));
+}
+
+export function worldFrom(store: Store, index: number, origin: Origin, out: Matrix): Matrix {
+  return startAt(store, index, origin, readWorld(store, index, out));
+}
+
 function finiteOrNull(m: Matrix): Matrix | null {
   return fitsFloat32(m) ? m : null;
 }
 
-export function invertLocal(store: Store, index: number, out: Matrix): Matrix | null {
+export function invertLocal(
+  store: Store,
+  index: number,
+  origin: Origin,
+  out: Matrix,
+): Matrix | null {
   if (store.kernel.isCollapsed(index)) return null;
-  return finiteOrNull(
-    invert(out, startAt(store, index, "corner", readLocal(store, index, forward))),
-  );
+  return finiteOrNull(invert(out, localFrom(store, index, origin, forward)));
 }
 
 /** The inverse of `readInherited`, as a product of inverse local matrices, which survives any stretch. */
@@ -105,10 +116,10 @@ export function invertWorld(
   origin: Origin,
   out: Matrix,
 ): Matrix | null {
-  const world = startAt(store, index, origin, readWorld(store, index, forward));
+  const world = worldFrom(store, index, origin, forward);
   if (store.kernel.isSingular(index)) return null;
   if (!isFlattened(world)) return finiteOrNull(invert(out, world));
-  invert(out, startAt(store, index, origin, readLocal(store, index, forward)));
+  invert(out, localFrom(store, index, origin, forward));
   out.set(product(out, invertByParts(store, index)));
   return finiteOrNull(out);
 }

@@ -9,8 +9,7 @@ import {
   relativeDeterminant,
 } from "../algebra/matrix.js";
 import { getAdditional } from "../graph/fields.js";
-import { setsBothPoses } from "../graph/ticks.js";
-import type { PoseName } from "../schema/columns.js";
+import { poseOf, setPose, setsBothPoses } from "../graph/ticks.js";
 import type { Store } from "../store/store.js";
 import { fit, isRemainder, UNCHANGED } from "./fit.js";
 import { intoParent } from "./points.js";
@@ -47,8 +46,6 @@ export function setLocalMatrix(
 export function setWorldMatrix(store: Store, call: string, index: number, world: Matrix): void {
   const local = product(intoParent(store, call, index, identity()), world);
   setLocalMatrix(store, call, index, local, readInherited(store, index, identity()));
-  if (!setsBothPoses(store, index)) return;
-  for (const { name, row, values } of store.inputs) {
-    if (row.pose) store.previous[name as PoseName][index] = values[index];
-  }
+  if (setsBothPoses(store, index))
+    setPose(store, store.previous, index, poseOf(store, store.columns, index));
 }

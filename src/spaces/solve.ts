@@ -8,6 +8,7 @@ import {
   isList,
   MAX_FLOAT32,
   readPoint,
+  readVector,
   refuse,
   refuseIn2d,
 } from "../checks.js";
@@ -84,7 +85,7 @@ function readLook(call: string, options: LookAtOptions | undefined, goal: Goal):
   goal.up.x = goal.up.z = 0;
   goal.up.y = 1;
   if (up === undefined) return goal;
-  const { x, y, z } = readPoint(call, up, goal.up);
+  const { x, y, z } = readVector(call, up, goal.up);
   if (!Math.fround(x) && !Math.fround(y) && !Math.fround(z))
     refuse(call, "the length of up", "above 0, as in { x: 0, y: 1, z: 0 }", 0);
   return goal;

@@ -99,6 +99,21 @@ export function teleport(run) {
   for (const index of live) run.model.teleport(index);
 }
 
+export function shift(run) {
+  const { scene, model } = run;
+  const list = run.chooseList().slice(0, 4);
+  const [x, y] = [list.map(() => 1 + run.below(50)), -0.5];
+  const live = [...list.keys()].filter((i) => model.nodes.has(list[i]));
+  if (run.below(2)) scene.shiftEach(list, { x, y });
+  else for (const i of live) scene.node(list[i]).shift({ x: x[i], y });
+  for (const i of live) {
+    const { props, previous } = model.nodes.get(list[i]);
+    const shifted = (pose) => ({ x: Math.fround(pose.x + x[i]), y: Math.fround(pose.y + y) });
+    if (previous) Object.assign(previous, shifted(previous));
+    model.set(list[i], shifted(props));
+  }
+}
+
 export function save({ scene, model, saves }) {
   saves.push({ bytes: scene.snapshot(), nodes: model.snapshot() });
 }

@@ -44,29 +44,49 @@ function newPrefab(run) {
   return { prefab: new Prefab(entries), entries };
 }
 
+/** The offsets that the scene gave a copy, which have to keep all that indices mean. */
+function offsetsOf(scene, top, { entries, indices, instances }) {
+  if (!indices) return [...entries.keys()];
+  const offsets = [];
+  scene.node(top).walk(({ index }) => offsets.push(index - top));
+  instances.forEach((members, k) =>
+    members?.forEach((each, offset) => each < 0 || expect(offsets[each]).toBe(offsets[k] + offset)),
+  );
+  const isSorted = (k) => entries[k].childOrder !== "arrival";
+  for (const k of [...entries.keys()].filter(isSorted)) {
+    const children = [...entries.keys()].filter((each) => entries[each].parent === k);
+    const by = (places) => children.toSorted((a, b) => places[a] - places[b]);
+    expect(by(offsets)).toEqual(by(indices));
+  }
+  if (!entries.some((_, k) => isSorted(k) || instances[k]))
+    expect(offsets).toEqual([...entries.keys()]);
+  return offsets;
+}
+
 export function instantiate(run) {
   const { scene, model, prefabs } = run;
   if (prefabs.length === 0 || run.below(2)) prefabs.push(newPrefab(run));
-  const { prefab, entries, orders } = run.oneOf(prefabs);
-  expect([prefab.nodeCount, prefab.offsetOf("leg")]).toEqual([
-    entries.length,
-    entries.findIndex(({ name }) => name === "leg"),
-  ]);
+  const { prefab, ...tree } = run.oneOf(prefabs);
+  expect(prefab.nodeCount).toBe(tree.entries.length);
   const [props, parent, count] = [run.props(), run.chooseParent(), run.below(4)];
-  if (model.nodes.size + count * entries.length > MOST_NODES) return;
-  expect([...scene.instantiate(prefab, count, withParent(props, parent))]).toEqual(
-    range(0, count).map(() => model.instantiate({ entries, orders }, parent, props)),
-  );
+  if (model.nodes.size + count * prefab.nodeCount > MOST_NODES) return;
+  const tops = [...scene.instantiate(prefab, count, withParent(props, parent))];
+  expect(tops.length).toBe(count);
+  if (count === 0) return;
+  const offsets = offsetsOf(scene, tops[0], tree);
+  const leg = tree.entries.findIndex(({ name }) => name === "leg");
+  expect(prefab.offsetOf("leg")).toBe(offsets[leg] ?? -1);
+  expect(tops).toEqual(model.instantiateAll(tree, count, parent, props, offsets));
 }
 
 export function clone(run) {
   const { scene, model } = run;
   const index = run.choose(false);
   if (index === undefined || model.nodes.size + model.subtree(index).length > MOST_NODES) return;
-  const props = run.below(2) ? run.props() : {};
-  expect(scene.node(index).clone(props).index).toBe(
-    model.instantiate(model.capture(index), model.nodes.get(index).parent, props),
-  );
+  const [props, tree] = [run.below(2) ? run.props() : {}, model.capture(index)];
+  const top = scene.node(index).clone(props).index;
+  const { parent } = model.nodes.get(index);
+  expect([top]).toEqual(model.instantiateAll(tree, 1, parent, props, offsetsOf(scene, top, tree)));
 }
 
 export function members(run) {

@@ -2,6 +2,7 @@
 // scene's, and then checks by its own matrices that the wish has come true.
 
 import { Matrix4, Vector3 } from "three";
+import { Scene } from "worldmatrix";
 import { expectClose, expectRefusal } from "../support/expect.js";
 import { axisLengths, localMatrix, product, R, T } from "../support/reference.js";
 
@@ -32,12 +33,28 @@ export function keepWorld(run) {
   if (index === undefined) return;
   const action = () => scene.node(index).setParent(parent < 0 ? null : parent, { keepWorld: true });
   if (model.subtree(index).includes(parent)) return void expectRefusal("CYCLE", action);
-  const [before, sizes] = [model.world(index), model.magnitude(index)];
-  if (![before, model.local(index), model.inherited(index, parent)].every(isTame)) return;
+  const [[then, thenSizes], [now, nowSizes]] = [0, 1].map((at) =>
+    model.at(at, () => [model.world(index), model.magnitude(index)]),
+  );
+  const isTameAt = (at) =>
+    model.at(at, () =>
+      [model.world(index), model.local(index), model.inherited(index, parent)].every(isTame),
+    );
+  if (!isTameAt(1)) return;
+  const keepsPrevious = model.nodes.get(index).props.interpolated && isTameAt(0);
   action();
   model.reparent(index, parent);
   adopt(run, index, FITTED);
-  expectWorld(run, index, before, sizes);
+  model.at(1, () => expectWorld(run, index, now, nowSizes));
+  // The model cannot tell the new previous pose, so a copy shows it, and then the glide is ended.
+  if (keepsPrevious) {
+    const copy = Scene.fromSnapshot(scene.snapshot(), run.kind);
+    copy.setTickFraction(0);
+    const reach = Math.max(...thenSizes, ...model.at(0, () => model.magnitude(index)));
+    expectClose(copy.node(index).getWorldMatrix().slice(12), then.slice(12), 1e-4 * reach);
+  }
+  scene.node(index).teleport();
+  model.teleport(index);
 }
 
 /** A matrix of the run's space, which in 3D may be one that no pose gives. */

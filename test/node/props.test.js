@@ -106,10 +106,10 @@ test("siblingIndex is the final place, also when drawn", () => {
   expect(scene.root.destroyAllChildren().childCount + scene.nodeCount).toBe(0);
 });
 
-test("addChild takes a zIndex, but not the position that forEach passes", () => {
+test("addChild takes a zIndex", () => {
   const scene = new Scene();
   const [parent, ...kids] = [0, 1, 2].map(() => scene.createNode());
-  kids.forEach(parent.addChild, parent);
+  for (const kid of kids) parent.addChild(kid);
   expect(kids.map(({ zIndex }) => zIndex)).toEqual([0, 0]);
   parent.addChild(kids[1], -2);
   expect([kids[1].zIndex, [...scene.drawOrder()]]).toEqual([-2, [0, 1, 3, 2]]);

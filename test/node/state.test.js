@@ -63,6 +63,7 @@ const CALLS = [
   ["setContentSize", { width: 1, height: 2 }, (_, node, s) => node.setContentSize(s).height],
   ["setQuaternion", { x: 0, y: 0, z: 1, w: 1 }, (_, node, q) => node.setQuaternion(q).angle],
   ["additionalTransform", IDENTITY, (_, node, m) => ((node.additionalTransform = m), node.x)],
+  ["shift", POINT, (_, node, offset) => node.shift(offset).getPosition()],
   ["set", POINT, (_, node, props) => node.set(props).getPosition()],
   ["clone", POINT, (_, node, props) => node.clone(props).getPosition()],
 ];
@@ -75,6 +76,7 @@ const SCENE_CALLS = [
   ["createNode", POINT, (scene, _, props) => scene.createNode(props).getPosition()],
   ["setNodes", POINT, (scene, node, props) => (scene.setNodes(1, 1, props), node.x)],
   ["setEach", [1], (scene, node, list) => (scene.setEach(list, { y: [4] }), node.y)],
+  ["shiftEach", POINT, (scene, node, offset) => (scene.shiftEach([1], offset), node.x)],
   ["markEach", [1], (scene, _, list) => scene.markEach(list)],
   ["despawn", [1], (scene, node, list) => (scene.despawn(list), node.destroyed)],
 ];

@@ -256,16 +256,16 @@ describe.each([...KINDS, ...QUATERNION_KINDS])("%j", (kind) => {
     expect(pose(bar)).toEqual(before);
   });
 
-  test("between ticks, what is displayed stays", () => {
+  test("between ticks, the current pose is solved against the parent's current one", () => {
     const scene = new Scene(kind);
     const [hand, node, other] = [1, 2, 3].map(() => scene.createNode({ interpolated: true }));
     scene.beginTick();
     hand.set({ y: 40, angle: 60 });
     for (const each of [node, other]) each.set({ x: 100, angle: 90, scaleX: 3 });
     scene.setTickFraction(0.5);
-    moveAndCompare(node, hand, 1e-5);
+    node.setParent(hand, { keepWorld: true });
     moveAndCompare(other, scene.root, 1e-5);
-    expectClose([node.angle, node.scaleX, other.angle, other.x], [15, 2, 45, 50], 1e-3);
+    expectClose([node.angle, node.scaleX, other.angle, other.x], [30, 3, 90, 100], 1e-3);
   });
 });
 

@@ -73,33 +73,61 @@ export class Model {
     return index;
   }
 
-  /** `orders` may list each entry's children in draw order. Returns the top. */
-  instantiate({ entries, orders = [] }, parent, props) {
-    const top = this.lowestRun(entries.length);
-    const members = entries.map(({ parent: above = 0, ...own }, offset) =>
-      this.nodes.get(this.create(top + offset, offset ? top + above : -1, own)),
-    );
-    orders.forEach((drawn, offset) => {
-      members[offset].drawn = drawn.map((child) => top + child);
+  /**
+   * `orders` may list each entry's children in draw order, and `instances` the entries of its members,
+   * with −1 for one that is gone. Returns the tops.
+   */
+  instantiateAll(tree, count, parent, props, offsets) {
+    const lead = -Math.min(...offsets);
+    const size = Math.max(...offsets.map((at, k) => at + (tree.instances?.[k]?.length ?? 1)));
+    const holes = [];
+    const tops = Array.from({ length: count }, () => {
+      const top = this.lowestRun(lead + size) + lead;
+      this.#instantiate(tree, top, size, offsets);
+      this.set(top, props);
+      this.reparent(top, parent);
+      // No instance of the same call lies in another's holes.
+      for (let slot = top - lead; slot < top + size; slot++)
+        if (!this.nodes.has(slot)) holes.push(this.create(slot, -1, {}));
+      return top;
     });
-    members[0].members = members.map(({ id }) => id);
-    this.set(top, props);
-    this.reparent(top, parent);
-    return top;
+    for (const hole of holes) this.destroy(hole);
+    return tops;
   }
 
-  /** A subtree, as `instantiate` takes it. */
+  #instantiate({ entries, orders = [], instances = [] }, top, size, offsets) {
+    const nodes = entries.map(({ parent: above = 0, ...own }, k) =>
+      this.nodes.get(this.create(top + offsets[k], k ? top + offsets[above] : -1, own)),
+    );
+    orders.forEach((drawn, k) => (nodes[k].drawn = drawn.map((child) => top + offsets[child])));
+    instances.forEach((members, k) => (nodes[k].members = members?.map((each) => nodes[each]?.id)));
+    // What belongs to no instance joins the top's, beyond the offsets that it had.
+    const own = nodes[0].members ?? [];
+    const isLoose = (k) => k >= 0 && !instances.some((members) => members?.includes(k));
+    nodes[0].members = Array.from({ length: size }, (_, offset) => {
+      const k = offsets.indexOf(offset);
+      return offset < own.length ? own[offset] : isLoose(k) ? nodes[k].id : undefined;
+    });
+  }
+
+  /** A subtree, as `instantiateAll` takes it, with the `indices` that its entries had. */
   capture(top) {
     const indices = this.subtree(top);
-    const offsetOf = (index) => indices.indexOf(index);
+    const entryOf = (index) => indices.indexOf(index);
     const nodes = structuredClone(indices.map((index) => this.nodes.get(index)));
     return {
+      indices,
       entries: nodes.map(({ props, columns, parent }) => ({
         ...props,
         columns,
-        parent: offsetOf(parent),
+        parent: entryOf(parent),
       })),
-      orders: nodes.map(({ drawn }) => drawn.map(offsetOf)),
+      orders: nodes.map(({ drawn }) => drawn.map(entryOf)),
+      instances: nodes.map(({ members }, k) =>
+        members?.length > 1
+          ? members.map((_, offset) => entryOf(this.member(indices[k], offset)))
+          : undefined,
+      ),
     };
   }
 
@@ -127,7 +155,7 @@ export class Model {
         ? rest[name] !== node.props[name]
         : !(name in TRAITS) && name !== "visible";
     if (Object.keys(rest).some(moves)) this.#touched.add(index);
-    if (rest.interpolated === false) this.teleport(index);
+    if (rest.interpolated === false) this.#endBlend(index);
     Object.assign(node.props, rest);
     Object.assign(node.columns, columns);
     if (zIndex === undefined || zIndex === node.props.zIndex) return;
@@ -141,7 +169,7 @@ export class Model {
     const old = this.nodes.get(node.parent);
     for (const list of old ? [old.children, old.drawn] : []) list.splice(list.indexOf(index), 1);
     node.parent = parent;
-    this.teleport(index);
+    this.#endBlend(index);
     this.#touched.add(index);
     if (parent < 0) return;
     this.nodes.get(parent).children.push(index);
@@ -186,6 +214,19 @@ export class Model {
   }
 
   teleport(index) {
+    for (const each of this.subtree(index)) this.#endBlend(each);
+  }
+
+  /** What `read` gives at another fraction. */
+  at(fraction, read) {
+    const kept = this.fraction;
+    this.fraction = fraction;
+    const found = read();
+    this.fraction = kept;
+    return found;
+  }
+
+  #endBlend(index) {
     const node = this.nodes.get(index);
     if (node.previous && this.fraction < 1) this.#touched.add(index);
     delete node.previous;

@@ -1,0 +1,98 @@
+// Adding to positions in the current and the previous pose, so that a glide between ticks carries on.
+
+import { ALIVE, BLENDED, MOVED } from "../../assembly/abi/constants.js";
+import { checkObject, checkOptions, refuse } from "../checks.js";
+import { type CheckedList, EntryValues, readList } from "../store/lists.js";
+import type { Store } from "../store/store.js";
+import type { List, Point3 } from "../types.js";
+import { checkFlat } from "./fields.js";
+
+/** One for all, or one by position in the list. */
+type Amounts = number | ArrayLike<number>;
+
+const AXES = ["x", "y", "z"] as const;
+/** Adding this to a finite float32 leaves it finite, however often, so no sum needs a check. */
+const MAX_AMOUNT = 1e30;
+
+function checkAmount(call: string, axis: string, amount: unknown): asserts amount is number {
+  if (!(typeof amount === "number" && Math.abs(amount) <= MAX_AMOUNT))
+    refuse(call, axis, "a number within ±1e30", amount);
+}
+
+/** Another library's vector may have more keys than these, where a literal with more has a slip. */
+function checkAxes(call: string, offset: unknown): void {
+  checkObject(call, "the offset", offset);
+  if (offset.constructor === Object) checkOptions(call, offset, AXES);
+}
+
+function shiftAxis(store: Store, list: ArrayLike<number>, axis: keyof Point3, amounts: Amounts) {
+  if (amounts === 0) return;
+  const { flags, [axis]: current } = store.columns;
+  const { marks } = store;
+  const previous = store.previous[axis];
+  for (let i = 0; i < list.length; i++) {
+    const index = list[i];
+    if (index < 0 || !(flags[index] & ALIVE)) continue;
+    const amount = typeof amounts === "number" ? amounts : amounts[i];
+    if (amount === 0) continue;
+    current[index] += amount;
+    if (flags[index] & BLENDED) previous[index] += amount;
+    marks.add(index, MOVED);
+  }
+}
+
+/** Checks nothing. In a 2D scene `z` is ignored. */
+export function shiftListed(store: Store, list: CheckedList, x: Amounts, y: Amounts, z: Amounts) {
+  shiftAxis(store, list, "x", x);
+  shiftAxis(store, list, "y", y);
+  if (store.is3d) shiftAxis(store, list, "z", z);
+}
+
+/** The first step of a Node's `shift`, which may run the caller's code. */
+export function readOffset(offset: Partial<Point3>, into: Point3): void {
+  checkAxes("shift", offset);
+  const { x = 0, y = 0, z = 0 } = offset;
+  checkAmount("shift", "x", x);
+  checkAmount("shift", "y", y);
+  checkAmount("shift", "z", z);
+  into.x = x;
+  into.y = y;
+  into.z = z;
+}
+
+const single = /* @__PURE__ */ new Int32Array(1);
+
+export function shiftNode(store: Store, index: number, { x, y, z }: Point3): void {
+  if (!store.is3d) checkFlat("shift", "z", z, 0);
+  single[0] = index;
+  shiftListed(store, single, x, y, z);
+}
+
+let spare: EntryValues[] | undefined;
+
+export function shiftEach(store: Store, given: List, offset: { [Axis in keyof Point3]?: unknown }) {
+  const call = "shiftEach";
+  checkAxes(call, offset);
+  // A getter that makes this call in its turn finds no spare, and so cannot overwrite this one.
+  const entries = spare ?? AXES.map(() => new EntryValues());
+  spare = undefined;
+  AXES.forEach((axis, k) => {
+    const { [axis]: amounts = 0 } = offset;
+    entries[k].read(call, axis, amounts);
+  });
+  const list = readList(store, call, given);
+  const [x, y, z] = AXES.map((axis, k) => {
+    const { values, constant } = entries[k].resolve(store, call, axis, list);
+    for (let i = 0; i < (values?.length ?? 1); i++) {
+      // The values for skipped entries may be anything, as in a result by position.
+      if (values && !store.isAlive(list[i])) continue;
+      const amount = values ? values[i] : constant;
+      checkAmount(call, axis, amount);
+      if (axis === "z" && !store.is3d) checkFlat(call, axis, amount, 0);
+    }
+    entries[k].release();
+    return values ?? constant;
+  });
+  shiftListed(store, list, x, y, z);
+  spare = entries;
+}

@@ -1,0 +1,96 @@
+// Arguments and names that look right to someone who comes from another engine.
+
+import { readFileSync } from "node:fs";
+import { Vector3 } from "three";
+import { expect, test } from "vitest";
+import { Scene, SpatialIndex } from "worldmatrix";
+import { expectRefusal } from "../support/expect.js";
+
+/** The hero is at its parent's origin, and stale. */
+function setUp(space) {
+  const scene = new Scene({ space });
+  const ship = scene.createNode({ x: 1000, y: 50, ...(space === "3d" && { z: 7 }) });
+  const hero = scene.createNode({ parent: ship });
+  const gun = scene.createNode({ x: 990, y: 40, angle: 20, width: 80, height: 80 });
+  const decoy = scene.createNode({ width: 8, height: 8 });
+  const nearby = new SpatialIndex(scene);
+  nearby.build([gun.index, decoy.index], 20);
+  ship.x += 2;
+  return { scene, hero, gun, nearby };
+}
+
+const WORLD_CALLS = Object.entries({
+  lookAt: ({ gun }, point) => gun.lookAt(point).getWorldMatrix(),
+  lookAtEach: ({ scene, gun }, point) => (
+    scene.lookAtEach([gun.index], point),
+    gun.getWorldMatrix()
+  ),
+  setWorldPosition: ({ gun }, point) => gun.setWorldPosition(point).getPosition(),
+  convertToNodeSpace: ({ gun }, point) => gun.convertToNodeSpace(point),
+  convertToNodeSpaceAR: ({ gun }, point) => gun.convertToNodeSpaceAR(point),
+  inverseTransformPoint: ({ gun }, point) => gun.inverseTransformPoint(point),
+  projectToNodeSpace: ({ gun }, point) => gun.projectToNodeSpace(point),
+  containsPoint: ({ gun }, point) => gun.containsPoint(point),
+  pick: ({ scene }, point) => scene.pick(point).index,
+  nearest: ({ nearby }, point) => nearby.nearest(point),
+  raycast: ({ nearby }, point) => nearby.raycast(point, { x: -1, y: -1 }),
+});
+
+test.each(WORLD_CALLS)("%s takes a Node as its world position", (name, call) => {
+  for (const space of ["2d", "3d"]) {
+    const [a, b, c] = [setUp(space), setUp(space), setUp(space)];
+    const expected = call(a, a.hero.getWorldPosition());
+    expect(call(b, b.hero)).toEqual(expected);
+    expect(call(c, setUp(space).hero)).toEqual(expected);
+    b.hero.destroy();
+    expect(expectRefusal("DESTROYED", () => call(b, b.hero)).message).toContain(`${name}:`);
+  }
+});
+
+test("a ray may start at a Node", () => {
+  const { scene, hero, gun } = setUp("3d");
+  const hit = scene.raycast(hero, { x: 0, y: 0, z: -1 });
+  expect([hit.node === gun, hit.distance]).toEqual([true, expect.closeTo(7)]);
+});
+
+test("where a point is local, a Node is its own position", () => {
+  const { hero, gun } = setUp("3d");
+  const ship = hero.setPosition(3, 4, 5).parent;
+  expect(ship.transformPoint(hero)).toEqual(hero.getWorldPosition());
+  expect(ship.convertToWorldSpaceAR(hero)).toEqual({ x: 1005, y: 54 });
+  expect(gun.setPosition(hero).getPosition()).toEqual({ x: 3, y: 4, z: 5 });
+});
+
+test("Creator 3's inverseTransformPoint(out, node) does not move the node", () => {
+  const { hero, gun } = setUp("3d");
+  const error = expectRefusal("INVALID_ARGUMENT", () =>
+    gun.inverseTransformPoint(new Vector3(), hero),
+  );
+  expect([error.message, hero.x]).toEqual([expect.stringContaining("follows the point"), 0]);
+});
+
+/** The manual's table of refused names, as `[theirs, ours]`. */
+const REFUSED = readFileSync(new URL("../../docs/coming-from.md", import.meta.url), "utf8")
+  .split("## Names that are refused")[1]
+  .split("\n")
+  .filter((line) => line.startsWith("| `"))
+  .flatMap((line) => {
+    const [theirs, [ours]] = line
+      .split("|")
+      .slice(1, 3)
+      .map((cell) => cell.match(/(?<=`)\w+/g));
+    return theirs.map((name) => [name, ours]);
+  });
+
+test.each(REFUSED)("assigning %s is refused, and names %s", (name, ours) => {
+  const node = new Scene().createNode();
+  expect(expectRefusal("INVALID_ARGUMENT", () => (node[name] = 1)).message).toContain(ours);
+  expect([node[name], Reflect.ownKeys(node)]).toEqual([undefined, ["userData"]]);
+});
+
+test("refused names do not show in a loop over a Node, and others may be added", () => {
+  const node = Object.assign(new Scene().createNode(), { hp: 3 });
+  const keys = [];
+  for (const key in node) keys.push(key);
+  expect(keys).toEqual(["userData", "hp"]);
+});
