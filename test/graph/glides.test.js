@@ -194,10 +194,7 @@ test("with a floating origin, a walk 10,000 km out is as smooth as its first met
     hero.x += step;
     if (hero.x < 1024) return;
     origin += 1024;
-    scene.shiftEach(
-      scene.root.children.map(({ index }) => index),
-      { x: -1024 },
-    );
+    scene.shiftEach(scene.childrenOf(scene.root), { x: -1024 });
   }
   for (let metres = 0; metres < 1e7; metres += 500) tick(500);
   expect([origin + hero.x, post.x - hero.x]).toEqual([1e7, 0]);
