@@ -124,8 +124,8 @@ export class SceneCore<S extends Space, R extends RotationMode, V> {
   /** Announces writes to the views. `flags` are `Dirty` bits. Free slots are ignored. */
   markDirty(index: number, count = 1, flags: number = ALL_DIRTY): void {
     // Games call this for each node that they move, so the usual case has a short path of its own.
-    const store = this.#store;
-    if (count !== 1 || store.views.hasOld || !store.marks.addIfValid(index, flags))
+    const { views, marks } = this.#store;
+    if (count !== 1 || (views.hasOld && !views.isClear(index)) || !marks.addIfValid(index, flags))
       markRange(this, index, count, flags);
   }
 
@@ -262,8 +262,7 @@ function markRange(scene: AnyScene, start: number, count: number, flags: number)
   const end = Math.min(start + count, store.slots.count);
   if (flags === 0 || start >= end) return;
   store.views.checkMark("markDirty", start, end);
-  if (count === 1) store.marks.addIfValid(start, flags);
-  else store.kernel.markRange(start, end, marksOf(flags));
+  store.kernel.markRange(start, end, marksOf(flags));
 }
 
 /** @internal The store of an argument that must be a Scene that has not been disposed of. */

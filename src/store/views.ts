@@ -44,15 +44,22 @@ function digestOf(values: ViewValues, end: number): number {
   return sum;
 }
 
-/** The first written slot, or −1, from `start` up to `end`: positions in `list`, if there is one. */
-function findWrite({ bits, copy }: OldView, start = 0, end = bits.length, list?: List): number {
-  const { length } = bits;
-  if (!list && end > length) end = length;
-  for (let i = start; i < end; i++) {
-    const slot = list ? list[i] : i;
-    if (slot >= 0 && slot < length && bits[slot] !== copy[slot]) return slot;
-  }
+/** The first slot from `start` up to `end` that has been written, or −1. */
+function findWrite({ bits, copy }: OldView, start = 0, end = bits.length): number {
+  const stop = Math.min(end, bits.length);
+  for (let slot = start; slot < stop; slot++) if (bits[slot] !== copy[slot]) return slot;
   return -1;
+}
+
+/** Costs the list or the view, whichever is shorter, while nothing has been written. */
+function isListedWritten(view: OldView, list: List): boolean {
+  const { bits, copy } = view;
+  if (list.length > bits.length && findWrite(view) < 0) return false;
+  for (let i = 0; i < list.length; i++) {
+    const slot = list[i];
+    if (slot >= 0 && slot < bits.length && bits[slot] !== copy[slot]) return true;
+  }
+  return false;
 }
 
 export class SceneViews implements ViewOwner {
@@ -121,14 +128,22 @@ export class SceneViews implements ViewOwner {
     }
   }
 
-  /** Refuses a mark that announces a lost write. */
-  checkMark(call: string, start: number, end: number, list?: List): void {
+  /** Whether a mark of one slot needs no `checkMark`. Games make that call for each node. */
+  isClear(slot: number): boolean {
+    if (typeof slot !== "number" || this.#suspects !== NO_MARK) return false;
     const all = this.#old;
-    for (let i = 0; i < all.length && (list || start < all[i].bits.length); i++) {
-      if (all[i].isInput && findWrite(all[i], start, end, list) >= 0)
-        this.#refuse(call, `views.${all[i].name} was written after growth had replaced it`);
+    for (let i = 0; i < all.length && slot < all[i].bits.length; i++)
+      if (all[i].bits[slot] !== all[i].copy[slot]) return false;
+    return true;
+  }
+
+  /** Refuses a mark that announces a lost write. With a `list`, `start` and `end` span it. */
+  checkMark(call: string, start: number, end: number, list?: List): void {
+    for (const view of this.#old) {
+      if (view.isInput && (list ? isListedWritten(view, list) : findWrite(view, start, end) >= 0))
+        this.#refuse(call, `views.${view.name} was written after growth had replaced it`);
     }
-    if (this.#suspects !== NO_MARK && this.#hidesWrite(start, end, list))
+    if (this.hasOld && this.#suspects !== NO_MARK && this.#hidesWrite(start, end, list))
       this.#refuse(call, "growth has replaced the views, and the new ones have not been written");
   }
 
