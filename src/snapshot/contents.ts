@@ -22,7 +22,7 @@ function saved(field: Field, name: string, flag: number): Saved {
 
 const known = /* @__PURE__ */ new WeakMap<readonly Field[], Saved[]>();
 
-export function savedColumns({ fields, previous }: Store): Saved[] {
+export function savedColumns({ fields: { all: fields }, previous }: Store): Saved[] {
   const all = known.get(fields) ?? [
     ...fields.map((field) => saved(field, field.name, field.row.under ?? ALIVE)),
     ...fields

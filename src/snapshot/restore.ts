@@ -13,6 +13,7 @@ import {
 } from "../../assembly/abi/constants.js";
 import { type ArrayType, type Storage, SWITCHES } from "../schema/columns.js";
 import { indexOfHandle, RETIRED } from "../store/handles.js";
+import { isUniform } from "../store/memory.js";
 import type { Store } from "../store/store.js";
 import { type Saved, savedColumns } from "./contents.js";
 import { bytesOf, USER_COLUMN } from "./format.js";
@@ -21,7 +22,7 @@ import type { Snapshot } from "./read.js";
 /** Leaves a column that already has the value alone, so that unused pages stay untouched. */
 function fill(store: Store, column: Storage, value: number, start: number, end: number): void {
   const part = column.subarray(start, end);
-  if (!Object.is(part[0], value) || !store.isUniform(part, part.length)) part.fill(value);
+  if (!Object.is(part[0], value) || !isUniform(store.kernel, part, part.length)) part.fill(value);
 }
 
 function restoreTree(store: Store, { nodes, parents }: Snapshot, end: number): void {

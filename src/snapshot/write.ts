@@ -4,6 +4,7 @@ import { ALIVE, ARRIVAL_CLOCK, USES_NAMES } from "../../assembly/abi/constants.j
 import { refuse } from "../checks.js";
 import { outOfMemory } from "../kernel/instance.js";
 import { type ArrayType, type Storage, SWITCHES } from "../schema/columns.js";
+import { isUniform } from "../store/memory.js";
 import type { Store } from "../store/store.js";
 import { COLUMN_TYPES } from "../store/user-columns.js";
 import type { ColumnValues } from "../types.js";
@@ -66,7 +67,7 @@ function generationSections(store: Store): Section[] {
   const generation = store.columns.generation.subarray(0, count);
   let runs = 1;
   let bits = 0;
-  for (let slot = store.isUniform(generation, count) ? count : 1; slot < count; slot++) {
+  for (let slot = isUniform(store.kernel, generation, count) ? count : 1; slot < count; slot++) {
     runs += +(generation[slot] !== generation[slot - 1]);
     bits |= generation[slot];
   }
@@ -94,10 +95,10 @@ function packed(store: Store, { values, width, flag }: Saved): Storage {
 /** A column of one value is stored as that value, and one of defaults not at all. */
 function columnSections(store: Store, column: Saved): Section[] {
   const { name, values, width, flag, initial } = column;
-  const isPlainlyUniform = flag === ALIVE && store.isUniform(values, store.slots.count);
+  const isPlainlyUniform = flag === ALIVE && isUniform(store.kernel, values, store.slots.count);
   const entries = isPlainlyUniform ? values.subarray(0, 1) : packed(store, column);
   if (entries.length === 0) return [];
-  if (width > 1 || !store.isUniform(entries, entries.length)) {
+  if (width > 1 || !isUniform(store.kernel, entries, entries.length)) {
     return [{ name, byteLength: entries.byteLength, gather: () => packed(store, column) }];
   }
   return Object.is(entries[0], initial) ? [] : [section(name, entries.slice(0, 1))];

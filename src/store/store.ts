@@ -10,20 +10,14 @@ import {
 } from "../../assembly/abi/constants.js";
 import { SceneError } from "../errors.js";
 import type { Kernel } from "../kernel/exports.js";
-import { createMemory, importsFor, instantiate } from "../kernel/instance.js";
-import {
-  allRows,
-  type DefaultWord,
-  defaultWords,
-  type Field,
-  fieldsOf,
-  type Storage,
-} from "../schema/columns.js";
+import type { DefaultWord, Field } from "../schema/columns.js";
 import type { Kind, Traits } from "../schema/conventions.js";
-import { importsOf, type Layout, layOut } from "../schema/layout.js";
+import { type Layout, layOut } from "../schema/layout.js";
 import { ViewSet } from "../schema/views.js";
 import type { Team } from "../threads/team.js";
+import { FieldTable } from "./field-table.js";
 import { Marks } from "./marks.js";
+import { allocate, copyColumns } from "./memory.js";
 import { Names } from "./names.js";
 import { type NodeObject, NodeObjects } from "./objects.js";
 import { MAX_CAPACITY, Slots } from "./slots.js";
@@ -62,20 +56,6 @@ export function checkMaximum(call: string, capacity: number): void {
   );
 }
 
-function allocate(call: string, settings: Settings, capacity: number): [Layout, Kernel] {
-  const { module } = settings;
-  if (!module) {
-    throw new SceneError(
-      "CAPACITY",
-      `${call}: this needs a capacity of ${capacity}, and a scene with threads or a host cannot ` +
-        "grow; give Scene.create a larger capacity",
-    );
-  }
-  const memory = createMemory(call, layOut(capacity, settings).byteLength);
-  const layout = layOut(capacity, settings, memory.buffer);
-  return [layout, instantiate(call, module, importsFor(memory, importsOf(settings, layout)))];
-}
-
 export class Store {
   readonly marks: Marks = new Marks(this);
   // Growth replaces all of these.
@@ -83,21 +63,12 @@ export class Store {
   previous!: Layout["previous"];
   shared!: Layout["shared"];
   scratch!: Layout["scratches"][0];
-  team!: Layout["team"];
   results!: Layout["results"];
   kernel!: Kernel;
   /** The whole memory, for reading at an address that the kernel gives. */
   floats!: Float32Array;
   words!: Int32Array;
-  fields!: readonly Field[];
-  /** The fields that have views and go into the local matrix. */
-  inputs!: readonly Field[];
-  /** The column of each row of the table, in its order. Only the inputs may be used. */
-  inputColumns!: Float32Array[];
-  /** What a new node has in the `active` fields. */
-  defaults!: readonly DefaultWord[];
-  /** The fields of the features that are in use. */
-  active!: readonly Field[];
+  fields!: FieldTable;
   capacity = 0;
 
   readonly settings: Settings;
@@ -131,10 +102,26 @@ export class Store {
     this.userColumns = new UserColumns(settings.growsItself);
     const { create, kill } = settings.nodeClass;
     this.objects = new NodeObjects((index) => create(this, index), kill);
-    this.#adopt(...(ready ?? allocate("new Scene", settings, capacity)), capacity);
+    this.#adopt(...(ready ?? allocate("new Scene", settings, settings.module, capacity)), capacity);
     this.#prepare();
     settings.team?.endWith(this);
     this.columns.parentView.fill(-1);
+  }
+
+  get inputs(): readonly Field[] {
+    return this.fields.inputs;
+  }
+
+  get inputColumns(): readonly Float32Array[] {
+    return this.fields.inputColumns;
+  }
+
+  get active(): readonly Field[] {
+    return this.fields.active;
+  }
+
+  get defaults(): readonly DefaultWord[] {
+    return this.fields.defaults;
   }
 
   /** Where the kernel's jobs end: `slots.count`, or more until the first pass after a restore. */
@@ -164,7 +151,8 @@ export class Store {
     if (added === 0) return;
     this.features |= added;
     this.columns.state[FEATURES] |= added;
-    this.#activate(added, 0);
+    this.fields.fillDefaults(added, 0);
+    this.#noteFeatures();
   }
 
   /** Tells the kernel that `slots.count` has changed. */
@@ -200,17 +188,17 @@ export class Store {
    * makes V8 slow down every typed array in the process.
    */
   growTo(call: string, capacity: number): void {
-    const [layout, kernel] = allocate(call, this.settings, capacity);
+    const [layout, kernel] = allocate(call, this.settings, this.settings.module, capacity);
     this.userColumns.grow(call, capacity + 1);
-    this.#copy(this.previous, layout.previous);
-    this.#copy(this.columns, layout.columns);
+    copyColumns(this.kernel, this.previous, layout.previous);
+    copyColumns(this.kernel, this.columns, layout.columns);
     // A plan holds addresses in the old memory.
     layout.columns.planned.fill(0);
     const oldSlots = this.capacity + 1;
     this.#adopt(layout, kernel, capacity);
     this.#prepare();
     this.columns.parentView.fill(-1, oldSlots);
-    this.#activate(this.features, oldSlots);
+    this.fields.fillDefaults(this.features, oldSlots);
   }
 
   /** Ends a call that may have grown the scene, once its edits are finished. */
@@ -229,34 +217,15 @@ export class Store {
     this.views.dispose();
   }
 
-  /** Whether the first `length` entries of an array in the kernel's memory have the same bits. */
-  isUniform(values: Storage, length: number): boolean {
-    const size = values.BYTES_PER_ELEMENT;
-    return length === 0 || !!this.kernel.isUniform(values.byteOffset, length * size, size);
-  }
-
   /** Slot −1 has the identity for its world matrix, and is its own parent. */
   #prepare(): void {
     this.kernel.prepare();
     this.words[this.columns.parent.byteOffset / 4 - 1] = -1;
   }
 
-  #copy(from: Record<string, Storage>, to: Record<string, Storage>): void {
-    for (const [name, values] of Object.entries(from)) {
-      // Copying zeros would make the pages of an unused feature resident.
-      const isBlank = Object.is(values[0], 0) && this.isUniform(values, values.length);
-      if (!isBlank) to[name].set(values);
-    }
-  }
-
-  /** Gives the columns of some features their defaults, from a slot on, where those are not zero. */
-  #activate(features: number, start: number): void {
-    for (const { values, initial, feature } of this.fields) {
-      if (feature & features && initial !== 0) values.fill(initial, start);
-    }
-    this.active = this.fields.filter(({ feature }) => !(feature & ~this.features));
+  #noteFeatures(): void {
+    this.fields.activate(this.features);
     this.marks.turnsArePlain = !this.usesQuaternions && !(this.features & USES_SPLIT);
-    this.defaults = defaultWords(this.active);
   }
 
   #adopt(layout: Layout, kernel: Kernel, capacity: number): void {
@@ -265,18 +234,15 @@ export class Store {
     this.previous = layout.previous;
     this.shared = layout.shared;
     this.scratch = layout.scratches[0];
-    this.team = layout.team;
     this.results = layout.results;
     this.kernel = kernel;
     this.floats = new Float32Array(layout.columns.x.buffer);
     this.words = new Int32Array(this.floats.buffer);
-    this.inputColumns = allRows().map(([name]) => layout.columns[name] as Float32Array);
     this.capacity = capacity;
-    this.fields = fieldsOf(this.settings, layout.columns);
-    this.inputs = this.fields.filter(({ row }) => row.marks);
-    this.#activate(0, 0);
+    this.fields = new FieldTable(this.settings, layout);
+    this.#noteFeatures();
     const { growsItself } = this.settings;
     const shape = { slots: capacity + 1, matrixLength: this.matrixLength, growsItself };
-    this.views.replace(new ViewSet(this.views, layout, this.fields, shape));
+    this.views.replace(new ViewSet(this.views, layout, this.fields.all, shape));
   }
 }
