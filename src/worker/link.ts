@@ -32,9 +32,9 @@ type Role = "publisher" | "reader";
 
 /**
  * From the publisher: `ring` and `wake` (shared), `frame` (transfer) and `end`.
- * From the reader: `hello`, `return` (transfer) and `stop`.
+ * From the reader: `hello`, `unreadable` (shared), `return` (transfer) and `stop`.
  */
-type Kind = "ring" | "wake" | "frame" | "end" | "hello" | "return" | "stop";
+type Kind = "ring" | "wake" | "frame" | "end" | "hello" | "unreadable" | "return" | "stop";
 
 /** A message whose fields have yet to be checked. */
 export type Message = { readonly worldmatrix: Kind } & Readonly<Record<string, unknown>>;
@@ -87,8 +87,11 @@ export class Link {
       // An emitter still calls a listener that an earlier one has just removed.
       if (!this.#closed) onMessage(message);
     };
+    // Shared memory cannot enter a SharedWorker or a service worker, and only the receiver is told.
+    const complain = (): void => this.post("unreadable");
     const subscribe = (method: Subscribe): void => {
       method.call(port, "message", receive);
+      if (this.#role === "reader") method.call(port, "messageerror", complain);
       for (const type of ENDINGS) method.call(port, type, onEnd);
     };
     this.#unlisten = () => subscribe(isEmitter ? port.off : port.removeEventListener);

@@ -76,8 +76,8 @@ function createSender(link: Link, transport: FrameTransport | undefined): Sender
 
 /** Hands a scene's matrices to the `FrameReader` at the other end of a port. It never blocks. */
 export class FramePublisher {
-  /** The transport in use. */
-  readonly transport: FrameTransport;
+  #transport: FrameTransport;
+  readonly #isForced: boolean;
   readonly #scene: Scene;
   readonly #link: Link;
   /** Dropped on closing, with its buffers. */
@@ -103,11 +103,17 @@ export class FramePublisher {
     this.#scene = scene;
     this.#link = new Link(port, "publisher");
     this.#sender = createSender(this.#link, transport);
-    this.transport = this.#sender instanceof SharedSender ? "shared" : "transfer";
+    this.#isForced = transport !== undefined;
+    this.#transport = this.#sender instanceof SharedSender ? "shared" : "transfer";
     this.#link.open(
       (message) => this.#receive(message),
       () => this.#release(),
     );
+  }
+
+  /** The transport in use. It turns to `'transfer'` if shared memory proves not to reach the reader. */
+  get transport(): FrameTransport {
+    return this.#transport;
   }
 
   /** Whether either side, or the port, is known to have closed. */
@@ -178,7 +184,18 @@ export class FramePublisher {
 
   #receive(message: Message): void {
     if (message.worldmatrix === "stop") this.#release();
+    else if (message.worldmatrix === "unreadable") this.#turnToTransfer();
     else this.#sender?.receive(message);
+  }
+
+  #turnToTransfer(): void {
+    const shared = this.#sender;
+    if (this.#isForced || !(shared instanceof SharedSender) || shared.attached) return;
+    const frame = shared.handOver();
+    this.#transport = "transfer";
+    this.#sender = new TransferSender(this.#link);
+    this.#sender.receive({ worldmatrix: "hello" });
+    if (frame) this.#sender.send(frame.tick, frame);
   }
 
   #release(): void {

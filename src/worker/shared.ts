@@ -81,7 +81,8 @@ export class SharedSender implements Sender {
     return Atomics.load(this.#signals, STOPPED) !== 0;
   }
 
-  get #attached(): boolean {
+  /** Whether the reader has got the shared memory. */
+  get attached(): boolean {
     return Atomics.load(this.#signals, ATTACHED) !== 0;
   }
 
@@ -100,7 +101,13 @@ export class SharedSender implements Sender {
   }
 
   flush(): void {
-    if (!this.#attached) this.#offer();
+    if (!this.attached) this.#offer();
+  }
+
+  /** The newest frame, for another sender to carry on with. This one must then send no more. */
+  handOver(): Frame | null {
+    const { spare, buffers } = this.#ring;
+    return new Ring(spare.buffer as SharedArrayBuffer, buffers, READER_START).take();
   }
 
   /**
@@ -108,7 +115,7 @@ export class SharedSender implements Sender {
    * hear its `hello`. So the offer is repeated, at doubling intervals to keep the queue short.
    */
   #shouldRepeat(): boolean {
-    if (this.#attached || Date.now() < this.#repeatAt) return false;
+    if (this.attached || Date.now() < this.#repeatAt) return false;
     this.#repeatMs *= 2;
     this.#repeatAt = Date.now() + this.#repeatMs;
     return true;

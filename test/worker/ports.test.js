@@ -44,6 +44,31 @@ test.each([
   }
 });
 
+test("where shared memory is posted but never arrives, the frames come by transfer", async () => {
+  const { port1, port2 } = channel();
+  const inSharedWorker = asBrowserPort(port2, { isolated: false });
+  inSharedWorker.start = () => {
+    port2.onmessage = ({ data }) => {
+      const isShared = Object.values(data).some((value) => value instanceof SharedArrayBuffer);
+      inSharedWorker.dispatchEvent(
+        isShared ? new Event("messageerror") : new MessageEvent("message", { data }),
+      );
+    };
+  };
+  const scene = new Scene();
+  scene.createNode({ x: 5, width: 2, height: 2 });
+  const publisher = new FramePublisher(scene, port1);
+  publisher.publish();
+  publisher.publish(scene.pack({ colors: true }));
+  const reader = new FrameReader(inSharedWorker);
+  const { tick, matrices, colors } = await reader.next();
+  expect([tick, matrices[4], colors[3], publisher.transport]).toEqual([2, 4, 255, "transfer"]);
+  for (let tick = 3; tick <= 10; tick++) {
+    publisher.publish();
+    expect((await reader.next()).tick).toBe(tick);
+  }
+}, 5000);
+
 test("without SharedArrayBuffer, 'shared' is refused and the default is to transfer", async () => {
   vi.stubGlobal("SharedArrayBuffer", undefined);
   const { port1, port2 } = channel();
