@@ -1,6 +1,7 @@
-export { type ApplyOptions, Clip } from "./animate/clip.js";
+export { type ApplyOptions, Clip, type ClipOptions } from "./animate/clip.js";
 export { Skin, type SkinOptions } from "./animate/skin.js";
-export type { Interpolation, Track, TrackProperty } from "./animate/tracks.js";
+export type { Interpolation } from "./animate/splines.js";
+export type { NumberProperty, Track, TrackProperty } from "./animate/tracks.js";
 export { Dirty } from "./dirty.js";
 export type { CanvasLike, PointerLike } from "./draw/canvas.js";
 export { type ResolutionPolicy, Viewport, type ViewportOptions } from "./draw/viewport.js";

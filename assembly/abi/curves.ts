@@ -1,36 +1,59 @@
-// The form in which clips reach the kernel. This file is compiled by both asc and tsc.
+// The baked form of a clip, which `Clip.apply` and `Rig` share. Both asc and tsc compile this file.
+// All sizes and offsets are in bytes.
 //
-// A bundle is the tracks of one property on four slots in a row, one in each lane. It is baked to
-// pieces of cubic. A page holds what some bundles need for one window of time, so short that one
-// comparison of four lanes finds a piece. It has a head for each bundle, and then the pieces.
-// All sizes and offsets are in 32-bit words.
+// A channel is one animated number, or one quaternion. A bundle is four channels of one kind, side by
+// side in a vector, or in four vectors for quaternions. A pose is the vectors of all the bundles.
+// A baked clip starts with a word for each bundle: the offset of its curve in the clip, or 0 for none.
 
-export const PIECES_A_WINDOW = 5;
-/** The coefficients of 1, u, u² and u³, for u from 0 to 1. A piece has a cubic for each input. */
-export const CUBIC_WORDS = 16;
+// Kinds of channel.
+export const NUMBER = 0;
+/** Degrees, which blend along the shorter arc. */
+export const ANGLE = 1;
+/** There is nothing between two of its values. */
+export const DISCRETE = 2;
+export const QUATERNION = 3;
 
-/** A head starts with the time at which each piece takes over: infinity for none. */
-export const HEAD_WORDS = 16;
-/** What rounding took off each of those times, so that samples stay precise late in a long clip. */
-export const HEAD_RESTS = 5;
-/** For each piece, 1 over its length. */
-export const HEAD_RATES = 10;
-/** An integer: the bytes from the head to its first piece. */
-export const HEAD_PIECES = 15;
+/** All ones in the lanes that the clip animates. The other lanes sample to their rest values. */
+export const CURVE_LANES = 0;
+/** All ones in the lanes whose tracks step. */
+export const CURVE_STEPS = 16;
+/** The offset of its timeline in the clip, or 0 if the curve is constant. Neighbours may share one. */
+export const CURVE_TIMELINE = 32;
+/** From one piece to the next: 0 if the curve is constant. */
+export const CURVE_STRIDE = 36;
+/** Non-zero if its quaternions leave unit length. */
+export const CURVE_IS_RAW = 40;
+/** Each piece has a cubic for each vector: the coefficients of 1, u, u² and u³, for u from 0 to 1. */
+export const CURVE_PIECES = 64;
+export const CUBIC_BYTES = 64;
 
-/** A target says where a bundle goes in one scene. It starts with the address of each input's column. */
-export const TARGET_WORDS = 16;
-/** For each lane: minus its offset in the prefab, or NO_TRACK. */
-export const TARGET_MEMBERS = 4;
-export const NO_TRACK = -0x80000000;
-/** For each lane: all ones if it has a track of the top itself. */
-export const TARGET_TOPS = 8;
-/** The offset of lane 0. */
-export const TARGET_OFFSET = 12;
-/** In each of four bytes. */
-export const TARGET_MARKS = 13;
-/** From 1 to 3 plain inputs, or one of the two values below. */
-export const TARGET_KIND = 14;
-export const UNIT_QUATERNION = 4;
-export const RAW_QUATERNION = 5;
-export const TARGET_PIECE_BYTES = 15;
+/** A float32: cells a second. A time's cell narrows the search for its piece. */
+export const TIMELINE_RATE = 0;
+/** The offset from the timeline to a word for each cell and one more: the first piece that can reach it. */
+export const TIMELINE_CELLS = 4;
+/** The offset to two float64 for each piece: its start, and 1 over its length. */
+export const TIMELINE_SPANS = 8;
+/** Each piece's start as a float32, and then four infinities. */
+export const TIMELINE_STARTS = 12;
+
+// A sampling job takes a list of items, each of which names one bundle.
+/** All ones in the lanes that the job may change. */
+export const ITEM_LANES = 0;
+/** Where a baked clip has the offset of the curve. */
+export const ITEM_CURVE = 16;
+/** Where the bundle is in a pose. */
+export const ITEM_POSE = 20;
+export const ITEM_KIND = 24;
+export const ITEM_BYTES = 32;
+
+// `Clip.apply` writes a bundle to four slots in a row, as its target says.
+export const TARGET_LANES = 0;
+export const TARGET_STEPS = 16;
+/** For each vector, the address of the first lane's entry in its column, if the top were slot 0. */
+export const TARGET_COLUMNS = 32;
+/** The first lane's offset in the prefab. */
+export const TARGET_OFFSET = 48;
+/** A dirty byte for each lane. */
+export const TARGET_MARKS = 52;
+export const TARGET_KIND = 56;
+export const TARGET_BYTES = 64;

@@ -1,18 +1,24 @@
-// Blending sampled quaternions into the scene's, four at a time and without trigonometry.
+// Blending two bundles by a weight. Quaternions need no trigonometry for it.
 //
 // Slerp weighs its ends by sin(tθ)/sin θ, for t = 1 − weight and t = weight. That is a power series in
 // cos θ − 1 whose coefficients depend on t alone, so all the tracks of an instance share them.
 
+import { ANGLE } from "../abi/curves";
 import { add, dot, mul, sub } from "../math/lanes";
+import { shorterTurn } from "../math/trig";
 
 const TERMS = 7;
+export const SERIES_BYTES = 16 * TERMS;
+/** A track that steps changes over at this weight. */
+export const DECIDING_WEIGHT: f32 = 0.5;
+
 /**
  * For each term i after the first: i², and 1/(i(2i + 1)). The last also stands for the rest, which
- * about halve each time at the widest arc. Then 1, and a floor for squared lengths.
+ * about halve each time at the widest arc. Then 1, a floor for squared lengths, and 180°.
  */
 // prettier-ignore
 const CONSTANTS = memory.data<f32>([
-  1, 1.0 / 3, 4, 1.0 / 10, 9, 1.0 / 21, 16, 1.0 / 36, 25, 1.0 / 55, 36, 1.87 / 78, 1, 1e-37,
+  1, 1.0 / 3, 4, 1.0 / 10, 9, 1.0 / 21, 16, 1.0 / 36, 25, 1.0 / 55, 36, 1.87 / 78, 1, 1e-37, 180,
 ]);
 
 /** Writes the series for a weight: lane 0 is that of the start, and lane 1 that of the end. */
@@ -50,10 +56,54 @@ function line(series: usize, x: v128): v128 {
 
 /** The share of the start (`end` is 0) or of the end (1), for arcs whose cosines are `x` + 1. */
 @inline
-export function shareOf(series: usize, end: i32, x: v128): v128 {
+function shareOf(series: usize, end: i32, x: v128): v128 {
   const terms = series + (end << 2);
   const x2 = mul(x, x);
   const low = add(line(terms, x), mul(line(terms + 32, x), x2));
   const high = add(line(terms + 64, x), mul(v128.load32_splat(terms, 96), x2));
   return add(low, mul(high, mul(x2, x2)));
+}
+
+/** Numbers or angles, as `kind` says, `weight` of the way from `from` to `to`. */
+@inline
+export function blendNumbers(from: v128, to: v128, weight: v128, kind: i32): v128 {
+  const plain = dot(from, sub(one(), weight), to, weight);
+  if (kind != ANGLE) return plain;
+  const wraps = f32x4.gt(f32x4.abs(sub(to, from)), v128.load32_splat(CONSTANTS, 56));
+  const turned = add(from, mul(shorterTurn(from, to), weight));
+  return v128.bitselect(shorterTurn(i32x4.splat(0), turned), plain, wraps);
+}
+
+/**
+ * Turns the four quaternions at `from`, times `factor`, towards those at `to`, along the shorter arc and by
+ * the weight of `series`. Both then have unit length, and `out` may be either.
+ * The lanes of `takes` get `to` exactly, and those of `keeps`, `from`.
+ */
+@inline
+export function blendQuaternions(
+  out: usize,
+  from: usize,
+  to: usize,
+  series: usize,
+  factor: v128,
+  takes: v128,
+  keeps: v128,
+): void {
+  const low = dot(v128.load(from, 0), v128.load(to, 0), v128.load(from, 16), v128.load(to, 16));
+  const high = dot(v128.load(from, 32), v128.load(to, 32), v128.load(from, 48), v128.load(to, 48));
+  const product = add(low, high);
+  const size = f32x4.abs(product);
+  const below = sub(mul(size, factor), one());
+  const either = v128.or(takes, keeps);
+  const stays = v128.bitselect(
+    v128.and(one(), keeps),
+    mul(shareOf(series, 0, below), factor),
+    either,
+  );
+  const signed = v128.xor(shareOf(series, 1, below), v128.xor(product, size));
+  const comes = v128.bitselect(v128.and(one(), takes), signed, either);
+  v128.store(out, dot(v128.load(from, 0), stays, v128.load(to, 0), comes), 0);
+  v128.store(out, dot(v128.load(from, 16), stays, v128.load(to, 16), comes), 16);
+  v128.store(out, dot(v128.load(from, 32), stays, v128.load(to, 32), comes), 32);
+  v128.store(out, dot(v128.load(from, 48), stays, v128.load(to, 48), comes), 48);
 }

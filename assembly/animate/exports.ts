@@ -1,3 +1,4 @@
-export { settleCues } from "./cues";
+export { wrapTimes, writePoses } from "./apply";
+export { findMembers } from "./members";
 export { writePalettes } from "./palettes";
-export { playCues } from "./sample";
+export { sampleEach } from "./sample";

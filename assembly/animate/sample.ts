@@ -1,173 +1,136 @@
-// Sampling baked clips into the inputs. abi/curves.ts gives the layouts.
-//
-// A bundle's four slots are read and written as whole vectors. The lanes that have no track, or whose
-// member is gone, get their own bits back.
+// The sampler: from a baked clip and a time to a pose. abi/curves.ts gives the layouts.
 
-import { getFloat, getFour, getInt, setByte } from "../abi/access";
 import {
-  CUBIC_WORDS,
-  HEAD_PIECES,
-  HEAD_RATES,
-  HEAD_RESTS,
-  HEAD_WORDS,
-  RAW_QUATERNION,
-  TARGET_KIND,
-  TARGET_MARKS,
-  TARGET_MEMBERS,
-  TARGET_OFFSET,
-  TARGET_PIECE_BYTES,
-  TARGET_TOPS,
-  TARGET_WORDS,
-  UNIT_QUATERNION,
+  CUBIC_BYTES,
+  CURVE_IS_RAW,
+  CURVE_PIECES,
+  CURVE_STRIDE,
+  CURVE_TIMELINE,
+  ITEM_BYTES,
+  ITEM_CURVE,
+  ITEM_KIND,
+  ITEM_POSE,
+  QUATERNION,
+  TIMELINE_CELLS,
+  TIMELINE_RATE,
+  TIMELINE_SPANS,
+  TIMELINE_STARTS,
 } from "../abi/curves";
-import { column, scratch, shared, usesQuaternions } from "../abi/layout";
-import { add, dot, mul, sub, zero } from "../math/lanes";
-import { noteMarks } from "../propagate/marks";
-import { inverseLength, one, prepareBlend, shareOf } from "./blend";
+import { add, mul, zero } from "../math/lanes";
+import { inverseLength, one } from "./blend";
 
-const CUBIC_BYTES = CUBIC_WORDS * 4;
+/** The last piece that starts by `seconds`. A time that rounds to a key's counts as that key's. */
+@inline
+export function pieceAt(timeline: usize, seconds: f64): i32 {
+  const time = f32x4.splat(<f32>seconds);
+  // Adding 2²³ leaves the nearest whole number in the low bits.
+  const cell =
+    reinterpret<i32>(<f32>seconds * load<f32>(timeline, TIMELINE_RATE) + 8388608) & 0x7fffff;
+  const bounds = timeline + load<u32>(timeline, TIMELINE_CELLS) + (cell << 2);
+  let low = load<i32>(bounds, 0);
+  for (let high = load<i32>(bounds, 4); high - low > 4;) {
+    const middle = (low + high) >> 1;
+    if (load<f32>(timeline + (middle << 2), TIMELINE_STARTS) <= <f32>seconds) low = middle;
+    else high = middle - 1;
+  }
+  const later = v128.load(timeline + (low << 2), TIMELINE_STARTS + 4);
+  return low + popcnt(i32x4.bitmask(f32x4.le(later, time)));
+}
+
+/** How far `seconds` is into a piece, from 0 to 1, in every lane. */
+@inline
+export function shareAt(timeline: usize, piece: i32, seconds: f64): v128 {
+  const span = timeline + load<u32>(timeline, TIMELINE_SPANS) + (piece << 4);
+  const share = f32x4.splat(<f32>((seconds - load<f64>(span, 0)) * load<f64>(span, 8)));
+  return f32x4.pmin(f32x4.pmax(share, zero()), one());
+}
 
 
 @inline
-function evaluate(cubic: usize, u: v128): v128 {
+export function cubicsOf(curve: usize, piece: i32): usize {
+  return curve + CURVE_PIECES + piece * load<i32>(curve, CURVE_STRIDE);
+}
+
+
+@inline
+export function evaluate(cubic: usize, u: v128): v128 {
   const high = add(v128.load(cubic, 32), mul(v128.load(cubic, 48), u));
   return add(add(v128.load(cubic, 0), mul(v128.load(cubic, 16), u)), mul(high, mul(u, u)));
 }
 
-
+/** Writes four unit quaternions. */
 @inline
-function write(address: usize, value: v128, lanes: v128): void {
-  v128.store(address, v128.bitselect(value, v128.load(address), lanes));
-}
-
-/** `memberOf` for four lanes: all ones in those that have a track and a living member. */
-@inline
-function lanesToWrite(target: usize, first: i32): v128 {
-  const flags = i32x4.extend_low_i16x8_s(v128.load8x8_s(column.flags + first));
-  const members = i32x4.eq(getFour(column.member, first), v128.load(target, TARGET_MEMBERS * 4));
-  return v128.or(v128.and(members, i32x4.shr_s(flags, 31)), v128.load(target, TARGET_TOPS * 4));
-}
-
-
-@inline
-function markLanes(first: i32, lanes: v128, marks: u32): void {
-  const halves = i16x8.narrow_i32x4_s(lanes, lanes);
-  const bytes = <u32>i32x4.extract_lane(i8x16.narrow_i16x8_s(halves, halves), 0);
-  store<u32>(column.dirty + first, load<u32>(column.dirty + first) | (bytes & marks));
-  setByte(column.dirtyGroups, first >> 6, 1);
-  setByte(column.dirtyGroups, (first + 3) >> 6, 1);
-}
-
-/** `at` is the first slot's byte offset in a column. */
-@inline
-function turn(target: usize, at: usize, piece: usize, u: v128, lanes: v128, blends: bool): void {
-  let x = evaluate(piece, u);
-  let y = evaluate(piece + CUBIC_BYTES, u);
-  let z = evaluate(piece + 2 * CUBIC_BYTES, u);
-  let w = evaluate(piece + 3 * CUBIC_BYTES, u);
-  if (getInt(target, TARGET_KIND) == RAW_QUATERNION) {
+export function evaluateQuaternions(out: usize, curve: usize, cubics: usize, u: v128): void {
+  let x = evaluate(cubics, u);
+  let y = evaluate(cubics + CUBIC_BYTES, u);
+  let z = evaluate(cubics + 2 * CUBIC_BYTES, u);
+  let w = evaluate(cubics + 3 * CUBIC_BYTES, u);
+  if (load<i32>(curve, CURVE_IS_RAW)) {
     const factor = inverseLength(x, y, z, w);
     x = mul(x, factor);
     y = mul(y, factor);
     z = mul(z, factor);
     w = mul(w, factor);
   }
-  const toX = load<usize>(target, 0) + at;
-  const toY = load<usize>(target, 4) + at;
-  const toZ = load<usize>(target, 8) + at;
-  const toW = load<usize>(target, 12) + at;
-  if (blends) {
-    const nowX = v128.load(toX);
-    const nowY = v128.load(toY);
-    const nowZ = v128.load(toZ);
-    const nowW = v128.load(toW);
-    const factor = inverseLength(nowX, nowY, nowZ, nowW);
-    const product = add(dot(nowX, x, nowY, y), dot(nowZ, z, nowW, w));
-    const size = f32x4.abs(product);
-    const below = sub(mul(size, factor), one());
-    const stays = mul(shareOf(scratch.block, 0, below), factor);
-    // The product's sign chooses the shorter arc.
-    const comes = v128.xor(shareOf(scratch.block, 1, below), v128.xor(product, size));
-    x = dot(nowX, stays, x, comes);
-    y = dot(nowY, stays, y, comes);
-    z = dot(nowZ, stays, z, comes);
-    w = dot(nowW, stays, w, comes);
-  }
-  write(toX, x, lanes);
-  write(toY, y, lanes);
-  write(toZ, z, lanes);
-  write(toW, w, lanes);
+  v128.store(out, x, 0);
+  v128.store(out, y, 16);
+  v128.store(out, z, 32);
+  v128.store(out, w, 48);
 }
 
-/** `blends` is a constant. */
-@inline
-function pose(
-  top: i32,
-  head: usize,
-  seconds: f64,
-  weight: v128,
-  target: usize,
-  end: usize,
-  blends: bool,
-): void {
-  const time = f32x4.splat(<f32>seconds);
-  const rest = f32x4.splat(<f32>(seconds - <f32>seconds));
-  do {
-    const index = popcnt(i32x4.bitmask(f32x4.le(v128.load(head, 4), time)));
-    const entry = head + (index << 2);
-    const roughly = sub(time, v128.load32_splat(entry));
-    const elapsed = add(roughly, sub(rest, v128.load32_splat(entry, HEAD_RESTS * 4)));
-    const share = mul(elapsed, v128.load32_splat(entry, HEAD_RATES * 4));
-    const u = f32x4.pmin(f32x4.pmax(share, zero()), one());
-    let piece = head + getInt(head, HEAD_PIECES) + index * getInt(target, TARGET_PIECE_BYTES);
 
-    const first = top + getInt(target, TARGET_OFFSET);
-    const lanes = lanesToWrite(target, first);
-    markLanes(first, lanes, getInt(target, TARGET_MARKS));
-    const kind = getInt(target, TARGET_KIND);
-    if (kind >= UNIT_QUATERNION) {
-      turn(target, first << 2, piece, u, lanes, blends);
-    } else {
-      let input = 0;
-      do {
-        const address = <usize>getInt(target, input) + (first << 2);
-        let value = evaluate(piece, u);
-        if (blends) {
-          value = dot(v128.load(address), sub(one(), weight), value, weight);
-        }
-        write(address, value, lanes);
-        piece += CUBIC_BYTES;
-      } while (++input < kind);
-    }
-    head += HEAD_WORDS * 4;
-  } while ((target += TARGET_WORDS * 4) < end);
+@inline
+export function copyBundle(out: usize, from: usize, kind: i32): void {
+  v128.store(out, v128.load(from));
+  if (kind != QUATERNION) return;
+  for (let at = 16; at < 64; at += 16) v128.store(out + at, v128.load(from + at));
 }
 
 /**
- * Plays a range of settled cues, whose tops have enough nodes, and marks their slots and groups.
- * The targets are from `targets` up to `end`.
+ * Writes the bundles of the items from `item` up to `end`, at least one, as the clip has them at a time
+ * within it. Those that it has no curve for come from the pose `rest`.
  */
-export function playCues(
-  first: i32,
-  last: i32,
-  seconds: usize,
-  weights: usize,
-  pages: usize,
-  targets: usize,
+@inline
+export function sample(
+  pose: usize,
+  clip: usize,
+  seconds: f64,
+  item: usize,
   end: usize,
-  marks: i32,
+  rest: usize,
 ): void {
-  if (marks) noteMarks(marks);
-  let prepared: f32 = 0;
-  for (let i = first; i < last; i++) {
-    const weight = getFloat(weights, i);
-    const top = getInt(shared.list, i);
-    const time = load<f64>(seconds + (i << 3));
-    if (weight >= 1) {
-      pose(top, getInt(pages, i), time, zero(), targets, end, false);
-    } else if (weight > 0) {
-      if (usesQuaternions && weight != prepared) prepareBlend(scratch.block, (prepared = weight));
-      pose(top, getInt(pages, i), time, f32x4.splat(weight), targets, end, true);
+  let timeline: u32 = 0;
+  let piece = 0;
+  let u = zero();
+  do {
+    const at = load<u32>(item, ITEM_POSE);
+    const kind = load<i32>(item, ITEM_KIND);
+    const offset = load<u32>(clip + load<u32>(item, ITEM_CURVE));
+    if (!offset) {
+      copyBundle(pose + at, rest + at, kind);
+      continue;
     }
-  }
+    const curve = clip + offset;
+    const own = load<u32>(curve, CURVE_TIMELINE);
+    if (own != timeline && own) {
+      piece = pieceAt(clip + (timeline = own), seconds);
+      u = shareAt(clip + own, piece, seconds);
+    }
+    if (kind == QUATERNION) evaluateQuaternions(pose + at, curve, cubicsOf(curve, piece), u);
+    else v128.store(pose + at, evaluate(cubicsOf(curve, piece), u));
+  } while ((item += ITEM_BYTES) != end);
+}
+
+/** Writes a pose of `poseBytes` for each of `count` float64 times. The clip has a curve for every item. */
+export function sampleEach(
+  poses: usize,
+  poseBytes: i32,
+  clip: usize,
+  times: usize,
+  count: i32,
+  items: usize,
+  end: usize,
+): void {
+  for (; count--; poses += poseBytes, times += 8)
+    sample(poses, clip, load<f64>(times), items, end, 0);
 }

@@ -1,52 +1,72 @@
-import { checkBoolean, checkOptions } from "../checks.js";
+import { checkBoolean, checkNumber, checkOptions, refuse } from "../checks.js";
 import { checkInstances } from "../graph/members.js";
 import { storeOfScene } from "../scene/core.js";
 import type { Scene } from "../scene/scene.js";
-import { type CheckedList, EntryValues, listRoom, readList } from "../store/lists.js";
-import type { Store } from "../store/store.js";
+import { EntryValues, readList } from "../store/lists.js";
 import type { List, PerEntry, RotationMode, Space } from "../types.js";
-import { bundlesOf } from "./bundles.js";
-import { cuesOf } from "./cues.js";
-import { Flipbook } from "./flipbook.js";
-import { Reel, REEL_BUNDLES } from "./reel.js";
+import { applierOf, type Playable } from "./apply.js";
+import { type Channel, channelsOf, held, merged } from "./channels.js";
 import { readTracks, type Track } from "./tracks.js";
+
+export interface ClipOptions {
+  /** What a Rig plays it by. */
+  name?: string;
+  /** Seconds: the latest key by default. A flipbook needs more, to show its last frame. */
+  duration?: number;
+}
 
 export interface ApplyOptions {
   /** How much of the way each input moves to the sample, from 0 to 1: 1 by default. */
   weight?: PerEntry;
   /** Takes the time modulo the duration: `true` by default. */
   loop?: boolean;
+  /** A Clip of rest values. The inputs that only it has move towards those, by the same weight. */
+  rest?: Clip;
 }
 
-const OPTIONS = ["weight", "loop"];
+const OPTIONS = ["weight", "loop", "rest"];
 
 /** All clips share these buffers. A getter that applies a clip in its turn finds none, and makes more. */
 let spare: { times: EntryValues; weights: EntryValues } | undefined;
 
 /** Keyframes for the members of a prefab. It belongs to no scene. */
 export class Clip {
-  readonly #duration: number = 0;
-  readonly #parts: (Reel | Flipbook)[] = [];
-  /** The largest offset, and the track that has it. */
-  readonly #reach = { node: 0, label: "" };
+  readonly #name: string;
+  readonly #keys: Playable;
+  /** This clip, with what each clip of rest values adds to it. */
+  readonly #overRest = new WeakMap<Clip, Playable>();
 
-  /** Copies and bakes the tracks, at a cost that follows their keys. */
-  constructor(tracks: readonly Track[]) {
-    // The sort is stable, so the later of two tracks for one input stays the later.
-    const checked = readTracks(tracks).sort((a, b) => a.node - b.node);
-    for (const { times, node, label } of checked) {
-      this.#duration = Math.max(this.#duration, times[times.length - 1]);
-      if (node > this.#reach.node) this.#reach = { node, label };
-    }
-    const bundles = bundlesOf(checked.filter(({ rows }) => rows.length > 0));
-    for (let i = 0; i < bundles.length; i += REEL_BUNDLES)
-      this.#parts.push(new Reel(bundles.slice(i, i + REEL_BUNDLES)));
-    for (const track of checked) if (track.rows.length === 0) this.#parts.push(new Flipbook(track));
+  /** Copies the tracks, at a cost that follows their keys. */
+  constructor(tracks: readonly Track[], options?: ClipOptions) {
+    const call = "new Clip";
+    checkOptions(call, options, ["name", "duration"]);
+    const checked = readTracks(tracks);
+    const last = checked.reduce((most, { times }) => Math.max(most, times[times.length - 1]), 0);
+    const { name = "", duration = last } = options ?? {};
+    if (typeof name !== "string") refuse(call, "name", "a string", name);
+    checkNumber(call, "duration", duration);
+    // Keys often come as float32, and the duration as it was typed.
+    if (Math.fround(duration) < Math.fround(last))
+      refuse(call, "duration", `at least the time of the last key, ${last}`, duration);
+    this.#name = name;
+    this.#keys = { channels: channelsOf(checked), duration: Math.max(duration, last) };
   }
 
-  /** The time of the latest key, in seconds. */
+  /** @internal `undefined` for anything but a Clip. */
+  static channelsOf(value: unknown): readonly Channel[] | undefined {
+    return typeof value === "object" && value !== null && #keys in value
+      ? value.#keys.channels
+      : undefined;
+  }
+
+  /** `''` if it was given none. */
+  get name(): string {
+    return this.#name;
+  }
+
+  /** In seconds. */
   get duration(): number {
-    return this.#duration;
+    return this.#keys.duration;
   }
 
   /** Poses each instance as the clip is at its `time`, in seconds, and marks what that writes. */
@@ -60,7 +80,9 @@ export class Clip {
     checkOptions("apply", options, OPTIONS);
     const weight = options?.weight;
     const loop = options?.loop;
+    const rest = options?.rest;
     if (loop !== undefined) checkBoolean("apply", "loop", loop);
+    const keys = rest === undefined ? this.#keys : this.#over(rest);
     const buffers = spare ?? { times: new EntryValues(), weights: new EntryValues() };
     spare = undefined;
     const { times, weights } = buffers;
@@ -69,7 +91,11 @@ export class Clip {
     const list = readList(store, "apply", tops);
     times.resolve(store, "apply", "time", list);
     weights.resolve(store, "apply", "weight", list);
-    this.#play(store, list, times, weights, loop !== false);
+    const applier = applierOf(store);
+    applier.bind(keys);
+    const furthest = keys.channels.at(-1);
+    if (furthest) checkInstances(store, "apply", list, furthest.node, furthest.label);
+    applier.play(keys, list, times, weights, loop !== false);
     times.release();
     weights.release();
     spare = buffers;
@@ -79,21 +105,13 @@ export class Clip {
     return "Clip";
   }
 
-  #play(store: Store, tops: CheckedList, times: EntryValues, weights: EntryValues, loop: boolean) {
-    const parts = this.#parts;
-    for (let i = 0; i < parts.length; i++) parts[i].bind(store);
-    checkInstances(store, "apply", tops, this.#reach.node, this.#reach.label);
-    const cues = cuesOf(store);
-    const room = listRoom(store);
-    // Nothing is written until all of the list has been checked.
-    for (let start = room; start < tops.length; start += room) {
-      cues.load(store, tops, start, times, weights);
-      cues.settle(store, this.#duration, loop);
+  #over(rest: Clip): Playable {
+    const values = Clip.channelsOf(rest) ?? refuse("apply", "rest", "a Clip", rest);
+    let keys = this.#overRest.get(rest);
+    if (!keys) {
+      const channels = merged([...values.map(held), ...this.#keys.channels]);
+      this.#overRest.set(rest, (keys = { channels, duration: this.duration }));
     }
-    for (let start = 0; start < tops.length; start += room) {
-      cues.load(store, tops, start, times, weights);
-      cues.settle(store, this.#duration, loop);
-      for (let i = 0; i < parts.length; i++) parts[i].play(store, cues);
-    }
+    return keys;
   }
 }

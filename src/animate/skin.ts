@@ -1,13 +1,13 @@
-import { checkInteger, checkObject, refuse } from "../checks.js";
+import { checkInteger, checkObject, isList, refuse } from "../checks.js";
 import { SceneError } from "../errors.js";
 import { checkInstances } from "../graph/members.js";
 import { animateKernel } from "../kernel/animate.js";
 import { storeOfScene } from "../scene/core.js";
 import type { Scene } from "../scene/scene.js";
 import { type CheckedList, listRoom, readList, uploadPart } from "../store/lists.js";
-import { LeadingView, Result } from "../store/result.js";
+import { LeadingView, readReuse, Result } from "../store/result.js";
 import { MAX_CAPACITY, type Store } from "../store/store.js";
-import type { List, RotationMode } from "../types.js";
+import type { List, ReuseOptions, RotationMode } from "../types.js";
 import { PaletteRoom } from "./palette-room.js";
 import { readNumbers } from "./tracks.js";
 
@@ -28,6 +28,15 @@ interface Part {
   readonly binds: Float32Array;
   /** By a scene's chunk, the start of it that a full batch fills, and that the last batch does. */
   readonly views: WeakMap<object, LeadingView<Float32Array>[]>;
+}
+
+/** The last argument of both `palettes` is an array to fill, or options. */
+export function outOf(last: Float32Array | ReuseOptions | undefined): Float32Array | undefined {
+  return isList(last) ? (last as Float32Array) : undefined;
+}
+
+export function asksForLoan(last: Float32Array | ReuseOptions | undefined): boolean {
+  return !isList(last) && readReuse("palettes", last);
 }
 
 /** The joints of a skinned mesh, among the members of a prefab. It belongs to no scene. */
@@ -66,22 +75,21 @@ export class Skin {
 
   /**
    * `world · inverseBind`: 16 floats for each joint of each top, and zeros for what is destroyed. It is
-   * fresh, and lasts until this Skin's next call.
+   * fresh. With `reuse` it is on loan until this Skin's next such call.
    */
   palettes(
     scene: Scene<"3d", RotationMode>,
     tops: List,
-    out?: Float32Array | { reuse?: boolean },
+    out?: Float32Array | ReuseOptions,
   ): Float32Array {
     const store = storeOfScene("palettes", scene);
     if (!store.is3d) throw new SceneError("NEEDS_3D", "palettes: needs a scene with space: '3d'");
+    const reuse = asksForLoan(out);
     const list = readList(store, "palettes", tops);
     checkInstances(store, "palettes", list, this.#reach.node, this.#reach.label);
     const length = 16 * this.#jointCount * list.length;
-    const lends = !ArrayBuffer.isView(out) && out?.reuse === true;
-    const room = lends ? this.#room.take(store, length) : undefined;
-    const result =
-      room ?? this.#result.take("palettes", length, lends ? undefined : (out as Float32Array));
+    const room = reuse ? this.#room.take(store, length) : undefined;
+    const result = room ?? this.#result.take("palettes", length, outOf(out), reuse);
     if (list.length > listRoom(store)) store.refresh();
     else
       store.kernel.freshenInstances(
@@ -90,7 +98,7 @@ export class Skin {
         this.#reach.node + 1,
       );
     for (let i = 0; i < this.#parts.length; i++)
-      this.#write(store, list, this.#parts[i], room ?? result, room !== undefined);
+      this.#write(store, list, this.#parts[i], result, room !== undefined);
     return result;
   }
 

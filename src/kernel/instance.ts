@@ -32,6 +32,8 @@ type Imports = ReturnType<typeof importsFor>;
 export interface Host {
   Memory: typeof WebAssembly.Memory;
   instantiate(imports: Imports): unknown;
+  /** What the memory must have beyond the scene, for src/animate/heap.ts. */
+  heapBytes?: number;
 }
 
 export function hostOf(module: WebAssembly.Module): Host {
@@ -39,7 +41,7 @@ export function hostOf(module: WebAssembly.Module): Host {
     Memory: WebAssembly.Memory,
     async instantiate(imports) {
       const { instance } = await instantiateAsync(module, imports);
-      IMPORTS.set(instance.exports, imports);
+      ORIGINS.set(instance.exports, { module, imports });
       return instance;
     },
   };
@@ -59,8 +61,17 @@ export function createMemory(
   }
 }
 
-/** What each instance was given, and so what a module beside it needs. */
-const IMPORTS = /* @__PURE__ */ new WeakMap<object, Imports>();
+export interface Origin {
+  readonly module: WebAssembly.Module;
+  readonly imports: Imports;
+}
+
+const ORIGINS = /* @__PURE__ */ new WeakMap<object, Origin>();
+
+/** What an instance was made from, unless a host made it. */
+export function originOf(exports: object): Origin | undefined {
+  return ORIGINS.get(exports);
+}
 
 export function instantiate<T extends object = Kernel>(
   call: string,
@@ -69,7 +80,7 @@ export function instantiate<T extends object = Kernel>(
 ): T {
   try {
     const { exports } = instantiateSync(module, imports).instance;
-    IMPORTS.set(exports, imports);
+    ORIGINS.set(exports, { module, imports });
     return exports as T;
   } catch (cause) {
     throw unavailable(call, cause);
@@ -88,7 +99,7 @@ export function extension<T extends object>(text: string, flagsAt: number) {
     if (exports) return exports;
     // worldmatrix/core.wasm has every module in it.
     if (isThisKernel(kernel)) return kernel as object as T;
-    const imports = IMPORTS.get(kernel) as Imports;
+    const { imports } = originOf(kernel) as Origin;
     const isShared = !(imports.env.memory.buffer instanceof ArrayBuffer);
     exports = instantiate<T>(call, compileNow(call, inlined, isShared), imports);
     instances.set(kernel, exports);
@@ -104,7 +115,7 @@ export async function instantiateOn(call: string, host: Host, imports: Imports):
     throw unavailable(call, cause);
   }
   const exports: object = Object((made?.instance ?? made)?.exports);
-  if (IMPORTS.has(exports) || isThisKernel(exports)) return exports as Kernel;
+  if (ORIGINS.has(exports) || isThisKernel(exports)) return exports as Kernel;
   const expected = "an instance of worldmatrix/core.wasm from this package version";
   refuse(call, "what host.instantiate gives", expected, made);
 }

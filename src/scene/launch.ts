@@ -1,6 +1,6 @@
 // What `Scene.create` makes ready before the constructor runs: a memory, its kernel and any workers.
 
-import { checkFunction, checkObject, refuse } from "../checks.js";
+import { checkFunction, checkInteger, checkObject, refuse } from "../checks.js";
 import type { Kernel } from "../kernel/exports.js";
 import { createMemory, type Host, hostOf, importsFor, instantiateOn } from "../kernel/instance.js";
 import { compileKernel, kernelModule } from "../kernel/module.js";
@@ -15,6 +15,7 @@ import {
   kindOf,
   OPTIONS,
   readOptions,
+  type SceneHost,
 } from "./options.js";
 
 interface Launched {
@@ -39,17 +40,19 @@ function readThreads(threads: unknown = 1): number {
   refuse(CALL, "threads", "'auto' or a whole number of 1 or more", threads);
 }
 
-function readHost(host: unknown): Host {
+function readHost(host: unknown, capacity: number): Host {
   checkObject(CALL, "host", host);
   const { Memory, instantiate } = host as Host;
   checkFunction(CALL, "host.Memory", Memory);
   checkFunction(CALL, "host.instantiate", instantiate);
-  return { Memory, instantiate: instantiate.bind(host) };
+  const { animationBytes = 2 ** 24 + 1024 * Math.min(capacity, 2 ** 16) } = host as SceneHost;
+  checkInteger(CALL, "host.animationBytes", animationBytes, 0, 2 ** 30);
+  return { Memory, instantiate: instantiate.bind(host), heapBytes: animationBytes };
 }
 
 async function launchOn(host: Host, kind: Kind, capacity: number, threads = 1, share?: () => void) {
   const { byteLength } = layOut(capacity, kind, undefined, threads);
-  const memory = createMemory(CALL, byteLength, host.Memory, threads > 1);
+  const memory = createMemory(CALL, byteLength + (host.heapBytes ?? 0), host.Memory, threads > 1);
   const layout = layOut(capacity, kind, memory.buffer, threads);
   const imports = importsFor(memory, importsOf(kind, layout), share);
   return { memory, layout, kernel: await instantiateOn(CALL, host, imports) };
@@ -78,7 +81,7 @@ export async function launch(given: CreateOptions | undefined): Promise<AnyOptio
   const { capacity = INITIAL_CAPACITY, wasm } = options;
   const kind = kindOf(CALL, options);
   const threads = readThreads(asked);
-  const host = givenHost === undefined ? undefined : readHost(givenHost);
+  const host = givenHost === undefined ? undefined : readHost(givenHost, capacity);
   const mayGrow = asked === undefined && !host;
   if (!mayGrow && options.capacity === undefined)
     refuse(CALL, "capacity", "given with threads or a host", undefined);

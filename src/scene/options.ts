@@ -35,6 +35,8 @@ export interface SceneHost {
   /** Instantiates `core.wasm` of this package version. Resolves to the instance, or to `{ instance }`. */
   // eslint-disable-next-line @typescript-eslint/no-explicit-any
   instantiate(imports: Record<string, Record<string, any>>): PromiseLike<object> | object;
+  /** Room for clips, rigs and their results: by default 16 MiB, and 1 KiB a node up to 64 MiB more. */
+  animationBytes?: number;
 }
 
 /** `threads` and `host` need a `capacity`, beyond which the scene can then never grow. */

@@ -196,9 +196,15 @@ const CACHE_PERIOD = 4096;
 const STAGGER = 7 * CACHE_LINE;
 
 /** Lays the columns out over `buffer`. Without one they are all empty, which measures the size. */
-export function layOut(capacity: number, kind: Kind, buffer?: ArrayBuffer, threads = 1) {
+export function layOut(
+  capacity: number,
+  kind: Kind,
+  buffer?: ArrayBuffer,
+  threads = 1,
+  from = PAGE_BYTES,
+) {
   // The first page is the kernel's own: asconfig.json makes sure that its static data fits there.
-  let end = PAGE_BYTES;
+  let end = from;
   let phase = 0;
   const take: Take = (type, length) => {
     let start = Math.ceil(end / CACHE_LINE + 1) * CACHE_LINE;

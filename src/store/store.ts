@@ -90,6 +90,8 @@ export class Store {
   restores = 0;
   /** A copy of the state's FEATURES that the wrapper turns on, which setters read faster. */
   features = 0;
+  /** The `Heap` of src/animate/, once a clip or a rig has been used. */
+  heap: object | undefined;
   disposed = false;
 
   /** `Scene.create` has the first memory and kernel `ready`. */
@@ -213,6 +215,7 @@ export class Store {
     this.userColumns.dispose();
     this.settings.team?.end();
     this.disposed = true;
+    this.heap = undefined;
     this.#adopt(layOut(0, this.settings), undefined as never, 0);
     this.views.dispose();
   }

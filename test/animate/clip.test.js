@@ -74,6 +74,8 @@ describe("sampling", () => {
     const weight = Array.from(tops, random);
     clip.apply(scene, tops, later, { weight, loop: false });
     const faded = (track, i) => {
+      if (track.interpolation === "step")
+        return weight[i] < 0.5 ? looped(track, i) : sampleTrack(track, later[i]);
       const blend = track.property === "quaternion" ? slerp : lerp;
       return blend(looped(track, i), sampleTrack(track, later[i]), weight[i]);
     };
@@ -362,7 +364,11 @@ describe("refusals", () => {
     [{ ...turn, values: [0, 0, 0, 1, 0, 0, 0, 0] }, /zero quaternion at key 1/],
     [{ node: -1 }, /the node/],
     [{ node: 1.5 }, /the node/],
-    [{ property: "tint" }, /the property/],
+    [{ property: "opacity" }, /the property/],
+    [{ property: "tint", values: [0, 0.5] }, /0xffffff/],
+    [{ property: "tint", interpolation: "cubic" }, /'linear', 'step'/],
+    [{ property: "visible", values: [0, 2] }, /true, false, 0 or 1/],
+    [{ property: "zIndex", interpolation: "linear" }, /'step'/],
     [{ property: "constructor" }, /the property/],
     [{ property: undefined }, /either a property or a column/],
     [{ column: "frame" }, /either a property or a column/],

@@ -112,7 +112,7 @@ test("what is destroyed, and −1, give zeros", () => {
   expect(sums).toEqual([4, 0, 5, 0, 0, 0, 0, 0, 0]);
 });
 
-test("a result lasts until that Skin's next call, or goes to out", () => {
+test("a result is the caller's, unless it goes to out or is lent", () => {
   const random = seeded(3);
   const { scene, tops } = crowdOf(QUATERNIONS, 4, 200);
   const [a, b] = [randomSkin(random, [1, 3]), randomSkin(random, [2])];
@@ -126,8 +126,14 @@ test("a result lasts until that Skin's next call, or goes to out", () => {
   expect(a.skin.palettes(scene, tops, out).buffer).toBe(out.buffer);
   expectClose(out, [...expectedPalettes(scene, tops, a), ...new Array(16).fill(7)]);
   expectSameBytes(first, kept);
-  // Not `toBe`, which would take minutes to compare two memories if it failed.
-  expect(a.skin.palettes(scene, tops) !== a.skin.palettes(scene, tops)).toBe(true);
+  const lent = a.skin.palettes(scene, tops, { reuse: true });
+  const again = lent.slice();
+  turns(random, 4).apply(scene, tops, 0.6);
+  a.skin.palettes(scene, tops);
+  expectSameBytes(lent, again);
+  expect(a.skin.palettes(scene, tops, { reuse: true }) === lent).toBe(true);
+  expectClose(lent, expectedPalettes(scene, tops, a));
+  expectRefusal("INVALID_ARGUMENT", () => a.skin.palettes(scene, tops, { reuse: 1 }));
 });
 
 test.each([

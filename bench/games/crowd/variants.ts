@@ -21,7 +21,7 @@ export function crossFading(settings: Settings, other: Rig): Frame {
     for (let i = 0; i < count; i++) times[i] = timeOf(i, frame, rig.duration);
     walk.apply(scene, tops, times);
     run.apply(scene, tops, times, options);
-    return skin.palettes(scene, tops);
+    return skin.palettes(scene, tops, { reuse: true });
   };
 }
 
@@ -43,7 +43,7 @@ export function withManyClips(settings: Settings, rigs: Rig[], mixed: boolean): 
       for (let i = 0; i < times.length; i++) times[i] = timeOf(i, frame, clip.duration);
       clip.apply(scene, players, times);
     }
-    return skin.palettes(scene, tops);
+    return skin.palettes(scene, tops, { reuse: true });
   };
 }
 
@@ -74,6 +74,6 @@ export function partlyInView(settings: Settings, share: number, roam: boolean): 
       throw new Error(`${seen.length} of ${count} are in view`);
     for (let i = 0; i < seen.length; i++) times[i] = timeOf(seen[i], frame, rig.duration);
     clip.apply(scene, seen, times.subarray(0, seen.length));
-    return skin.palettes(scene, seen);
+    return skin.palettes(scene, seen, { reuse: true });
   };
 }

@@ -38,6 +38,6 @@ export function withLibrary(settings: Settings, given?: CrowdScene): () => Float
     frame++;
     for (let i = 0; i < count; i++) times[i] = timeOf(i, frame, rig.duration);
     clip.apply(scene, tops, times);
-    return skin.palettes(scene, tops);
+    return skin.palettes(scene, tops, { reuse: true });
   };
 }

@@ -1,0 +1,224 @@
+// `Clip.apply`. Poses are sampled in the heap, a few at a time, and copied to the scene's memory, where
+// the kernel writes them to the instances.
+
+import { CHUNK_BYTES } from "../../assembly/abi/constants.js";
+import { refuse, refuseNumber } from "../checks.js";
+import { animateKernel } from "../kernel/animate.js";
+import { type CheckedList, type EntryValues, listRoom, uploadPart } from "../store/lists.js";
+import { LeadingView } from "../store/result.js";
+import type { Store } from "../store/store.js";
+import type { Channel } from "./channels.js";
+import { emptyBlock, type Heap, heapOf } from "./heap.js";
+import { type Group, groupsOf, type Setter, targetsOf } from "./targets.js";
+
+/** What a clip has to give `apply`. */
+export interface Playable {
+  readonly channels: readonly Channel[];
+  readonly duration: number;
+}
+
+/** A group, and what ties it to the present memories. */
+interface Bound {
+  readonly group: Group;
+  columns?: object;
+  targets: Int32Array;
+  /** Of the poses in a full chunk, and in the last. */
+  readonly views: readonly LeadingView<Float32Array>[];
+}
+
+const CALL = "apply";
+/** As in assembly/animate/blend.ts. */
+const DECIDING_WEIGHT = 0.5;
+
+function spread(
+  entries: EntryValues,
+  start: number,
+  count: number,
+  into: Float32Array | Float64Array,
+  at: number,
+) {
+  const { values } = entries;
+  if (values === undefined) into.fill(entries.constant, at, at + count);
+  else if (values.length === count) into.set(values, at);
+  else into.set(values.subarray(start, start + count), at);
+}
+
+function blendTint(tint: number, poses: Float32Array, at: number, weight: number): number {
+  let blend = 0;
+  for (let i = 0; i < 3; i++) {
+    const level = (tint >> (16 - 8 * i)) & 255;
+    blend = (blend << 8) | Math.round(level + (poses[at + i] - level) * weight);
+  }
+  return blend;
+}
+
+/** Applies clips to one scene. A clip stays in the heap until it is garbage. */
+class Applier {
+  readonly #store: Store;
+  readonly #heap: Heap;
+  readonly #bound = new WeakMap<Playable, Bound[]>();
+  readonly #finalizer = new FinalizationRegistry<Bound[]>((all) =>
+    all.forEach(({ group }) => this.#heap.free(group.block)),
+  );
+  /** In the heap: a chunk of poses, and then the times. */
+  readonly #room = emptyBlock();
+  #poses: Float32Array = new Float32Array(0);
+  /** In the scene's bulk area: the times, and after them the weights, a word for each entry, and targets. */
+  #times: Float64Array = new Float64Array(0);
+  readonly #timeView = new LeadingView<Float64Array>();
+  #count = 0;
+
+  constructor(store: Store, heap: Heap) {
+    this.#store = store;
+    this.#heap = heap;
+  }
+
+  /** Refuses a scene that lacks an input. */
+  bind(clip: Playable): Bound[] {
+    let all = this.#bound.get(clip);
+    if (all) return all;
+    all = groupsOf(this.#store, this.#heap, clip.channels, clip.duration).map((group) => ({
+      group,
+      targets: new Int32Array(0),
+      views: [new LeadingView(), new LeadingView()],
+    }));
+    this.#bound.set(clip, all);
+    this.#finalizer.register(clip, all);
+    return all;
+  }
+
+  play(
+    clip: Playable,
+    tops: CheckedList,
+    times: EntryValues,
+    weights: EntryValues,
+    loops: boolean,
+  ): void {
+    const heap = this.#heap;
+    const all = this.bind(clip);
+    const room = listRoom(this.#store);
+    const at = heap.reserve(CALL, this.#room, CHUNK_BYTES + 8 * Math.min(tops.length, room));
+    if (this.#poses.buffer !== heap.floats.buffer || this.#poses.byteOffset !== at)
+      this.#poses = heap.floats.subarray(at / 4, (at + CHUNK_BYTES) / 4);
+    // Nothing is written until all of the list has been checked.
+    for (let start = room; start < tops.length; start += room)
+      this.#load(tops, start, times, weights, clip.duration, loops);
+    for (let start = 0; start < tops.length; start += room) {
+      this.#load(tops, start, times, weights, clip.duration, loops);
+      heap.doubles.set(this.#timeView.of(this.#times, this.#count), (at + CHUNK_BYTES) / 8);
+      for (let i = 0; i < all.length; i++) this.#playGroup(all[i]);
+    }
+  }
+
+  /** Brings in the part of the list from `start`, and checks it. */
+  #load(
+    tops: CheckedList,
+    start: number,
+    times: EntryValues,
+    weights: EntryValues,
+    duration: number,
+    loops: boolean,
+  ) {
+    const store = this.#store;
+    const { list, bulk } = store.shared;
+    if (this.#times.buffer !== bulk.buffer)
+      this.#times = new Float64Array(bulk.buffer, bulk.byteOffset, bulk.length >> 3);
+    const count = (this.#count = uploadPart(store, tops, start));
+    const weightsAt = bulk.byteOffset + 8 * count;
+    spread(times, start, count, this.#times, 0);
+    spread(weights, start, count, store.floats, weightsAt / 4);
+    const { wrapTimes } = animateKernel(CALL, store.kernel);
+    const bad = wrapTimes(
+      list.byteOffset,
+      count,
+      bulk.byteOffset,
+      weightsAt,
+      duration,
+      loops && duration > 0,
+    );
+    if (bad < 0) return;
+    const weight = store.floats[weightsAt / 4 + bad];
+    if (weight >= 0 && weight <= 1) refuseNumber(CALL, "time", this.#times[bad]);
+    refuse(CALL, "weight", "from 0 to 1", weight);
+  }
+
+  #playGroup(bound: Bound): void {
+    const store = this.#store;
+    const { list, bulk, chunk } = store.shared;
+    const { block, itemsAt, itemsEnd, poseBytes, setters, size, marks, features } = bound.group;
+    if (bound.columns !== store.columns) bound.targets = targetsOf(store, bound.group);
+    bound.columns = store.columns;
+    const weights = bulk.byteOffset + 8 * this.#count;
+    const targets = (weights + 8 * this.#count + 63) & ~63;
+    const end = targets + bound.targets.byteLength;
+    store.words.set(bound.targets, targets / 4);
+    store.use(features);
+    const { sampleEach } = animateKernel(CALL, this.#heap.kernel);
+    const { writePoses } = animateKernel(CALL, store.kernel);
+    const poses = this.#poses.byteOffset;
+    const step = Math.floor(CHUNK_BYTES / poseBytes);
+    for (let first = 0; first < this.#count; first += step) {
+      const count = Math.min(step, this.#count - first);
+      const tops = list.byteOffset + 4 * first;
+      sampleEach(
+        poses,
+        poseBytes,
+        block.address,
+        poses + CHUNK_BYTES + 8 * first,
+        count,
+        itemsAt,
+        itemsEnd,
+      );
+      if (end > targets) {
+        chunk.set(bound.views[+(count < step)].of(this.#poses, (count * poseBytes) / 4));
+        writePoses(
+          tops,
+          count,
+          weights + 4 * first,
+          chunk.byteOffset,
+          poseBytes,
+          targets,
+          end,
+          size,
+          marks,
+          end,
+        );
+      }
+      for (let i = 0; i < setters.length; i++)
+        this.#set(setters[i], tops, count, weights / 4 + first, poseBytes / 4);
+    }
+  }
+
+  #set(
+    { channel, place, to }: Setter,
+    tops: number,
+    count: number,
+    weights: number,
+    stride: number,
+  ): void {
+    const store = this.#store;
+    const { floats, words } = store;
+    const poses = this.#poses;
+    const members = weights + this.#count;
+    animateKernel(CALL, store.kernel).findMembers(4 * members, tops, count, channel.node);
+    for (let i = 0; i < count; i++, place += stride) {
+      const node = words[members + i];
+      const weight = channel.steps
+        ? +(floats[weights + i] >= DECIDING_WEIGHT)
+        : floats[weights + i];
+      if (node < 0 || weight === 0) continue;
+      if ("values" in to) to.values[node] = (channel.values as Float64Array)[poses[place]];
+      else if (to.name !== "tint") to.write(store, node, poses[place]);
+      else to.write(store, node, blendTint(to.read(store, node), poses, place, weight));
+    }
+  }
+}
+
+const APPLIERS = /* @__PURE__ */ new WeakMap<Heap, Applier>();
+
+export function applierOf(store: Store): Applier {
+  const heap = heapOf(store, CALL);
+  let applier = APPLIERS.get(heap);
+  if (!applier) APPLIERS.set(heap, (applier = new Applier(store, heap)));
+  return applier;
+}
