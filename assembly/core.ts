@@ -8,4 +8,3 @@ export * from "./math/exports";
 export * from "./pose/exports";
 export * from "./propagate/exports";
 export * from "./snapshot/exports";
-export * from "./threads/exports";

@@ -38,7 +38,7 @@ export function stampedKernel() {
 
 /** A worker's whole program. As a string, it passes through the user's bundler untouched. */
 function workerSource() {
-  const entryPoints = [locate("src/threads/helper.ts")];
+  const entryPoints = [locate("src/threads/worker.ts")];
   const options = { entryPoints, bundle: true, minify: true, target: "es2022", write: false };
   return buildSync(options).outputFiles[0].text.trim();
 }

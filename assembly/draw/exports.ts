@@ -6,3 +6,4 @@ export { listDrawn, orderKept } from "./order";
 export { dropFlattened, gatherQuads, gatherWords, packQuads } from "./output";
 export { gatherStaged, orderStaged } from "./staged";
 export { distanceOnRay } from "./view";
+export { selectRange as selectCandidates } from "./select";

@@ -2,6 +2,7 @@ export { listReported } from "./changes";
 export { inheritedMatrix, prepare } from "./compose";
 export { forgetSurvey } from "./edits";
 export { markListed, markRange } from "./marks";
+export { finishChunk, runChunk } from "./parallel";
 export { freshen } from "./read";
 export { refresh, update } from "./refresh";
 export { keepPoses, markBlended, teleport, teleportListed } from "./ticks";

@@ -9,9 +9,9 @@ import {
   SLOT_END,
   STALE_PACKS,
 } from "../abi/constants";
-import { sweepRound } from "../threads/sweep";
 import { report } from "./changes";
 import { commit, followLastRound } from "./dense";
+import { sweepRound } from "./parallel";
 import { LAST_ROUND, settleRelinked } from "./rounds";
 import { sparsePass } from "./sparse";
 

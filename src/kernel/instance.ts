@@ -21,7 +21,7 @@ export function outOfMemory(call: string, byteLength: number, cause: unknown): S
 export function importsFor(
   memory: WebAssembly.Memory,
   layout: Record<string, number>,
-  share = (): void => {},
+  share: (chunkCount: number) => void = () => {},
 ) {
   return { env: { memory }, layout, team: { share } };
 }

@@ -50,7 +50,13 @@ function readHost(host: unknown, capacity: number): Host {
   return { Memory, instantiate: instantiate.bind(host), heapBytes: animationBytes };
 }
 
-async function launchOn(host: Host, kind: Kind, capacity: number, threads = 1, share?: () => void) {
+async function launchOn(
+  host: Host,
+  kind: Kind,
+  capacity: number,
+  threads = 1,
+  share?: Team["share"],
+) {
   const { byteLength } = layOut(capacity, kind, undefined, threads);
   const memory = createMemory(CALL, byteLength + (host.heapBytes ?? 0), host.Memory, threads > 1);
   const layout = layOut(capacity, kind, memory.buffer, threads);
@@ -61,16 +67,10 @@ async function launchOn(host: Host, kind: Kind, capacity: number, threads = 1, s
 /** Gives `undefined` if no worker can start, and throws if memory cannot be shared. */
 async function launchTeam(kind: Kind, capacity: number, threads: number) {
   const module = await compileKernel(CALL, true);
-  const team = new Team();
+  const team = new Team(threads);
   const share = team.share.bind(team);
   const { memory, layout, kernel } = await launchOn(hostOf(module), kind, capacity, threads, share);
-  const briefings = Array.from({ length: threads - 1 }, (_, i) => ({
-    module,
-    memory,
-    layout: importsOf(kind, layout, i + 1),
-    thread: i + 1,
-  }));
-  await team.start(layout.team.board, kernel, briefings);
+  await team.start(kernel, module, memory, (thread) => importsOf(kind, layout, thread));
   return team.size > 0 ? ({ ready: [layout, kernel], team } satisfies Launched) : undefined;
 }
 

@@ -6,7 +6,6 @@
 // Every array has a cache line of zeros before it. That is its entry −1, which stands for a missing
 // parent and for a skipped entry of a list, so that neither needs a branch.
 
-import { BOARD_LENGTH, JOURNAL_BYTES } from "../../assembly/abi/board.js";
 import {
   CHANGE_SETS,
   CHUNK_BYTES,
@@ -174,14 +173,13 @@ function takeResults(take: Take, slots: number, is3d: boolean) {
   };
 }
 
-/** What a scene with threads adds: see assembly/threads/. */
+/** What a scene with threads adds: see assembly/propagate/parallel.ts. */
 function takeTeam(take: Take, slots: number, threads: number) {
   const ints = (length: number) => take<Int32Array>(Int32Array, threads > 1 ? length : 1);
   return {
-    board: ints(BOARD_LENGTH),
-    doubtful: ints(slots / 32),
+    sweep: ints(16 + Math.ceil(slots / 4096)),
+    speculative: ints(slots / 32),
     farParents: ints(slots / GROUP),
-    journals: ints((threads * JOURNAL_BYTES) / 4),
   };
 }
 
@@ -239,6 +237,7 @@ export function importsOf(kind: Kind, layout: Layout, thread = 0): Record<string
   const imports: Record<string, number> = {
     is3d: +kind.is3d,
     usesQuaternions: +kind.usesQuaternions,
+    "team.threads": scratches.length,
     "scratch.poseSlot": poseSlot + thread * GROUP,
   };
   for (const [name, value] of Object.entries(kind.traits)) imports[`trait.${name}`] = +value;

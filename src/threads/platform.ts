@@ -1,17 +1,17 @@
 // Workers as Node and browsers have them. Node's modules are looked up and never imported, so that no
 // bundler needs telling about them.
 
-/** The build replaces this with helper.ts. */
+/** The build replaces this with worker.ts. */
 declare const WORKER_SOURCE: string;
 
-export interface Helper {
+export interface Thread {
   postMessage(message: unknown): void;
   terminate(): unknown;
   /** Node's alone. */
   unref?(): void;
 }
 
-interface NodeWorker extends Helper {
+interface NodeWorker extends Thread {
   on(event: string, listener: () => void): NodeWorker;
 }
 
@@ -33,7 +33,7 @@ export function coreCount(): number {
 }
 
 /** Throws, or calls `onEnd`, if the worker cannot start. */
-export function startHelper(onMessage: () => void, onEnd: () => void): Helper {
+export function startWorker(onMessage: () => void, onEnd: () => void): Thread {
   const node = nodeModule("worker_threads");
   if (node) {
     const worker = new node.Worker(WORKER_SOURCE, { eval: true, execArgv: [] });

@@ -1,106 +1,190 @@
 // The caller's side of a scene's threads: starting workers, sharing a job with them, and ending them.
 //
-// The caller claims chunks as the workers do, so it never waits for one that has not started. It waits
-// only for a chunk that is under way, and only so long.
+// The caller takes chunks as the workers do, so it never waits for one that has not started. It does
+// wait for each that is under way, so nothing is written once a job has returned.
 
+import { SceneError } from "../errors.js";
+import { startWorker, type Thread } from "./platform.js";
 import {
+  ATTACHED,
   CHUNK_COUNT,
-  CLAIMS,
-  DONE,
-  HELPERS,
-  JOB_NUMBER,
-  OPEN,
-  SETTLED,
-} from "../../assembly/abi/board.js";
-import type { Kernel } from "../kernel/exports.js";
-import { claimNear, firstOpen } from "./claims.js";
-import type { Briefing } from "./helper.js";
-import { type Helper, startHelper } from "./platform.js";
+  FAILED,
+  FINISHED,
+  KERNEL,
+  LEFT,
+  MESSAGE,
+  type Message,
+  MODULE,
+  type RunChunk,
+  SIGNAL,
+  THREAD_WORDS,
+  TICKET,
+} from "./queue.js";
 
 const START_TIMEOUT_MS = 10_000;
 /** A chunk takes microseconds, so the caller first spins for about that long. */
 const SPINS = 10_000;
 /**
- * A worker that holds a chunk for this many pauses is taken for dead. They are counted and not timed,
- * so that time in which the whole process stood still counts as one.
+ * A worker that holds a chunk for this many pauses of a millisecond is taken for dead. They are counted
+ * and not timed, so that a time in which the whole process slept counts as one.
  */
-const PATIENCE = 1000;
+const MAX_PAUSES = 10_000;
+
+/** A module's numeric imports, by name. The caller is thread 0. */
+type ImportsOfThread = (thread: number) => Record<string, number>;
+
+interface KernelJobs {
+  runChunk: RunChunk;
+  /** The caller does this for each chunk that has been run, in their order. */
+  finishChunk(chunk: number): void;
+}
+
+interface Owner {
+  dispose(): void;
+}
 
 /** Ends the workers of a scene that was dropped without `dispose()`. */
 let orphans: FinalizationRegistry<Team> | undefined;
 
 export class Team {
-  readonly #helpers = new Map<number, Helper>();
-  #board!: Int32Array;
-  #kernel!: Kernel;
+  /** Every thread's number is below this, however many workers are left. */
+  readonly threads: number;
+  readonly #queue: Int32Array;
+  /** By the number of their thread. */
+  readonly #workers: (Thread | undefined)[] = [];
+  #kernel!: KernelJobs;
+  #owner?: WeakRef<Owner>;
   #maySleep = true;
 
-  /** How many workers there are. */
-  get size(): number {
-    return this.#helpers.size;
-  }
-
-  /** Resolves once each worker is ready or has failed. */
-  async start(board: Int32Array, kernel: Kernel, briefings: Briefing[]): Promise<void> {
-    this.#board = board;
-    this.#kernel = kernel;
+  constructor(threads: number) {
+    this.threads = threads;
+    this.#queue = new Int32Array(new SharedArrayBuffer(4 * THREAD_WORDS * threads));
     try {
-      Atomics.wait(board, HELPERS, -1, 0);
+      Atomics.wait(this.#queue, SIGNAL, 1, 0);
     } catch {
       // This is a page's main thread.
       this.#maySleep = false;
     }
-    await Promise.all(briefings.map((briefing) => this.#hire(briefing)));
   }
 
-  /** Runs the job that the kernel has put on the board. */
-  share(): void {
-    const board = this.#board;
-    const kernel = this.#kernel;
-    const count = board[CHUNK_COUNT];
-    Atomics.store(board, SETTLED, 0);
-    for (let chunk = 1; chunk < count; chunk++) Atomics.store(board, CLAIMS + chunk, OPEN);
-    this.#wake(count - 1);
-    // The first chunk is the one that later ones need most, so it is never left to a worker.
-    kernel.runChunk(0, 0, 0);
-    let pauses = 0;
-    for (let settled = 0, first = 0, spins = SPINS; settled < count;) {
-      const holder = Atomics.load(board, CLAIMS + settled);
-      if (holder === DONE) {
-        kernel.settleChunk(settled);
-        Atomics.store(board, SETTLED, ++settled);
-      } else if (first >= 0 && (first = firstOpen(board, first)) >= 0) {
-        const chunk = claimNear(board, first, 0, DONE);
-        if (chunk >= 0) kernel.runChunk(chunk, settled, 0);
-      } else if (spins > 0) {
-        spins--;
-      } else if (pauses++ < PATIENCE) {
-        this.#pause(CLAIMS + settled, holder);
-      } else if (Atomics.compareExchange(board, CLAIMS + settled, holder, DONE) === holder) {
-        this.#dismiss(holder);
-        kernel.redoChunk(settled);
-      }
-    }
+  /** How many workers there are. */
+  get size(): number {
+    return this.#workers.reduce((count, worker) => count + (worker ? 1 : 0), 0);
   }
 
-  endWith(owner: object): void {
+  /** Resolves once each worker has its own instance of the kernel, or has failed. */
+  async start(
+    kernel: KernelJobs,
+    module: WebAssembly.Module,
+    memory: WebAssembly.Memory,
+    importsOfThread: ImportsOfThread,
+  ): Promise<void> {
+    this.#kernel = kernel;
+    const starts = Array.from({ length: this.threads - 1 }, (_, i) => this.#startWorker(i + 1));
+    this.#send(KERNEL, module, memory, importsOfThread);
+    await Promise.all(starts);
+  }
+
+  /** Runs a job of the kernel's. */
+  share(chunkCount: number): void {
+    this.#share(KERNEL, chunkCount, this.#kernel.runChunk, this.#kernel.finishChunk);
+  }
+
+  /**
+   * Gives each worker an instance of another module over another shared memory, in place of the last
+   * one. A worker misses the jobs that come before it is ready. It cannot call an imported function.
+   */
+  attach(
+    module: WebAssembly.Module,
+    memory: WebAssembly.Memory,
+    importsOfThread: ImportsOfThread,
+  ): void {
+    this.#send(ATTACHED, module, memory, importsOfThread);
+  }
+
+  /** Has each chunk done once: here by `runChunk`, or by the attached module's export of that name. */
+  run(chunkCount: number, runChunk: (chunk: number) => void): void {
+    this.#share(ATTACHED, chunkCount, runChunk);
+  }
+
+  /** The team ends when `owner` is collected, and disposes of it if a chunk is lost. */
+  endWith(owner: Owner): void {
+    this.#owner = new WeakRef(owner);
     (orphans ??= new FinalizationRegistry((team) => team.end())).register(owner, this, this);
   }
 
   end(): void {
     orphans?.unregister(this);
-    for (const thread of this.#helpers.keys()) this.#dismiss(thread);
-    // A browser is slow to end a worker that does not return by itself.
-    this.#wake(Infinity);
-    this.#board = this.#kernel = undefined as never;
+    for (let thread = 1; thread < this.threads; thread++) this.#dismiss(thread);
+    this.#kernel = undefined as never;
   }
 
-  #hire(briefing: Briefing): Promise<void> {
-    const { thread } = briefing;
+  #share(role: number, count: number, run: RunChunk, finish?: KernelJobs["finishChunk"]): void {
+    if (count < 1) return;
+    const queue = this.#queue;
+    queue[MODULE] = role;
+    queue[CHUNK_COUNT] = count;
+    queue[FINISHED] = 0;
+    // The first chunk is the one that later ones need most, so it is never left to a worker.
+    Atomics.store(queue, LEFT, count - 1);
+    if (count > 1) this.#wake(count - 1);
+    try {
+      for (let ticket = count; ticket > 0; ticket = Atomics.sub(queue, LEFT, 1)) {
+        run(count - ticket, queue[FINISHED]);
+        if (finish) this.#finishBelow(count - this.#highestTicket(), finish);
+      }
+    } finally {
+      Atomics.store(queue, LEFT, 0);
+      for (let thread = 1; thread < this.threads; thread++) this.#waitFor(thread);
+    }
+    if (finish) this.#finishBelow(count, finish);
+  }
+
+  /** That of the first chunk which has not been run, or 0. */
+  #highestTicket(): number {
+    // LEFT is read first, because a worker shows its ticket before it counts down.
+    let highest = Math.max(Atomics.load(this.#queue, LEFT), 0);
+    for (let thread = 1; thread < this.threads; thread++)
+      highest = Math.max(highest, this.#ticketOf(thread));
+    return highest;
+  }
+
+  #ticketOf(thread: number): number {
+    return this.#workers[thread] ? Atomics.load(this.#queue, thread * THREAD_WORDS + TICKET) : 0;
+  }
+
+  #finishBelow(end: number, finish: KernelJobs["finishChunk"]): void {
+    for (let chunk = this.#queue[FINISHED]; chunk < end; chunk++) {
+      finish(chunk);
+      Atomics.store(this.#queue, FINISHED, chunk + 1);
+    }
+  }
+
+  #waitFor(thread: number): void {
+    for (let tries = 0, ticket; (ticket = this.#ticketOf(thread)); tries++) {
+      if (ticket === FAILED || tries === SPINS + MAX_PAUSES) this.#giveUp();
+      if (tries < SPINS) continue;
+      if (this.#maySleep) Atomics.wait(this.#queue, thread * THREAD_WORDS + TICKET, ticket, 1);
+      else for (const now = Date.now(); Date.now() === now && this.#ticketOf(thread););
+    }
+  }
+
+  /** The chunk is half done, and its worker may yet write more, so the scene cannot go on. */
+  #giveUp(): never {
+    this.end();
+    this.#owner?.deref()?.dispose();
+    throw new SceneError(
+      "DISPOSED",
+      "a worker thread failed or stopped in the middle of this call, so the scene has been " +
+        "disposed of; create a new one, and restore a snapshot",
+    );
+  }
+
+  #startWorker(thread: number): Promise<void> {
     return new Promise((resolve) => {
       const onReady = (): void => {
         clearTimeout(timer);
-        this.#helpers.get(thread)?.unref?.();
+        this.#workers[thread]?.unref?.();
         resolve();
       };
       const onEnd = (): void => {
@@ -109,32 +193,43 @@ export class Team {
       };
       const timer = setTimeout(onEnd, START_TIMEOUT_MS);
       try {
-        const helper = startHelper(onReady, onEnd);
-        Atomics.store(this.#board, HELPERS, this.#helpers.set(thread, helper).size);
-        helper.postMessage(briefing);
+        this.#workers[thread] = startWorker(onReady, onEnd);
       } catch {
         onEnd();
       }
     });
   }
 
+  #send(
+    role: Message["role"],
+    module: WebAssembly.Module,
+    memory: WebAssembly.Memory,
+    importsOfThread: ImportsOfThread,
+  ): void {
+    const queue = this.#queue;
+    this.#workers.forEach((worker, thread) => {
+      const values = worker && importsOfThread(thread);
+      const number = this.#interrupt(thread);
+      worker?.postMessage({ number, queue, thread, role, module, memory, values });
+    });
+  }
+
   #dismiss(thread: number): void {
-    const helper = this.#helpers.get(thread);
-    if (!helper) return;
-    this.#helpers.delete(thread);
-    Atomics.store(this.#board, HELPERS, this.#helpers.size);
-    helper.terminate();
+    // A browser is slow to end a worker that does not return by itself.
+    this.#interrupt(thread);
+    this.#workers[thread]?.terminate();
+    this.#workers[thread] = undefined;
+  }
+
+  /** Sends a worker back to its event loop. Returns the number of the message that it then waits for. */
+  #interrupt(thread: number): number {
+    const number = Atomics.add(this.#queue, thread * THREAD_WORDS + MESSAGE, 1) + 1;
+    this.#wake(Infinity);
+    return number;
   }
 
   #wake(count: number): void {
-    Atomics.add(this.#board, JOB_NUMBER, 1);
-    Atomics.notify(this.#board, JOB_NUMBER, count);
-  }
-
-  /** Passes a millisecond, or less if a claim changes. */
-  #pause(claim: number, holder: number): void {
-    const board = this.#board;
-    if (this.#maySleep) Atomics.wait(board, claim, holder, 1);
-    else for (const now = Date.now(); Date.now() === now && Atomics.load(board, claim) === holder;);
+    Atomics.add(this.#queue, SIGNAL, 1);
+    Atomics.notify(this.#queue, SIGNAL, count);
   }
 }

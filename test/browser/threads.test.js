@@ -45,29 +45,47 @@ test("a threaded scene inside a worker publishes its frames", async () => {
   expect(await textOf(page, "output")).toBe("3,42");
 });
 
-// A page cannot sleep, so it waits for a dead worker in a way of its own.
-const DYING = `
+// A page cannot sleep, so it waits for a worker in a way of its own.
+const stalling = (fate) => `
 import { Scene } from "/dist/index.js";
 
-const FATAL = \`WebAssembly.Instance = function () {
-  return { exports: { runChunk() { throw new Error("a trap"); } } };
+const PRELUDE = \`const { Instance } = WebAssembly;
+WebAssembly.Instance = function (module, imports) {
+  const { runChunk } = new Instance(module, imports).exports;
+  let calls = 0;
+  return { exports: { runChunk(...args) { if (calls++ === 0) ${fate}; runChunk(...args); } } };
 };\`;
 globalThis.Blob = class extends Blob {
   constructor(parts, options) {
-    super([FATAL, ...parts], options);
+    super([PRELUDE, ...parts], options);
   }
 };
 const scene = await Scene.create({ capacity: 100_000, threads: 2 });
 scene.createNodes(100_000, { x: 2 });
-let wrong = 0;
-for (let frame = 1; scene.threads === 2; frame++) {
-  scene.root.x = frame;
-  scene.update();
-  for (let i = 1; i <= 100_000; i++) if (scene.views.world[6 * i + 4] !== frame + 2) wrong++;
+let result = 0;
+try {
+  for (let frame = 1, longest = 0; longest < 1400; frame++) {
+    scene.root.x = frame;
+    const start = Date.now();
+    scene.update();
+    longest = Date.now() - start;
+    const { world } = scene.views;
+    for (let i = 1; i <= 100_000; i++) if (world[6 * i + 4] !== frame + 2) result++;
+  }
+  result = [result, scene.threads];
+} catch ({ code }) {
+  result = [code, scene.disposed];
 }
-document.body.appendChild(document.createElement("output")).value = wrong;`;
+document.body.appendChild(document.createElement("output")).value = result;`;
 
-test("a worker that dies with work neither hangs the page nor leaves a wrong matrix", async () => {
-  const page = await openPage(await servePage(DYING, ISOLATION));
-  expect(await textOf(page, "output")).toBe("0");
+test.each([
+  [
+    "waits for a worker that stalls",
+    "for (const end = Date.now() + 1500; Date.now() < end; )",
+    "0,2",
+  ],
+  ["ends the scene of a worker that traps", 'throw new Error("a trap")', "DISPOSED,true"],
+])("a page %s", async (_, fate, result) => {
+  const page = await openPage(await servePage(stalling(fate), ISOLATION));
+  expect(await textOf(page, "output")).toBe(result);
 });

@@ -14,11 +14,11 @@ export function watchChunks(onJob = () => {}) {
       exports.runChunk(chunk, ...rest);
       if (chunk === 0) onJob(++watch.jobs);
     };
-    const settleChunk = (chunk) => {
+    const finishChunk = (chunk) => {
       watch.byWorkers++;
-      exports.settleChunk(chunk);
+      exports.finishChunk(chunk);
     };
-    return { exports: { ...exports, runChunk, settleChunk } };
+    return { exports: { ...exports, runChunk, finishChunk } };
   };
   return watch;
 }

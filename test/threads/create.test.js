@@ -1,12 +1,12 @@
 import { availableParallelism } from "node:os";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Scene, SceneError } from "worldmatrix";
-import { JOB_NUMBER } from "../../assembly/abi/board.ts";
 import { stampedKernel } from "../../scripts/kernel.js";
+import { SIGNAL } from "../../src/threads/queue.ts";
 import { expectRefusal } from "../support/expect.js";
 import { create, spyOnWorkers, withoutGlobal } from "./support.js";
 
-const wasm = new WebAssembly.Module(stampedKernel("release"));
+const wasm = new WebAssembly.Module(stampedKernel());
 const hostOf = (instantiate) => ({ Memory: WebAssembly.Memory, instantiate });
 const host = hostOf((imports) => WebAssembly.instantiate(wasm, imports));
 
@@ -106,7 +106,7 @@ test("the options are read before create returns", async () => {
 test("a host may give the instance or { instance }, and is called as a method", async () => {
   const wrapping = {
     ...host,
-    bytes: stampedKernel("release"),
+    bytes: stampedKernel(),
     instantiate(imports) {
       return WebAssembly.instantiate(this.bytes, imports);
     },
@@ -117,7 +117,7 @@ test("a host may give the instance or { instance }, and is called as a method", 
 test("a host that fails, or that loads another kernel, is told so", async () => {
   const failing = hostOf(() => Promise.reject(new Error("no such file")));
   await expectRejection("WASM_UNAVAILABLE", { capacity: 1, host: failing }, "no such file");
-  const bytes = stampedKernel("release");
+  const bytes = stampedKernel();
   bytes.write("other", bytes.indexOf("build"));
   for (const instantiate of [(imports) => WebAssembly.instantiate(bytes, imports), () => {}]) {
     const options = { capacity: 1, host: hostOf(instantiate) };
@@ -160,9 +160,7 @@ test("the workers of an idle scene are asleep, and dispose ends them", async () 
   scene.createNodes(100_000);
   scene.update();
   // This wakes them for a moment, and counts them.
-  await expect
-    .poll(() => Atomics.notify(workers[0].board, JOB_NUMBER), { timeout: 20_000 })
-    .toBe(3);
+  await expect.poll(() => Atomics.notify(workers[0].queue, SIGNAL), { timeout: 20_000 }).toBe(3);
   scene.dispose();
   scene.dispose();
   await Promise.all(workers.map(({ ended }) => ended));

@@ -1,9 +1,8 @@
 // Workers that are late, that stall and that die.
 
-import { expect, onTestFinished, test } from "vitest";
-import { Clip, Prefab, Skin } from "worldmatrix";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { ARMIES, createArmy } from "../engines/army.js";
-import { range, seeded } from "../support/random.js";
+import { expectRefusal } from "../support/expect.js";
 import { createTwins, expectSameBits, expectSameFrame, sleep, spyOnWorkers } from "./support.js";
 
 /** Counts that a test and its workers share. */
@@ -16,92 +15,80 @@ function signal(count) {
   Atomics.notify(count, 0);
 }
 
-const clip = new Clip([
-  { node: 1, property: "quaternion", times: [0, 1], values: [0, 0, 0, 1, 0.6, 0, 0, 0.8] },
-  { node: 2, property: "position", times: [0, 1], values: [0, 0, 0, 5, 6, 7] },
-]);
-const skin = new Skin({ joints: [0, 1, 2], inverseBindMatrices: range(0, 48) });
-
-/** Each is one job, on a fresh scene. */
-const JOBS = {
-  sweep(scene) {
-    scene.root.angle += 10;
-    scene.update();
-    return scene.views.world;
-  },
-  "cross-fade"(scene, tops) {
-    clip.apply(scene, tops, tops.map(seeded(1)), {
-      weight: tops.map((top) => (top % 7 ? 0.5 : 1)),
-    });
-    return scene.snapshot();
-  },
-  palette: (scene, tops) => skin.palettes(scene, tops).slice(),
-  selection: (scene) => scene.pack({ cull: { x: 0, y: -1e6, width: 4e4, height: 2e6 } }).matrices,
-};
-
-/** In a worker. Once armed, it meets its fate in the first chunk that it claims. */
-function sabotage({ armed, caught, released, woken, stalls }) {
+/** In a worker. It meets its fate in the first chunk that it takes. */
+function sabotage({ caught, released, fate }) {
   const { Instance } = WebAssembly;
   WebAssembly.Instance = function (module, imports) {
     const { exports } = new Instance(module, imports);
-    const runChunk = (chunk, settled, thread) => {
-      const run = () => exports.runChunk(chunk, settled, thread);
-      if (!Atomics.load(armed, 0)) return run();
-      // One dies before it has begun, and two before they can say that they have finished.
-      if (!stalls && thread !== 2) run();
-      Atomics.add(caught, 0, 1);
-      if (!stalls && thread === 3) throw new Error("a trap");
-      if (!stalls) process.exit();
-      Atomics.wait(released, 0, 0);
-      run();
-      Atomics.add(woken, 0, 1);
+    const runChunk = (chunk, finished) => {
+      if (!Atomics.exchange(caught, 0, 1)) {
+        if (fate === "traps") throw new Error("a trap");
+        if (fate === "exits") process.exit();
+        Atomics.wait(released, 0, 0, fate === "stalls" ? 1500 : Infinity);
+      }
+      exports.runChunk(chunk, finished);
     };
     return { exports: { runChunk } };
   };
 }
 
-/** Twins, and a check that a job gives both the same. The three workers are armed for the first. */
-async function createDoomed(stalls) {
-  const signals = newSignals("armed", "caught", "released", "woken");
-  const workers = spyOnWorkers(sabotage, { ...signals, stalls });
-  const awaitVictims = () => {
-    while (signals.armed[0] && Atomics.load(signals.caught, 0) < 3) sleep(1);
+/** Twins of many stale nodes. A worker of one of them takes a chunk of its next update. */
+async function createDoomed(fate) {
+  const signals = newSignals("caught", "released");
+  const workers = spyOnWorkers(sabotage, { ...signals, fate });
+  const awaitVictim = () => {
+    while (!Atomics.load(signals.caught, 0)) sleep(1);
   };
-  const options = { capacity: 75_000, space: "3d", rotationMode: "quaternion" };
-  const { plain, threaded } = await createTwins(options, 4, awaitVictims);
-  const [tops] = [plain, threaded].map((scene) => {
-    const prefab = new Prefab([{}, { x: 1, width: 2, height: 2 }, { parent: 1 }]);
-    const made = Array.from(scene.instantiate(prefab, 25_000));
-    scene.setEach(made, { x: made });
-    scene.update();
-    return made;
-  });
-  signal(signals.armed);
-  const expectSame = (job) => expectSameBits(job(threaded, tops), job(plain, tops));
-  return { plain, threaded, workers, signals, expectSame };
+  const twins = await createTwins({ capacity: 75_000 }, 3, awaitVictim);
+  for (const scene of [twins.plain, twins.threaded]) scene.createNodes(75_000, { x: 1, angle: 5 });
+  return { ...twins, workers, signals };
 }
 
-test.each(Object.keys(JOBS))("workers that die in a %s leave nothing wrong", async (name) => {
-  const { threaded, signals, expectSame } = await createDoomed(false);
-  expectSame(JOBS[name]);
-  expect([signals.caught[0], threaded.threads]).toEqual([3, 1]);
-  Object.values(JOBS).forEach(expectSame);
+/** Calls `onPause` in place of each of the caller's pauses, with their count. */
+function replacePauses(onPause) {
+  const { wait } = Atomics;
+  let pauses = 0;
+  onTestFinished(() => vi.restoreAllMocks());
+  vi.spyOn(Atomics, "wait").mockImplementation((...args) =>
+    args[2] === 0 ? wait(...args) : onPause(++pauses, () => wait(...args)),
+  );
+}
+
+test("a call waits for a worker that stalls, which then stays in the team", async () => {
+  const { plain, threaded } = await createDoomed("stalls");
+  expect(threaded.update()).toBe(plain.update());
+  expectSameBits(threaded.views.world, plain.views.world);
+  expect(threaded.threads).toBe(3);
 });
 
-test("workers that are given up for dead write nothing if they come back", async () => {
-  const { plain, threaded, workers, signals, expectSame } = await createDoomed(true);
-  // A browser lets a worker run on for a while after it has been told to end.
-  for (const worker of workers) {
-    const terminate = worker.terminate.bind(worker);
-    onTestFinished(() => terminate());
-    worker.terminate = () => {};
-  }
-  expectSame(JOBS["cross-fade"]);
-  signal(signals.released);
-  await expect.poll(() => Atomics.load(signals.woken, 0), { timeout: 20_000 }).toBe(3);
-  expectSameBits(threaded.snapshot(), plain.snapshot());
-  Object.values(JOBS).forEach(expectSame);
+test("a machine that sleeps for an hour in the middle of a call breaks nothing", async () => {
+  const { plain, threaded, signals } = await createDoomed("hangs");
+  vi.useFakeTimers({ toFake: ["Date", "performance", "hrtime"] });
+  onTestFinished(() => vi.useRealTimers());
+  replacePauses((count, pause) => {
+    if (count === 1) vi.advanceTimersByTime(3_600_000);
+    if (count === 20) signal(signals.released);
+    pause();
+  });
+  expect(threaded.update()).toBe(plain.update());
+  expectSameBits(threaded.views.world, plain.views.world);
+  expect(threaded.threads).toBe(3);
 });
+
+test.each(["traps", "exits", "hangs"])(
+  "a worker that %s with work ends the scene",
+  async (fate) => {
+    const { threaded, workers } = await createDoomed(fate);
+    const { root } = threaded;
+    // A trap needs none of the ten seconds.
+    if (fate !== "traps") replacePauses(() => {});
+    const { message } = expectRefusal("DISPOSED", () => threaded.update());
+    expect(message).toContain("a worker thread failed or stopped");
+    expect(threaded.disposed).toBe(true);
+    expectRefusal("DISPOSED", () => root.x);
+    await Promise.all(workers.map(({ ended }) => ended));
+  },
+);
 
 test("workers that are slow to wake hold up no frame, and join in later", async () => {
   const oversleep = ({ alarm }) => {
@@ -122,13 +109,13 @@ test("workers that are slow to wake hold up no frame, and join in later", async 
   expect([threaded.threads, watch.byWorkers > 0]).toEqual([3, true]);
 });
 
-test("workers that are ended at any moment leave nothing wrong", async () => {
+test("workers that end between calls are left out", async () => {
   const workers = spyOnWorkers();
-  const endOne = (job) => job % 3 === 0 && workers[job / 3 - 1]?.terminate();
-  const { plain, threaded } = await createTwins(ARMIES[1], 8, endOne);
+  const { plain, threaded } = await createTwins(ARMIES[1], 3);
   const plays = [plain, threaded].map(createArmy);
-  for (let frame = 1; frame <= 3; frame++) expectSameFrame(frame, ...plays);
-  await Promise.all(workers.map(({ ended }) => ended));
-  expect(threaded.threads).toBe(1);
-  expectSameFrame(4, ...plays);
+  for (const [i, worker] of workers.entries()) {
+    await worker.terminate();
+    expect(threaded.threads).toBe(2 - i);
+    expectSameFrame(i + 1, ...plays);
+  }
 });

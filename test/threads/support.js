@@ -23,9 +23,9 @@ export function spyOnWorkers(prelude = () => {}, data = undefined) {
       this.ended = new Promise((resolve) => this.once("exit", resolve));
     }
 
-    postMessage(briefing) {
-      this.board = new Int32Array(briefing.memory.buffer, briefing.layout["team.board"]);
-      super.postMessage(briefing);
+    postMessage(message) {
+      this.queue = message.queue;
+      super.postMessage(message);
     }
   }
   workerThreads.Worker = Watched;

@@ -1,2 +1,0 @@
-export { redoChunk, runChunk, settleChunk } from "./jobs";
-export { selectCandidates } from "./select";
