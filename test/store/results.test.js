@@ -18,7 +18,7 @@ const CALLS = {
   palettes: ({ scene, tops, skin }) => skin.palettes(scene, tops),
   within: ({ nearby }) => nearby.within({ x: 0, y: 0 }, 100),
   nearestEach: ({ nearby, tops }) => nearby.nearestEach(tops),
-  overlaps: ({ nearby, tops }) => nearby.overlaps(tops, 1).hits,
+  overlaps: ({ nearby, tops }) => nearby.overlaps(tops, 10).nodes,
 };
 
 test.each(Object.keys(CALLS))("the result of %s is the caller's", (name) => {
