@@ -69,15 +69,12 @@ function captureNode(store: Store, index: number): Edit {
 export function captureBlueprint(store: Store, nodes: readonly number[]): Blueprint {
   const { parent, arrival } = store.columns;
   const entries = new Map(nodes.map((node, entry) => [node, entry]));
-  const blueprint = {
-    edits: nodes.map((node) => captureNode(store, node)),
-    parents: Int32Array.from(nodes, (node) => entries.get(parent[node]) ?? -1),
-    ...placeCopy(store, nodes),
-  };
-  if (!(store.features & USES_Z_INDEX)) return blueprint;
+  const edits = nodes.map((node) => captureNode(store, node));
+  const parents = new Int32Array(nodes.map((node) => entries.get(parent[node]) ?? -1));
+  if (!(store.features & USES_Z_INDEX)) return { edits, parents, ...placeCopy(store, nodes) };
   // No two arrive together, since the copies' indices might break the tie the other way.
   const arrivals = new Int32Array(nodes.length);
   const sorted = nodes.slice(1).sort((a, b) => arrival[a] - arrival[b] || a - b);
   sorted.forEach((node, rank) => (arrivals[entries.get(node) as number] = rank));
-  return { ...blueprint, arrivals };
+  return { edits, parents, arrivals, ...placeCopy(store, nodes) };
 }

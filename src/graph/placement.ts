@@ -7,9 +7,9 @@ import { childrenOf } from "./tree.js";
 
 export interface Placement {
   /** Of each entry, from the top. */
-  readonly offsets: Int32Array;
+  readonly offsets: readonly number[];
   /** Of each entry, its value in the `member` column. */
-  readonly members: Int32Array;
+  readonly members: readonly number[];
   /** How many slots come before the top. */
   readonly lead: number;
   /** The offsets among those of the entries that stay free. */
@@ -23,12 +23,12 @@ interface Span {
 }
 
 export function placeInOrder(count: number): Placement {
-  const offsets = new Int32Array(count).map((_, entry) => entry);
+  const offsets = Array.from({ length: count }, (_, entry) => entry);
   return { offsets, members: offsets.map((offset) => -offset || count), lead: 0, holes: [] };
 }
 
 /** The span that each node lies in, if any. `sorted` ascends. */
-function spansOf({ columns: { member } }: Store, sorted: Int32Array): Map<number, Span> {
+function spansOf({ columns: { member } }: Store, sorted: number[]): Map<number, Span> {
   const spans = new Map<number, Span>();
   let span = { start: 0, end: 0 };
   for (const node of sorted) {
@@ -62,7 +62,7 @@ export function placeCopy(store: Store, nodes: readonly number[]): Placement {
   const { member, drawFlags } = store.columns;
   const top = nodes[0];
   const copied = new Set(nodes);
-  const sorted = Int32Array.from(nodes).sort();
+  const sorted = [...nodes].sort((a, b) => a - b);
   const spans = spansOf(store, sorted);
   /** The top of the node's instance, if that is copied too; otherwise −1. */
   function ownerOf(node: number): number {
@@ -84,7 +84,7 @@ export function placeCopy(store: Store, nodes: readonly number[]): Placement {
     family.every((node, i) => i === 0 || layout.placeOf(family[i - 1]) < layout.placeOf(node));
   if (!families.every(isInOrder)) {
     // Index order suits every family. The top is in none, so it goes first unless members tie it down.
-    const others = [...sorted].filter((node) => node !== top);
+    const others = sorted.filter((node) => node !== top);
     if (ownerOf(top) < 0) spans.delete(top);
     // What stays below the top is kept a slot apart from it, since an offset of −1 means no entry.
     const below = others.filter((node) => spans.has(top) && node < top);
@@ -94,7 +94,7 @@ export function placeCopy(store: Store, nodes: readonly number[]): Placement {
 
   const { placeOf, length } = layout;
   const lead = placeOf(top);
-  const offsets = Int32Array.from(nodes, (node) => placeOf(node) - lead);
+  const offsets = nodes.map((node) => placeOf(node) - lead);
   const members = offsets.map((offset, entry) => {
     if (entry === 0) return length - lead;
     const owner = ownerOf(nodes[entry]);
@@ -103,6 +103,8 @@ export function placeCopy(store: Store, nodes: readonly number[]): Placement {
     return offset < Math.max(member[top], 0) ? 0 : -offset;
   });
   const taken = new Set(offsets);
-  const holes = Array.from({ length }, (_, place) => place - lead).filter((at) => !taken.has(at));
+  const holes = [];
+  for (let offset = 0 - lead; offset < length - lead; offset++)
+    if (!taken.has(offset)) holes.push(offset);
   return { offsets, members, lead, holes };
 }

@@ -66,9 +66,24 @@ function define(
   name: string,
   parts: Pick<Property, "read" | "write"> & Partial<Property>,
 ): Property {
-  const usual = { range: "finite", input: undefined, plain: -1, axis: -1, flatValue: NaN } as const;
-  const all = { name, ...usual, initial: 0, stage: 0, marks: 0, ...parts };
-  return { ...all, fitsAnywhere: Number.isNaN(all.flatValue) && all.stage === 0 };
+  const { range = "finite", input, plain = -1, axis = -1, flatValue = NaN } = parts;
+  const { initial = 0, stage = 0, marks = 0, read, write } = parts;
+  const fitsAnywhere = Number.isNaN(flatValue) && stage === 0;
+  // One literal gives all of them one shape, which the loops over an edit's settings need for speed.
+  return {
+    name,
+    range,
+    input,
+    plain,
+    axis,
+    flatValue,
+    initial,
+    stage,
+    fitsAnywhere,
+    marks,
+    read,
+    write,
+  };
 }
 
 function ofTurn(name: string, axis: number, sign: number): Property {

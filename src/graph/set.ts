@@ -38,32 +38,29 @@ function applyTo(store: Store, edit: Edit, index: number, position: number, pare
   if (edit.hasUserData) store.objects.of(index).userData = edit.userData;
 }
 
-function checkMoveRange(store: Store, call: string, start: number, end: number, parent: number) {
-  if (start < end) checkNotRoot(call, start);
-  // Nodes without children can only be a cycle of one.
-  let mayCycle = parent >= start && parent < end;
-  for (let index = start; index < end && !mayCycle; index++)
-    mayCycle = store.columns.childCount[index] > 0;
-  for (let above = parent; mayCycle && above >= 0; above = store.columns.parent[above]) {
-    if (above >= start && above < end) refuseCycle(call, above, parent);
-  }
-}
-
 /** Applies an edit to the live nodes from `start` up to `end`, and ends it. */
 export function setRange(store: Store, call: string, start: number, end: number, edit: Edit): void {
   const parent = parentOf(store, call, edit);
-  if (parent !== SAME_PARENT) checkMoveRange(store, call, start, end, parent);
+  if (parent !== SAME_PARENT) checkMoves(store, call, parent, start, end);
   for (let index = start; edit.hasUserData && index < end; index++)
     checkUserData(store, call, index);
   for (let index = start; index < end; index++) applyTo(store, edit, index, 0, parent);
   finishEdit(edit);
 }
 
-function checkMoveList(store: Store, call: string, list: CheckedList, parent: number): void {
+/** Checks the move of the nodes from `start` up to `end`: of `list` if there is one, or else of the slots. */
+function checkMoves(
+  store: Store,
+  call: string,
+  parent: number,
+  start: number,
+  end: number,
+  list?: CheckedList,
+) {
   const { parent: parents, childCount } = store.columns;
   let ancestors: Set<number> | undefined;
-  for (let i = 0; i < list.length; i++) {
-    const index = list[i];
+  for (let i = start; i < end; i++) {
+    const index = list ? list[i] : i;
     checkNotRoot(call, index);
     if (index < 0 || (index !== parent && childCount[index] === 0)) continue;
     if (ancestors === undefined) {
@@ -152,7 +149,7 @@ export function setEach(store: Store, given: List, props: unknown): void {
   if (parent !== SAME_PARENT || !scatterInputs(store, edit, list.length)) {
     for (let i = 0; i < edit.count; i++)
       if (settings[i].varies) checkEntries(store, call, list, settings[i]);
-    if (parent !== SAME_PARENT) checkMoveList(store, call, list, parent);
+    if (parent !== SAME_PARENT) checkMoves(store, call, parent, 0, list.length, list);
     for (let i = 0; edit.hasUserData && i < list.length; i++) checkUserData(store, call, list[i]);
     for (let i = 0; i < list.length; i++) applyTo(store, edit, list[i], i, parent);
   }

@@ -21,78 +21,24 @@ import {
   rectOut,
   refuse,
 } from "../checks.js";
-import {
-  boundsInParent,
-  boundsInWorld,
-  containsPoint,
-  localSubtreeBounds,
-  subtreeBounds,
-} from "../draw/bounds.js";
+import * as bounds from "../draw/bounds.js";
 import { VIEWPORTS } from "../draw/view.js";
 import type { Viewport } from "../draw/viewport.js";
 import { SceneError } from "../errors.js";
 import { clone } from "../graph/create.js";
 import { beginEdit } from "../graph/edit.js";
-import {
-  checkFlat,
-  checkFlatMatrix,
-  checkName,
-  getAdditional,
-  getName,
-  readAffine,
-  setAdditional,
-  setName,
-  setZIndex,
-} from "../graph/fields.js";
+import * as fields from "../graph/fields.js";
 import { FOREIGN_NAMES, refuseName } from "../graph/foreign-names.js";
 import { getProperty, PROPERTIES, setProperty } from "../graph/properties.js";
-import {
-  checkFlatQuaternion,
-  getQuaternion,
-  getTurn,
-  readQuaternion,
-  setQuaternion,
-} from "../graph/rotation.js";
+import * as rotations from "../graph/rotation.js";
 import { beginSetting, setRange } from "../graph/set.js";
 import { readOffset, shiftNode } from "../graph/shift.js";
 import { teleport } from "../graph/ticks.js";
-import {
-  checkMove,
-  childrenOf,
-  destroyChildren,
-  destroyRange,
-  detachChildren,
-  isBelow,
-  placeOf,
-  reparent,
-  walk,
-} from "../graph/tree.js";
+import * as tree from "../graph/tree.js";
 import { moveKeepingWorld } from "../spaces/keep-world.js";
-import {
-  getWorldPosition,
-  inverseTransformPoint,
-  projectToNode,
-  setWorldPosition,
-  toNode,
-  toWorld,
-  transformPoint,
-} from "../spaces/points.js";
-import {
-  getWorldAngle,
-  getWorldQuaternion,
-  getWorldScale,
-  setWorldAngle,
-  setWorldQuaternion,
-  setWorldScale,
-} from "../spaces/poses.js";
-import {
-  invertLocal,
-  invertWorld,
-  localFrom,
-  type Origin,
-  worldFrom,
-  writeMatrix,
-} from "../spaces/reads.js";
+import * as points from "../spaces/points.js";
+import * as poses from "../spaces/poses.js";
+import * as reads from "../spaces/reads.js";
 import { setLocalMatrix, setWorldMatrix } from "../spaces/set-matrix.js";
 import { lookAt, readLookAt } from "../spaces/solve.js";
 import { handleFrom, indexOfNode, indexOfParent, refuseDead } from "../store/handles.js";
@@ -112,41 +58,14 @@ import type {
   Size,
 } from "../types.js";
 
-type Accessors =
-  | "x"
-  | "y"
-  | "z"
-  | "angle"
-  | "rotation"
-  | "rotationSkewX"
-  | "rotationSkewY"
-  | "rotationX"
-  | "rotationY"
-  | "scaleX"
-  | "scaleY"
-  | "scaleZ"
-  | "skewX"
-  | "skewY"
-  | "anchorX"
-  | "anchorY"
-  | "width"
-  | "height"
-  | "ignoreAnchorPointForPosition"
-  | "inheritRotation"
-  | "inheritScale"
-  | "interpolated"
-  | "visible"
-  | "zIndex"
-  | "globalZIndex"
-  | "childOrder"
-  | "alpha"
-  | "tint"
-  | "cullRadius"
-  | "name"
-  | "userData";
+/** The properties that are one number, boolean or string, less those that props cannot have. */
+type Accessors = Exclude<
+  { [Name in keyof Node]: Node[Name] extends number | boolean | string ? Name : never }[keyof Node],
+  "index" | "handle" | "destroyed" | "childCount" | "siblingIndex"
+>;
 
 /** Any writable properties of a Node. One that is `undefined` is absent. The rotation skews apply last. */
-export interface NodeProps extends Partial<Pick<Node, Accessors>> {
+export interface NodeProps extends Partial<Pick<Node, Accessors | "userData">> {
   additionalTransform?: ArrayLike<number> | null;
   quaternion?: Quaternion;
   /** Values for the scene's Columns, by name. */
@@ -224,7 +143,7 @@ export class Node {
 
   /** @internal What `readPoint` takes for a Node. */
   _worldPoint(call: string): Point3 {
-    return getWorldPosition(storeOf(this), live(this, call), given);
+    return points.getWorldPosition(storeOf(this), live(this, call), given);
   }
 
   get scene(): NodeScene {
@@ -279,7 +198,7 @@ export class Node {
 
   /** Degrees, counter-clockwise. Reads `−rotationSkewX`, and sets both rotation skews. */
   get angle(): number {
-    return getTurn(this.#marks.owner, live(this, "angle"), 2);
+    return rotations.getTurn(this.#marks.owner, live(this, "angle"), 2);
   }
   set angle(value: number) {
     const marks = this.#marks;
@@ -290,7 +209,7 @@ export class Node {
 
   /** Degrees, clockwise: `−angle`. */
   get rotation(): number {
-    return 0 - getTurn(this.#marks.owner, live(this, "rotation"), 2);
+    return 0 - rotations.getTurn(this.#marks.owner, live(this, "rotation"), 2);
   }
   set rotation(value: number) {
     if (this.#slot >= 0 && isFloat32(value)) this.angle = 0 - value;
@@ -299,7 +218,7 @@ export class Node {
 
   /** A right-handed turn about the x axis, in degrees. In a 2D scene, always 0. */
   get rotationX(): number {
-    return getTurn(this.#marks.owner, live(this, "rotationX"), 0);
+    return rotations.getTurn(this.#marks.owner, live(this, "rotationX"), 0);
   }
   set rotationX(value: number) {
     const { marks, columns, is3d } = this.#marks.owner;
@@ -310,7 +229,7 @@ export class Node {
 
   /** A right-handed turn about the y axis, in degrees. In a 2D scene, always 0. */
   get rotationY(): number {
-    return getTurn(this.#marks.owner, live(this, "rotationY"), 1);
+    return rotations.getTurn(this.#marks.owner, live(this, "rotationY"), 1);
   }
   set rotationY(value: number) {
     const { marks, columns, is3d } = this.#marks.owner;
@@ -407,7 +326,7 @@ export class Node {
     return this.#marks.owner.columns.zIndex[live(this, "zIndex")];
   }
   set zIndex(value: number) {
-    if (this.#slot >= 0 && isFloat32(value)) setZIndex(this.#marks.owner, this.#slot, value);
+    if (this.#slot >= 0 && isFloat32(value)) fields.setZIndex(this.#marks.owner, this.#slot, value);
     else set(this, "zIndex", value);
   }
 
@@ -439,27 +358,27 @@ export class Node {
   declare childOrder: ChildOrder;
 
   get name(): string {
-    return getName(storeOf(this), live(this, "name"));
+    return fields.getName(storeOf(this), live(this, "name"));
   }
   set name(value: string) {
     const index = live(this, "name");
-    checkName("name", value);
-    setName(storeOf(this), index, value);
+    fields.checkName("name", value);
+    fields.setName(storeOf(this), index, value);
   }
 
   /** An affine 4×4 matrix, column-major, applied before the rest. It is copied in and out. */
   get additionalTransform(): Float32Array | null {
-    const found = getAdditional(storeOf(this), live(this, "additionalTransform"), matrix);
+    const found = fields.getAdditional(storeOf(this), live(this, "additionalTransform"), matrix);
     return found && new Float32Array(found);
   }
   set additionalTransform(value: ArrayLike<number> | null) {
     const call = "additionalTransform";
     const store = storeOf(this);
     live(this, call);
-    const affine = value === null ? null : readAffine(call, call, value);
+    const affine = value === null ? null : fields.readAffine(call, call, value);
     const index = live(this, call);
-    if (affine) checkFlatMatrix(store, call, call, affine);
-    setAdditional(store, index, affine);
+    if (affine) fields.checkFlatMatrix(store, call, call, affine);
+    fields.setAdditional(store, index, affine);
     store.marks.add(index, RESHAPED);
   }
 
@@ -577,7 +496,7 @@ export class Node {
   getQuaternion(out: Quaternion = { x: 0, y: 0, z: 0, w: 1 }): Quaternion {
     const index = live(this, "getQuaternion");
     checkOut("getQuaternion", out);
-    return getQuaternion(storeOf(this), index, out);
+    return rotations.getQuaternion(storeOf(this), index, out);
   }
 
   /** It need not have unit length. In a 2D scene it must be a turn about z. */
@@ -585,10 +504,10 @@ export class Node {
     const call = "setQuaternion";
     const store = storeOf(this);
     live(this, call);
-    const { x, y, z, w } = readQuaternion(call, quaternion, given);
+    const { x, y, z, w } = rotations.readQuaternion(call, quaternion, given);
     const index = live(this, call);
-    checkFlatQuaternion(store, call, given);
-    setQuaternion(store, index, x, y, z, w);
+    rotations.checkFlatQuaternion(store, call, given);
+    rotations.setQuaternion(store, index, x, y, z, w);
     store.marks.add(index, RESHAPED);
     return this;
   }
@@ -606,9 +525,8 @@ export class Node {
 
   /** A copy, in the order in which they were attached. */
   get children(): Node[] {
-    return childrenOf(storeOf(this), live(this, "children")).map((index) =>
-      nodeAt(storeOf(this), index),
-    );
+    const store = storeOf(this);
+    return tree.childrenOf(store, live(this, "children")).map((index) => nodeAt(store, index));
   }
 
   get childCount(): number {
@@ -620,7 +538,7 @@ export class Node {
    * of equal `zIndex` drawn in that order. Both cost the number of siblings.
    */
   get siblingIndex(): number {
-    return placeOf(storeOf(this), live(this, "siblingIndex"));
+    return tree.placeOf(storeOf(this), live(this, "siblingIndex"));
   }
   set siblingIndex(value: number) {
     const store = storeOf(this);
@@ -640,7 +558,7 @@ export class Node {
     const store = storeOf(this);
     const { firstChild, nextSibling, name: ids } = store.columns;
     let child = firstChild[live(this, "getChildByName")];
-    checkName("getChildByName", name);
+    fields.checkName("getChildByName", name);
     const id = store.names.find(name);
     while (child !== 0 && ids[child] !== id) child = nextSibling[child];
     return child === 0 ? null : nodeAt(store, child);
@@ -653,8 +571,8 @@ export class Node {
     const index = live(this, call);
     const childIndex = indexOfNode(store, call, "the child", child);
     if (zIndex !== undefined) checkNumber(call, "zIndex", zIndex);
-    checkMove(store, call, childIndex, index);
-    if (zIndex !== undefined) setZIndex(store, childIndex, zIndex);
+    tree.checkMove(store, call, childIndex, index);
+    if (zIndex !== undefined) fields.setZIndex(store, childIndex, zIndex);
     store.kernel.move(childIndex, index);
     return this;
   }
@@ -665,7 +583,7 @@ export class Node {
     const parent = live(this, call);
     const childIndex = indexOfNode(storeOf(this), call, "the child", child);
     if (index !== Infinity) checkInteger(call, "index", index, 0, Infinity);
-    reparent(storeOf(this), call, childIndex, parent);
+    tree.reparent(storeOf(this), call, childIndex, parent);
     child.siblingIndex = index;
     return this;
   }
@@ -685,19 +603,19 @@ export class Node {
 
   /** Detaches the node, which lives on until it is destroyed. */
   removeFromParent(): this {
-    reparent(storeOf(this), "removeFromParent", live(this, "removeFromParent"), -1);
+    tree.reparent(storeOf(this), "removeFromParent", live(this, "removeFromParent"), -1);
     return this;
   }
 
   /** Detaches the children, which live on until they are destroyed. */
   removeAllChildren(): this {
-    detachChildren(storeOf(this), live(this, "removeAllChildren"));
+    tree.detachChildren(storeOf(this), live(this, "removeAllChildren"));
     return this;
   }
 
   /** Destroys the children, with their subtrees. */
   destroyAllChildren(): this {
-    destroyChildren(storeOf(this), live(this, "destroyAllChildren"));
+    tree.destroyChildren(storeOf(this), live(this, "destroyAllChildren"));
     return this;
   }
 
@@ -710,7 +628,7 @@ export class Node {
     const index = live(this, "setParent");
     const parentIndex = indexOfParent(store, "setParent", parent);
     if (keepWorld) moveKeepingWorld(store, index, parentIndex);
-    else reparent(store, "setParent", index, parentIndex);
+    else tree.reparent(store, "setParent", index, parentIndex);
     return this;
   }
 
@@ -718,7 +636,11 @@ export class Node {
   isDescendantOf(ancestor: Node): boolean {
     const call = "isDescendantOf";
     const store = storeOf(this);
-    return isBelow(store, live(this, call), indexOfNode(store, call, "the ancestor", ancestor));
+    return tree.isBelow(
+      store,
+      live(this, call),
+      indexOfNode(store, call, "the ancestor", ancestor),
+    );
   }
 
   /**
@@ -728,7 +650,7 @@ export class Node {
   walk(visit: (node: Node) => void): void {
     const index = live(this, "walk");
     checkFunction("walk", "visit", visit);
-    walk(storeOf(this), index, visit as (node: NodeObject) => void);
+    tree.walk(storeOf(this), index, visit as (node: NodeObject) => void);
   }
 
   /** A copy of the node and its subtree, without `userData`, under the same parent. It takes `props`. */
@@ -741,19 +663,27 @@ export class Node {
 
   /** Destroys the node and its subtree. A second call does nothing. */
   destroy(): void {
-    if (!this.destroyed) destroyRange(storeOf(this), "destroy", this.index, 1);
+    if (!this.destroyed) tree.destroyRange(storeOf(this), "destroy", this.index, 1);
   }
 
   // Matrices and points.
 
   /** The node's own matrix, as in `views.local`, but always 4×4. */
   getLocalMatrix<T extends MatrixOut = Floats>(out?: T): T {
-    return getMatrix(this, "getLocalMatrix", localFrom, "children", out) as T;
+    const index = live(this, "getLocalMatrix");
+    return reads.writeMatrix(
+      matrixOut("getLocalMatrix", out),
+      reads.readLocal(storeOf(this), index, matrix),
+    );
   }
 
   /** The parent's world matrix times the local one, as in `views.world`, but always 4×4. */
   getWorldMatrix<T extends MatrixOut = Floats>(out?: T): T {
-    return getMatrix(this, "getWorldMatrix", worldFrom, "children", out) as T;
+    const index = live(this, "getWorldMatrix");
+    return reads.writeMatrix(
+      matrixOut("getWorldMatrix", out),
+      reads.readWorld(storeOf(this), index, matrix),
+    );
   }
 
   /** Sets the position, rotation, scale and skew that give this affine 4×4 matrix, as `keepWorld` does. */
@@ -768,42 +698,42 @@ export class Node {
 
   /** From node space to the space that the node's position is in. */
   getNodeToParentTransform<T extends MatrixOut = Floats>(out?: T): T {
-    return getMatrix(this, "getNodeToParentTransform", localFrom, "corner", out) as T;
+    return getMatrix(this, "getNodeToParentTransform", reads.localFrom, out) as T;
   }
 
   /** The inverse of `getNodeToParentTransform`, or `null` if it is singular. */
   getParentToNodeTransform<T extends MatrixOut = Floats>(out?: T): T | null {
-    return getMatrix(this, "getParentToNodeTransform", invertLocal, "corner", out);
+    return getMatrix(this, "getParentToNodeTransform", reads.invertLocal, out);
   }
 
   /** From node space to the world. */
   getNodeToWorldTransform<T extends MatrixOut = Floats>(out?: T): T {
-    return getMatrix(this, "getNodeToWorldTransform", worldFrom, "corner", out) as T;
+    return getMatrix(this, "getNodeToWorldTransform", reads.worldFrom, out) as T;
   }
 
   /** From the world to node space, or `null` if that is singular. */
   getWorldToNodeTransform<T extends MatrixOut = Floats>(out?: T): T | null {
-    return getMatrix(this, "getWorldToNodeTransform", invertWorld, "corner", out);
+    return getMatrix(this, "getWorldToNodeTransform", reads.invertWorld, out);
   }
 
   /** To node space, which starts at the content's bottom-left corner; `null` if singular. */
   convertToNodeSpace(worldPoint: Point, out?: Point): Point | null {
-    return convert(this, "convertToNodeSpace", toNode, "corner", worldPoint, out);
+    return convert(this, "convertToNodeSpace", points.toNode, "corner", worldPoint, out);
   }
 
   /** From node space, which starts at the content's bottom-left corner. */
   convertToWorldSpace(nodePoint: Point, out?: Point): Point {
-    return convert(this, "convertToWorldSpace", toWorld, "corner", nodePoint, out);
+    return convert(this, "convertToWorldSpace", points.toWorld, "corner", nodePoint, out);
   }
 
   /** To AR space, which starts at the anchor; `null` if singular. */
   convertToNodeSpaceAR(worldPoint: Point, out?: Point): Point | null {
-    return convert(this, "convertToNodeSpaceAR", toNode, "anchor", worldPoint, out);
+    return convert(this, "convertToNodeSpaceAR", points.toNode, "anchor", worldPoint, out);
   }
 
   /** From AR space, which starts at the anchor. */
   convertToWorldSpaceAR(nodePoint: Point, out?: Point): Point {
-    return convert(this, "convertToWorldSpaceAR", toWorld, "anchor", nodePoint, out);
+    return convert(this, "convertToWorldSpaceAR", points.toWorld, "anchor", nodePoint, out);
   }
 
   /** From frame pixels, y down, to node space; `null` if singular. */
@@ -820,7 +750,7 @@ export class Node {
   getWorldPosition(out: Point3 = { x: 0, y: 0, z: 0 }): Point3 {
     const index = live(this, "getWorldPosition");
     checkOut("getWorldPosition", out);
-    return getWorldPosition(storeOf(this), index, out);
+    return points.getWorldPosition(storeOf(this), index, out);
   }
 
   /** Without `z`, the world z stays as it is. Throws `SINGULAR` under a singular parent. */
@@ -829,7 +759,13 @@ export class Node {
   setWorldPosition(x: number | PointLike, y?: number, z?: number): this {
     if (isObject(x) && y === undefined)
       ({ x, y, z } = isNode(x) ? x._worldPoint("setWorldPosition") : x);
-    setWorldPosition(storeOf(this), live(this, "setWorldPosition"), x as number, y as number, z);
+    points.setWorldPosition(
+      storeOf(this),
+      live(this, "setWorldPosition"),
+      x as number,
+      y as number,
+      z,
+    );
     return this;
   }
 
@@ -839,7 +775,7 @@ export class Node {
   getWorldScale(out: Point3 = { x: 0, y: 0, z: 0 }): Point3 {
     const index = live(this, "getWorldScale");
     checkOut("getWorldScale", out);
-    return getWorldScale(storeOf(this), index, out);
+    return poses.getWorldScale(storeOf(this), index, out);
   }
 
   /** `y` is `x` by default. Without `z`, that stays as it is. Exact only without skew. */
@@ -848,18 +784,18 @@ export class Node {
   setWorldScale(x: number | PointLike, y?: number, z?: number): this {
     if (isObject(x) && y === undefined) ({ x, y, z } = x);
     else if (y === undefined) y = x as number;
-    setWorldScale(storeOf(this), live(this, "setWorldScale"), x as number, y, z);
+    poses.setWorldScale(storeOf(this), live(this, "setWorldScale"), x as number, y, z);
     return this;
   }
 
   /** The world rotation's turn about z: degrees above −180 and up to 180, counter-clockwise. */
   getWorldAngle(): number {
-    return getWorldAngle(storeOf(this), live(this, "getWorldAngle"));
+    return poses.getWorldAngle(storeOf(this), live(this, "getWorldAngle"));
   }
 
   /** Changes only the rotation. In 3D, the world rotation's other two turns stay. */
   setWorldAngle(degrees: number): this {
-    setWorldAngle(storeOf(this), live(this, "setWorldAngle"), degrees);
+    poses.setWorldAngle(storeOf(this), live(this, "setWorldAngle"), degrees);
     return this;
   }
 
@@ -867,15 +803,15 @@ export class Node {
   getWorldQuaternion(out: Quaternion = { x: 0, y: 0, z: 0, w: 1 }): Quaternion {
     const index = live(this, "getWorldQuaternion");
     checkOut("getWorldQuaternion", out);
-    return getWorldQuaternion(storeOf(this), index, out);
+    return poses.getWorldQuaternion(storeOf(this), index, out);
   }
 
   /** Changes only the rotation. In a 2D scene it must be a turn about z. */
   setWorldQuaternion(quaternion: Quaternion): this {
     const call = "setWorldQuaternion";
     live(this, call);
-    readQuaternion(call, quaternion, given);
-    setWorldQuaternion(storeOf(this), live(this, call), given);
+    rotations.readQuaternion(call, quaternion, given);
+    poses.setWorldQuaternion(storeOf(this), live(this, call), given);
     return this;
   }
 
@@ -895,7 +831,7 @@ export class Node {
     live(this, call);
     checkOut(call, out);
     readVector(call, point, given);
-    return transformPoint(storeOf(this), live(this, call), given, out);
+    return points.transformPoint(storeOf(this), live(this, call), given, out);
   }
 
   /** From the world to the space of the node's children; `null` if singular. */
@@ -907,7 +843,7 @@ export class Node {
       refuse(call, "out, which follows the point,", "writable, and not a Node", out);
     checkOut(call, out);
     readPoint(call, worldPoint, given);
-    return inverseTransformPoint(storeOf(this), live(this, call), given, out);
+    return points.inverseTransformPoint(storeOf(this), live(this, call), given, out);
   }
 
   /** Where the line along world z meets the node's plane, in node space; `null` if edge-on. */
@@ -916,19 +852,19 @@ export class Node {
     live(this, call);
     const result = pointOut(call, out);
     readFlatPoint(call, worldPoint, given);
-    return projectToNode(storeOf(this), live(this, call), given, result);
+    return points.projectToNode(storeOf(this), live(this, call), given, result);
   }
 
   // Bounds.
 
   /** The box of the content rectangle, in the space that the node's position is in. */
   getBoundingBox(out?: Rect): Rect {
-    return getBounds(this, "getBoundingBox", boundsInParent, out);
+    return getBounds(this, "getBoundingBox", bounds.boundsInParent, out);
   }
 
   /** The box of the content rectangle, in the world. */
   getWorldBounds(out?: Rect): Rect {
-    return getBounds(this, "getWorldBounds", boundsInWorld, out);
+    return getBounds(this, "getWorldBounds", bounds.boundsInWorld, out);
   }
 
   /**
@@ -936,19 +872,19 @@ export class Node {
    * subtree, after bringing the scene's matrices up to date.
    */
   getSubtreeBounds(out?: Rect): Rect | null {
-    return getBounds(this, "getSubtreeBounds", subtreeBounds, out);
+    return getBounds(this, "getSubtreeBounds", bounds.subtreeBounds, out);
   }
 
   /** Tests the turned and skewed rectangle, not its box. False for a node without area. */
   containsPoint(worldPoint: Point): boolean {
     live(this, "containsPoint");
     readFlatPoint("containsPoint", worldPoint, given);
-    return containsPoint(storeOf(this), live(this, "containsPoint"), given);
+    return bounds.containsPoint(storeOf(this), live(this, "containsPoint"), given);
   }
 
   /** `getSubtreeBounds`, in the space of the node's children. */
   getLocalSubtreeBounds(out?: Rect): Rect | null {
-    return getBounds(this, "getLocalSubtreeBounds", localSubtreeBounds, out);
+    return getBounds(this, "getLocalSubtreeBounds", bounds.localSubtreeBounds, out);
   }
 }
 
@@ -992,7 +928,7 @@ function setPair(
 function checkThird(node: Node, call: string, z: unknown, flatValue: number): void {
   live(node, call);
   checkNumber(call, "z", z);
-  if (!storeOf(node).is3d) checkFlat(call, "z", z, flatValue);
+  if (!storeOf(node).is3d) fields.checkFlat(call, "z", z, flatValue);
 }
 
 function writePoint(call: string, out: Point3, x: number, y: number, z: number): Point3 {
@@ -1006,13 +942,12 @@ function writePoint(call: string, out: Point3, x: number, y: number, z: number):
 function getMatrix<T extends MatrixOut>(
   node: Node,
   call: string,
-  read: (store: Store, index: number, origin: Origin, out: Matrix) => Matrix | null,
-  origin: Origin,
+  read: (store: Store, index: number, origin: reads.Origin, out: Matrix) => Matrix | null,
   out: T | undefined,
 ): T | null {
   const index = live(node, call);
   const result = matrixOut(call, out);
-  return read(storeOf(node), index, origin, matrix) && writeMatrix(result, matrix);
+  return read(storeOf(node), index, "corner", matrix) && reads.writeMatrix(result, matrix);
 }
 
 function setMatrix<T extends Node>(
@@ -1022,9 +957,9 @@ function setMatrix<T extends Node>(
   value: unknown,
 ): T {
   live(node, call);
-  const affine = readAffine(call, "the matrix", value);
+  const affine = fields.readAffine(call, "the matrix", value);
   const index = live(node, call);
-  checkFlatMatrix(storeOf(node), call, "the matrix", affine);
+  fields.checkFlatMatrix(storeOf(node), call, "the matrix", affine);
   how(storeOf(node), call, index, affine);
   return node;
 }
@@ -1043,14 +978,14 @@ function getBounds<T>(
 function convert<T>(
   node: Node,
   call: string,
-  how: (store: Store, index: number, origin: Origin, point: Point, out: Point) => T,
-  origin: Origin,
+  how: (store: Store, index: number, origin: reads.Origin, point: Point, out: Point) => T,
+  origin: reads.Origin,
   point: Point,
   out: Point | undefined,
 ): T {
   live(node, call);
   const result = pointOut(call, out);
-  if (how === toWorld) readFlatVector(call, point, given);
+  if (how === points.toWorld) readFlatVector(call, point, given);
   else readFlatPoint(call, point, given);
   return how(storeOf(node), live(node, call), origin, given, result);
 }
@@ -1058,14 +993,14 @@ function convert<T>(
 function fromTouch(
   node: Node,
   call: string,
-  origin: Origin,
+  origin: reads.Origin,
   screenPoint: Point,
   viewport: Viewport,
   out: Point | undefined,
 ): Point | null {
   live(node, call);
   if (!VIEWPORTS.has(viewport)) refuse(call, "viewport", "a Viewport", viewport);
-  return convert(node, call, toNode, origin, viewport.screenToGL(screenPoint, given), out);
+  return convert(node, call, points.toNode, origin, viewport.screenToGL(screenPoint, given), out);
 }
 
 /** What `console.log` shows in Node.js, Bun and Deno. Browsers list the getters themselves. */

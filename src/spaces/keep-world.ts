@@ -108,7 +108,17 @@ function solve(store: Store, index: number, parent: number, trial: number): numb
   // A previous pose that has to turn cannot be found beside a split, so that becomes a skew.
   const losesSplit = then?.keepsAxes === false && hasFlag(store, index, HAS_SPLIT);
   const keepsAxes = now.keepsAxes && !losesSplit;
-  fit(store, { ...now, call: CALL, index, parent, additional, keepsAxes });
+  const { inherited, prefersWhole } = now;
+  fit(store, {
+    call: CALL,
+    index,
+    parent,
+    inherited,
+    target: now.target,
+    additional,
+    keepsAxes,
+    prefersWhole,
+  });
   if (then === null) return null;
   if (isSame(then.target, now.target)) return isBlended ? poseOf(store, columns, index) : null;
 
