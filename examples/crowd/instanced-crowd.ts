@@ -49,10 +49,9 @@ export class InstancedCrowd implements Crowd {
     const { clips, rest } = this.#cast.model;
     this.#place();
     const seen = view ? scene.inView(view.elements, { under: this.#layer }) : this.#tops;
-    rest.apply(scene, seen, 0);
     if (clips.length > 0) {
-      clips[from].apply(scene, seen, this.#time);
-      if (fade > 0) clips[to].apply(scene, seen, this.#time, { weight: fade });
+      clips[from].apply(scene, seen, this.#time, { rest });
+      if (fade > 0) clips[to].apply(scene, seen, this.#time, { weight: fade, rest });
     }
     this.#bodies.draw(seen);
 

@@ -6,15 +6,15 @@ import { blame } from "./blame.js";
 import { entryOf, type Joint, labelOf, readJoints } from "./joints.js";
 import { readRig, type Rig } from "./parts.js";
 import { reachOf } from "./reach.js";
-import { readClip, restClip } from "./tracks.js";
+import { readClip, restClip, uniqueNames } from "./tracks.js";
 
 /** What `fromObject3D` makes of an object. It belongs to no scene. */
 export interface Model {
   /** Its top is a new empty node, whose `cullRadius` covers the animations. The object is offset 1. */
   readonly prefab: Prefab;
-  /** One for each of the animations, in their order. */
+  /** One for each of the animations, in their order, and under their names, made unique. */
   readonly clips: readonly Clip[];
-  /** The rest value of every animated property, to apply before a cross-fade. */
+  /** The rest value of every animated property, for the option `rest` of `apply`. */
   readonly rest: Clip;
   /** What could not be carried over, each with the reason. */
   readonly skipped: readonly string[];
@@ -51,11 +51,13 @@ export function fromObject3D(object: Object3D, animations: readonly AnimationCli
 
   const skipped: string[] = [];
   const rig = readRig(joints, skipped);
-  const read = Array.from(animations, (animation, i) => {
+  for (const [i, animation] of animations.entries()) {
     if (!Array.isArray(animation?.tracks) || !(animation.duration >= 0))
       refuse("fromObject3D", `animations[${i}]`, "an AnimationClip with a duration", animation);
-    return readClip(animation, object, joints, skipped);
-  });
+  }
+  const read = uniqueNames(animations).map((name, i) =>
+    readClip(animations[i], name, object, joints, skipped),
+  );
   const tracks = read.flatMap((each) => each.tracks);
   const cullRadius = reachOf(byOffset, rig, tracks);
   if (!Number.isFinite(Math.fround(cullRadius))) {

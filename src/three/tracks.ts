@@ -118,25 +118,33 @@ function separated({ times, values, interpolation }: Keys): Keys {
   return { times: apart.slice(early), values: values.slice(early * stride), interpolation };
 }
 
+/**
+ * three.js blends a track that steps as it does any other, where a Clip would switch at half weight.
+ * So each step becomes a jump in a linear track. Exporters write constant tracks this way.
+ */
+function withoutSteps(keys: Keys): Keys {
+  if (keys.interpolation !== "step") return keys;
+  const stride = keys.values.length / keys.times.length;
+  const valueAt = (key: number) => keys.values.slice(key * stride, (key + 1) * stride);
+  const [times, values] = [[keys.times[0]], valueAt(0)];
+  for (let key = 1; key < keys.times.length; key++) {
+    const [before, after] = [valueAt(key - 1), valueAt(key)];
+    if (after.every((value, i) => value === before[i])) continue;
+    times.push(keys.times[key], keys.times[key]);
+    values.push(...before, ...after);
+  }
+  return { times, values, interpolation: "linear" };
+}
+
 function keysOf(track: KeyframeTrack, end: number): Keys {
   const interpolation = interpolationOf(track);
   const [times, values] = [[...track.times], [...track.values]];
   const keys = { times, values, interpolation: interpolation ?? "linear" };
-  // Times that are out of order stay as they are, for Clip to refuse.
-  if (!times.every((time, i) => time >= (times[i - 1] ?? -Infinity))) return keys;
+  // Keys that are out of order, or short of values, stay as they are, for Clip to refuse.
+  const inOrder = times.every((time, i) => time >= (times[i - 1] ?? -Infinity));
+  if (!inOrder || values.length % times.length !== 0) return keys;
   const fits = interpolation && times[0] >= 0 && times[times.length - 1] <= end;
-  return separated(fits ? keys : resample(track, end));
-}
-
-/** Adds a key that holds the last value until `end`. */
-function holdUntil({ times, values, interpolation }: Keys, end: number): void {
-  const stride = values.length / times.length;
-  // A cubic key is an in-tangent, a value and an out-tangent.
-  if (interpolation === "cubic") values.fill(0, -stride / 3);
-  const key = values.slice(-stride);
-  if (interpolation === "cubic") key.fill(0, 0, stride / 3);
-  times.push(end);
-  values.push(...key);
+  return separated(withoutSteps(fits ? keys : resample(track, end)));
 }
 
 function shiftByPivot(track: Track, joint: Joint): void {
@@ -148,9 +156,23 @@ function shiftByPivot(track: Track, joint: Joint): void {
   });
 }
 
+/** The first clip of a name keeps it. The others get `_1`, `_2` and so on, as GLTFLoader's nodes do. */
+export function uniqueNames(animations: readonly AnimationClip[]): string[] {
+  const names = animations.map(({ name }) => String(name || "clip"));
+  const taken = new Set(names);
+  const lastNumbers = new Map<string, number>();
+  return names.map((name) => {
+    let number = lastNumbers.get(name);
+    if (number !== undefined) while (taken.has(`${name}_${++number}`));
+    lastNumbers.set(name, number ?? 0);
+    return number ? `${name}_${number}` : name;
+  });
+}
+
 /** Returns the Clip and its tracks, and adds what it leaves out to `skipped`. */
 export function readClip(
   animation: AnimationClip,
+  name: string,
   root: Object3D,
   joints: Joints,
   skipped: string[],
@@ -174,12 +196,9 @@ export function readClip(
     tracks.push(track);
     labels.push(label);
   }
-  // A Clip lasts until its latest key, and must loop when three.js's does.
-  if (tracks.length > 0 && tracks.every(({ times }) => times[times.length - 1] < end))
-    holdUntil(tracks[0], end);
 
   try {
-    return { clip: new Clip(tracks), tracks };
+    return { clip: new Clip(tracks, { name, duration: end }), tracks };
   } catch (error) {
     // Clip knows a track by a number, which is not its number in three.js.
     tracks.forEach((track, i) => {

@@ -3,10 +3,12 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
-import { compareWithThree } from "./compare.js";
+import { compareFades, compareWithThree } from "./compare.js";
 
 /** Of a matrix's largest entry, or of 1 if that is more. */
 const TOLERANCE = 1e-4;
+/** A blend of quaternions is within 1e-3 radians of slerp, at each joint of a chain. */
+const FADE_TOLERANCE = 2e-3;
 
 // three.js's FileLoader reports progress with this, which Node lacks.
 globalThis.ProgressEvent ??= class extends Event {};
@@ -41,11 +43,12 @@ let failures = 0;
 for (const file of files.sort()) {
   try {
     const { scene, animations } = await load(join(folder, file));
-    const result = compareWithThree(scene, animations);
-    const { world, palette, reach, cullRadius } = result;
+    const result = { ...compareWithThree(scene, animations), ...compareFades(scene, animations) };
+    const { world, palette, fade, reach, cullRadius } = result;
     results.push({ ...result, file, slack: reach > 0 ? cullRadius / reach : 1 });
     if (!(Math.max(world, palette) <= TOLERANCE))
       throw new Error(`world matrices differ by ${world}, and palettes by ${palette}`);
+    if (!(fade <= FADE_TOLERANCE)) throw new Error(`a cross-fade differs by ${fade}`);
     if (!(reach <= cullRadius)) throw new Error(`a vertex at ${reach} is beyond ${cullRadius}`);
   } catch (error) {
     failures++;
@@ -56,11 +59,13 @@ for (const file of files.sort()) {
 const total = (count) => results.reduce((sum, result) => sum + count(result), 0);
 console.log(
   `${files.length - failures} of ${files.length} files agree with three.js within ${TOLERANCE}: ` +
-    `${total(({ model }) => model.clips.length)} clips, ${total(({ poses }) => poses)} poses`,
+    `${total(({ model }) => model.clips.length)} clips, ${total(({ poses }) => poses)} poses, ` +
+    `and within ${FADE_TOLERANCE} in ${total(({ fades }) => fades)} cross-fades`,
 );
 for (const [name, label] of [
   ["world", "Worst error of a world matrix"],
   ["palette", "Worst error of a palette"],
+  ["fade", "Worst error in a cross-fade"],
   ["slack", "Largest cullRadius over the farthest vertex"],
 ]) {
   const [worst] = results.toSorted((a, b) => b[name] - a[name]);

@@ -7,6 +7,8 @@ import { fromObject3D } from "worldmatrix/three";
 /** Shares of a clip's duration. Those outside 0 to 1 loop. */
 const MOMENTS = [0, 0.013, 0.137, 0.31, 0.503, 0.677, 0.871, 0.997, 2.43, -0.29];
 
+const WEIGHTS = [0, 0.2, 0.5, 0.7, 1];
+
 /** The largest gap between matrices, each as a share of its largest entry, or of 1 if that is more. */
 function gapBetween(actual, expected) {
   let worst = actual.length === expected.length ? 0 : Infinity;
@@ -58,7 +60,7 @@ export function twins(object, animations) {
     }));
 
   /** The worst gaps as both are posed now, and how far three.js's vertices are from the top. */
-  function measure() {
+  function measure({ withReach = true } = {}) {
     // three.js would take a quaternion's length as a scale.
     for (const each of objects) each.quaternion.normalize();
     stage.updateMatrixWorld(true);
@@ -72,7 +74,8 @@ export function twins(object, animations) {
       skeleton.update();
       return gapBetween(skin.palettes(scene, tops), skeleton.boneMatrices);
     });
-    const reach = Math.max(0, ...objects.filter((each) => each.isMesh).map(farthestVertex));
+    const meshes = objects.filter((each) => withReach && each.isMesh);
+    const reach = Math.max(0, ...meshes.map(farthestVertex));
     return { world: Math.max(...worlds), palette: Math.max(0, ...palettes), reach };
   }
   return { model, scene, tops, measure };
@@ -110,4 +113,31 @@ export function compareWithThree(object, animations) {
     palette: worst("palette"),
     reach: worst("reach"),
   };
+}
+
+/** The worst gap in a cross-fade, from each clip to each other, at several weights. */
+export function compareFades(object, animations) {
+  const { model, scene, tops, measure } = twins(object, animations);
+  const { clips, rest } = model;
+  const mixer = new AnimationMixer(object);
+  const actions = animations.map((each) => mixer.clipAction(withUnitKeys(each)));
+  let [fade, fades] = [0, 0];
+  for (const from of clips.keys()) {
+    for (const to of clips.keys()) {
+      for (const weight of from === to ? [] : WEIGHTS) {
+        const [early, late] = [0.871 * clips[from].duration, 0.31 * clips[to].duration];
+        mixer.stopAllAction();
+        Object.assign(actions[from].play(), { time: early, weight: 1 - weight });
+        Object.assign(actions[to].play(), { time: late, weight });
+        mixer.update(0);
+        clips[from].apply(scene, tops, early, { rest });
+        clips[to].apply(scene, tops, late, { weight, rest });
+        const { world, palette } = measure({ withReach: false });
+        [fade, fades] = [Math.max(fade, world, palette), fades + 1];
+      }
+    }
+  }
+  mixer.stopAllAction();
+  scene.dispose();
+  return { fade, fades };
 }

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { fromObject3D } from "worldmatrix/three";
 import { expectRefusal } from "../support/expect.js";
 import { range } from "../support/random.js";
-import { compareWithThree, twins } from "./compare.js";
+import { compareFades, compareWithThree, twins } from "./compare.js";
 import { addLimb, randomRig, turn } from "./rigs.js";
 
 const { AnimationClip, NumberKeyframeTrack, QuaternionKeyframeTrack, VectorKeyframeTrack } = THREE;
@@ -129,21 +129,26 @@ describe("matrices and palettes are three.js's, and the cullRadius holds every v
     expectAgreement(object, [clipOf(slide("arm0.position"))]);
   });
 
-  test("in a cross-fade over `rest`, of clips that drive different properties", () => {
-    const { object } = arm();
+  test("in every cross-fade of clips that drive different properties, step or stand still", () => {
     const bend = new QuaternionKeyframeTrack("arm1.quaternion", [0], [...turn(1, 0, 1)]);
-    const animations = [clipOf(slide("arm0.position")), clipOf(bend)];
-    const { model, scene, tops, measure } = twins(object, animations);
-    const mixer = new THREE.AnimationMixer(object);
-    animations.forEach((each, i) => mixer.clipAction(each).setEffectiveWeight([1, 0.3][i]).play());
-    mixer.update(0.5);
-    for (let frame = 0; frame < 3; frame++) {
-      model.rest.apply(scene, tops, 0);
-      model.clips[0].apply(scene, tops, 0.5);
-      model.clips[1].apply(scene, tops, 0.5, { weight: 0.3 });
-    }
-    expect(measure().palette).toBeLessThan(2e-3);
+    const { InterpolateDiscrete } = THREE;
+    const still = new VectorKeyframeTrack("arm0.position", [0, 2], [4, 0, 0, 4, 0, 0]);
+    const animations = [
+      clipOf(slide("arm0.position"), slide("arm2.position")),
+      clipOf(bend, slide("arm2.position", [0, 0.5, 1, 2], InterpolateDiscrete)),
+      clipOf(still.setInterpolation(InterpolateDiscrete)),
+    ];
+    const { fade, fades } = compareFades(arm().object, animations);
+    expect(fades).toBe(30);
+    expect(fade).toBeLessThan(1e-4);
   });
+});
+
+test("clips carry their names, made unique", () => {
+  const animations = ["a", "a", "a_1", "", "", "a"].map((name) => new AnimationClip(name, 2, []));
+  const { clips } = fromObject3D(arm().object, animations);
+  expect(clips.map(({ name }) => name)).toEqual(["a", "a_2", "a_1", "clip", "clip_1", "a_3"]);
+  expect(clips[0].duration).toBe(2);
 });
 
 test("the top is new and empty, and the object is offset 1 with its own pose and names", () => {
