@@ -8,4 +8,4 @@ export {
   replaceWithMembers,
 } from "./lifetime";
 export { attach, move, placeAmongSiblings, reorder, rewindArrivals } from "./links";
-export { areWithin, isWithin, scatter } from "./lists";
+export { areWithin, isWithin, scatter, shift } from "./lists";

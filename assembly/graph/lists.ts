@@ -1,6 +1,9 @@
 // Plain work on lists of indices. A list may hold free slots and −1, which are passed over.
 
-import { changeInt, getSplat, setInt } from "../abi/access";
+import { changeInt, getByte, getFloat, getSplat, setFloat, setInt } from "../abi/access";
+import { ALIVE, BLENDED, MOVED } from "../abi/constants";
+import { column } from "../abi/layout";
+import { markSlot, noteMarks } from "../propagate/marks";
 
 /** Whether every entry is from `least` to `most`. Overwrites up to three entries past the end. */
 export function isWithin(list: usize, count: i32, least: i32, most: i32): bool {
@@ -23,6 +26,27 @@ export function scatter(base: usize, list: usize, count: i32, values: usize, ste
   for (const end = list + (count << 2); list < end; list += 4, values += step)
     setInt(base, load<i32>(list), load<i32>(values));
   changeInt(base, -1, 0);
+}
+
+/** Adds to a coordinate in both poses, and marks the nodes that move. `step` is as for `scatter`. */
+export function shift(
+  current: usize,
+  before: usize,
+  list: usize,
+  count: i32,
+  amounts: usize,
+  step: i32,
+): void {
+  noteMarks(MOVED);
+  for (const end = list + (count << 2); list < end; list += 4, amounts += step) {
+    const node = load<i32>(list);
+    const amount = load<f32>(amounts);
+    const flags = getByte(column.flags, node);
+    if (!(flags & ALIVE) || amount == 0) continue;
+    setFloat(current, node, getFloat(current, node) + amount);
+    if (flags & BLENDED) setFloat(before, node, getFloat(before, node) + amount);
+    markSlot(node, MOVED);
+  }
 }
 
 /** Whether each float is within ±`limit`, and so not NaN. */

@@ -1,14 +1,13 @@
 // Adding to positions in the current and the previous pose, so that a glide between ticks carries on.
 
-import { ALIVE, BLENDED, MOVED } from "../../assembly/abi/constants.js";
 import { checkObject, checkOptions, refuse } from "../checks.js";
-import { type CheckedList, EntryValues, readList } from "../store/lists.js";
+import { type CheckedList, EntryValues, listRoom, readList } from "../store/lists.js";
 import type { Store } from "../store/store.js";
-import type { List, Point3 } from "../types.js";
+import type { ColumnValues, List, Point3 } from "../types.js";
 import { checkFlat } from "./fields.js";
 
 /** One for all, or one by position in the list. */
-type Amounts = number | ArrayLike<number>;
+type Amounts = number | ColumnValues;
 
 const AXES = ["x", "y", "z"] as const;
 /** Adding this to a finite float32 leaves it finite, however often, so no sum needs a check. */
@@ -25,27 +24,31 @@ function checkAxes(call: string, offset: unknown): void {
   if (offset.constructor === Object) checkOptions(call, offset, AXES);
 }
 
-function shiftAxis(store: Store, list: ArrayLike<number>, axis: keyof Point3, amounts: Amounts) {
+/** For the entries from `start` up to `end`, which are in `shared.list`. */
+function shiftAxis(store: Store, axis: keyof Point3, amounts: Amounts, start: number, end: number) {
   if (amounts === 0) return;
-  const { flags, [axis]: current } = store.columns;
-  const { marks } = store;
-  const previous = store.previous[axis];
-  for (let i = 0; i < list.length; i++) {
-    const index = list[i];
-    if (index < 0 || !(flags[index] & ALIVE)) continue;
-    const amount = typeof amounts === "number" ? amounts : amounts[i];
-    if (amount === 0) continue;
-    current[index] += amount;
-    if (flags[index] & BLENDED) previous[index] += amount;
-    marks.add(index, MOVED);
-  }
+  const { floats, shared, columns, previous } = store;
+  const at = shared.bulk.byteOffset;
+  const varies = typeof amounts !== "number";
+  if (varies) floats.set(partOf(amounts, start, end), at / 4);
+  else floats[at / 4] = amounts;
+  const [current, before] = [columns[axis].byteOffset, previous[axis].byteOffset];
+  store.kernel.shift(current, before, shared.list.byteOffset, end - start, at, varies ? 4 : 0);
 }
 
-/** Checks nothing. In a 2D scene `z` is ignored. */
+function partOf(values: ColumnValues, start: number, end: number): ColumnValues {
+  return end - start === values.length ? values : values.subarray(start, end);
+}
+
+/** Checks nothing, and overwrites `shared.list` and `shared.bulk`. In a 2D scene `z` is ignored. */
 export function shiftListed(store: Store, list: CheckedList, x: Amounts, y: Amounts, z: Amounts) {
-  shiftAxis(store, list, "x", x);
-  shiftAxis(store, list, "y", y);
-  if (store.is3d) shiftAxis(store, list, "z", z);
+  for (let start = 0; start < list.length; start += listRoom(store)) {
+    const end = Math.min(start + listRoom(store), list.length);
+    store.shared.list.set(partOf(list, start, end));
+    shiftAxis(store, "x", x, start, end);
+    shiftAxis(store, "y", y, start, end);
+    if (store.is3d) shiftAxis(store, "z", z, start, end);
+  }
 }
 
 /** The first step of a Node's `shift`, which may run the caller's code. */
@@ -83,12 +86,13 @@ export function shiftEach(store: Store, given: List, offset: { [Axis in keyof Po
   const list = readList(store, call, given);
   const [x, y, z] = AXES.map((axis, k) => {
     const { values, constant } = entries[k].resolve(store, call, axis, list);
-    for (let i = 0; i < (values?.length ?? 1); i++) {
-      // The values for skipped entries may be anything, as in a result by position.
-      if (values && !store.isAlive(list[i])) continue;
+    const limit = axis === "z" && !store.is3d ? 0 : MAX_AMOUNT;
+    for (let i = 0, count = values?.length ?? 1; i < count; i++) {
       const amount = values ? values[i] : constant;
+      // The values for skipped entries may be anything, as in a result by position.
+      if (Math.abs(amount) <= limit || (values && !store.isAlive(list[i]))) continue;
       checkAmount(call, axis, amount);
-      if (axis === "z" && !store.is3d) checkFlat(call, axis, amount, 0);
+      checkFlat(call, axis, amount, 0);
     }
     entries[k].release();
     return values ?? constant;

@@ -160,6 +160,14 @@ test("shiftEach takes a number, an array or a Column, and adds for each entry", 
   expect(scene.update()).toBe(1);
 });
 
+test("shiftEach takes a list that is longer than the scene", () => {
+  const scene = new Scene({ capacity: 2 });
+  const nodes = [scene.createNode(), scene.createNode()];
+  const list = range(0, 1000).map((i) => 1 + (i % 2));
+  scene.shiftEach(list, { x: range(0, 1000), y: 1 });
+  expect(nodes.flatMap(({ x, y }) => [x, y])).toEqual([249_500, 500, 250_000, 500]);
+});
+
 test("a bad shift changes nothing", () => {
   const scene = new Scene();
   const node = scene.createNode({ x: 3e38 });
