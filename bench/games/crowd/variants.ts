@@ -4,7 +4,7 @@ import { Clip } from "worldmatrix";
 import { seeded } from "../../random.js";
 import { type Settings, timeOf } from "./game.js";
 import type { Rig } from "./rig.js";
-import { createCrowd } from "./with-library.js";
+import { createCrowd, REUSE } from "./with-library.js";
 
 type Frame = () => Float32Array;
 
@@ -21,7 +21,7 @@ export function crossFading(settings: Settings, other: Rig): Frame {
     for (let i = 0; i < count; i++) times[i] = timeOf(i, frame, rig.duration);
     walk.apply(scene, tops, times);
     run.apply(scene, tops, times, options);
-    return skin.palettes(scene, tops, { reuse: true });
+    return skin.palettes(scene, tops, REUSE);
   };
 }
 
@@ -43,7 +43,7 @@ export function withManyClips(settings: Settings, rigs: Rig[], mixed: boolean): 
       for (let i = 0; i < times.length; i++) times[i] = timeOf(i, frame, clip.duration);
       clip.apply(scene, players, times);
     }
-    return skin.palettes(scene, tops, { reuse: true });
+    return skin.palettes(scene, tops, REUSE);
   };
 }
 
@@ -61,6 +61,7 @@ export function partlyInView(settings: Settings, share: number, roam: boolean): 
   // Seen from above, a strip of the field from x = 0.
   const view = [2 / (share * field), 0, 0, 0, 0, 0, 1e-3, 0, 0, 1e-3, 0, 0, -1, 0, 0, 1];
   const [props, times] = [{ x: places }, new Float32Array(count)];
+  const options = { out: new Uint32Array(count) };
   scene.setEach(tops, props);
   let frame = 0;
   return () => {
@@ -69,11 +70,11 @@ export function partlyInView(settings: Settings, share: number, roam: boolean): 
       for (let i = 0; i < count; i++) places[i] += step;
       scene.setEach(tops, props);
     }
-    const seen = scene.inView(view);
+    const seen = scene.inView(view, options);
     if (Math.abs(seen.length / count - share) > 0.1 * share)
       throw new Error(`${seen.length} of ${count} are in view`);
     for (let i = 0; i < seen.length; i++) times[i] = timeOf(seen[i], frame, rig.duration);
     clip.apply(scene, seen, times.subarray(0, seen.length));
-    return skin.palettes(scene, seen, { reuse: true });
+    return skin.palettes(scene, seen, REUSE);
   };
 }

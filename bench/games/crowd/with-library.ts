@@ -6,6 +6,8 @@ import { placeOf, type Settings, timeOf } from "./game.js";
 /** Covers the generated rigs in every pose. */
 const CULL_RADIUS = 200;
 
+export const REUSE = { reuse: true };
+
 type CrowdScene = Scene<"3d", "quaternion">;
 
 export const optionsFor = ({ rig, count }: Settings) =>
@@ -23,7 +25,7 @@ export function createCrowd(
     })),
   );
   const skin = new Skin({ joints: rig.joints, inverseBindMatrices: rig.inverseBindMatrices });
-  const tops = scene.instantiate(prefab, count).slice();
+  const tops = scene.instantiate(prefab, count);
   tops.forEach((top, i) => scene.setNodes(top, 1, placeOf(i)));
   return { scene, skin, tops };
 }
@@ -38,6 +40,6 @@ export function withLibrary(settings: Settings, given?: CrowdScene): () => Float
     frame++;
     for (let i = 0; i < count; i++) times[i] = timeOf(i, frame, rig.duration);
     clip.apply(scene, tops, times);
-    return skin.palettes(scene, tops, { reuse: true });
+    return skin.palettes(scene, tops, REUSE);
   };
 }
