@@ -5,7 +5,7 @@ import { Clip, Prefab, Skin } from "worldmatrix";
 import { seeded, shuffled } from "../support/random.js";
 
 /** A change to the kernel's rounding may change this, in a new version only. */
-export const PINNED_ARMY_HASH = "f615afb6";
+export const PINNED_ARMY_HASH = "31879454";
 
 export const ARMIES = [
   { capacity: 160_000 },

@@ -1,24 +1,12 @@
 // A team's jobs in another module, over another memory.
 
-import asc from "assemblyscript/asc";
 import { expect, onTestFinished, test } from "vitest";
 import { Team } from "../../src/threads/team.ts";
+import { COUNTER, MEMORY } from "./counter.js";
 import { sleep, spyOnWorkers } from "./support.js";
 
-/** Counts each run of a chunk, and notes the thread's `mark` beside the count. */
-const SOURCE = `
-  declare const mark: i32;
-  export function runChunk(chunk: i32): void {
-    atomic.add<i32>(8 * chunk, 1);
-    store<i32>(8 * chunk, mark, 4);
-  }`;
-const PAGES = 2;
-const { binary } = await asc.compileString(SOURCE, {
-  ...{ runtime: "stub", enable: ["threads"], importMemory: true, sharedMemory: true },
-  ...{ initialMemory: PAGES, maximumMemory: PAGES },
-});
-const module = new WebAssembly.Module(binary);
-const newMemory = () => new WebAssembly.Memory({ initial: PAGES, maximum: PAGES, shared: true });
+const module = new WebAssembly.Module(COUNTER);
+const newMemory = () => new WebAssembly.Memory(MEMORY);
 
 async function startTeam(threads) {
   const team = new Team(threads);
