@@ -4,8 +4,8 @@ import { kernelDefines } from "./scripts/kernel.js";
 
 const source = (path) => fileURLToPath(new URL(`src/${path}`, import.meta.url));
 
-/** The tests of the source, on one build of the kernel. */
-const onKernel = (target) => ({
+/** Some tests of the source, on one build of the kernel. */
+const onKernel = (target, include) => ({
   define: kernelDefines(target),
   resolve: {
     alias: {
@@ -16,7 +16,7 @@ const onKernel = (target) => ({
   },
   test: {
     name: target,
-    include: ["test/**/*.test.js"],
+    include: [include],
     exclude: ["test/{browser,built,engines,package}/**"],
     testTimeout: 60_000,
   },
@@ -24,9 +24,12 @@ const onKernel = (target) => ({
 
 export default defineConfig({
   test: {
+    // The default leaves one core idle, which is half of a small machine.
+    maxWorkers: "100%",
     projects: [
-      onKernel("release"),
-      onKernel("debug"),
+      onKernel("debug", "test/**/*.test.js"),
+      // The model tests and the pinned hashes are what would show a fault of the optimizer.
+      onKernel("release", "test/**/{model,determinism}.test.js"),
       { test: { name: "built", include: ["test/built/*.test.js"], testTimeout: 120_000 } },
     ],
   },

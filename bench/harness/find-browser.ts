@@ -36,7 +36,14 @@ export function findBrowser(setting: string, names: string[]): string {
   );
 }
 
-export function findChromium(): string {
-  const names = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"];
-  return findBrowser("CHROMIUM", names);
-}
+/** The headless shell comes first, because the full browser sets up a window for each page. */
+const CHROMIUMS = [
+  "chromium-headless-shell",
+  "chromium",
+  "chromium-browser",
+  "google-chrome",
+  "google-chrome-stable",
+  "chrome",
+];
+
+export const findChromium = (): string => findBrowser("CHROMIUM", CHROMIUMS);

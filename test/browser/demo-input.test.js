@@ -13,6 +13,8 @@ import {
 import { pictureOf, SKY, textOf } from "./pages.js";
 
 const PLANET_CHOSEN = `Node ${PLANET}, child of node ${SUN}`;
+/** The engine with threads takes input by the same code as the one without. */
+const INPUT_ENGINES = ENGINES.filter((engine) => engine !== "threads");
 const gapBetween = (a, b) => Math.max(...a.map((value, i) => Math.abs(value - b[i])));
 const zoomOf = (main) => main.evaluate(({ camera }) => 1 / camera.node.scaleX);
 
@@ -54,7 +56,7 @@ test("a pinch on a trackpad zooms as far as the fingers spread", async () => {
   await expect.poll(() => zoomOf(main)).toBeCloseTo(1.5, 1);
 });
 
-test.each(ENGINES)(
+test.each(INPUT_ENGINES)(
   "a small sprite takes a near click, and can then be dragged: %s",
   async (engine) => {
     const { page, click, drag, layout } = await openDemo({ engine });
@@ -82,31 +84,34 @@ test.each(["worldmatrix", "worker"])("panning keeps the selection: %s", async (e
   expect(await textOf(page, "#selection")).toBe(PLANET_CHOSEN);
 });
 
-test.each(ENGINES)("a sprite shows while it is held and once it is dropped: %s", async (engine) => {
-  const { page, moveTo, drag, toPage, settle } = await openDemo({ engine });
-  await page.addStyleTag({ content: "#marks { display: none }" });
-  const colourAt = async (world) => {
-    await settle();
-    return (await pictureOf(page)).at(toPage(world));
-  };
-  const own = await colourAt(placeOf(PLANET));
-  // This one is drawn later, and has another colour.
-  const cover = placeOf(8);
-  expect(gapBetween(await colourAt(cover), own)).toBeGreaterThan(20);
-  await moveTo(placeOf(PLANET));
-  await page.mouse.down();
-  await moveTo(cover);
-  expect(gapBetween(await colourAt(cover), own)).toBeLessThan(8);
-  await page.mouse.up();
+test.each(INPUT_ENGINES)(
+  "a sprite shows while it is held and once it is dropped: %s",
+  async (engine) => {
+    const { page, moveTo, drag, toPage, settle } = await openDemo({ engine });
+    await page.addStyleTag({ content: "#marks { display: none }" });
+    const colourAt = async (world) => {
+      await settle();
+      return (await pictureOf(page)).at(toPage(world));
+    };
+    const own = await colourAt(placeOf(PLANET));
+    // This one is drawn later, and has another colour.
+    const cover = placeOf(8);
+    expect(gapBetween(await colourAt(cover), own)).toBeGreaterThan(20);
+    await moveTo(placeOf(PLANET));
+    await page.mouse.down();
+    await moveTo(cover);
+    expect(gapBetween(await colourAt(cover), own)).toBeLessThan(8);
+    await page.mouse.up();
 
-  const onSun = { x: 15, y: 10 };
-  const sun = await colourAt(onSun);
-  await drag(cover, onSun);
-  await selection(page).toBe(PLANET_CHOSEN);
-  const dropped = await colourAt(onSun);
-  expect(gapBetween(dropped, own)).toBeLessThan(8);
-  expect(gapBetween(dropped, sun)).toBeGreaterThan(60);
-});
+    const onSun = { x: 15, y: 10 };
+    const sun = await colourAt(onSun);
+    await drag(cover, onSun);
+    await selection(page).toBe(PLANET_CHOSEN);
+    const dropped = await colourAt(onSun);
+    expect(gapBetween(dropped, own)).toBeLessThan(8);
+    expect(gapBetween(dropped, sun)).toBeGreaterThan(60);
+  },
+);
 
 test("a sprite that is let go over the panel stays on the canvas", async () => {
   const { page, drag, toPage, settle, layout } = await openDemo();

@@ -25,15 +25,23 @@ test("the demo says what it shows, and links to docs whose own links and images 
 
   const { origin } = new URL(page.url());
   const addresses = new Set([page.url()]);
+  /** By the address of each page, the ids on it. */
+  const ids = new Map();
   for (const address of addresses) {
-    await page.goto(address);
-    const { links, broken, isWhole } = await page.evaluate(() => ({
-      links: [...document.querySelectorAll("article a")].map((link) => link.href),
-      broken: [...document.images].filter((image) => !image.naturalWidth).map(({ src }) => src),
-      isWhole: document.querySelector(location.hash ? ":target" : "article h1") !== null,
-    }));
-    expect({ broken, isWhole }, address).toEqual({ broken: [], isWhole: true });
-    for (const link of links) if (link.startsWith(origin)) addresses.add(link);
+    const [path, hash] = address.split("#");
+    if (!ids.has(path)) {
+      await page.goto(path);
+      const { links, broken, hasTitle, found } = await page.evaluate(() => ({
+        links: [...document.querySelectorAll("article a")].map((link) => link.href),
+        broken: [...document.images].filter((image) => !image.naturalWidth).map(({ src }) => src),
+        hasTitle: document.querySelector("article h1") !== null,
+        found: [...document.querySelectorAll("[id]")].map(({ id }) => id),
+      }));
+      expect({ broken, hasTitle }, path).toEqual({ broken: [], hasTitle: true });
+      for (const link of links) if (link.startsWith(origin)) addresses.add(link);
+      ids.set(path, found);
+    }
+    if (hash) expect(ids.get(path), address).toContain(decodeURIComponent(hash));
   }
   expect(addresses).toContain(`${origin}/docs/api.md`);
 });

@@ -24,7 +24,17 @@ const FAULTS = {
     await choose("worker");
   },
   "out of memory": inWorker(`void (performance.now = () => { throw new Error("out of memory"); })`),
-  "it stopped answering": inWorker(`void (self.postMessage = () => {})`),
+  "it stopped answering": async (demo) => {
+    await demo.switchTo("worker");
+    // For now, the page's ten seconds of patience pass in two.
+    await demo.page.evaluate(() => {
+      window.realTimeout = setTimeout;
+      window.setTimeout = (call, ms) => window.realTimeout(call, ms / 5);
+    });
+    await demo.page.workers()[0].evaluate(`void (self.postMessage = () => {})`);
+    await expect.poll(() => demo.page.workers().length).toBe(0);
+    await demo.page.evaluate(() => void (window.setTimeout = window.realTimeout));
+  },
 };
 
 test.each(Object.keys(FAULTS))("the demo carries on when the worker fails: %s", async (reason) => {

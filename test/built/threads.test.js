@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import { expect, onTestFinished, test } from "vitest";
 import { FrameReader } from "worldmatrix/worker";
-import { expectedOn, hashesOn, THREAD_COUNTS } from "../engines/threaded.js";
+import { expectedOn, hashesOn } from "../engines/threaded.js";
 
 function run(code, ...flags) {
   const program = `import { Scene } from "worldmatrix"; ${code}`;
@@ -14,7 +14,7 @@ function run(code, ...flags) {
   return execFileSync(process.execPath, args, options).trim();
 }
 
-test.each(THREAD_COUNTS)("the pinned hashes hold on %i threads", async (threads) => {
+test.each([1, 2, 3, 8])("the pinned hashes hold on %i threads", async (threads) => {
   expect(await hashesOn(threads)).toEqual(expectedOn(threads));
 });
 

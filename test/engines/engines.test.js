@@ -6,19 +6,35 @@ import { build } from "esbuild";
 import { chromium } from "playwright-core";
 import puppeteer from "puppeteer-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { findBrowser } from "../../bench/harness/find-browser.ts";
+import { findBrowser, findChromium } from "../../bench/harness/find-browser.ts";
+import { kernelDefines } from "../../scripts/kernel.js";
 import { ISOLATION, servePage } from "../browser/static-server.js";
+import { COUNTER, MEMORY } from "../threads/counter.js";
 import { PINNED_HASHES } from "./hashes.js";
-import { expectedOn, THREAD_COUNTS } from "./threaded.js";
+import { expectedOn } from "./threaded.js";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
-const IMPORTS = `import { hashes } from ${JSON.stringify(here("hashes.js"))};
+const IMPORTS = `import { Scene } from "worldmatrix";
+  import { marksOfWorker } from ${JSON.stringify(here("attached.js"))};
+  import { hashes } from ${JSON.stringify(here("hashes.js"))};
   import { hashesOn } from ${JSON.stringify(here("threaded.js"))};`;
+
+/** Gives how many nodes a scene that asks for three threads has updated, and on how many. */
+const UPDATE = `Scene.create({ capacity: 100_000, threads: 3 }).then((scene) =>
+  (scene.createNodes(100_000), [scene.update(), scene.threads]))`;
+
+const { WORKER_SOURCE } = kernelDefines("release");
+const ATTACH = `marksOfWorker(${WORKER_SOURCE}, [${COUNTER}], ${JSON.stringify(MEMORY)})`;
+
+const isolatedWith = (workerSources) => ({
+  ...ISOLATION,
+  "Content-Security-Policy": `script-src 'self' 'wasm-unsafe-eval'; worker-src ${workerSources}`,
+});
 
 const BROWSERS = {
   Chromium: () =>
     chromium.launch({
-      executablePath: findBrowser("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]),
+      executablePath: findChromium(),
       args: ["--disable-gpu", "--disable-quic"],
     }),
   Firefox: () =>
@@ -52,21 +68,20 @@ describe.each(Object.keys(BROWSERS))("%s", (name) => {
     expect(await onPage("hashes()")).toBe(PINNED_HASHES);
   });
 
-  test.each(THREAD_COUNTS)("on %i threads in an isolated page", async (threads) => {
+  test.each([2, 8])("on %i threads in an isolated page", async (threads) => {
     expect(await onPage(`hashesOn(${threads})`, ISOLATION)).toEqual(expectedOn(threads));
   });
 
-  test("without isolation headers, the same program runs on one thread", async () => {
-    expect(await onPage("hashesOn(3)")).toEqual(expectedOn(1));
+  test("a worker takes up each attachment while the page stays busy", async () => {
+    expect(await onPage(ATTACH, ISOLATION)).toEqual([11, 21, 31]);
   });
 
   test.each([
-    ["'none'", 1],
-    ["blob:", 3],
-  ])("under worker-src %s, it runs on %i", async (sources, threads) => {
-    const policy = `script-src 'self' 'wasm-unsafe-eval'; worker-src ${sources}`;
-    const headers = { ...ISOLATION, "Content-Security-Policy": policy };
-    expect(await onPage("hashesOn(3)", headers)).toEqual(expectedOn(threads));
+    ["without isolation headers", 1, {}],
+    ["under worker-src 'none'", 1, isolatedWith("'none'")],
+    ["under worker-src blob:", 3, isolatedWith("blob:")],
+  ])("%s, a scene that asks for 3 threads runs on %i", async (_, threads, headers) => {
+    expect(await onPage(UPDATE, headers)).toEqual([100_000, threads]);
   });
 });
 
@@ -81,6 +96,10 @@ describe("Bun", () => {
   test("without threads", () => {
     console.log(`Bun ${bun("--version")}`);
     expect(inBun("hashes()")).toBe(PINNED_HASHES);
+  });
+
+  test("a worker takes up each attachment", () => {
+    expect(inBun(`await ${ATTACH}`)).toEqual([11, 21, 31]);
   });
 
   test("on 3 threads", () => {

@@ -3,8 +3,6 @@
 import { watchChunks } from "../support/chunks.js";
 import { hashesWith, PINNED_HASHES } from "./hashes.js";
 
-export const THREAD_COUNTS = [1, 2, 3, 8];
-
 export const expectedOn = (threads) => ({
   hashes: PINNED_HASHES,
   threads: `${threads}`,

@@ -17,6 +17,7 @@ import { gzipSync } from "node:zlib";
 import * as esbuild from "esbuild";
 import * as vite from "vite";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { kernelDefines, MODULES } from "../../scripts/kernel.js";
 
 const scratch = mkdtempSync(join(tmpdir(), "worldmatrix-"));
 const tool = (name) => resolve("node_modules/.bin", name);
@@ -29,6 +30,12 @@ function run(cwd, command, ...args) {
   const { status, stdout, stderr } = spawnSync(command, args, { cwd, env, encoding: "utf8" });
   expect(status, stdout + stderr).toBe(0);
   return stdout.trim();
+}
+
+/** TypeScript's own declarations would take most of the time. */
+function expectToCompile(folder, options, ...files) {
+  const always = ["--strict", "--noEmit", "--skipDefaultLibCheck", "--target", "es2022"];
+  expect(run(folder, tool("tsc"), ...always, ...options.split(" "), ...files)).toBe("");
 }
 
 function projectWith(name, ...sources) {
@@ -115,7 +122,28 @@ test("a program that imports only Scene gets no other class, and stays within it
     ).toEqual([true, false]);
   }
   console.log(`Scene alone is ${gzippedKB(code).toFixed(1)} KB, minified and gzipped`);
-  expect(gzippedKB(code)).toBeLessThan(94);
+  expect(gzippedKB(code)).toBeLessThanOrEqual(78);
+});
+
+const EXTENSIONS = Object.keys(MODULES).filter((name) => name !== "core");
+
+test.each(EXTENSIONS)("a program that imports only Scene gets no %s kernel", async (name) => {
+  const text = JSON.parse(kernelDefines("release")[`${name.toUpperCase()}_TEXT`]);
+  // The longest stretch that a minifier has no reason to escape.
+  const [stretch] = text.split(/[\\'`$<]/).sort((a, b) => b.length - a.length);
+  const bundles = [
+    await bundle('import * as all from "worldmatrix"; console.log(all);'),
+    await bundleOf("Scene"),
+  ];
+  expect(bundles.map((code) => code.includes(stretch))).toEqual([true, false]);
+
+  const [own, core] = [name, "core"].map((each) =>
+    WebAssembly.Module.exports(new WebAssembly.Module(readFileSync(`build/${each}.release.wasm`)))
+      .filter(({ kind }) => kind === "function")
+      .map((entry) => entry.name),
+  );
+  // Every module that threads can work in has a `runChunk` of its own.
+  expect(own.filter((each) => each !== "runChunk" && core.includes(each))).toEqual([]);
 });
 
 test("Vite bundles it with no plugin", async () => {
@@ -167,8 +195,7 @@ test("its types need neither the DOM nor Node, and know a 3D scene's views", () 
     // @ts-expect-error The slot is private.
     solid.root._slot;`,
   );
-  const options = "--strict --noEmit --module nodenext --target es2022 --lib es2022 typed.ts";
-  expect(run(project, tool("tsc"), ...options.split(" "))).toBe("");
+  expectToCompile(project, "--module nodenext --lib es2022", "typed.ts");
 });
 
 test.each([
@@ -178,8 +205,7 @@ test.each([
 ])("the programs in types/ compile with %s", (resolution) => {
   cpSync("test/package/types", join(project, "types"), { recursive: true });
   const files = readdirSync("test/package/types").map((name) => `types/${name}`);
-  const options = `--strict --noEmit --target es2022 --lib es2022,dom ${resolution}`;
-  expect(run(project, tool("tsc"), ...options.split(" "), ...files)).toBe("");
+  expectToCompile(project, `--lib es2022,dom ${resolution}`, ...files);
 });
 
 test("without three.js, only worldmatrix/three fails to load, and it names what is missing", () => {
@@ -203,8 +229,7 @@ test("with three.js, worldmatrix/three runs, shares the classes of both, and has
     catch (error) { console.log(String([mesh instanceof Mesh, mesh.visible, error instanceof SceneError])); }`;
   expect(runFile(folder, "main.js", code)).toBe("true,true,true");
   writeFileSync(join(folder, "typed.ts"), code);
-  const options = "--strict --noEmit --skipLibCheck --module nodenext --target es2022 typed.ts";
-  expect(run(folder, tool("tsc"), ...options.split(" "))).toBe("");
+  expectToCompile(folder, "--skipLibCheck --module nodenext", "typed.ts");
 });
 
 test("without PixiJS, only worldmatrix/pixi fails to load, and it names what is missing", () => {
@@ -231,8 +256,7 @@ test("with PixiJS, worldmatrix/pixi runs, shares the classes of both, and has ty
   // PixiJS reads `navigator` as it loads, and Node 20 has none.
   const start = 'globalThis.navigator ??= { userAgent: "" }; await import("./main.js");';
   expect(runFile(folder, "start.js", start)).toBe("30,true");
-  const options = "--strict --noEmit --skipLibCheck --module nodenext --target es2022 typed.ts";
-  expect(run(folder, tool("tsc"), ...options.split(" "))).toBe("");
+  expectToCompile(folder, "--skipLibCheck --module nodenext", "typed.ts");
 });
 
 test("publint and arethetypeswrong find nothing", () => {
@@ -256,10 +280,9 @@ test("the public surface is the one in the API reports, which `npm run api` rewr
     "names.js",
     'console.log(Object.keys(await import("worldmatrix")).join())',
   );
-  expect(exported).toBe("Clip,Dirty,Node,Prefab,Scene,SceneError,Skin,SpatialIndex,Viewport");
-  expect(readFileSync("test/package/api/worldmatrix.api.md", "utf8")).toContain(
-    "export const Scene: SceneConstructor",
-  );
+  const report = readFileSync("test/package/api/worldmatrix.api.md", "utf8");
+  const reported = report.matchAll(/^export (?:class|const|function) (\w+)/gm);
+  expect(exported.split(",")).toEqual(Array.from(reported, ([, name]) => name).sort());
 });
 
 test("the last commit installs from a git URL", () => {
