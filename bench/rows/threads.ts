@@ -6,7 +6,7 @@ import type { Action } from "../contenders/index.js";
 import { cost, lead, share } from "../figures.js";
 import { compare } from "../games/crowd/game.js";
 import { gauge, ours, type Row } from "../row.js";
-import { createWorkload, viewOf, type WorkloadOptions } from "../workload.js";
+import { createWorkload, type WorkloadOptions } from "../workload.js";
 
 const [ONE, TWO] = ["One thread", "Two threads"];
 const MILLION = 1_000_000;
@@ -34,7 +34,7 @@ function gainRow(id: string, title: string, jobs: Row["jobs"]): Row {
   return { id: `threads-${id}`, title, jobs, figures };
 }
 
-function noLossRow(id: string, title: string, jobs: Row["jobs"]): Row {
+function costRow(id: string, title: string, jobs: Row["jobs"]): Row {
   const figures = [cost(`${title}: two threads over one`, TWO, ONE)];
   return { id: `threads-${id}`, title, jobs, figures, turnMs: 10, turns: 15 };
 }
@@ -45,14 +45,6 @@ const updateRow = (shape: WorkloadOptions["shape"], name: string) =>
     `update() of 1,000,000 ${name}`,
     onBoth(updateAll, { shape, count: MILLION }),
   );
-
-const packStill =
-  (inView: number): Action<"views"> =>
-  ({ scene, pack, markAll }) => {
-    const view = viewOf(inView);
-    // Each frame changes everything, so that no index of a still scene comes into play.
-    return { before: () => (markAll(), scene.update()), run: () => pack(view) };
-  };
 
 const crowdOn = (threads?: number) =>
   ours<Float32Array>(async () => {
@@ -90,21 +82,13 @@ export const THREADS: Row<unknown>[] = [
     ),
     slow: true,
   },
-  ...[0.01, 0.25].map((inView) => ({
-    ...gainRow(
-      `cull-${100 * inView}`,
-      `pack() of 1,000,000 with ${100 * inView}% in view`,
-      onBoth(packStill(inView), { count: MILLION }),
-    ),
-    slow: true,
-  })),
-  noLossRow("small", "update() of 1,000", onBoth(updateAll, { count: 1000 })),
-  noLossRow(
+  costRow("small", "update() of 1,000", onBoth(updateAll, { count: 1000 })),
+  costRow(
     "chain",
     "update() of a chain of 200,000",
     onBoth(updateAll, { shape: "chain", count: 200_000 }),
   ),
-  noLossRow(
+  costRow(
     "sparse",
     "A frame of 1,000,000 with 1% moving",
     onBoth(moveSome(0.01), { count: MILLION }),
