@@ -30,7 +30,7 @@ for (let tick = 1; tick <= frameCount && !publisher.closed; tick++) {
   scene.root.x = tick;
   if (packs) {
     scene.root.tint = tick;
-    ticks.values.fill(tick);
+    ticks.values.fill(tick, 0, scene.slotCount);
   }
   publisher.publish(packs ? scene.pack({ colors: true, columns: [ticks] }) : undefined);
   Atomics.store(progress, 0, tick);
