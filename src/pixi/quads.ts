@@ -1,7 +1,7 @@
-// A unit square, instanced once for each packed node.
+// A unit square, instanced once for each packed quad.
 
-import { Bounds, Buffer, BufferUsage, Geometry, type PointData } from "pixi.js";
-import type { Packed } from "../types.js";
+import { Bounds, Buffer, BufferUsage, Geometry, type PointData, type WebGLRenderer } from "pixi.js";
+import type { ColumnValues, Packed } from "../types.js";
 
 const instanceBuffer = (data: Float32Array | Uint8Array) =>
   new Buffer({ data, usage: BufferUsage.VERTEX | BufferUsage.COPY_DST });
@@ -24,41 +24,74 @@ function upload(
   );
 }
 
+/** The values of each quad, in the order of their locations in the shader, which start at 1. */
+const ATTRIBUTES = [
+  { name: "aAxisX", format: "float32x2", size: 2, stride: 24, offset: 0 },
+  { name: "aAxisY", format: "float32x2", size: 2, stride: 24, offset: 8 },
+  { name: "aOrigin", format: "float32x2", size: 2, stride: 24, offset: 16 },
+  { name: "aColor", format: "unorm8x4", size: 4, stride: 4, offset: 0 },
+  { name: "aFrame", format: "float32", size: 1, stride: 4, offset: 0 },
+  { name: "aAdditive", format: "float32", size: 1, stride: 4, offset: 0 },
+  { name: "aSlot", format: "float32", size: 1, stride: 4, offset: 0 },
+] as const;
+
 export class Quads extends Geometry {
+  count = 0;
+  /** A Column may be of any type, and the shader takes floats. What is not in use stays 0. */
+  frames = new Float32Array(0);
+  slots = new Float32Array(0);
+  #additive = new Float32Array(0);
   readonly #box = new Bounds();
   #isBoxStale = true;
-  #frames = new Float32Array(1);
 
   constructor() {
+    const corners = {
+      buffer: new Float32Array([0, 0, 1, 0, 1, 1, 0, 1]),
+      format: "float32x2",
+    } as const;
     const matrices = instanceBuffer(new Float32Array(6));
-    const colors = instanceBuffer(new Uint8Array(4));
-    const frames = instanceBuffer(new Float32Array(1));
-    const pair = { buffer: matrices, format: "float32x2", stride: 24, instance: true } as const;
+    const attributes = ATTRIBUTES.map(({ name, format, size, stride, offset }) => {
+      const buffer = size === 2 ? matrices : instanceBuffer(new Uint8Array(4));
+      return [name, { buffer, format, stride, offset, instance: true }];
+    });
     super({
-      attributes: {
-        aPosition: { buffer: new Float32Array([0, 0, 1, 0, 1, 1, 0, 1]), format: "float32x2" },
-        aAxisX: { ...pair, offset: 0 },
-        aAxisY: { ...pair, offset: 8 },
-        aOrigin: { ...pair, offset: 16 },
-        aColor: { buffer: colors, format: "unorm8x4", instance: true },
-        aFrame: { buffer: frames, format: "float32", instance: true },
-      },
+      attributes: { aPosition: corners, ...Object.fromEntries(attributes) },
       indexBuffer: new Uint16Array([0, 1, 2, 0, 2, 3]),
     });
-    this.instanceCount = 0;
   }
 
-  /** Takes the affine matrices, the colours and any one column of a packer that nothing else uses. */
-  show({ count, matrices, colors, columns }: Packed): void {
-    this.instanceCount = count;
+  /** Takes the affine matrices, the colours and the columns of a packer that nothing else uses. */
+  show({ count, matrices, colors }: Packed, frames?: ColumnValues, additive?: ColumnValues): void {
+    this.count = count;
     this.#isBoxStale = true;
     if (count === 0) return;
-    // A column may be of any type, and the shader takes floats.
-    if (this.#frames.length < count) this.#frames = new Float32Array(count + (count >> 2));
-    if (columns) this.#frames.set(columns[0]);
+    const grows = this.frames.length < count;
+    if (grows) {
+      this.frames = new Float32Array(count + (count >> 2));
+      this.slots = this.frames.slice();
+      this.#additive = this.frames.slice();
+    }
+    if (grows) this.uploadSlots();
+    if (frames) this.frames.set(frames);
+    if (additive) this.#additive.set(additive);
     upload(this.getBuffer("aOrigin"), matrices, Float32Array, 6 * count);
     upload(this.getBuffer("aColor"), colors as Uint8Array, Uint8Array, 4 * count);
-    upload(this.getBuffer("aFrame"), this.#frames, Float32Array, count);
+    if (frames || grows) upload(this.getBuffer("aFrame"), this.frames, Float32Array, count);
+    if (additive || grows) upload(this.getBuffer("aAdditive"), this.#additive, Float32Array, count);
+  }
+
+  uploadSlots(): void {
+    if (this.count > 0) upload(this.getBuffer("aSlot"), this.slots, Float32Array, this.count);
+  }
+
+  /** WebGL's draw calls have no first instance, so this moves the pointers of the bound geometry. */
+  startAt({ gl, buffer }: WebGLRenderer, first: number): void {
+    for (let i = 0; i < ATTRIBUTES.length; i++) {
+      const { name, size, stride, offset } = ATTRIBUTES[i];
+      const type = name === "aColor" ? gl.UNSIGNED_BYTE : gl.FLOAT;
+      buffer.bind(this.getBuffer(name));
+      gl.vertexAttribPointer(i + 1, size, type, true, stride, offset + first * stride);
+    }
   }
 
   /** Filters and `getBounds` ask for this. A frame that needs neither does not pay for it. */
@@ -67,20 +100,21 @@ export class Quads extends Geometry {
     this.#isBoxStale = false;
     const m = this.getBuffer("aOrigin").data;
     let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
-    for (let at = 0; at < 6 * this.instanceCount; at += 6) {
+    for (let at = 0; at < 6 * this.count; at += 6) {
       left = Math.min(left, m[at + 4] + Math.min(m[at], 0) + Math.min(m[at + 2], 0));
       right = Math.max(right, m[at + 4] + Math.max(m[at], 0) + Math.max(m[at + 2], 0));
       top = Math.min(top, m[at + 5] + Math.min(m[at + 1], 0) + Math.min(m[at + 3], 0));
       bottom = Math.max(bottom, m[at + 5] + Math.max(m[at + 1], 0) + Math.max(m[at + 3], 0));
     }
-    if (this.instanceCount === 0) this.#box.set(0, 0, 0, 0);
+    // PixiJS leaves out a box of NaN. Its own empty box, of infinities, fills the plane when turned.
+    if (this.count === 0) this.#box.set(NaN, NaN, NaN, NaN);
     else this.#box.set(left, top, right, bottom);
     return this.#box;
   }
 
   covers({ x, y }: PointData): boolean {
     const m = this.getBuffer("aOrigin").data;
-    for (let at = 0; at < 6 * this.instanceCount; at += 6) {
+    for (let at = 0; at < 6 * this.count; at += 6) {
       const dx = x - m[at + 4];
       const dy = y - m[at + 5];
       const area = m[at] * m[at + 3] - m[at + 1] * m[at + 2];

@@ -1,32 +1,24 @@
-import {
-  type DestroyOptions,
-  type Geometry,
-  Mesh,
-  type PointData,
-  type Shader,
-  type Texture,
-} from "pixi.js";
+import { Mesh } from "pixi.js";
+import type { DestroyOptions, Geometry, PointData, Renderer, Shader } from "pixi.js";
+import type { Spritesheet, Texture } from "pixi.js";
 import { checkObject, checkOptions, refuse } from "../checks.js";
 import { SceneError } from "../errors.js";
-import {
-  type Column,
-  type Node,
-  type Packed,
-  type RotationMode,
-  Scene,
-  type Space,
-  type View,
-} from "../index.js";
-import { FrameTable, readTextures } from "./atlas.js";
+import { type Clip, type Node, Scene } from "../index.js";
+import type { Column, List, Packed, PerEntry, RotationMode, Space, View } from "../types.js";
+import { Batches } from "./batches.js";
+import { FrameTable } from "./frame-table.js";
+import { checkColumn, Frames } from "./frames.js";
+import type { FlipbookOptions, FrameProps, SpriteFrame } from "./frames.js";
 import { Quads } from "./quads.js";
-import { createShader } from "./shader.js";
 
 export interface SceneSpritesOptions {
   scene: Scene<Space, RotationMode>;
-  /** Frames of one atlas, which may be trimmed and rotated. */
-  textures: readonly Texture[];
-  /** Each node's place in `textures`. A value outside them draws nothing. Without it, all use the first. */
+  /** Frames of any atlases, which may be trimmed and rotated. They are numbered in their order. */
+  textures: readonly Texture[] | Readonly<Record<string, Texture>> | Spritesheet;
+  /** Each quad's number in `textures`. A value outside them draws nothing. Without it, all use the first. */
   frame?: Column;
+  /** Where it is not 0, the quad is added to what is behind it. */
+  additive?: Column;
 }
 
 export interface DrawOptions {
@@ -40,67 +32,90 @@ const CALL = "new SceneSprites";
 const DRAW_OPTIONS = ["cull", "under"];
 
 /** What `destroy` lets go of. */
-interface Parts {
+interface Parts extends Omit<SceneSpritesOptions, "textures"> {
   pack(cull?: View, under?: Node): Packed;
-  quads: Quads;
-  shader: Shader;
+  frames: Frames;
   table: FrameTable;
+  quads: Quads;
+  batches: Batches;
 }
 
-function packerFor(scene: SceneSpritesOptions["scene"], frame?: Column): Parts["pack"] {
-  if (!(scene instanceof Scene)) refuse(CALL, "scene", "a Scene", scene);
-  if (scene.disposed) throw new SceneError("DISPOSED", `${CALL}: the scene has been disposed of`);
-  const pack = scene._packer();
-  const columns = frame === undefined ? undefined : [frame];
-  try {
-    // Only the scene knows its own columns, so a pack of next to nothing asks it.
-    if (columns) pack({ cull: { x: 0, y: 0, width: 0, height: 0 }, columns });
-  } catch (error) {
-    if (!(error instanceof SceneError) || error.code !== "INVALID_ARGUMENT") throw error;
-    refuse(CALL, "frame", "a Column from this scene's column()", frame);
-  }
-  return (cull, under) => {
-    scene._checkViews("draw");
-    return pack({ cull, under, columns, layout: "affine", colors: true });
-  };
-}
-
-/** A PixiJS container that shows a scene in one draw call. Its local space is the scene's world. */
+/** A PixiJS container that shows a scene. Its local space is the scene's world. */
 export class SceneSprites extends Mesh<Geometry, Shader> {
+  /** @internal PixiJS's own pipe for a container that has a `render`. */
+  override readonly renderPipeId: string = "customRender";
   #parts: Parts | undefined;
 
   constructor(options: SceneSpritesOptions) {
     checkObject(CALL, "options", options);
-    checkOptions(CALL, options, ["scene", "textures", "frame"]);
-    const { scene, textures: given, frame } = options;
-    const textures = readTextures(CALL, given);
-    const pack = packerFor(scene, frame);
-    const table = new FrameTable(textures);
+    checkOptions(CALL, options, ["scene", "textures", "frame", "additive"]);
+    const { scene, textures, frame, additive } = options;
+    if (!(scene instanceof Scene)) refuse(CALL, "scene", "a Scene", scene);
+    if (scene.disposed) throw new SceneError("DISPOSED", `${CALL}: the scene has been disposed of`);
+    if (frame !== undefined) checkColumn(scene, CALL, "frame", frame);
+    if (additive !== undefined) checkColumn(scene, CALL, "additive", additive);
+    const frames = new Frames(CALL, textures, frame);
+    const table = new FrameTable(frames.textures);
     const quads = new Quads();
-    const shader = createShader(textures[0].source, table.source);
-    super({ geometry: quads, shader, texture: textures[0], label: "SceneSprites" });
+    const batches = new Batches(table);
+    // The Mesh keeps PixiJS's white texture, so that it blends premultiplied colours for any atlas.
+    super({ geometry: quads, shader: batches.shader, label: "SceneSprites" });
     this.allowChildren = true;
-    this.#parts = { pack, quads, shader, table };
+    const packer = scene._packer();
+    const columns = [frame, additive].filter((column) => column !== undefined);
+    const pack: Parts["pack"] = (cull, under) => {
+      scene._checkViews("draw");
+      return packer({ cull, under, columns, layout: "affine", colors: true });
+    };
+    this.#parts = { scene, frame, additive, pack, frames, table, quads, batches };
   }
 
-  /** How many nodes the last `draw` packed. */
+  /** How many quads the last `draw` packed. */
   get count(): number {
-    return this.#parts?.quads.instanceCount ?? 0;
+    return this.#parts?.quads.count ?? 0;
   }
 
   /** Packs the scene as it is now. PixiJS shows that picture until the next call. */
   draw(options: DrawOptions = {}): void {
-    if (!this.#parts) throw new SceneError("DESTROYED", "draw: this SceneSprites is destroyed");
+    const parts = this.#open("draw");
     checkOptions("draw", options, DRAW_OPTIONS);
-    const { pack, quads, table } = this.#parts;
-    quads.show(pack(options.cull, options.under));
-    table.refresh();
+    const { pack, frame, additive, quads } = parts;
+    const packed = pack(options.cull, options.under);
+    quads.show(packed, frame && packed.columns?.[0], additive && packed.columns?.at(-1));
+    parts.table.refresh();
+    this.#split(parts);
     this.onViewUpdate();
   }
 
-  /** With nothing to show there is no draw call. */
-  override get isRenderable(): boolean {
-    return this.count > 0 && super.isRenderable;
+  /** The size, anchor and frame number with which a node looks like a `Sprite` of that frame. */
+  propsOf(frame: SpriteFrame): FrameProps {
+    return this.#open("propsOf").frames.propsOf("propsOf", frame);
+  }
+
+  /** Gives each listed node the props of its frame. All is checked before anything is set. */
+  show(list: List, frame: PerEntry<SpriteFrame>): void {
+    const { scene, frames } = this.#open("show");
+    frames.show(scene, list, frame);
+  }
+
+  /** A Clip that steps through the props of those frames. The last is shown as long as the others. */
+  flipbook(frames: readonly SpriteFrame[], options: FlipbookOptions): Clip {
+    return this.#open("flipbook").frames.flipbook(frames, options);
+  }
+
+  /** @internal PixiJS calls this. */
+  render(renderer: Renderer): void {
+    const isWebGL1 = "gl" in renderer && renderer.context.webGLVersion < 2;
+    if (isWebGL1 || renderer.name === "canvas") {
+      const kind = isWebGL1 ? "WebGL 1" : "its canvas renderer";
+      const message = `render: SceneSprites needs WebGL 2 or WebGPU, and PixiJS is using ${kind}`;
+      throw new SceneError("INVALID_ARGUMENT", message);
+    }
+    const parts = this.#parts;
+    if (!parts?.quads.count) return;
+    // An atlas may have been unloaded since the last `draw`.
+    if (parts.table.refresh()) this.#split(parts);
+    parts.batches.draw(renderer, this as unknown as Mesh, parts.quads);
   }
 
   /** Whether a quad of the last `draw` covers a local point. `scene.pick` tells which. */
@@ -111,18 +126,33 @@ export class SceneSprites extends Mesh<Geometry, Shader> {
   /** Frees the GPU's buffers. It leaves the scene, and the textures unless `options` name them. */
   override destroy(options?: DestroyOptions): void {
     if (!this.#parts) return;
-    const { quads, shader, table } = this.#parts;
+    const { quads, batches, table, frames } = this.#parts;
     this.#parts = undefined;
-    shader.destroy();
+    batches.destroy();
     super.destroy(options);
     quads.destroy(true);
     table.destroy();
-    // Mesh has dealt with the first texture, and with the source that all share.
-    if (typeof options === "boolean" ? options : options?.texture)
-      for (const texture of table.textures) if (!texture.destroyed) texture.destroy();
+    const { texture, textureSource } =
+      typeof options === "boolean" ? { texture: options, textureSource: options } : (options ?? {});
+    for (const each of texture ? frames.textures : [])
+      if (!each.destroyed) each.destroy(textureSource && !each.source.destroyed);
   }
 
   get [Symbol.toStringTag](): string {
     return "SceneSprites";
+  }
+
+  #split(parts: Parts): void {
+    if (parts.batches.atlases !== parts.table.atlases) {
+      parts.batches.destroy();
+      parts.batches = new Batches(parts.table);
+      this.shader = parts.batches.shader;
+    }
+    parts.batches.split(parts.quads, parts.table);
+  }
+
+  #open(call: string): Parts {
+    if (!this.#parts) throw new SceneError("DESTROYED", `${call}: this SceneSprites is destroyed`);
+    return this.#parts;
   }
 }

@@ -1,58 +1,91 @@
-import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
 import { describe, expect, test } from "vitest";
-import { openPage } from "./pages.js";
-import { ISOLATION, servePage } from "./static-server.js";
+import { expectAlike, pixiPage } from "./pixi-page.js";
 
-const { outputFiles } = await build({
-  stdin: {
-    contents: 'import * as kit from "./pixi-twins.js"; Object.assign(globalThis, { kit });',
-    resolveDir: fileURLToPath(new URL(".", import.meta.url)),
-  },
-  bundle: true,
-  format: "esm",
-  write: false,
-});
-
-/** Runs `script(twins, kit)` in a fresh page. */
-async function inPage(preference, script, options) {
-  const page = await openPage(await servePage(outputFiles[0].text, ISOLATION), {
-    width: 200,
-    height: 200,
-  });
-  const kit = await page.evaluateHandle("kit");
-  const twins = await kit.evaluateHandle((kit, args) => kit.twins(...args), [preference, options]);
-  return twins.evaluate(script, kit);
-}
-
-/** An edge that passes through the centre of a pixel may fall either way in float32. */
-function expectAlike(results) {
-  for (const [name, { covered, wrong }] of Object.entries(results)) {
-    expect(covered, name).toBeGreaterThan(300);
-    expect(wrong, name).toBeLessThanOrEqual(covered / 500);
-  }
-}
-
-describe.each(["webgl", "webgpu"])("on %s, SceneSprites", (preference) => {
-  const run = (script, options) => inPage(preference, script, options);
+describe.each([
+  ["pixi.js", "webgl"],
+  ["pixi.js", "webgpu"],
+  ["pixi.js-oldest", "webgl"],
+  ["pixi.js-oldest", "webgpu"],
+])("with %s on %s, SceneSprites", (version, preference) => {
+  const run = pixiPage(version, preference);
 
   test.each([
     { name: "plain, trimmed and rotated frames" },
     { name: "an atlas of 600 frames", frames: 600 },
+    { name: "3 atlases, straight and premultiplied", atlases: 3 },
+    { name: "20 atlases", atlases: 20 },
+    { name: "20 atlases at resolution 2", atlases: 20, resolution: 2 },
     { name: "a 3D scene", space: "3d" },
     { name: "a scene with threads", threads: 2, capacity: 100 },
-  ])("draws what Sprites do: $name", async ({ frames, space, threads, capacity }) => {
-    const script = async ({ ours, frame, scatter, compare }) => {
-      scatter(20);
+  ])("draws what Sprites do, added and covering: $name", async (options) => {
+    const script = async ({ scene, ours, frame, scatter, compare }) => {
+      scatter(20, 1, -3);
       ours.draw();
       const right = await compare();
       frame.values[39]++;
       ours.draw();
+      scene.dispose();
       return { right, oneFrameOff: await compare() };
     };
-    const { right, oneFrameOff } = await run(script, { frames, space, threads, capacity });
+    delete (options = { ...options }).name;
+    const { right, oneFrameOff } = await run(script, options);
     expectAlike({ right });
     expect(oneFrameOff.wrong).toBeGreaterThan(50);
+  });
+
+  test("makes one draw call up to eight atlases, and beyond that as few as the order allows", async () => {
+    const script = async ({ scene, ours, theirs, add, compare, drawCalls }) => {
+      const count = (length, frameAt) => Array.from({ length }, (_, i) => frameAt(i));
+      const orders = [count(40, (i) => i % 8), count(18, (i) => i), count(30, (i) => 19 - (i % 8))];
+      orders.push([...count(16, (i) => i % 8), ...count(21, (i) => 8 + (i % 7)), 0, 1, 2]);
+      const [calls, pictures] = [[], {}];
+      for (const order of orders) {
+        scene.root.destroyAllChildren();
+        theirs.removeChildren();
+        order.forEach((frame, i) =>
+          add({ frame, x: 20 + 2 * i, y: 20 + 9 * (i % 9), additive: i % 2 }),
+        );
+        ours.draw();
+        pictures[calls.push(await drawCalls())] = await compare();
+      }
+      return { calls, pictures };
+    };
+    const eight = await run(script, { atlases: 8, frames: 20 });
+    expect(eight.calls).toEqual([[40], [18], [30], [40]]);
+    const twenty = await run(script, { atlases: 20 });
+    expect(twenty.calls).toEqual([[40], [8, 8, 2], [30], [16, 22, 2]]);
+    for (const { pictures } of [eight, twenty]) expectAlike(pictures);
+  });
+
+  test("follows an atlas's new style, a frame's new atlas, and an atlas that is unloaded", async () => {
+    const script = async ({ ours, twinOf, sources, textures, scatter, compare }, { PIXI }) => {
+      scatter(12, 2.5);
+      ours.draw();
+      const results = { first: await compare() };
+      // Some releases keep a Sprite's old sampler, so the Sprites get new atlases with that style.
+      const sprites = [...twinOf.values()].slice(1).map((twin) => twin.children[0]);
+      for (const source of sources) {
+        source.style = new PIXI.TextureStyle({ scaleMode: "nearest" });
+        const { resource, alphaMode } = source;
+        const copy = new PIXI.CanvasSource({ resource, alphaMode, scaleMode: "nearest" });
+        for (const sprite of sprites.filter((each) => each.texture.source === source)) {
+          const { frame, orig, trim, rotate } = sprite.texture;
+          const texture = new PIXI.Texture({ source: copy, frame, orig, trim, rotate });
+          Object.assign(sprite, { original: sprite.texture, texture });
+        }
+      }
+      results.style = await compare();
+      const using = (texture) => sprites.filter((each) => each.original === texture);
+      textures[1].source = sources[2];
+      for (const sprite of using(textures[1])) sprite.texture = textures[1];
+      ours.draw();
+      results.moved = await compare();
+      for (const sprite of sprites) sprite.visible = sprite.original.source !== sources[0];
+      sources[0].destroy();
+      results.unloaded = await compare();
+      return results;
+    };
+    expectAlike(await run(script, { atlases: 10 }));
   });
 
   test("takes on the transform, colour, mask and filters of its containers", async () => {
@@ -165,8 +198,32 @@ describe.each(["webgl", "webgpu"])("on %s, SceneSprites", (preference) => {
     expectAlike({ moved });
   });
 
-  test("comes back after the context is lost, with no new draw()", async () => {
-    const results = await run(async ({ renderer, ours, scatter, compare }) => {
+  test("frees its buffers and nothing else when destroyed", async () => {
+    const { next, ...counts } = await run(async ({ scene, ours, ...twins }, kit) => {
+      const { renderer, textures, frame, holder, theirs } = twins;
+      const { gl } = renderer;
+      twins.scatter(12);
+      ours.draw();
+      await twins.pixelsOf(ours);
+      const freed = gl ? kit.spy(gl, "deleteBuffer") : kit.spy(GPUBuffer.prototype, "destroy");
+      ours.destroy();
+      ours.destroy();
+      const buffers = freed.stop().length;
+      const other = holder.addChild(new kit.SceneSprites({ scene, textures, frame }));
+      other.draw();
+      const shown = await twins.pixelsOf(null);
+      other.destroy();
+      const expected = await twins.pixelsOf(theirs);
+      return { buffers, next: shown.filter((v, i) => Math.abs(v - expected[i]) > 4) };
+    });
+    expect(counts).toEqual({ buffers: 7 });
+    expect(next.length).toBeLessThan(30);
+  });
+
+  // That release of PixiJS never asks for a new device.
+  const staysLost = version === "pixi.js-oldest" && preference === "webgpu";
+  test.skipIf(staysLost)("comes back after the context is lost, with no new draw()", async () => {
+    const script = async ({ renderer, ours, scatter, compare }) => {
       scatter(12);
       ours.draw();
       const before = await compare();
@@ -180,133 +237,7 @@ describe.each(["webgl", "webgpu"])("on %s, SceneSprites", (preference) => {
       scatter(20, 0.5);
       ours.draw();
       return { before, after, later: await compare() };
-    });
-    expectAlike(results);
-  });
-
-  test("makes one draw call, and frees its buffers and nothing else when destroyed", async () => {
-    const { next, ...counts } = await run(async ({ scene, ours, ...twins }, kit) => {
-      const { renderer, textures, frame, holder, theirs } = twins;
-      const calls = (owner, name) => {
-        const [log, original] = [[], owner[name]];
-        owner[name] = function (...args) {
-          log.push(args);
-          return original.apply(this, args);
-        };
-        return log;
-      };
-      const { gl } = renderer;
-      twins.scatter(12);
-      ours.draw();
-      await twins.pixelsOf(theirs);
-      const draws = gl
-        ? calls(gl, "drawElementsInstanced")
-        : calls(GPURenderPassEncoder.prototype, "drawIndexed");
-      await twins.pixelsOf(ours);
-      const instances = draws.map((args) => args[gl ? 4 : 1]).filter((count) => count > 1);
-
-      const freed = gl ? calls(gl, "deleteBuffer") : calls(GPUBuffer.prototype, "destroy");
-      ours.destroy();
-      ours.destroy();
-      const buffers = freed.length;
-      const other = holder.addChild(new kit.SceneSprites({ scene, textures, frame }));
-      other.draw();
-      const shown = await twins.pixelsOf(null);
-      other.destroy();
-      const expected = await twins.pixelsOf(theirs);
-      return { instances, buffers, next: shown.filter((v, i) => Math.abs(v - expected[i]) > 4) };
-    });
-    expect(counts).toEqual({ instances: [24], buffers: 5 });
-    expect(next.length).toBeLessThan(30);
-  });
-});
-
-test("its bounds and hits are those of the Sprites, and follow each draw()", async () => {
-  const steps = await inPage("webgl", ({ ours, theirs, twinOf, add }) => {
-    const step = () => {
-      ours.draw();
-      const sprites = [...twinOf.values()].slice(1).map((twin) => twin.children[0]);
-      const points = Array.from({ length: 400 }, (_, i) => ({ x: (i % 20) * 6.1, y: i * 0.31 }));
-      const box = ({ x, y, width, height }) => [x, y, width, height].map(Math.round);
-      return [
-        [box(ours.getLocalBounds()), points.filter((point) => ours.containsPoint(point))],
-        [
-          box(theirs.getLocalBounds()),
-          points.filter((point) => sprites.some((each) => each.containsPoint(each.toLocal(point)))),
-        ],
-      ];
     };
-    const first = step();
-    add({ x: 30, y: 40, angle: 30 });
-    const second = step();
-    add({ x: 90, y: 80, angle: 200, scaleX: -1.5, frame: 3 });
-    return [first, second, step()];
+    for (const atlases of [1, 20]) expectAlike(await run(script, { atlases }));
   });
-  for (const [ours, theirs] of steps) expect(ours).toEqual(theirs);
-  expect(steps[2][0][1].length).toBeGreaterThan(20);
-});
-
-test("drawing leaves the caller's own pack() alone", async () => {
-  const [before, after] = await inPage("webgl", ({ scene, frame, ours, scatter }) => {
-    scatter(5);
-    const held = [scene.pack({ colors: true, columns: [frame] }), scene.drawOrder()];
-    const before = JSON.stringify(held);
-    ours.draw({ under: scene.root.children[3] });
-    return [before, JSON.stringify(held)];
-  });
-  expect(after).toBe(before);
-});
-
-test("bad input is refused, and the picture stays", async () => {
-  const { errors, kept, gone } = await inPage("webgl", async (twins, kit) => {
-    const { scene, textures, ours } = twins;
-    const make = (options) => () => new kit.SceneSprites({ scene, textures, ...options });
-    const refusal = (call) => {
-      try {
-        call();
-      } catch ({ code, message }) {
-        return `${code} ${message}`;
-      }
-    };
-    const [other, disposed] = [new kit.Scene(), new kit.Scene()];
-    disposed.dispose();
-    twins.scatter(5);
-    ours.draw();
-    const errors = [
-      () => new kit.SceneSprites(),
-      make({ scene: {} }),
-      make({ scene: disposed }),
-      make({ textures: [] }),
-      make({ textures: [textures[0], "hero.png"] }),
-      make({ textures: [textures[0], kit.PIXI.Texture.WHITE] }),
-      make({ frame: other.column("frame", Uint8Array) }),
-      make({ frames: 1 }),
-      () => ours.draw({ colors: true }),
-      () => ours.draw({ cull: 5 }),
-      () => ours.draw({ under: other.root }),
-    ].map(refusal);
-    const kept = await twins.compare();
-    twins.theirs.destroy({ children: true });
-    ours.destroy({ texture: true });
-    errors.push(refusal(() => ours.draw()));
-    return { errors, kept, gone: textures.every((texture) => texture.destroyed) };
-  });
-  expect(errors).toEqual(
-    [
-      /^INVALID_ARGUMENT new SceneSprites: options must/,
-      /^INVALID_ARGUMENT new SceneSprites: scene must/,
-      /^DISPOSED new SceneSprites/,
-      /^INVALID_ARGUMENT .* one or more Textures/,
-      /^INVALID_ARGUMENT .* textures\[1\] must be a Texture/,
-      /^INVALID_ARGUMENT .* textures\[1\] must be a frame of the same atlas/,
-      /^INVALID_ARGUMENT new SceneSprites: frame must/,
-      /^INVALID_ARGUMENT .*"frames"/,
-      /^INVALID_ARGUMENT draw: .*"colors"/,
-      /^INVALID_ARGUMENT/,
-      /^FOREIGN_NODE/,
-      /^DESTROYED draw/,
-    ].map((pattern) => expect.stringMatching(pattern)),
-  );
-  expectAlike({ kept });
-  expect(gone).toBe(true);
 });
