@@ -11,7 +11,9 @@ export { Prefab, type PrefabEntry } from "./prefab.js";
 export type {
   InViewOptions,
   PackOptions,
+  PackedWith,
   PickOptions,
+  QueryRectOptions,
   RaycastOptions,
   RayHit,
 } from "./scene/drawing.js";

@@ -45,6 +45,16 @@ export function addRun(set: usize, start: i32, count: i32): void {
   setBits(set, group, getBits(set, group) | (slots & (u64.MAX_VALUE >> ~last)));
 }
 
+/** In a set that has a bit for each group, the first slot of the next one after `group`, or −1. */
+export function nextGroup(groups: usize, group: i32): i32 {
+  let next = (group >> 6) + 1;
+  for (const last = slotEnd() >> 6; next <= last; next = (next | 63) + 1) {
+    const later = getBits(groups, next & ~63) >> next;
+    if (later) return (next + <i32>ctz(later)) << 6;
+  }
+  return -1;
+}
+
 /** Empties a set, but for slot −1, at which every climb towards the root then stops. */
 export function clearBits(set: usize): void {
   memory.fill(set, 0, ((slotEnd() + 127) & ~63) >> 3);

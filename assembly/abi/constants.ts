@@ -11,12 +11,11 @@ export const RELINKED = 4;
 export const INHERITED = 8;
 /** Already in the list that propagate/subtrees.ts is building. Never outlives a kernel call. */
 export const LISTED = 16;
-/** An edit that propagate/edits.ts has not yet passed on: of the position, or of any input. */
-export const NEW_POSITION = 32;
+/** An edit of more than the position, which draw/summaries.ts has not yet heard of. */
 export const NEW_SHAPE = 64;
 
 /** The marks that follow a write to the position alone, and to any other input. */
-export const MOVED = STALE_ORIGIN | NEW_POSITION;
+export const MOVED = STALE_ORIGIN;
 export const RESHAPED = STALE_LOCAL | NEW_SHAPE;
 
 // Bits of the `flags` column, which bear on the matrices. A free slot has none.
@@ -37,7 +36,7 @@ export const ALIVE = 128;
 export const HIDDEN = 1;
 /** Has a `cullRadius`. */
 export const BOUNDED = 2;
-/** Has an ancestor that is BOUNDED. Not yet known for a RELINKED subtree. */
+/** Has an ancestor whose `cullRadius` stands for its subtree. Not yet known for a RELINKED subtree. */
 export const ENCLOSED = 4;
 /** Two bits, which hold one of the four values below. */
 export const CHILD_ORDER = 24;
@@ -45,6 +44,11 @@ export const BY_ARRIVAL = 0;
 export const BY_INDEX = 8;
 export const BY_Y_ASCENDING = 16;
 export const BY_Y_DESCENDING = 24;
+/** Has a rig, whose parts lie within `reach`. With KEEPS_SIZE that does not shrink with the node. */
+export const RIGGED = 32;
+export const KEEPS_SIZE = 64;
+/** May have a descendant that does not shrink with it. Not yet known for a RELINKED subtree. */
+export const HOLDS_UNSCALED = 128;
 
 // Formulas of the local matrix in 3D.
 export const CREATOR = 0;
@@ -76,22 +80,9 @@ export const PASSES = 8;
 export const COLLAPSED_COUNT = 9;
 export const RANGE_START = 10;
 export const RANGE_END = 11;
-/** In four entries from here, the number of groups in each change set. */
+/** In three entries from here, the number of groups in each change set. */
 export const SET_SIZES = 12;
-/** A float32: how many children the last update of the whole order placed, for each edit before it. */
-export const WORK_PER_EDIT = 16;
-/** ORDER_EDITS at that update, and at the last query. */
-export const EDITS_AT_UPDATE = 17;
-export const EDITS_AT_QUERY = 18;
-/** How many nodes have been asked about one by one: see derive/singular.ts. */
-export const JUDGED_SINGLY = 19;
-/** How many children every update of the whole order has to place, because they are sorted by y. */
-export const WORK_BY_Y = 20;
-/** 0 after `update()`. A culled pack that leaves the scene stale makes it 1, or adds 1 if most of its view was stale too. */
-export const STALE_PACKS = 21;
-/** For how many more packs a direct one is not tried: see draw/runs.ts. */
-export const DIRECT_PAUSE = 22;
-export const STATE_LENGTH = 23;
+export const STATE_LENGTH = 15;
 
 // Optional features. The columns of one that is not in use are never read or written.
 export const USES_SPLIT = 1;
@@ -110,8 +101,7 @@ export const USES_AREA = 2048;
 /** A query has needed the order of the whole tree. */
 export const USES_ORDER = 4096;
 export const USES_HIDDEN = 8192;
-/** A query has had a view. */
-export const USES_SURVEYS = 16384;
+export const USES_RIGS = 16384;
 
 /** Slots that share one 64-bit mask. Every column is padded to a whole number of groups. */
 export const GROUP = 64;
@@ -125,21 +115,17 @@ export const SPARSE_SHARE = 24;
 /** How many change sets there are: see propagate/changes.ts. */
 export const CHANGE_SETS = 3;
 
-/** What culling keeps for each group: see propagate/edits.ts. */
-export const SURVEY_BYTES = 80;
+/** What culling keeps for each group: see propagate/summaries.ts. */
+export const SUMMARY_BYTES = 64;
 
-/** How many records of abi/fours.ts make a row, and the size of each. */
-export const FOURS = 64;
-export const FOUR_BYTES = 320;
+/** The `offset` of a subtree that is not in the cached order: see draw/whole.ts. */
+export const LOST = -1;
 
 /** A length or a sum that is less than this share of those beside it is rounding noise on a zero. */
 export const VANISHING = 2e-6;
 
 /** Bytes that pass through `shared.chunk` at a time. */
 export const CHUNK_BYTES = 16384;
-
-/** The `offset` of a subtree that is not in the kept order: see draw/whole.ts. */
-export const LOST = -1;
 
 /** spatial/ takes this many entries of a list at a time, and hands over this many pairs. */
 export const LIST_WINDOW = 2048;
@@ -156,6 +142,11 @@ export const NO_VIEW = 0;
 export const RECT_VIEW = 1;
 export const MATRIX_VIEW = 2;
 export const RAY_VIEW = 3;
+
+// Options of a query: see draw/cull.ts.
+export const HEEDS_RADII = 1;
+/** The query wants 2D quads and no matrices, so leaves may stay stale. */
+export const STREAMS = 2;
 
 /** Beyond this many degrees, a setter takes the whole turns off. */
 export const LARGE_ANGLE = 3600;

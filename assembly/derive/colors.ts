@@ -1,10 +1,9 @@
 // Tint and alpha, multiplied down the tree. Their views need no marking, so nothing is kept.
 
-import { getInt, getSplat, parentOf, uses } from "../abi/access";
+import { getInt, parentOf, uses } from "../abi/access";
 import { clearBits, hasBit } from "../abi/bits";
 import { USES_COLORS } from "../abi/constants";
-import { Four } from "../abi/fours";
-import { column, scratch, shared } from "../abi/layout";
+import { column, shared } from "../abi/layout";
 import { add, mul, zero } from "../math/lanes";
 import { listUnknown } from "../propagate/subtrees";
 
@@ -14,12 +13,8 @@ const FULL = memory.data<f32>([255, 255, 255, 1], 16);
 /** A half, and a number whose sum with a small whole one has that in its low bits. */
 const ROUNDING = memory.data<f32>([0.5, 12582912]);
 
-/** Takes four reds, greens, blues and alphas to four colours. */
-const INTERLEAVE = memory.data<i8>([0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15], 16);
-
 /** White and opaque. */
 const PLAIN: u64 = 0x3f80000000ffffff;
-const PLAINS = memory.data<u64>([PLAIN]);
 
 /** The bits of a node's own alpha and tint. */
 @inline
@@ -57,7 +52,7 @@ function memoOf(node: i32): usize {
   return shared.memos + (node << 4);
 }
 
-export function beginColors(): void {
+function beginColors(): void {
   clearBits(shared.known);
   v128.store(memoOf(-1), f32x4.splat(255));
 }
@@ -116,53 +111,15 @@ export function packColors(list: usize, count: i32, out: usize): void {
   } while (list != end);
 }
 
-
-@inline
-function wordsOf(four: Four): v128 {
-  const low = i16x8.narrow_i32x4_s(wholeOf(four.red), wholeOf(four.green));
-  const high = i16x8.narrow_i32x4_s(wholeOf(four.blue), wholeOf(four.alpha));
-  return i8x16.swizzle(i8x16.narrow_i16x8_u(low, high), v128.load(INTERLEAVE));
-}
-
-/** Gives every lane of a record the colour of a node that has children. It follows `beginColors`. */
-export function loadColors(four: Four, node: i32): void {
-  v128.store(scratch.lanes, inheritedFrom(node));
-  four.red = getSplat(scratch.lanes, 0);
-  four.green = getSplat(scratch.lanes, 1);
-  four.blue = getSplat(scratch.lanes, 2);
-  four.alpha = getSplat(scratch.lanes, 3);
-  four.flags = wordsOf(four);
-}
-
-/** The share of one channel that each tint lets through. */
-@inline
-function shareOf(tints: v128, shift: i32): v128 {
-  const level = i32x4.shr_u(i32x4.shl(tints, 24 - shift), 24);
-  return f32x4.div(f32x4.convert_i32x4_s(level), getSplat(FULL, 0));
-}
-
-/** Works out the colours of a row of records, not empty. Their four bytes take the place of `flags`. */
-export function findColors(four: Four, end: Four): void {
-  do {
-    const tints = four.red;
-    const alphas = four.alpha;
-    const above = four.above;
-    const changes = v128.or(
-      v128.xor(tints, getSplat(PLAINS, 0)),
-      v128.xor(alphas, getSplat(PLAINS, 1)),
-    );
-    if (v128.any_true(changes)) {
-      four.red = mul(above.red, shareOf(tints, 16));
-      four.green = mul(above.green, shareOf(tints, 8));
-      four.blue = mul(above.blue, shareOf(tints, 0));
-      four.alpha = mul(above.alpha, alphas);
-      four.flags = wordsOf(four);
-    } else {
-      four.red = above.red;
-      four.green = above.green;
-      four.blue = above.blue;
-      four.alpha = above.alpha;
-      four.flags = above.flags;
-    }
-  } while ((four = four.after()) != end);
+/** Writes four floats for each node of a list: r, g, b and a, from 0 to 255 and not rounded. */
+export function listColors(list: usize, count: i32, out: usize): void {
+  const isTinted = uses(USES_COLORS);
+  beginColors();
+  let parent = -1;
+  let inherited = f32x4.splat(255);
+  for (let i = 0; i < count; i++) {
+    const node = getInt(list, i);
+    if (isTinted && parentOf(node) != parent) inherited = inheritedFrom((parent = parentOf(node)));
+    v128.store(out + (i << 4), isTinted ? colorOf(node, inherited) : inherited);
+  }
 }

@@ -1,2 +1,10 @@
-export { packColors } from "./colors";
-export { anyCollapsed, inheritsSingular, isCollapsed, isFlattened, isSingular } from "./singular";
+export { listColors, packColors } from "./colors";
+export {
+  anyCollapsed,
+  inheritsSingular,
+  isCollapsed,
+  isFlattened,
+  isSingular,
+  listFlattened,
+  mayBeFlattened,
+} from "./singular";

@@ -28,7 +28,6 @@ import {
   GROUP,
   HAS_ADDITIONAL,
   HAS_SPLIT,
-  JUDGED_SINGLY,
   OWN_ROTATION,
   OWN_SCALE,
   TICK_REST,
@@ -50,6 +49,9 @@ import { listUnknown } from "../propagate/subtrees";
 
 const SINGULAR_BELOW: f32 = 1e-6;
 const NOISE = <f32>VANISHING;
+
+/** Nodes are few while there is less than one for this many groups that have changed. */
+const FEW = 32;
 
 const REGULAR: f32 = 0;
 const SINGULAR: f32 = 1;
@@ -289,13 +291,35 @@ export function isFlattenedOnce(node: i32, onScreen: bool): bool {
   return leavesNoArea(v128.load(shared.memos + (node << 4)), onScreen);
 }
 
-/**
- * Whether `count` nodes have to be judged one by one. For a few, that beats looking at all that changed,
- * until it has been done for as many nodes as that has groups.
- */
+/** For a node that a query has computed and left stale, of which `anyCollapsed` would not hear. */
+export function doubtCollapse(node: i32): void {
+  if (uses(USES_AREA) && isCollapsed(node)) addChanges(UNJUDGED, node & ~63, (<u64>1) << node);
+}
+
+/** Whether `count` nodes have to be judged one by one. For a few, that beats looking at all that changed. */
 export function mayBeFlattened(count: i32): bool {
   const unjudged = uses(USES_AREA) ? sizeOf(UNJUDGED) : slotEnd() / GROUP;
-  count += getState(JUDGED_SINGLY);
-  setState(JUDGED_SINGLY, count < unjudged ? count : 0);
-  return count < unjudged || anyCollapsed();
+  return count * FEW < unjudged || anyCollapsed();
+}
+
+/**
+ * For the nodes that a query has listed, writes a byte each: `isFlattened`. Returns how many are, and
+ * may write nothing if that is none.
+ */
+export function listFlattened(list: usize, count: i32, out: usize, onScreen: bool): i32 {
+  const showsPrevious = getFloat(column.state, TICK_REST) == 1;
+  for (let i = 0; i < count; i++) {
+    const node = getInt(list, i);
+    if (showsPrevious || getFloat(column.scaleX, node) * getFloat(column.scaleY, node) == 0)
+      doubtCollapse(node);
+  }
+  if (!mayBeFlattened(count)) return 0;
+  forgetLosses();
+  let flattened = 0;
+  for (let i = 0; i < count; i++) {
+    const isFlat = <i32>isFlattenedOnce(getInt(list, i), onScreen);
+    store<u8>(out + i, isFlat);
+    flattened += isFlat;
+  }
+  return flattened;
 }

@@ -1,9 +1,8 @@
 export { covers, keepCovering, measure, measureSubtree, reachOf } from "./bounds";
-export { chooseCandidates, encloseSubtree, listInView } from "./candidates";
-export { stageRuns } from "./direct";
-export { keptCount } from "./few";
-export { listDrawn, orderKept } from "./order";
-export { dropFlattened, gatherQuads, gatherWords, packQuads } from "./output";
-export { gatherStaged, orderStaged } from "./staged";
+export { fillHierarchy, searchHierarchy } from "./bvh";
+export { chooseCandidates, listInView } from "./cull";
+export { orderKept } from "./order";
+export { dropFlattened, gatherQuads, gatherWords, listRigs, packQuads } from "./output";
+export { listShown, selectCandidates } from "./select";
+export { findOutsideRadius } from "./spheres";
 export { distanceOnRay } from "./view";
-export { selectRange as selectCandidates } from "./select";

@@ -1,27 +1,40 @@
 // The last step of a query: writing out what is wanted of each node, in draw order.
 
-import { getInt, setInt } from "../abi/access";
-import { is3d, shared } from "../abi/layout";
-import { forgetLosses, isFlattenedOnce, mayBeFlattened } from "../derive/singular";
+import { getInt, hasDrawFlag, setInt } from "../abi/access";
+import { RIGGED } from "../abi/constants";
+import { column, is3d, shared } from "../abi/layout";
+import { forgetLosses, isFlattenedOnce } from "../derive/singular";
 import { AFFINE_BYTES, copyAffine } from "../math/affine";
 import { lowHalves } from "../math/lanes";
-import { matrixAt, worldOf } from "../math/matrices";
+import { axisOf, matrixAt, originOf, worldOf } from "../math/matrices";
 import { cornerOf, edgeU, edgeV } from "./quad";
 
 /**
- * Drops the picks that a singular matrix has left without area. Returns how many are left. `nodes` is
- * the list that they are positions in, or 0 if they are nodes themselves.
+ * Drops the picks that a singular matrix has left without area, unless they have a rig. Returns how many
+ * are left.
  */
-export function dropFlattened(count: i32, nodes: usize, onScreen: bool): i32 {
-  if (!count || !mayBeFlattened(count)) return count;
+export function dropFlattened(count: i32, onScreen: bool): i32 {
   forgetLosses();
   let kept = 0;
   for (let i = 0; i < count; i++) {
     const pick = getInt(shared.picks, i);
-    if (!isFlattenedOnce(nodes ? getInt(nodes, pick) : pick, onScreen))
+    const node = getInt(shared.list, pick);
+    if (hasDrawFlag(node, RIGGED) || !isFlattenedOnce(node, onScreen))
       setInt(shared.picks, kept++, pick);
   }
   return kept;
+}
+
+/** Writes the rig of each node of a list, or 0. Returns how many have one. */
+export function listRigs(list: usize, count: i32, out: usize): i32 {
+  let rigged = 0;
+  for (let i = 0; i < count; i++) {
+    const node = getInt(list, i);
+    const hasRig = <i32>hasDrawFlag(node, RIGGED);
+    setInt(out, i, getInt(column.rig, node) & -hasRig);
+    rigged += hasRig;
+  }
+  return rigged;
 }
 
 /** `out[i] = source[positions[i]]`, for 32-bit values. `out` may be `positions`. */
@@ -34,24 +47,25 @@ export function gatherWords(positions: usize, count: i32, source: usize, out: us
   } while ((positions += 4) != end);
 }
 
-/** For each pick, writes its matrix, from `shared.quads`, to `out`. */
-export function gatherQuads(picks: usize, count: i32, out: usize): void {
+/** For each pick, writes its matrix, from `quads`, to `out`. The two may be one if the picks ascend. */
+export function gatherQuads(picks: usize, count: i32, quads: usize, out: usize): void {
   if (!count) return;
   const end = picks + (count << 2);
   do {
-    copyAffine(out, matrixAt(shared.quads, load<i32>(picks), false));
+    copyAffine(out, matrixAt(quads, load<i32>(picks), false));
     out += AFFINE_BYTES;
   } while ((picks += 4) != end);
 }
 
-/** Writes, for each node of `list`, the matrix that takes the unit square to its world quad. */
+/** Writes the matrix that takes the unit square to each listed node's quad: for a rig, its world matrix. */
 export function packQuads(list: usize, count: i32, out: usize, asMat4: bool): void {
   for (let position = 0; position < count; position++) {
     const node = getInt(list, position);
     const world = worldOf(node);
-    const u = edgeU(world, node, is3d);
-    const v = edgeV(world, node, is3d);
-    const corner = cornerOf(world, node, u, v, is3d);
+    const isRigged = hasDrawFlag(node, RIGGED);
+    const u = isRigged ? axisOf(world, 0, is3d) : edgeU(world, node, is3d);
+    const v = isRigged ? axisOf(world, 1, is3d) : edgeV(world, node, is3d);
+    const corner = isRigged ? originOf(world, is3d) : cornerOf(world, node, u, v, is3d);
     const quad = matrixAt(out, position, asMat4);
     if (asMat4) {
       v128.store(quad, u, 0);

@@ -4,17 +4,14 @@
 
 import { getSplat } from "../abi/access";
 import { column, trait } from "../abi/layout";
-import { add, areFinite, cross, dot, mul, sub, zero } from "../math/lanes";
+import { add, areFinite, dot, mul, sub, zero } from "../math/lanes";
 import { axisOf, originOf } from "../math/matrices";
 
 /** Edges that are parallel to within this share are rounding noise on a line. */
 const FLAT: f64 = 4.8e-7;
 const ALL_BUT_SIGN = memory.data<i32>([0x7fffffff, 0x7fffffff, 0x7fffffff, 0x7fffffff], 16);
-/**
- * A quad whose area is more than this share of the square of its edges' summed lengths is plainly
- * open. Anything thinner is left to `spansArea`.
- */
-const PLAINLY_OPEN = memory.data<f32>([1e-3]);
+/** Edges that are not parallel to within this share, nor tiny, are plainly open. The rest is left to `spansArea`. */
+const PLAINLY_OPEN = memory.data<f32>([1e-3, 1e-30]);
 
 
 @inline
@@ -41,22 +38,17 @@ export function meetsAlong(sides: usize, corner: v128, u: v128, v: v128): v128 {
   return v128.and(reaches, f32x4.le(lowest(corner, u, v), v128.load(sides, 32)));
 }
 
-/** Where the corners are between the sides, so that finite quads meet them too. */
-@inline
-export function liesAlong(sides: usize, corner: v128): v128 {
-  return v128.and(f32x4.ge(corner, v128.load(sides, 0)), f32x4.le(corner, v128.load(sides, 32)));
-}
-
 
 @inline
 export function arePlainlyOpen(ux: v128, uy: v128, vx: v128, vy: v128): v128 {
   const keep = v128.load(ALL_BUT_SIGN);
-  const size = add(
-    add(v128.and(ux, keep), v128.and(uy, keep)),
-    add(v128.and(vx, keep), v128.and(vy, keep)),
+  const along = mul(ux, vy);
+  const against = mul(uy, vx);
+  const share = mul(v128.and(add(along, against), keep), v128.load32_splat(PLAINLY_OPEN, 0));
+  return f32x4.gt(
+    v128.and(sub(along, against), keep),
+    add(share, v128.load32_splat(PLAINLY_OPEN, 4)),
   );
-  const least = mul(mul(size, size), v128.load32_splat(PLAINLY_OPEN));
-  return f32x4.gt(v128.and(cross(ux, vy, uy, vx), keep), least);
 }
 
 // One node's quad, with x, y and (if `wide`) z in the lanes.

@@ -1,15 +1,13 @@
 // Subtrees that are drawn in slot order, as a fresh scene or an instance of a prefab is.
 //
 // `span` is n for a node whose subtree is the n slots from it, drawn in that order, with nothing
-// hidden but leaves. Queries then take it as one run. It is 0 while that is unknown, and below 0 once
+// hidden but leaves. Queries then take it as one *run*. It is 0 while that is unknown, and below 0 once
 // it is known to be false: ~n if the subtree's n entries in whole.ts's order are good, and otherwise
 // SCATTERED. An edit takes the spans above it back to 0 or SCATTERED, and leaves all others.
 
 import { getByte, getFloat, getInt, hasDrawFlag, parentOf, setInt, uses } from "../abi/access";
-import { addBit, addRun } from "../abi/bits";
 import { BY_Y_ASCENDING, CHILD_ORDER, HIDDEN, USES_Z_INDEX } from "../abi/constants";
 import { column, trait } from "../abi/layout";
-import { nextInSubtree } from "../propagate/subtrees";
 
 /** Only a wasted chance if an edit has made it untrue, so most edits do not reset it. */
 export const SCATTERED = -1;
@@ -70,22 +68,4 @@ function measureSpan(top: i32): i32 {
 export function spanOf(node: i32): i32 {
   const span = getInt(column.span, node);
   return span ? span : measureSpan(node);
-}
-
-/** Adds a subtree to a set, and returns what is left of a budget of links: below 0 if it gave up. */
-export function addSubtree(set: usize, top: i32, budget: i32): i32 {
-  let node = top;
-  do {
-    const span = spanOf(node);
-    let child = 0;
-    if (span > 0) {
-      addRun(set, node, span);
-    } else {
-      if ((budget -= getInt(column.childCount, node)) < 0) break;
-      addBit(set, node);
-      child = getInt(column.firstChild, node);
-    }
-    node = nextInSubtree(child, node, top);
-  } while (node);
-  return budget;
 }

@@ -6,23 +6,19 @@
 //   are padding, and have everything inside.
 // - RAY_VIEW: in float64, an origin, a unit direction and the greatest distance.
 
-import { getFour, getSplat, setFour } from "../abi/access";
-import { RECT_VIEW } from "../abi/constants";
-import { column, is3d, scratch, shared } from "../abi/layout";
-import { add, dot, mul, sub, zero } from "../math/lanes";
+import { RAY_VIEW, RECT_VIEW } from "../abi/constants";
+import { is3d, shared } from "../abi/layout";
+import { add, dot, highHalves, lowHalves, mul, sub, zero } from "../math/lanes";
 import { axisOf, originOf, worldOf } from "../math/matrices";
-import { dot3, rolled } from "../math/vector";
+import { dot3, lengthOf, rolled } from "../math/vector";
 import { edgeSlack } from "./bounds";
 import { cornerOf, edgeU, edgeV, highest, isFiniteQuad, spansArea } from "./quad";
 
-const ROW_BYTES = 32;
+export const ROW_BYTES = 32;
+/** More than rounding can move a point, as a share of the coordinates that it is worked out from. */
+export const ROUNDING: f32 = 1e-6;
 /** The most slack that a ray gets at an edge, as a share of the quad. */
 const RAY_SLACK: f64 = 1.0 / 256;
-
-/** Puts each side of a RECT_VIEW in all lanes of a vector, in `scratch.axes`. */
-export function putSides(): void {
-  for (let side = 0; side < 4; side++) setFour(scratch.axes, 4 * side, getSplat(shared.view, side));
-}
 
 /** One vector's dot products with the normals of the four planes at `planes`. */
 @inline
@@ -44,64 +40,61 @@ function distancesOf(planes: usize, point: v128): v128 {
 
 /** A RECT_VIEW as the first four rows of a MATRIX_VIEW's. */
 function writeSides(planes: usize): void {
-  for (let offset = 16; offset < 3 * ROW_BYTES; offset += 16) v128.store(planes + offset, zero());
+  for (let offset = 16; offset < 4 * ROW_BYTES; offset += 16) v128.store(planes + offset, zero());
   v128.store(planes, f32x4(1, 0, -1, 0));
   v128.store(planes, f32x4(0, 1, 0, -1), ROW_BYTES);
   v128.store(planes, mul(v128.load(shared.view), f32x4(-1, -1, 1, 1)), 3 * ROW_BYTES);
-  v128.store(planes, f32x4.splat(f32.MAX_VALUE), 3 * ROW_BYTES + 16);
 }
 
-/** Writes the view's planes as they are in the space under a matrix. They still measure in world units. */
-export function planesUnder(out: usize, kind: i32, matrix: usize): void {
+/**
+ * Writes the view's planes as they are in the space under a matrix. They still measure in world units.
+ * Each is moved outwards by what rounding may do, and the most that one is moved is returned.
+ */
+export function planesUnder(out: usize, kind: i32, matrix: usize): f32 {
   if (kind == RECT_VIEW) writeSides(out);
   const planes = kind == RECT_VIEW ? out : shared.view;
+  const origin = originOf(matrix, is3d);
+  let most = zero();
   for (let half = 0; half < ROW_BYTES; half += 16) {
     const x = alongNormals(planes + half, axisOf(matrix, 0, is3d));
     const y = alongNormals(planes + half, axisOf(matrix, 1, is3d));
     const z = alongNormals(planes + half, is3d ? axisOf(matrix, 2, true) : zero());
-    v128.store(out + half, distancesOf(planes + half, originOf(matrix, is3d)), 3 * ROW_BYTES);
+    const offsets = v128.load(planes + half, 3 * ROW_BYTES);
+    const noise = mul(
+      add(f32x4.abs(offsets), f32x4.splat(lengthOf(origin))),
+      f32x4.splat(ROUNDING),
+    );
+    most = f32x4.max(most, noise);
+    v128.store(out + half, add(distancesOf(planes + half, origin), noise), 3 * ROW_BYTES);
     v128.store(out + half, x);
     v128.store(out + half, y, ROW_BYTES);
     v128.store(out + half, z, 2 * ROW_BYTES);
   }
+  // A rectangle has no more than four sides.
+  if (kind == RECT_VIEW) v128.store(out, f32x4.splat(f32.MAX_VALUE), 3 * ROW_BYTES + 16);
+  most = f32x4.max(most, highHalves(most, most));
+  return max(f32x4.extract_lane(most, 0), f32x4.extract_lane(most, 1));
 }
 
-/** Lowers the depths of some blocks to those behind three planes, as many as fit in registers. */
-function lowerDepths(planes: usize, posed: i32, blocks: u64, out: usize, isFirst: bool): void {
-  const ax = v128.load32_splat(planes, 0);
-  const bx = v128.load32_splat(planes, 4);
-  const cx = v128.load32_splat(planes, 8);
-  const ay = v128.load32_splat(planes, ROW_BYTES);
-  const by = v128.load32_splat(planes, ROW_BYTES + 4);
-  const cy = v128.load32_splat(planes, ROW_BYTES + 8);
-  const az = v128.load32_splat(planes, 2 * ROW_BYTES);
-  const bz = v128.load32_splat(planes, 2 * ROW_BYTES + 4);
-  const cz = v128.load32_splat(planes, 2 * ROW_BYTES + 8);
-  const offsets = planes + 3 * ROW_BYTES;
-  const xs = column.x + (posed << 2);
-  const ys = column.y + (posed << 2);
-  // In 2D the normals have no z.
-  const zs = is3d ? column.z + (posed << 2) : ys;
-  do {
-    const first = <i32>ctz(blocks);
-    const x = getFour(xs, first);
-    const y = getFour(ys, first);
-    const z = getFour(zs, first);
-    const a = add(add(dot(ax, x, ay, y), mul(az, z)), v128.load32_splat(offsets, 0));
-    const b = add(add(dot(bx, x, by, y), mul(bz, z)), v128.load32_splat(offsets, 4));
-    const c = add(add(dot(cx, x, cy, y), mul(cz, z)), v128.load32_splat(offsets, 8));
-    const least = f32x4.pmin(f32x4.pmin(a, b), c);
-    setFour(out, first, isFirst ? least : f32x4.pmin(getFour(out, first), least));
-  } while ((blocks &= blocks - 1));
+/** Whether the box in `shared.box` meets a RECT_VIEW. */
+export function boxMeetsRect(): bool {
+  const box = v128.load(shared.box);
+  const view = v128.load(shared.view);
+  return i32x4.all_true(f32x4.le(lowHalves(box, view), highHalves(view, box)));
 }
 
-/** For some blocks of the group at `posed`, writes how far inside the nearest plane each position is. */
-export function findDepths(planes: usize, posed: i32, blocks: u64, out: usize): void {
-  lowerDepths(planes, posed, blocks, out, true);
-  lowerDepths(planes + 12, posed, blocks, out, false);
+function rayMeetsSphere(centre: v128, radius: f32): bool {
+  const ray = shared.view;
+  const x = f32x4.extract_lane(centre, 0) - load<f64>(ray, 0);
+  const y = f32x4.extract_lane(centre, 1) - load<f64>(ray, 8);
+  const z = f32x4.extract_lane(centre, 2) - load<f64>(ray, 16);
+  const along = x * load<f64>(ray, 24) + y * load<f64>(ray, 32) + z * load<f64>(ray, 40);
+  const nearest = min(max(along, 0), load<f64>(ray, 48));
+  return x * x + y * y + z * z + nearest * (nearest - 2 * along) <= <f64>radius * radius;
 }
 
 export function meetsSphere(kind: i32, centre: v128, radius: f32): bool {
+  if (kind == RAY_VIEW) return rayMeetsSphere(centre, radius);
   if (kind == RECT_VIEW) {
     const nearest = f32x4.pmin(
       f32x4.pmax(centre, v128.load64_zero(shared.view)),

@@ -1,86 +1,56 @@
-// The order of the whole tree, hidden leaves included, which is kept in the `order` column.
+// The draw order of the whole tree, hidden leaves included, cached in the `order` column. A query that
+// keeps most of the scene filters this, and so sorts only the children of the nodes above an edit.
 //
-// Bringing it up to date copies every subtree that has not been edited from the old order, and sorts
-// again only the children of the nodes above an edit. For such a subtree `span` says how long it is
-// (see spans.ts), and `offset` how far from the start of its parent's it starts.
+// Bringing it up to date copies each subtree that has not been edited from the old order. For such a
+// subtree `span` says how long it is (see spans.ts), and `offset` how far into its parent's it starts.
 
 import {
-  getFloat,
-  getFour,
   getInt,
   getState,
   hasDrawFlag,
   parentOf,
-  setFloat,
   setInt,
   setState,
   slotEnd,
   uses,
 } from "../abi/access";
-import { addBit, clearBits, hasBit } from "../abi/bits";
-import {
-  BY_Y_ASCENDING,
-  EDITS_AT_QUERY,
-  EDITS_AT_UPDATE,
-  FEATURES,
-  HIDDEN,
-  LOST,
-  ORDER_EDITS,
-  USES_ORDER,
-  WORK_BY_Y,
-  WORK_PER_EDIT,
-} from "../abi/constants";
+import { FEATURES, GROUP, HIDDEN, LOST, USES_ORDER, USES_Z_INDEX } from "../abi/constants";
 import { column, shared } from "../abi/layout";
+import { lowestSlot } from "../abi/masks";
 import { PAIR_BYTES } from "../math/sort";
-import { childOrderOf, listLinked, pushSorted, sortSiblings, writeRun } from "./siblings";
+import { childSlots, hasManyChildren } from "../propagate/subtrees";
+import { sortSiblings, writeRun } from "./siblings";
 import { isDrawnBehind, SCATTERED, spanOf } from "./spans";
 
-/** The children of a parent of one slot in this many are found faster by a scan than by their links. */
-const SCANNING_SHARE = 16;
 
-/** The edits since an entry of the state was last given to this. */
-function editsSince(entry: i32): f32 {
-  const edits = <u32>(getState(ORDER_EDITS) - getState(entry));
-  setState(entry, getState(ORDER_EDITS));
-  return <f32>edits;
+@inline
+function addPair(end: usize, child: i32): usize {
+  store<i32>(end, ~child);
+  store<i32>(end, child, 4);
+  return end + PAIR_BYTES;
 }
 
-/** How many children `updateWholeOrder` would place, if it ran for every query. */
-export function expectedWork(): f32 {
-  const edited = getFloat(column.state, WORK_PER_EDIT) * editsSince(EDITS_AT_QUERY);
-  return min(edited + <f32>getState(WORK_BY_Y), <f32>slotEnd());
-}
-
-/** Lists the children of a parent of many in `shared.pairs`, ascending. Returns the address after them. */
-function scanChildren(node: i32): usize {
+/** Lists the complements of a node's children in `shared.pairs`, in draw order. Returns their end. */
+function listChildren(node: i32): usize {
   let end = shared.pairs;
-  const parents = column.parent;
-  for (let slot = 0, left = getInt(column.childCount, node); left; slot++) {
-    if (!(slot & 3))
-      while (!v128.any_true(i32x4.eq(getFour(parents, slot), i32x4.splat(node)))) slot += 4;
-    store<i32>(end, slot);
-    const isChild = <i32>(getInt(parents, slot) == node);
-    end += isChild * PAIR_BYTES;
-    left -= isChild;
+  const scans = hasManyChildren(node);
+  for (let group = 0; scans && group < slotEnd(); group += GROUP) {
+    for (let slots = childSlots(group, node); slots; slots &= slots - 1)
+      end = addPair(end, lowestSlot(group, slots));
   }
+  let child = scans ? 0 : getInt(column.firstChild, node);
+  for (; child; child = getInt(column.nextSibling, child)) end = addPair(end, child);
+  // The order of the links is that of the arrivals, until a zIndex changes.
+  if (scans || uses(USES_Z_INDEX)) sortSiblings(node, shared.pairs, end);
   return end;
 }
 
-/** Asked before the pairs are sorted, while their spans can still be read in slot order. */
-function areLeaves(end: usize): bool {
-  let pair = shared.pairs;
-  while (pair < end && spanOf(load<i32>(pair)) == 1) pair += PAIR_BYTES;
-  return pair == end;
-}
-
-/** Ends the walk below a node. An order that follows positions is never kept, nor one that holds it. */
+/** Ends the walk below a node. */
+@inline
 function close(node: i32, count: i32): void {
-  const parent = parentOf(node);
   const start = getInt(column.offset, node);
-  const isFleeting = childOrderOf(node) >= BY_Y_ASCENDING || hasBit(shared.known, node);
-  if (isFleeting) addBit(shared.known, parent);
-  setInt(column.span, node, isFleeting ? SCATTERED : ~(count - start));
-  setInt(column.offset, node, start - getInt(column.offset, parent));
+  setInt(column.span, node, ~(count - start));
+  setInt(column.offset, node, start - getInt(column.offset, parentOf(node)));
 }
 
 /** `memory.copy` leaves the kernel, which costs more than a short copy. */
@@ -97,35 +67,29 @@ function copyOld(out: usize, start: i32, count: i32): usize {
 }
 
 /**
- * Returns the length of the order. While a node is open, its `offset` is its start in the new order,
- * and its entry of `shared.segments` that in the old one, or LOST.
+ * Returns the length of the order. An entry of the `stack` is a node to visit, or the complement of one to
+ * draw. While a node is open, its `offset` is its start in the new order, and its entry of `oldStarts`
+ * that in the old one, or LOST.
  */
-export function updateWholeOrder(): i32 {
+function updateOrder(stack: usize, oldStarts: usize): i32 {
   const rootSpan = getInt(column.span, 0);
   if (rootSpan < SCATTERED) return ~rootSpan;
-  clearBits(shared.known);
-  setInt(shared.segments, -1, 0);
-  setInt(shared.work, 0, 0);
+  setState(FEATURES, getState(FEATURES) | USES_ORDER);
+  setInt(oldStarts, -1, 0);
+  setInt(stack, 0, 0);
   let out = shared.picks;
   let open = -1;
-  let work = 0;
-  let workByY = 0;
   for (let depth = 1; depth;) {
-    const entry = getInt(shared.work, --depth);
+    const entry = getInt(stack, --depth);
     const count = <i32>((out - shared.picks) >> 2);
     for (const owner = entry < 0 ? ~entry : parentOf(entry); open != owner; open = parentOf(open))
       close(open, count);
-    if (entry < 0) {
-      store<i32>(out, ~entry);
-      out += 4;
-      continue;
-    }
-    const span = spanOf(entry);
+    const span = entry < 0 ? 1 : spanOf(entry);
     if (span > 0) {
-      out = writeRun(out, entry, span);
+      out = writeRun(out, entry < 0 ? ~entry : entry, span);
       continue;
     }
-    const base = getInt(shared.segments, open);
+    const base = getInt(oldStarts, open);
     const offset = getInt(column.offset, entry);
     const old = base == LOST || offset == LOST ? LOST : base + offset;
     if (hasDrawFlag(entry, HIDDEN)) {
@@ -135,36 +99,41 @@ export function updateWholeOrder(): i32 {
       out = copyOld(out, old, ~span);
     } else {
       setInt(column.offset, entry, count);
-      setInt(shared.segments, (open = entry), old);
-      if (childOrderOf(entry) >= BY_Y_ASCENDING) workByY += getInt(column.childCount, entry);
-      else work += getInt(column.childCount, entry);
-      const isCrowd = getInt(column.childCount, entry) * SCANNING_SHARE >= slotEnd();
-      const end = isCrowd ? scanChildren(entry) : listLinked(entry, 0, shared.pairs);
-      const hasOnlyLeaves = isCrowd && areLeaves(end);
-      if (isCrowd) sortSiblings(shared.pairs, end, childOrderOf(entry));
+      setInt(oldStarts, (open = entry), old);
+      let end = listChildren(entry);
       let pair = shared.pairs;
-      if (pair < end && isDrawnBehind(load<i32>(pair))) {
-        depth = pushSorted(entry, pair, end, depth);
-        continue;
-      }
+      let isWritten = pair == end || !isDrawnBehind(~load<i32>(pair));
+      if (isWritten) out = writeRun(out, entry, 1);
       // Most children are runs, which need no turn on the stack.
-      out = writeRun(out, entry, 1);
-      for (; hasOnlyLeaves && pair < end; pair += PAIR_BYTES, out += 4)
-        store<i32>(out, load<i32>(pair));
-      for (let run: i32; pair < end && (run = spanOf(load<i32>(pair))) > 0; pair += PAIR_BYTES) {
-        out = writeRun(out, load<i32>(pair), run);
+      for (let run: i32; isWritten && pair < end && (run = spanOf(~load<i32>(pair))) > 0;) {
+        out = writeRun(out, ~load<i32>(pair), run);
+        pair += PAIR_BYTES;
       }
-      for (let last = end; last > pair;)
-        setInt(shared.work, depth++, load<i32>((last -= PAIR_BYTES)));
+      while (end > pair) {
+        const child = ~load<i32>((end -= PAIR_BYTES));
+        if (!isWritten && (isWritten = isDrawnBehind(child))) setInt(stack, depth++, ~entry);
+        setInt(stack, depth++, child);
+      }
     }
   }
   const count = <i32>((out - shared.picks) >> 2);
   for (; open >= 0; open = parentOf(open)) close(open, count);
-  // Building the first order says nothing of what keeping it up will cost.
-  const edits = max<f32>(editsSince(EDITS_AT_UPDATE), 1);
-  if (uses(USES_ORDER)) setFloat(column.state, WORK_PER_EDIT, <f32>work / edits);
-  setState(WORK_BY_Y, workByY);
-  setState(FEATURES, getState(FEATURES) | USES_ORDER);
   memory.copy(column.order, shared.picks, count << 2);
   return count;
+}
+
+/** Writes the picks of `count` kept nodes, in a scene that has no `childOrder`. Returns their end. */
+export function filterWholeOrder(count: i32, stack: usize): usize {
+  const end = column.order + (updateOrder(stack, shared.families + 4) << 2);
+  const positions = shared.familyOf;
+  memory.fill(positions, 255, slotEnd() << 2);
+  for (let i = 0; i < count; i++) setInt(positions, getInt(shared.list, i), i);
+  let out = shared.picks;
+  let entry = column.order;
+  do {
+    const position = getInt(positions, load<i32>(entry));
+    store<i32>(out, position);
+    out += (~position >>> 31) << 2;
+  } while ((entry += 4) < end);
+  return out;
 }

@@ -8,14 +8,15 @@ import {
   ANY_RELINKED,
   ARRIVAL_CLOCK,
   BLENDED,
-  BOUNDED,
   ENCLOSED,
+  HOLDS_UNSCALED,
   INTERPOLATED,
   LISTED,
   RELINKED,
 } from "../abi/constants";
 import { column } from "../abi/layout";
 import { LAST_ROUND } from "../propagate/rounds";
+import { cullsSubtree, isUnscaled } from "../propagate/subtrees";
 
 function checkChildren(node: i32): void {
   const first = getInt(column.firstChild, node);
@@ -48,9 +49,14 @@ function checkSettled(node: i32): void {
   const round = min(getByte(column.round, parent) + <i32>(parent > node), LAST_ROUND);
   assert(getByte(column.round, node) == round, "a wrong round");
   assert(
-    hasDrawFlag(node, ENCLOSED) == hasDrawFlag(parent, BOUNDED | ENCLOSED),
+    hasDrawFlag(node, ENCLOSED) == (hasDrawFlag(parent, ENCLOSED) || cullsSubtree(parent)),
     "a wrong enclosure",
   );
+  if (parent >= 0 && (isUnscaled(node) || hasDrawFlag(node, HOLDS_UNSCALED)))
+    assert(
+      hasDrawFlag(parent, HOLDS_UNSCALED),
+      "an unscaled node that its parent does not know of",
+    );
 }
 
 export function checkInvariants(): void {

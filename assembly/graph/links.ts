@@ -24,14 +24,13 @@ import {
 } from "../abi/constants";
 import { column, shared } from "../abi/layout";
 import { keyOf, PAIR_BYTES, sortPairs } from "../math/sort";
-import { forgetSurvey } from "../propagate/edits";
 import { mark } from "../propagate/marks";
 import { teleport } from "../propagate/ticks";
 
 /** Notes that the order within the subtree of `node` may have changed: see draw/spans.ts. */
 @inline
 function forgetSpans(node: i32): void {
-  // Shifting takes a run to 0, and a kept order to −1.
+  // Shifting takes a run to 0, and a cached order to −1.
   for (let span: i32; (span = getInt(column.span, node)) != span >> 31; node = parentOf(node)) {
     setInt(column.span, node, span >> 31);
   }
@@ -94,7 +93,6 @@ export function attach(node: i32, parent: i32): void {
   } else {
     setInt(column.firstChild, parent, node);
     setInt(column.previousSibling, node, node);
-    forgetSurvey(parent);
   }
   changeInt(column.arrival, node, getState(ARRIVAL_CLOCK));
   setInt(column.childCount, parent, getInt(column.childCount, parent) + 1);
@@ -117,7 +115,6 @@ export function attachAll(list: usize, count: i32, parent: i32): void {
   if (parent < 0) return;
   setInt(column.previousSibling, getInt(column.firstChild, parent), last);
   setInt(column.childCount, parent, getInt(column.childCount, parent) + count - 1);
-  setState(ORDER_EDITS, getState(ORDER_EDITS) + count - 1);
 }
 
 export function detach(node: i32): void {

@@ -26,7 +26,7 @@ export const SPECIAL_FLAGS = IGNORES_ANCHOR | HAS_SPLIT | HAS_ADDITIONAL;
 
 /** One coordinate of the translation, given that row of the linear part. */
 @inline
-function pivoted(first: i32, ahead: i32, position: v128, alongX: v128, alongY: v128): v128 {
+export function pivoted(first: i32, ahead: i32, position: v128, alongX: v128, alongY: v128): v128 {
   return sub(
     position,
     dot(alongX, anchorOffsetX(first, ahead), alongY, anchorOffsetY(first, ahead)),

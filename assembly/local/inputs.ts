@@ -6,7 +6,7 @@
 import { getFour, hasFlag } from "../abi/access";
 import { HAS_ADDITIONAL, HAS_SPLIT, IGNORES_ANCHOR } from "../abi/constants";
 import { column, is3d, scratch, trait } from "../abi/layout";
-import { add, mul } from "../math/lanes";
+import { add, lanesHaving, mul, widenBytes } from "../math/lanes";
 import { matrixAt, multiply } from "../math/matrices";
 import { tangents, wrapDegrees } from "../math/trig";
 
@@ -19,9 +19,7 @@ export function anyHas(first: i32, flags: i32): bool {
 
 @inline
 export function lanesWith(first: i32, flag: i32): v128 {
-  const bytes = v128.load32_zero(column.flags + first);
-  const flags = i32x4.extend_low_i16x8_u(i16x8.extend_low_i8x16_u(bytes));
-  return i32x4.eq(v128.and(flags, i32x4.splat(flag)), i32x4.splat(flag));
+  return lanesHaving(widenBytes(column.flags + first), flag);
 }
 
 /** Non-zero in the lanes that have skew. */

@@ -1,78 +1,106 @@
-// Local matrices of nodes that are far apart. In 2D they are worked out in the records of abi/fours.ts.
-// The numbers are those of flat.ts, which takes over for a node that is not plain.
+// Local matrices of nodes that are far apart. In 2D any four share a record, with a lane for each. Each
+// step is a short loop over the records, in which the cache misses overlap. The numbers are those of
+// flat.ts, which takes over for a node that is not plain.
 
-import { gather, gatherBytes, getInt, getSplat, setInt } from "../abi/access";
+import { gather, gatherBytes, getInt, getSplat } from "../abi/access";
 import { BLENDED, TICK_REST } from "../abi/constants";
-import { Four } from "../abi/fours";
 import { column, is3d, previous, scratch, trait } from "../abi/layout";
-import { dot, highHalves, lowHalves, mul, sub, zero, zipHigh, zipLow } from "../math/lanes";
+import {
+  dot,
+  highHalves,
+  lanesHaving,
+  lowHalves,
+  mul,
+  sub,
+  zero,
+  zipHigh,
+  zipLow,
+} from "../math/lanes";
 import { matrixAt } from "../math/matrices";
 import { isHuge, sincosUnlessHuge } from "../math/trig";
 import { SPECIAL_FLAGS } from "./flat";
 import { updateLocal } from "./stage";
 import { angleBetween, isBetweenTicks, positionBetween, scaleBetween } from "./ticks";
 
-/** The most nodes of one call of `updateBatch`. `scratch.batch` has room for them. */
+/** The most nodes of one call of `updateBatch`. `scratch.batch` and `scratch.records` have room for them. */
 export const BATCH = 128;
 
-/** The second is the bits of 1. */
-const CONSTANTS = memory.data<i32>([SPECIAL_FLAGS, 0x3f800000]);
+const ONE = memory.data<f32>([1]);
 
-/** Gives a row of records, not empty, what `findLocals` needs of their nodes. */
-export function gatherInputs(four: Four, end: Four): void {
+
+@unmanaged
+export class Record {
+  /** In the end the local matrices. At first the angles and the scales, and then `a` and `b` the sine pair. */
+  a: v128;
+  b: v128;
+  c: v128;
+  d: v128;
+  x: v128;
+  y: v128;
+  flags: v128;
+  /** Not zero where a node does more than move, turn and scale. */
+  unusual: v128;
+}
+
+/** The record of the four entries of `scratch.batch` from this one. */
+@inline
+export function recordOf(entry: usize): Record {
+  return changetype<Record>(scratch.records + (entry - scratch.batch) * (offsetof<Record>() / 16));
+}
+
+function gatherInputs(end: usize): void {
+  let entry = scratch.batch;
   do {
-    const n0 = four.node(0);
-    const n1 = four.node(1);
-    const n2 = four.node(2);
-    const n3 = four.node(3);
-    four.flags = gatherBytes(column.flags, n0, n1, n2, n3);
-    four.a = gather(column.angle, n0, n1, n2, n3);
-    four.c = gather(column.scaleX, n0, n1, n2, n3);
-    four.d = gather(column.scaleY, n0, n1, n2, n3);
-    four.x = gather(column.x, n0, n1, n2, n3);
-    four.y = gather(column.y, n0, n1, n2, n3);
-    four.unusual = gather(column.skewX, n0, n1, n2, n3);
-    four.lost = gather(column.skewY, n0, n1, n2, n3);
-    if (!trait.pivotsAtAnchor) continue;
-    four.width = four.read(column.width);
-    four.height = four.read(column.height);
-    four.anchorX = four.read(column.anchorX);
-    four.anchorY = four.read(column.anchorY);
-  } while ((four = four.after()) != end);
+    const record = recordOf(entry);
+    const n0 = getInt(entry, 0);
+    const n1 = getInt(entry, 1);
+    const n2 = getInt(entry, 2);
+    const n3 = getInt(entry, 3);
+    record.flags = gatherBytes(column.flags, n0, n1, n2, n3);
+    record.a = gather(column.angle, n0, n1, n2, n3);
+    record.c = gather(column.scaleX, n0, n1, n2, n3);
+    record.d = gather(column.scaleY, n0, n1, n2, n3);
+    record.x = gather(column.x, n0, n1, n2, n3);
+    record.y = gather(column.y, n0, n1, n2, n3);
+    const skewX = gather(column.skewX, n0, n1, n2, n3);
+    record.unusual = v128.or(skewX, gather(column.skewY, n0, n1, n2, n3));
+  } while ((entry += 16) < end);
 }
 
 /** Puts the displayed poses in place of the current ones. */
-function blendPoses(four: Four, end: Four): void {
+function blendPoses(end: usize): void {
   const rest = getSplat(column.state, TICK_REST);
+  let entry = scratch.batch;
   do {
-    const blended = four.has(BLENDED);
+    const record = recordOf(entry);
+    const blended = lanesHaving(record.flags, BLENDED);
     if (!i32x4.bitmask(blended)) continue;
     const rests = v128.and(rest, blended);
-    const n0 = four.node(0);
-    const n1 = four.node(1);
-    const n2 = four.node(2);
-    const n3 = four.node(3);
-    four.x = positionBetween(four.x, gather(previous.x, n0, n1, n2, n3), rests);
-    four.y = positionBetween(four.y, gather(previous.y, n0, n1, n2, n3), rests);
-    const angle = gather(previous.angle, n0, n1, n2, n3);
-    const scaleX = gather(previous.scaleX, n0, n1, n2, n3);
-    const scaleY = gather(previous.scaleY, n0, n1, n2, n3);
-    const scales = v128.or(f32x4.ne(scaleX, four.c), f32x4.ne(scaleY, four.d));
-    if (!i32x4.bitmask(v128.and(v128.or(scales, f32x4.ne(angle, four.a)), blended))) continue;
-    four.a = angleBetween(four.a, angle, rests);
-    four.c = scaleBetween(four.c, scaleX, rests);
-    four.d = scaleBetween(four.d, scaleY, rests);
-  } while ((four = four.after()) != end);
+    const n0 = getInt(entry, 0);
+    const n1 = getInt(entry, 1);
+    const n2 = getInt(entry, 2);
+    const n3 = getInt(entry, 3);
+    record.x = positionBetween(record.x, gather(previous.x, n0, n1, n2, n3), rests);
+    record.y = positionBetween(record.y, gather(previous.y, n0, n1, n2, n3), rests);
+    record.a = angleBetween(record.a, gather(previous.angle, n0, n1, n2, n3), rests);
+    record.c = scaleBetween(record.c, gather(previous.scaleX, n0, n1, n2, n3), rests);
+    record.d = scaleBetween(record.d, gather(previous.scaleY, n0, n1, n2, n3), rests);
+  } while ((entry += 16) < end);
 }
 
-/** Leaves the sines and cosines in `a` and `b`. */
-function findSines(four: Four, end: Four): void {
+/** Returns whether any node is unusual. */
+function findSines(end: usize, unusualFlags: i32): bool {
+  let anyUnusual = zero();
+  let entry = scratch.batch;
   do {
-    const special = v128.and(four.flags, getSplat(CONSTANTS, 0));
-    four.unusual = v128.or(v128.or(four.unusual, four.lost), v128.or(isHuge(four.a), special));
-    if (v128.any_true(four.a)) sincosUnlessHuge(four.address, four.a);
-    else four.b = getSplat(CONSTANTS, 1);
-  } while ((four = four.after()) != end);
+    const record = recordOf(entry);
+    const special = v128.and(record.flags, i32x4.splat(unusualFlags));
+    record.unusual = v128.or(record.unusual, v128.or(isHuge(record.a), special));
+    anyUnusual = v128.or(anyUnusual, record.unusual);
+    if (v128.any_true(record.a)) sincosUnlessHuge(changetype<usize>(record), record.a);
+    else record.b = getSplat(ONE, 0);
+  } while ((entry += 16) < end);
+  return v128.any_true(anyUnusual);
 }
 
 
@@ -84,76 +112,62 @@ function storeTwo(first: i32, second: i32, xAxes: v128, yAxes: v128, origins: v1
   v128.store64_lane(matrixAt(column.local, second, false), origins, 1, 16);
 }
 
-
-@inline
-function composePlainly(four: Four, stores: bool): void {
-  let x = four.x;
-  let y = four.y;
-  const scaleX = four.c;
-  const scaleY = four.d;
-  const a = mul(four.b, scaleX);
-  const b = mul(four.a, scaleX);
-  const c = mul(sub(zero(), four.a), scaleY);
-  const d = mul(four.b, scaleY);
-  if (trait.pivotsAtAnchor) {
-    const across = mul(four.anchorX, four.width);
-    const up = mul(four.anchorY, four.height);
-    x = sub(x, dot(a, across, c, up));
-    y = sub(y, dot(b, across, d, up));
-  }
-  if (stores) {
-    storeTwo(four.node(0), four.node(1), zipLow(a, b), zipLow(c, d), zipLow(x, y));
-    storeTwo(four.node(2), four.node(3), zipHigh(a, b), zipHigh(c, d), zipHigh(x, y));
-    return;
-  }
-  four.setMatrices(a, b, c, d, x, y);
-  four.lost = v128.or(f32x4.eq(scaleX, zero()), f32x4.eq(scaleY, zero()));
-}
-
-/** Computes the unusual nodes in the `local` column and, unless that is where it `stores`, takes them from there. */
-function mendUnusual(four: Four, end: Four, stores: bool): void {
-  let block = -1;
+function composePlainly(end: usize, stores: bool): void {
+  let entry = scratch.batch;
   do {
-    for (let lanes = four.unusualLanes; lanes; lanes &= lanes - 1) {
-      const node = four.node(ctz(lanes));
-      if ((node & ~3) != block) updateLocal((block = node & ~3));
-      if (stores) continue;
-      const local = matrixAt(column.local, node, false);
-      for (let i = 0; i < 6; i++) setInt(four.address, 4 * i + ctz(lanes), getInt(local, i));
+    const record = recordOf(entry);
+    const n0 = getInt(entry, 0);
+    const n1 = getInt(entry, 1);
+    const n2 = getInt(entry, 2);
+    const n3 = getInt(entry, 3);
+    const a = mul(record.b, record.c);
+    const b = mul(record.a, record.c);
+    const c = mul(sub(zero(), record.a), record.d);
+    const d = mul(record.b, record.d);
+    let x = record.x;
+    let y = record.y;
+    if (trait.pivotsAtAnchor) {
+      const width = gather(column.width, n0, n1, n2, n3);
+      const height = gather(column.height, n0, n1, n2, n3);
+      const across = mul(gather(column.anchorX, n0, n1, n2, n3), width);
+      const up = mul(gather(column.anchorY, n0, n1, n2, n3), height);
+      x = sub(x, dot(a, across, c, up));
+      y = sub(y, dot(b, across, d, up));
     }
-  } while ((four = four.after()) != end);
+    if (stores) {
+      storeTwo(n0, n1, zipLow(a, b), zipLow(c, d), zipLow(x, y));
+      storeTwo(n2, n3, zipHigh(a, b), zipHigh(c, d), zipHigh(x, y));
+      continue;
+    }
+    record.a = a;
+    record.b = b;
+    record.c = c;
+    record.d = d;
+    record.x = x;
+    record.y = y;
+  } while ((entry += 16) < end);
 }
 
 /**
- * Turns the inputs in a row of records, not empty, into local matrices. Returns whether any is
- * unusual. `lost` is right for the others. If it `stores`, the matrices go to the `local` column instead.
+ * Leaves in the records, or if it `stores` in the `local` column, the plain 2D matrices of the nodes in
+ * `scratch.batch`, up to the address `end`: at least one. Returns whether any node is unusual.
  */
-export function findLocals(first: Four, end: Four, stores: bool = false): bool {
-  if (isBetweenTicks()) blendPoses(first, end);
-  findSines(first, end);
-  let unusual = zero();
-  let four = first;
-  do {
-    composePlainly(four, stores);
-    unusual = v128.or(unusual, four.unusual);
-  } while ((four = four.after()) != end);
-  if (!v128.any_true(unusual)) return false;
-  mendUnusual(first, end, stores);
-  return true;
+export function findLocals(end: usize, unusualFlags: i32, stores: bool = false): bool {
+  v128.store(end, v128.load32_splat(end - 4));
+  gatherInputs(end);
+  if (isBetweenTicks()) blendPoses(end);
+  const anyUnusual = findSines(end, unusualFlags);
+  composePlainly(end, stores);
+  return anyUnusual;
 }
 
 /** Recomputes the local matrices of the nodes in `scratch.batch`, up to the address `end`. */
 export function updateBatch(end: usize): void {
-  let entry = scratch.batch;
-  for (let block = -1; is3d && entry < end; entry += 4)
-    if ((load<i32>(entry) & ~3) != block) updateLocal((block = load<i32>(entry) & ~3));
-  if (entry == end) return;
-  v128.store(end, v128.load32_splat(end - 4));
-  let last = Four.at(0);
-  do {
-    last.nodes = v128.load(entry);
-    last = last.after();
-  } while ((entry += 16) < end);
-  gatherInputs(Four.at(0), last);
-  findLocals(Four.at(0), last, true);
+  if (end == scratch.batch || (!is3d && !findLocals(end, SPECIAL_FLAGS, true))) return;
+  for (let entry = scratch.batch, block = -1; entry < end; entry += 4) {
+    const lane = (entry - scratch.batch) & 15;
+    const record = changetype<usize>(recordOf(entry - lane));
+    const isDone = !is3d && !load<i32>(record + lane, offsetof<Record>("unusual"));
+    if (!isDone && (load<i32>(entry) & ~3) != block) updateLocal((block = load<i32>(entry) & ~3));
+  }
 }

@@ -63,27 +63,6 @@ export function highHalves(a: v128, b: v128): v128 {
   return v128.shuffle<f64>(a, b, 1, 3);
 }
 
-/**
- * Writes the first lanes of four vectors to `out`, the second ones `step` bytes on, and so on. With the
- * constant `isHalf`, it stops after those two.
- */
-@inline
-export function storeLanes(
-  out: usize,
-  step: i32,
-  a: v128,
-  b: v128,
-  c: v128,
-  d: v128,
-  isHalf: bool = false,
-): void {
-  v128.store(out, lowHalves(zipLow(a, b), zipLow(c, d)));
-  v128.store(out + step, highHalves(zipLow(a, b), zipLow(c, d)));
-  if (isHalf) return;
-  v128.store(out + 2 * step, lowHalves(zipHigh(a, b), zipHigh(c, d)));
-  v128.store(out + 3 * step, highHalves(zipHigh(a, b), zipHigh(c, d)));
-}
-
 /** The float pairs at `address` and `address + stride`, as `[first0, second0, first1, second1]`. */
 @inline
 export function zipPairs(address: usize, stride: i32): v128 {
@@ -94,4 +73,16 @@ export function zipPairs(address: usize, stride: i32): v128 {
 @inline
 export function areFinite(lanes: v128): bool {
   return i32x4.all_true(f32x4.eq(sub(lanes, lanes), zero()));
+}
+
+/** Four bytes in a row, a lane for each. */
+@inline
+export function widenBytes(address: usize): v128 {
+  return i32x4.extend_low_i16x8_u(i16x8.extend_low_i8x16_u(v128.load32_zero(address)));
+}
+
+/** All ones in the lanes that have one constant bit. */
+@inline
+export function lanesHaving(bits: v128, bit: i32): v128 {
+  return i32x4.shr_s(i32x4.shl(bits, clz(bit)), 31);
 }

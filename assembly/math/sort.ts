@@ -109,13 +109,3 @@ export function sortPairs(start: usize, end: usize): void {
   const high = max<u32>(i32x4.extract_lane(most, 1), i32x4.extract_lane(most, 3));
   radixSort(start, end, low, 32 - <i32>clz(high - low));
 }
-
-/** The first of some sorted pairs whose key is at least this, or `end`. */
-export function firstFrom(key: u32, start: usize, end: usize): usize {
-  while (start < end) {
-    const middle = start + (((end - start) >> 1) & -PAIR_BYTES);
-    if (keyOf(middle) < key) start = middle + PAIR_BYTES;
-    else end = middle;
-  }
-  return start;
-}

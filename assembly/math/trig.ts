@@ -85,7 +85,6 @@ function evaluate(
  * Writes the sine pairs of a group of angles. Two short loops let the processor overlap more vectors than
  * one long one. Returns the lanes in which an angle may have been huge, and so its sines wrong.
  */
-@inline
 export function sincosGroup(pairs: usize, angles: usize): v128 {
   const end = pairs + GROUP_SINES_BYTES;
   const perQuarter = constant(REDUCTION, 0);

@@ -8,6 +8,7 @@ import {
   getFour,
   getInt,
   getSplat,
+  parentOf,
   setFloat,
   setFour,
 } from "../abi/access";
@@ -21,10 +22,10 @@ import {
   RESHAPED,
   TICK_REST,
 } from "../abi/constants";
-import { Four } from "../abi/fours";
 import { column, previous, scratch } from "../abi/layout";
 import { hasFraction, isBetweenTicks } from "../local/ticks";
 import { add, cross, dot, highHalves, lowHalves, mul, sub, zero, zipLow } from "../math/lanes";
+import { matrixAt } from "../math/matrices";
 import { directions } from "../math/trig";
 import { INHERITS_PART } from "../propagate/compose";
 import { markSlot, noteMarks } from "../propagate/marks";
@@ -43,15 +44,7 @@ function zipAt(first: usize, second: usize): v128 {
 
 /** Writes the directions that four nodes' x axes must take: x to `out`, and y a group of floats later. */
 @inline
-function findFour(
-  list: usize,
-  points: usize,
-  step: i32,
-  axis: i32,
-  sign: v128,
-  above: Four,
-  out: usize,
-): void {
+function findFour(list: usize, points: usize, step: i32, axis: i32, sign: v128, out: usize): void {
   const n0 = getInt(list, 0);
   const n1 = getInt(list, 1);
   const n2 = getInt(list, 2);
@@ -74,12 +67,16 @@ function findFour(
   // Adding 0 makes a scale of −0 count as positive.
   const scale = add(gather(axis ? column.scaleY : column.scaleX, n0, n1, n2, n3), zero());
 
-  const a = above.a;
-  const b = above.b;
-  const c = above.c;
-  const d = above.d;
-  const originX = above.x;
-  const originY = above.y;
+  const m0 = matrixAt(column.world, parentOf(n0), false);
+  const m1 = matrixAt(column.world, parentOf(n1), false);
+  const m2 = matrixAt(column.world, parentOf(n2), false);
+  const m3 = matrixAt(column.world, parentOf(n3), false);
+  const a = lowHalves(zipAt(m0, m1), zipAt(m2, m3));
+  const b = highHalves(zipAt(m0, m1), zipAt(m2, m3));
+  const c = lowHalves(zipAt(m0 + 8, m1 + 8), zipAt(m2 + 8, m3 + 8));
+  const d = highHalves(zipAt(m0 + 8, m1 + 8), zipAt(m2 + 8, m3 + 8));
+  const originX = lowHalves(zipAt(m0 + 16, m1 + 16), zipAt(m2 + 16, m3 + 16));
+  const originY = highHalves(zipAt(m0 + 16, m1 + 16), zipAt(m2 + 16, m3 + 16));
   const near = zipAt(points, points + step);
   const far = zipAt(points + 2 * step, points + 3 * step);
   let wayX = sub(lowHalves(near, far), originX);
@@ -118,19 +115,10 @@ export function aimFlat(
   step: i32,
   axis: i32,
   sign: f32,
-  parents: Four,
 ): u64 {
   const aims = scratch.block;
   for (let i = 0; i < count; i += 4) {
-    findFour(
-      list + (i << 2),
-      points + i * step,
-      step,
-      axis,
-      f32x4.splat(sign),
-      parents.after(i >> 2),
-      aims + (i << 2),
-    );
+    findFour(list + (i << 2), points + i * step, step, axis, f32x4.splat(sign), aims + (i << 2));
   }
   for (let i = 0; i < count; i += 4) {
     setFour(aims, GROUP + i, directions(getFour(aims, i), getFour(aims, i, GROUP)));

@@ -1,8 +1,7 @@
 // Turning the nodes of `shared.list` towards points of the world.
 
-import { getFloat, getInt, getState, hasFlag, parentOf, slotEnd } from "../abi/access";
-import { clearBits } from "../abi/bits";
-import { ALIVE, GROUP, IGNORES_ANCHOR, RESHAPED, STALE_PACKS } from "../abi/constants";
+import { getFloat, getInt, hasFlag } from "../abi/access";
+import { ALIVE, GROUP, IGNORES_ANCHOR, RESHAPED } from "../abi/constants";
 import { column, is3d, previous, scratch, shared } from "../abi/layout";
 import { lowestSlot } from "../abi/masks";
 import { displayedCoordinate } from "../local/ticks";
@@ -12,12 +11,9 @@ import { part } from "../math/quaternion";
 import { dot3, lengthOf } from "../math/vector";
 import { inheritedMatrix } from "../propagate/compose";
 import { mark } from "../propagate/marks";
-import { freshenOnce, freshenParents } from "../propagate/read";
-import { isClean } from "../propagate/refresh";
 import { aimFlat } from "./aim";
 import { directionInFrame, enterFrame, NOISE, SINGULAR } from "./frame";
-import { isNested, runParentsFirst } from "./order";
-import { ENTRIES, findParents, lastRecords, loadParents } from "./parents";
+import { runParentsFirst } from "./order";
 import { basis, crossed, times, unit } from "./rotation";
 import { drawnAxis, turn, turnFlat } from "./turn";
 
@@ -96,42 +92,16 @@ function lookSingly(start: i32, end: i32): i32 {
   return skipped;
 }
 
-/** Turns the entries from `start` whose parents are in the last records. Returns how many it skipped. */
-function lookFrom(start: i32, count: i32, areStale: bool): i32 {
-  const list = shared.list + (start << 2);
-  const points = targets + start * targetStep;
-  let skipped = 0;
-  let left = aimFlat(list, count, points, targetStep, axisIndex, axisSign, lastRecords(count));
-  for (; left; left &= left - 1) {
-    const entry = lowestSlot(start, left);
-    if (areStale) freshenOnce(parentOf(getInt(shared.list, entry)));
-    skipped += lookSingly(entry, entry + 1);
-  }
-  return skipped;
-}
-
 function lookFlat(start: i32, end: i32): i32 {
   let skipped = 0;
   for (; start < end; start += GROUP) {
-    const count = min(end - start, GROUP);
-    loadParents(shared.list + (start << 2), count);
-    skipped += lookFrom(start, count, false);
+    const list = shared.list + (start << 2);
+    const points = targets + start * targetStep;
+    let left = aimFlat(list, min(end - start, GROUP), points, targetStep, axisIndex, axisSign);
+    for (; left; left &= left - 1)
+      skipped += lookSingly(lowestSlot(start, left), lowestSlot(start, left) + 1);
   }
   return skipped;
-}
-
-/** `lookFlat` with no pass, for as long as the entries have ancestors in common that are near enough. */
-function lookStale(end: i32): i32 {
-  clearBits(shared.known);
-  let skipped = 0;
-  let start = 0;
-  for (; start < end; start += ENTRIES) {
-    const count = min(end - start, ENTRIES);
-    if (!findParents(shared.list + (start << 2), count, slotEnd() / 2 / end)) break;
-    skipped += lookFrom(start, count, true);
-  }
-  if (start < end) freshenParents(shared.list + (start << 2), end - start);
-  return skipped + lookFlat(start, end);
 }
 
 /**
@@ -153,8 +123,5 @@ export function lookAtListed(
   axisIndex = axis;
   axisSign = sign;
   up = upVector;
-  // A scene that is packed while it is stale may never need a pass.
-  if (!is3d && count >= 4 && getState(STALE_PACKS) > 0 && !isClean() && !isNested(count))
-    return lookStale(count);
   return runParentsFirst(is3d ? lookSingly : lookFlat, count, spare);
 }

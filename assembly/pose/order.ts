@@ -11,7 +11,7 @@ import { freshen, freshenOnce, freshenParents } from "../propagate/read";
 export type Job = (start: i32, end: i32) => i32;
 
 /** Whether one listed node is below another. If so, `shared.wanted` is the set of those listed. */
-export function isNested(count: i32): bool {
+function isNested(count: i32): bool {
   let children = 0;
   for (let i = 0; i < count && !children; i++)
     children = getInt(column.childCount, getInt(shared.list, i));

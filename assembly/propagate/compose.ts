@@ -1,4 +1,4 @@
-// `world = parent · local`. Every pass and every read gets it from here, and fours.ts gives the same bits.
+// `world = parent · local`. Every pass and every read gets it from here, and draw/stream.ts gives the same bits.
 
 import { getByte, getSplat, hasFlag, parentOf } from "../abi/access";
 import { OWN_ROTATION, OWN_SCALE } from "../abi/constants";

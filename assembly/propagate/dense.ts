@@ -4,9 +4,9 @@
 // Each job takes a range of whole groups, and `only`: a set of slots that holds the ancestors of each
 // of its nodes, or 0 for all.
 
-import { getByte, getInt, parentOf, setByte, uses } from "../abi/access";
+import { getByte, getInt, parentOf, setByte } from "../abi/access";
 import { getBits } from "../abi/bits";
-import { GROUP, INHERITED, STALE_LOCAL, STALE_ORIGIN, USES_SURVEYS } from "../abi/constants";
+import { GROUP, INHERITED, STALE_LOCAL, STALE_ORIGIN } from "../abi/constants";
 import { column, is3d, scratch, shared } from "../abi/layout";
 import {
   anyWith,
@@ -27,11 +27,11 @@ import { updateLocals, updateWholeGroup } from "../local/stage";
 import { zero } from "../math/lanes";
 import { recordChanged } from "./changes";
 import { updateWorld } from "./compose";
-import { passOnEdits } from "./edits";
 import { markAll } from "./marks";
 import { updateWorlds } from "./plans";
 import { LAST_ROUND } from "./rounds";
 import { listSubtree } from "./subtrees";
+import { forgetExtents } from "./summaries";
 
 
 @inline
@@ -179,7 +179,7 @@ export function commit(start: i32, end: i32, only: usize): bool {
     setByte(column.dirtyGroups, group >> 6, <i32>(left != 0));
     if (left) anyLeft = true;
     if (stale == left) continue;
-    if (uses(USES_SURVEYS)) passOnEdits(group);
+    forgetExtents(group);
     recordChanged(group, stale ^ left);
     const dirty = column.dirty + group;
     clearMarks(dirty, left);

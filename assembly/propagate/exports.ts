@@ -1,10 +1,10 @@
 export { listReported } from "./changes";
 export { inheritedMatrix, prepare } from "./compose";
-export { forgetSurvey } from "./edits";
 export { markListed, markRange } from "./marks";
 export { finishChunk, runChunk } from "./parallel";
-export { freshen } from "./read";
+export { freshen, worldMatrices } from "./read";
 export { refresh, update } from "./refresh";
+export { noteRadius } from "./rounds";
 export { keepPoses, markBlended, teleport, teleportListed } from "./ticks";
 export { listUnmarked } from "./unmarked";
 export { freshenInstances } from "./instances";

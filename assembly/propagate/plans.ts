@@ -5,7 +5,7 @@
 // slots, level by level, as pairs of addresses. The plan lasts until a slot of the group is relinked.
 // In 3D each product is long enough to fill the gap, and going in order serves the cache better.
 
-import { getByte, parentOf, setByte, uses } from "../abi/access";
+import { getByte, hasFlag, parentOf, setByte, uses } from "../abi/access";
 import { GROUP, USES_INHERITANCE } from "../abi/constants";
 import { column, is3d, scratch } from "../abi/layout";
 import { lowestSlot, slotsWhere, slotsWith } from "../abi/masks";
@@ -122,8 +122,12 @@ function updateMat4(group: i32, slots: u64): void {
 }
 
 function updateMixed(group: i32, slots: u64): void {
-  do updateWorld(lowestSlot(group, slots), is3d);
-  while ((slots &= slots - 1));
+  do {
+    const node = lowestSlot(group, slots);
+    if (is3d) updateWorld(node, true);
+    else if (hasFlag(node, INHERITS_PART)) updatePartialAffine(node);
+    else updateWorld(node, false, true);
+  } while ((slots &= slots - 1));
 }
 
 /** Recomputes `slots`, which are all of one round. */

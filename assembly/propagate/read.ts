@@ -1,12 +1,13 @@
 // The matrices of a few nodes, between passes. These run the formulas of the passes and write to the
 // same columns, but leave the marks alone: the next pass does the work again, and reports it.
 
-import { getByte, getInt, parentOf, setInt, slotEnd } from "../abi/access";
+import { getByte, getInt, hasFlag, parentOf, setInt, slotEnd } from "../abi/access";
 import { clearBits } from "../abi/bits";
-import { GROUP, MOVED, RESHAPED } from "../abi/constants";
+import { ALIVE, GROUP, MOVED, RESHAPED } from "../abi/constants";
 import { column, is3d, scratch, shared } from "../abi/layout";
 import { updateBatch } from "../local/scattered";
 import { updateLocal } from "../local/stage";
+import { copyMatrix, matrixAt, worldOf, ZEROS } from "../math/matrices";
 import { updateWorld } from "./compose";
 import { isClean, refresh } from "./refresh";
 import { listUnknown } from "./subtrees";
@@ -52,25 +53,15 @@ function recomputeQueued(batchEnd: usize, queued: i32): void {
   for (let i = 0; i < queued; i++) updateWorld(getInt(shared.queue, i), is3d);
 }
 
-/** Makes the matrices fresh of the parents of a list's nodes, by a whole pass if that is cheaper. */
-export function freshenParents(list: usize, count: i32): void {
-  if (isClean()) return;
-  const end = list + (count << 2);
-  let changes = 0;
-  for (let entry = list, last = -1; entry < end; entry += 4) {
-    const parent = parentOf(load<i32>(entry));
-    changes += <i32>(parent != last);
-    last = parent;
-    if (changes * READ_SHARE <= slotEnd()) continue;
-    refresh();
-    return;
-  }
+/** `freshenOnce` for each node of a list, or for their `parents`, a batch at a time. */
+function freshenListed(list: usize, end: usize, parents: bool): void {
   clearBits(shared.known);
   // The nodes of the batch get their world matrices together too, from a list in `shared.queue`.
   let batchEnd = scratch.batch;
   let queued = 0;
   for (let entry = list; entry < end; entry += 4) {
-    let count = listUnknown(parentOf(load<i32>(entry)));
+    const listed = load<i32>(entry);
+    let count = listUnknown(parents ? parentOf(listed) : hasFlag(listed, ALIVE) ? listed : -1);
     if (queued + count > GROUP) {
       recomputeQueued(batchEnd, queued);
       batchEnd = scratch.batch;
@@ -88,4 +79,29 @@ export function freshenParents(list: usize, count: i32): void {
     }
   }
   recomputeQueued(batchEnd, queued);
+}
+
+/** Makes the matrices fresh of the parents of a list's nodes, by a whole pass if that is cheaper. */
+export function freshenParents(list: usize, count: i32): void {
+  if (isClean()) return;
+  const end = list + (count << 2);
+  let changes = 0;
+  for (let entry = list, last = -1; entry < end; entry += 4) {
+    const parent = parentOf(load<i32>(entry));
+    changes += <i32>(parent != last);
+    last = parent;
+    if (changes * READ_SHARE <= slotEnd()) continue;
+    refresh();
+    return;
+  }
+  freshenListed(list, end, true);
+}
+
+/** Writes the world matrix of each node of a list, or zeros for a free slot or −1. It runs no pass. */
+export function worldMatrices(list: usize, count: i32, out: usize): void {
+  if (!isClean()) freshenListed(list, list + (count << 2), false);
+  for (let i = 0; i < count; i++) {
+    const node = getInt(list, i);
+    copyMatrix(matrixAt(out, i, is3d), hasFlag(node, ALIVE) ? worldOf(node) : ZEROS);
+  }
 }

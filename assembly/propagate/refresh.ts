@@ -1,14 +1,7 @@
 // Bringing matrices up to date. What changed is added to the change sets.
 
 import { getState, setState, slotEnd } from "../abi/access";
-import {
-  ANY_DIRTY,
-  ANY_RELINKED,
-  PASSES,
-  SLOT_COUNT,
-  SLOT_END,
-  STALE_PACKS,
-} from "../abi/constants";
+import { ANY_DIRTY, ANY_RELINKED, PASSES, SLOT_COUNT, SLOT_END } from "../abi/constants";
 import { report } from "./changes";
 import { commit, followLastRound } from "./dense";
 import { sweepRound } from "./parallel";
@@ -71,7 +64,6 @@ export function refresh(): bool {
 
 /** `refresh` and then `report`, in one call. */
 export function update(): i32 {
-  setState(STALE_PACKS, 0);
   refresh();
   return report();
 }

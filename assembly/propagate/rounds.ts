@@ -17,50 +17,79 @@ import {
 } from "../abi/access";
 import {
   ANY_RELINKED,
-  BOUNDED,
   ENCLOSED,
   GROUP,
+  HOLDS_UNSCALED,
   LISTED,
   RELINKED,
   USES_CULL_RADIUS,
-  USES_SURVEYS,
+  USES_INHERITANCE,
+  USES_RIGS,
 } from "../abi/constants";
 import { column, shared } from "../abi/layout";
 import { liveSlots, lowestSlot, slotsWith } from "../abi/masks";
 import { recordChanged } from "./changes";
 import { clearWorld } from "./compose";
-import { passOnEdits } from "./edits";
 import { forgetPlan } from "./plans";
-import { listSubtree, unlist } from "./subtrees";
+import { cullsSubtree, isUnscaled, listSubtree, nextInSubtree, unlist } from "./subtrees";
+import { forgetExtent, forgetPlace, summaryAt } from "./summaries";
 
 /** Nodes that would need this many sweeps are followed through their links instead. */
 export const LAST_ROUND = 16;
 
-/** Sets the node's ENCLOSED bit from its parent's bits. */
+/** The features that give the bits ENCLOSED and HOLDS_UNSCALED a meaning. */
+const BOUNDING = USES_CULL_RADIUS | USES_INHERITANCE | USES_RIGS;
+
+/** Clears some bits of a node's `drawFlags`, and sets its ENCLOSED bit from its parent's. */
 @inline
-export function inheritEnclosure(node: i32): void {
-  const enclosed = <i32>hasDrawFlag(parentOf(node), BOUNDED | ENCLOSED) * ENCLOSED;
-  setByte(column.drawFlags, node, (getByte(column.drawFlags, node) & ~ENCLOSED) | enclosed);
+function inheritEnclosure(node: i32, cleared: i32): void {
+  const parent = parentOf(node);
+  const enclosed = hasDrawFlag(parent, ENCLOSED) || cullsSubtree(parent) ? ENCLOSED : 0;
+  const flags = getByte(column.drawFlags, node);
+  setByte(column.drawFlags, node, (flags & ~(ENCLOSED | cleared)) | enclosed);
 }
 
-/** Settles one slot, after its parent. It `encloses` if any node has a `cullRadius`. */
+/** Follows a change of a node's `cullRadius`, which has `toggled` if it was 0 before or is now. */
+export function noteRadius(top: i32, toggled: bool): void {
+  forgetPlace(top);
+  if (!toggled || hasDrawFlag(top, ENCLOSED)) return;
+  for (let node = getInt(column.firstChild, top); node;) {
+    inheritEnclosure(node, 0);
+    forgetPlace(node);
+    node = nextInSubtree(cullsSubtree(node) ? 0 : getInt(column.firstChild, node), node, top);
+  }
+}
+
+/** The node's descendants are settled after it, and give HOLDS_UNSCALED back if it is due. */
+function settleBounds(node: i32): void {
+  inheritEnclosure(node, HOLDS_UNSCALED);
+  if (!isUnscaled(node)) return;
+  while ((node = parentOf(node)) >= 0 && !hasDrawFlag(node, HOLDS_UNSCALED)) {
+    setByte(column.drawFlags, node, getByte(column.drawFlags, node) | HOLDS_UNSCALED);
+    forgetExtent(node);
+  }
+}
+
+/** Settles one slot, after its parent. */
 @inline
-function settle(slot: i32, encloses: bool): void {
+function settle(slot: i32, hasBounds: bool): void {
   const parent = parentOf(slot);
   forgetPlan(slot);
+  forgetPlace(slot);
+  if ((summaryAt(parent).leaves >> parent) & 1) forgetPlace(parent);
   setByte(
     column.round,
     slot,
     min(getByte(column.round, parent) + <i32>(parent > slot), LAST_ROUND),
   );
-  if (encloses) inheritEnclosure(slot);
+  if (hasBounds) settleBounds(slot);
 }
 
 /** Settles the nodes in `work`, which lists parents first. */
 export function settleListed(start: i32, end: i32): void {
-  const encloses = uses(USES_CULL_RADIUS);
+  const hasBounds = uses(BOUNDING);
   for (let position = start; position < end; position++)
-    settle(getInt(shared.work, position), encloses);
+    settle(getInt(shared.work, position), hasBounds);
 }
 
 /** Does all that a pass has to for some slots of a group that have been freed. */
@@ -69,7 +98,7 @@ function emptyFreed(group: i32, slots: u64): void {
   do {
     const slot = lowestSlot(group, slots);
     clearWorld(slot);
-    settle(slot, uses(USES_CULL_RADIUS));
+    settle(slot, uses(BOUNDING));
     setByte(column.dirty, slot, 0);
   } while ((slots &= slots - 1));
 }
@@ -82,7 +111,6 @@ export function settleRelinked(): void {
   for (let group = 0; group < end; group += GROUP) {
     if (!getByte(column.dirtyGroups, group >> 6)) continue;
     const relinked = slotsWith(column.dirty + group, RELINKED);
-    if (relinked && uses(USES_SURVEYS)) passOnEdits(group);
     const freed = relinked ? relinked & ~liveSlots(group) : 0;
     if (freed) emptyFreed(group, freed);
     for (let slots = relinked ^ freed; slots; slots &= slots - 1) {

@@ -18,11 +18,11 @@ import {
   ANY_RELINKED,
   GROUP,
   LISTED,
+  NEW_SHAPE,
   SPARSE_SHARE,
   STALE_LOCAL,
   STALE_ORIGIN,
   USES_INHERITANCE,
-  USES_SURVEYS,
 } from "../abi/constants";
 import { column, is3d, scratch, shared } from "../abi/layout";
 import { dirtySlots, listSlots, slotsEqualTo } from "../abi/masks";
@@ -31,9 +31,9 @@ import { updateLocal, updateLocals } from "../local/stage";
 import { zero } from "../math/lanes";
 import { recordListed } from "./changes";
 import { clearWorld, updateWorld } from "./compose";
-import { passOnEdits } from "./edits";
 import { settleListed } from "./rounds";
 import { listSubtree, NO_ROOM, unlist } from "./subtrees";
+import { forgetExtent } from "./summaries";
 
 /** Stale slots that cost less to follow than one sweep of the smallest scene. */
 const SPARSE_MINIMUM = 4;
@@ -138,9 +138,8 @@ export function sparsePass(): bool {
     return false;
   }
   if (relinked) settleListed(start, limit);
-  if (uses(USES_SURVEYS)) {
-    for (let entry = shared.queue; entry < end; entry += 4) passOnEdits(load<i32>(entry) & ~63);
-  }
+  for (let entry = shared.queue; entry < end; entry += 4)
+    if (getByte(column.dirty, load<i32>(entry)) & NEW_SHAPE) forgetExtent(load<i32>(entry));
 
   const first = load<i32>(shared.queue);
   if (end == shared.queue + 4 && getByte(column.dirty, first) & STALE_LOCAL) updateLocal(first);

@@ -1,12 +1,49 @@
 // Walks over the tree, none of which recurses.
 
-import { getByte, getInt, parentOf, setByte, setInt } from "../abi/access";
+import {
+  getByte,
+  getInt,
+  hasDrawFlag,
+  hasFlag,
+  parentOf,
+  setByte,
+  setInt,
+  slotEnd,
+} from "../abi/access";
 import { addBit, hasBit } from "../abi/bits";
-import { INHERITED, LISTED } from "../abi/constants";
+import { BOUNDED, INHERITED, KEEPS_SIZE, LISTED, OWN_SCALE, RIGGED } from "../abi/constants";
 import { column, shared } from "../abi/layout";
+import { liveSlots, slotsWhere } from "../abi/masks";
 
 /** What `listSubtree` returns when the list is full. */
 export const NO_ROOM = -1;
+
+/** Following a link costs about as much as looking at this many slots in order. */
+const LINK_COST = 32;
+
+/** Whether a scan of all slots finds a node's children faster than their links do. */
+@inline
+export function hasManyChildren(node: i32): bool {
+  return getInt(column.childCount, node) * LINK_COST > slotEnd() + 64;
+}
+
+/** A slot that has never been used has 0 for a parent, too. */
+@inline
+export function childSlots(group: i32, node: i32): u64 {
+  return slotsWhere(column.parent, group, node) & liveSlots(group);
+}
+
+/** Whether a node has a `cullRadius` that stands for its subtree, as that of a rigged one does not. */
+@inline
+export function cullsSubtree(node: i32): bool {
+  return (getByte(column.drawFlags, node) & (BOUNDED | RIGGED)) == BOUNDED;
+}
+
+/** Whether a node, or a part of its rig, keeps its size when its parent shrinks. */
+@inline
+export function isUnscaled(node: i32): bool {
+  return hasFlag(node, OWN_SCALE) || hasDrawFlag(node, KEEPS_SIZE);
+}
 
 
 @inline

@@ -1,15 +1,11 @@
 // The scene-wide queries that give nodes: draw order, rectangles, circles in view, picks and rays.
 
-import {
-  ORDER_EDITS,
-  PASSES,
-  USES_CHILD_ORDER,
-  USES_CULL_RADIUS,
-} from "../../assembly/abi/constants.js";
+import { RECT_VIEW, USES_CULL_RADIUS, USES_RIGS } from "../../assembly/abi/constants.js";
 import {
   checkFunction,
   checkLength,
   checkOptions,
+  isList,
   readFlatPoint,
   readPoint,
   refuse,
@@ -20,83 +16,101 @@ import type { NodeObject } from "../store/objects.js";
 import { Result } from "../store/result.js";
 import type { Store } from "../store/store.js";
 import type { Point, Point3, PointLike, Rect, View } from "../types.js";
+import { Hierarchy } from "./hierarchy.js";
 import { findHits } from "./ray.js";
-import { RectSearch } from "./rect-search.js";
+import { DrawList } from "./search.js";
 import { readRect, readView, setRect } from "./view.js";
 
 type Filter = (node: NodeObject) => unknown;
 
-const PICK_OPTIONS = ["filter"];
-const IN_VIEW_OPTIONS = ["under", "out"];
-const RAY_OPTIONS = ["filter", "maxDistance"];
+/** The public options, before they have been checked. */
+interface ListRequest {
+  under?: unknown;
+  out?: Uint32Array;
+}
+
+interface HitRequest {
+  under?: unknown;
+  filter?: Filter;
+  maxDistance?: number;
+}
+
+const LIST_OPTIONS = ["under", "out"];
+const PICK_OPTIONS = ["under", "filter"];
+const RAY_OPTIONS = ["under", "filter", "maxDistance"];
 const aim = { x: 0, y: 0 };
 
+function topOf(store: Store, call: string, under: unknown): number {
+  return under === undefined ? 0 : indexOfNode(store, call, "under", under);
+}
+
 export class Queries {
+  readonly #list = new DrawList();
+  readonly #hierarchy = new Hierarchy();
   readonly #drawn = new Result<Uint32Array>(Uint32Array);
   readonly #queried = new Result<Uint32Array>(Uint32Array);
   readonly #inView = new Result<Uint32Array>(Uint32Array);
-  readonly #rects = new RectSearch();
-  /** The last draw order, and the counters of the kernel's state that it is good for. */
-  #order: Uint32Array | undefined;
-  #orderEdits = 0;
-  #passes = 0;
   /** Room for hits and their generations. A filter that picks in its turn finds none, and makes its own. */
   #spareHits: Result<Int32Array>[] | undefined;
 
   drawOrder(store: Store, out: Uint32Array | undefined): Uint32Array {
-    const { state } = store.columns;
-    const isStill =
-      !(store.features & USES_CHILD_ORDER) ||
-      (store.marks.isClean && this.#passes === state[PASSES]);
-    if (out === undefined && this.#order && isStill && this.#orderEdits === state[ORDER_EDITS])
-      return this.#order;
-    const order = this.#drawn.copy("drawOrder", store.shared.picks, store.kernel.listDrawn(), out);
-    if (out !== undefined) return order;
-    this.#orderEdits = state[ORDER_EDITS];
-    this.#passes = state[PASSES];
-    return (this.#order = order);
+    const { kernel, shared } = store;
+    const picks = shared.picks.byteOffset;
+    const count = kernel.orderKept(0, kernel.listShown());
+    kernel.gatherWords(picks, count, shared.list.byteOffset, picks);
+    return this.#drawn.copy("drawOrder", shared.picks, count, out);
   }
 
-  queryRect(store: Store, rect: Rect, out: Uint32Array | undefined): Uint32Array {
-    readRect(store, "queryRect", rect);
-    const count = this.#rects.find(store);
-    return this.#queried.copy("queryRect", store.shared.picks, count, out);
+  queryRect(store: Store, rect: Rect, last?: Uint32Array | ListRequest): Uint32Array {
+    const call = "queryRect";
+    const isOut = last === undefined || isList(last);
+    if (!isOut) checkOptions(call, last, LIST_OPTIONS);
+    const under = isOut ? undefined : last.under;
+    const out = isOut ? (last as Uint32Array | undefined) : last.out;
+    readRect(store, call, rect);
+    const { nodes, count } = this.#findInRect(store, topOf(store, call, under));
+    // Rigs: a rigged entry is here for its bound, and their stage drops it if no quad of it is.
+    return this.#queried.copy(call, nodes, count, out);
   }
 
-  inView(store: Store, view: View, options?: { under?: unknown; out?: Uint32Array }): Uint32Array {
-    checkOptions("inView", options, IN_VIEW_OPTIONS);
+  inView(store: Store, view: View, options?: ListRequest): Uint32Array {
+    checkOptions("inView", options, LIST_OPTIONS);
     const under = options?.under;
     const out = options?.out;
     const kind = readView(store, "inView", view);
-    const parent = under === undefined ? -1 : indexOfNode(store, "inView", "under", under);
-    const count = store.features & USES_CULL_RADIUS ? store.kernel.listInView(kind, parent) : 0;
-    return this.#inView.copy("inView", store.shared.list, count, out);
+    const parent = under === undefined ? -1 : topOf(store, "inView", under);
+    const { list } = store.shared;
+    const hasBounds = store.features & (USES_CULL_RADIUS | USES_RIGS);
+    const count = hasBounds ? store.kernel.listInView(kind, parent, list.byteOffset) : 0;
+    return this.#inView.copy("inView", list, count, out);
   }
 
-  pick(store: Store, point: Point, options?: { filter?: Filter }): NodeObject | null {
+  pick(store: Store, point: Point, options?: HitRequest): NodeObject | null {
     checkOptions("pick", options, PICK_OPTIONS);
+    const under = options?.under;
     const filter = options?.filter;
     if (filter !== undefined) checkFunction("pick", "filter", filter);
     const { x, y } = readFlatPoint("pick", point, aim);
     store.checkOpen("pick");
 
-    const { kernel, shared } = store;
+    const { kernel } = store;
     const reach = kernel.reachOf(x, y);
     setRect(store, x - reach, y - reach, x + reach, y + reach);
-    const near = this.#rects.find(store);
-    const count = kernel.keepCovering(shared.picks.byteOffset, near, x, y);
-    return this.#lastAccepted(store, count, filter)?.node ?? null;
+    const { nodes, count: near } = this.#findInRect(store, topOf(store, "pick", under));
+    const count = kernel.keepCovering(nodes.byteOffset, near, x, y);
+    // Rigs: a rigged entry is here for its bound, and their stage drops it if no quad of it covers.
+    return this.#lastAccepted(store, nodes, count, filter)?.node ?? null;
   }
 
   raycast(
     store: Store,
     origin: PointLike,
     direction: PointLike,
-    options?: { filter?: Filter; maxDistance?: number },
+    options?: HitRequest,
   ): { node: NodeObject; distance: number; point: Point3 } | null {
     const call = "raycast";
     checkOptions(call, options, RAY_OPTIONS);
-    const { filter, maxDistance = Infinity } = options ?? {};
+    const { under, filter, maxDistance = Infinity } = options ?? {};
     if (filter !== undefined) checkFunction(call, "filter", filter);
     if (maxDistance !== Infinity) checkLength(call, "maxDistance", maxDistance);
     const from = readPoint(call, origin, { x: 0, y: 0, z: 0 });
@@ -110,22 +124,29 @@ export class Queries {
     const length = Math.sqrt(dx * dx + dy * dy + dz * dz);
     const unit = { x: dx / length, y: dy / length, z: dz / length };
 
-    const hits = findHits(store, from, unit, maxDistance).reverse();
+    const top = topOf(store, call, under);
+    const hits = findHits(store, this.#list, top, from, unit, maxDistance).reverse();
     hits.forEach(({ index }, i) => (store.shared.picks[i] = index));
-    const hit = this.#lastAccepted(store, hits.length, filter);
+    const hit = this.#lastAccepted(store, store.shared.picks, hits.length, filter);
     if (hit === undefined) return null;
     const { distance } = hits[hit.place];
     const along = (axis: keyof Point3): number => from[axis] + unit[axis] * distance;
     return { node: hit.node, distance, point: { x: along("x"), y: along("y"), z: along("z") } };
   }
 
-  /** The last of the nodes in `shared.picks` that the filter accepts. */
+  #findInRect(store: Store, top: number): DrawList {
+    if (top === 0) this.#hierarchy.find(store, this.#list);
+    else this.#list.find(store, top, RECT_VIEW);
+    return this.#list;
+  }
+
+  /** The last of some nodes, in the kernel's memory, that the filter accepts. */
   #lastAccepted(
     store: Store,
+    picks: Int32Array,
     count: number,
     filter?: Filter,
   ): { node: NodeObject; place: number } | undefined {
-    const { picks } = store.shared;
     if (count === 0) return undefined;
     if (filter === undefined) return { node: store.objects.of(picks[count - 1]), place: count - 1 };
 
@@ -136,9 +157,9 @@ export class Queries {
       new Result<Int32Array>(Int32Array),
     ];
     this.#spareHits = undefined;
-    const indices = room[0].copy("pick", picks, count);
+    const indices = room[0].copy("pick", picks, count, undefined, true);
     store.kernel.gatherWords(address, count, store.columns.generation.byteOffset, address);
-    const generations = room[1].copy("pick", picks, count);
+    const generations = room[1].copy("pick", picks, count, undefined, true);
     try {
       for (let place = count - 1; place >= 0 && !store.disposed; place--) {
         const index = indices[place];

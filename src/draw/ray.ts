@@ -3,7 +3,7 @@
 import { RAY_VIEW } from "../../assembly/abi/constants.js";
 import type { Store } from "../store/store.js";
 import type { Point3 } from "../types.js";
-import { findDrawn } from "./search.js";
+import type { DrawList } from "./search.js";
 
 /** Two ulps of a float32, as a share of it. */
 const ROUNDING = 2.4e-7;
@@ -32,11 +32,20 @@ function slackOf(store: Store, index: number, ray: number[], distance: number): 
 }
 
 /** Nearest first. Hits that only rounding sets apart, as those on one plane, go topmost first. */
-export function findHits(store: Store, from: Point3, unit: Point3, maxDistance: number): Hit[] {
-  const { view, picks } = store.shared;
+export function findHits(
+  store: Store,
+  list: DrawList,
+  top: number,
+  from: Point3,
+  unit: Point3,
+  maxDistance: number,
+): Hit[] {
+  const { view } = store.shared;
   const ray = [from.x, from.y, from.z, unit.x, unit.y, unit.z, maxDistance];
   new Float64Array(view.buffer, view.byteOffset, ray.length).set(ray);
-  const hits = Array.from(picks.subarray(0, findDrawn(store, RAY_VIEW)), (index, place) => {
+  list.find(store, top, RAY_VIEW);
+  // Rigs: a rigged entry is here for its bound, and their stage gives its nearest hit, if any.
+  const hits = Array.from(list.nodes.subarray(0, list.count), (index, place) => {
     const distance = store.kernel.distanceOnRay(index) + 0;
     return { index, distance, slack: slackOf(store, index, ray, distance), place };
   }).sort((a, b) => a.distance - b.distance);

@@ -1,7 +1,7 @@
 // What a query looks for, as assembly/draw/view.ts takes it.
 
 import { MATRIX_VIEW, RECT_VIEW } from "../../assembly/abi/constants.js";
-import { checkNumber, checkObject, isList, MAX_FLOAT32, refuse } from "../checks.js";
+import { checkNumber, checkObject, isList, isNode, MAX_FLOAT32, refuse } from "../checks.js";
 import type { Store } from "../store/store.js";
 import type { Rect, View } from "../types.js";
 
@@ -34,6 +34,8 @@ export function setRect(
 /** A negative size, as from a drag up and to the left, means the same rectangle. */
 export function readRect(store: Store, call: string, rect: Rect): number {
   checkObject(call, "the rectangle", rect);
+  if (isNode(rect))
+    refuse(call, "the rectangle", "a rectangle, such as getWorldBounds() gives", rect);
   const { x, y, width, height } = rect;
   checkNumber(call, "the rectangle's x", x);
   checkNumber(call, "the rectangle's y", y);

@@ -8,6 +8,7 @@ import { checkMaximum, type Store } from "../store/store.js";
 import type { ColumnValues } from "../types.js";
 import { type Blueprint, captureBlueprint } from "./blueprint.js";
 import { beginEdit, type Edit, finishEdit } from "./edit.js";
+import { copyRig } from "./rigs.js";
 import { destroyListed, subtreeOf } from "./tree.js";
 
 const PART = 1024;
@@ -217,8 +218,9 @@ export function clone(store: Store, index: number, edit: Edit): number {
   const parent = checkCreation(store, "clone", edit, store.columns.parent[index]);
   const sources = subtreeOf(store, index);
   const blueprint = captureBlueprint(store, sources);
-  // The copy of `sources[k]` is at the returned top plus `blueprint.offsets[k]`.
-  return createInstances(store, "clone", 1, edit, parent, blueprint);
+  const top = createInstances(store, "clone", 1, edit, parent, blueprint);
+  sources.forEach((source, k) => copyRig(store, source, top + blueprint.offsets[k]));
+  return top;
 }
 
 export function createRoot(store: Store): void {

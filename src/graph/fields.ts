@@ -53,9 +53,8 @@ export function setZIndex(store: Store, index: number, value: number): void {
 /** Follows a write to the `cullRadius` column. */
 export function noteCullRadius(store: Store, index: number): void {
   const { drawFlags, cullRadius } = store.columns;
-  store.kernel.forgetSurvey(index);
-  if (setBits(drawFlags, index, BOUNDED, cullRadius[index] > 0 ? BOUNDED : 0))
-    store.kernel.encloseSubtree(index);
+  const toggled = setBits(drawFlags, index, BOUNDED, cullRadius[index] > 0 ? BOUNDED : 0);
+  store.kernel.noteRadius(index, toggled);
 }
 
 export function checkName(call: string, value: unknown): asserts value is string {

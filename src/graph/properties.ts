@@ -159,7 +159,7 @@ function ofSwitch(
       if (bits !== 0) store.use(feature);
       if (column === "flags" && mask === INTERPOLATED && bits === 0) store.kernel.teleport(index);
       if (!setBits(store.columns[column], index, mask, bits)) return;
-      // The kept orders hold hidden leaves too, so a sprite that blinks disturbs none.
+      // A run may hold hidden leaves, so a sprite that blinks disturbs none.
       if (column === "drawFlags" && store.columns.childCount[index] > 0)
         store.kernel.reorder(index);
       else if (column === "drawFlags") store.columns.state[ORDER_EDITS]++;

@@ -1,3 +1,4 @@
+import { BOUNDED } from "../../assembly/abi/constants.js";
 import type { Store } from "../store/store.js";
 import type { Problem } from "../types.js";
 
@@ -8,7 +9,7 @@ const UNMARKED =
 export function validate(store: Store): Problem[] {
   store.refresh();
   const slotCount = store.slots.count;
-  const { parent, parentView } = store.columns;
+  const { parent, parentView, drawFlags, cullRadius } = store.columns;
   const unmarked = new Set(store.shared.work.subarray(0, store.kernel.listUnmarked(slotCount)));
   const viewed = store.active.filter(({ name, row }) => row.marks || name === "alpha");
   const problems: Problem[] = [];
@@ -23,6 +24,11 @@ export function validate(store: Store): Problem[] {
         add(index, `${name} is ${values[index]}; write a finite value`);
     }
     if (unmarked.has(index)) add(index, UNMARKED);
+    const outside = drawFlags[index] & BOUNDED ? store.kernel.findOutsideRadius(index) : -1;
+    if (outside >= 0) {
+      const radius = `its cullRadius of ${cullRadius[index]}`;
+      add(index, `${radius} is too small for the quad of node ${outside}; make it larger, or 0`);
+    }
     if (parentView[index] !== parent[index]) {
       add(index, `views.parent was written, but the parent is ${parent[index]}; use reparent()`);
     }

@@ -37,6 +37,8 @@ export interface PackOptions<Cull extends View = Rect> {
 }
 
 export interface PickOptions {
+  /** Looks only at this node and its subtree. */
+  under?: Node;
   /** Asked about each hit, topmost or nearest first, until it accepts one. */
   filter?: (node: Node) => unknown;
 }
@@ -52,6 +54,15 @@ export interface RayHit {
   point: Point3;
 }
 
+export interface QueryRectOptions {
+  /** Keeps only this node and its subtree. */
+  under?: Node;
+  out?: Uint32Array;
+}
+
+/** A `Packed` in which what was asked for is sure to be there. */
+export type PackedWith<Asked extends "colors" | "columns"> = Packed & Required<Pick<Packed, Asked>>;
+
 export interface InViewOptions {
   /** Keeps only the direct children of this node. */
   under?: Node;
@@ -62,7 +73,7 @@ export class SceneDrawing<S extends Space, R extends RotationMode, V> extends Sc
   #queries = new Queries();
   #packer = new Packer(true);
 
-  /** The root and what is visible under it. To read only; lasts until the next call. */
+  /** The root and what is visible under it. */
   drawOrder(out?: Uint32Array): Indices {
     return this.#queries.drawOrder(open(this, "drawOrder"), out);
   }
@@ -86,19 +97,27 @@ export class SceneDrawing<S extends Space, R extends RotationMode, V> extends Sc
     ) as RayHit | null;
   }
 
-  /** The drawn nodes whose world box meets `rect`, in draw order. Lasts until the next call. */
-  queryRect(rect: Rect, out?: Uint32Array): Indices {
-    return this.#queries.queryRect(open(this, "queryRect"), rect, out);
+  /** The drawn nodes whose world box meets `rect`, in draw order. */
+  queryRect(rect: Rect, outOrOptions?: Uint32Array | QueryRectOptions): Indices {
+    return this.#queries.queryRect(open(this, "queryRect"), rect, outOrOptions);
   }
 
-  /** The drawn nodes whose `cullRadius` meets the view, ascending. Lasts until the next call. */
+  /** The drawn nodes whose `cullRadius` meets the view, ascending. */
   inView(view: View, options?: InViewOptions): Indices {
     return this.#queries.inView(open(this, "inView"), view, options);
   }
 
   /** The drawn nodes that have area, in draw order, ready for one instanced draw. */
+  pack(
+    options: PackOptions<View> & { colors: true; columns: readonly Column[] },
+  ): PackedWith<"colors" | "columns">;
+  pack(options: PackOptions<View> & { colors: true }): PackedWith<"colors">;
+  pack(options: PackOptions<View> & { columns: readonly Column[] }): PackedWith<"columns">;
+  pack(options?: PackOptions<View>): Packed;
   pack(options?: PackOptions<View>): Packed {
-    return this.#packer.pack(open(this, "pack"), options);
+    const store = open(this, "pack");
+    store.views.checkUnmarked("pack", true);
+    return this.#packer.pack(store, options);
   }
 
   /** @internal A `pack` with results of its own, for a renderer. */

@@ -1,9 +1,9 @@
 import { readHeader } from "../snapshot/header.js";
 import { readSnapshot } from "../snapshot/read.js";
 import { restoreSnapshot } from "../snapshot/restore.js";
-import type { Packed, RotationMode, Space, View, ViewsOf } from "../types.js";
+import type { RotationMode, Space, ViewsOf } from "../types.js";
 import { open } from "./core.js";
-import { type PackOptions, SceneDrawing } from "./drawing.js";
+import { SceneDrawing } from "./drawing.js";
 import { launch } from "./launch.js";
 import { type CreateOptions, readOptions, type SceneOptions } from "./options.js";
 
@@ -47,12 +47,6 @@ export class Scene<
     // Nobody has had the small views, so `onGrow` is not told.
     store.views.settle();
     return scene;
-  }
-
-  /** The drawn nodes that have area, in draw order, ready for one instanced draw. */
-  override pack(options?: PackOptions<View>): Packed {
-    this._checkViews("pack");
-    return super.pack(options);
   }
 
   /** @internal For a renderer: refuses to draw after a write through views that growth has replaced. */

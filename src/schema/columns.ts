@@ -39,6 +39,8 @@ export interface Row {
   readonly under?: number;
   /** A copy of a node does not take it over. */
   readonly personal?: true;
+  /** A snapshot has no section for it. */
+  readonly unsaved?: true;
 }
 
 export const ROWS = {
@@ -70,6 +72,9 @@ export const ROWS = {
   cullRadius: { prop: "length", feature: K.USES_CULL_RADIUS },
   alpha: { prop: "finite", initial: 1, feature: K.USES_COLORS },
   tint: { type: Uint32Array, prop: "color", initial: 0xffffff, feature: K.USES_COLORS },
+  /** See src/graph/rigs.ts. They mean something only for a node that is RIGGED. */
+  rig: { type: Int32Array, feature: K.USES_RIGS, unsaved: true },
+  reach: { feature: K.USES_RIGS, unsaved: true },
 
   /** See assembly/graph/links.ts. */
   arrival: { type: Int32Array, personal: true },

@@ -9,11 +9,9 @@
 import {
   CHANGE_SETS,
   CHUNK_BYTES,
-  FOUR_BYTES,
-  FOURS,
   GROUP,
   STATE_LENGTH,
-  SURVEY_BYTES,
+  SUMMARY_BYTES,
 } from "../../assembly/abi/constants.js";
 import { PAGE_BYTES } from "../kernel/instance.js";
 import { allRows, type ArrayType, hasRow, type PoseName, type RowColumns } from "./columns.js";
@@ -51,8 +49,8 @@ function takeColumns(take: Take, slots: number, kind: Kind, threads: number) {
     order: ints(),
     offset: ints(),
     collapsed: ints(2 * groups),
-    /** See assembly/propagate/edits.ts. */
-    surveys: ints((SURVEY_BYTES / 4) * groups),
+    /** See assembly/propagate/summaries.ts. */
+    summaries: ints((SUMMARY_BYTES / 4) * groups),
 
     /** −1 for none. */
     parent: ints(),
@@ -83,7 +81,7 @@ function takePrevious(take: Take, slots: number, kind: Kind) {
   return Object.fromEntries(entries) as Record<PoseName, Float32Array>;
 }
 
-/** Room for the sparse pass, and for two entries for each of the wide parents of draw/few.ts. */
+/** Room for the sparse pass. */
 const QUEUE_SHARE = 16;
 /** Bytes that the bulk area has even in the smallest scene. */
 const BULK_MINIMUM = 128 * 1024;
@@ -104,13 +102,14 @@ function takeShared(take: Take, slots: number, is3d: boolean) {
     /** A list argument, or the nodes that a query has kept. No pass touches it, nor what follows. */
     list: ints(slots + 4096),
     /** Whatever the call needs. A query divides it as `divideBulk` says. */
-    bulk: take<Uint8Array>(Uint8Array, slots * (is3d ? 88 : 48) + BULK_MINIMUM),
+    bulk: take<Uint8Array>(Uint8Array, slots * (is3d ? 88 : 68) + BULK_MINIMUM),
     chunk: take<Float32Array>(Float32Array, CHUNK_BYTES / 4),
     /** Sets of slots, and the rest of what assembly/draw/ explains. */
     candidates: set(),
     kept: set(),
     wanted: set(),
-    ranks: ints(slots / GROUP + 2),
+    streamed: set(),
+    groups: ints((slots >> 11) + 6),
     view: take<Float32Array>(Float32Array, 40),
     box: take<Float32Array>(Float32Array, 4),
   };
@@ -128,11 +127,14 @@ function divideBulk({ buffer, byteOffset, length }: Uint8Array, slots: number) {
     memos: part(0, 16),
     pairs: part(0, 8),
     sparePairs: part(8, 8),
-    segments: part(16, 4),
     colors: part(16, 4),
     picks: part(20, 4),
     quads: part(24, 24),
-    staged: part(16, 32),
+    families: part(48, 16),
+    familyOf: part(64, 4),
+    rigs: part(48, 4),
+    orderedColors: part(52, 4),
+    ordered: part(64, 4),
   };
 }
 
@@ -145,12 +147,15 @@ function takeScratch(take: Take) {
     /** One sine pair, and those of four angles for each slot of a group: see math/trig.ts. */
     sines: floats(8),
     groupSines: floats(4 * 2 * GROUP),
-    /** The matrices of local/axes.ts, or the view's sides from draw/view.ts. */
+    /** The matrices of local/axes.ts. */
     axes: floats(48),
     /** The counting sort of propagate/plans.ts. */
     levels: floats(GROUP / 2),
-    /** The view, in the space under a parent: see draw/spheres.ts. */
+    /** The view: its sides for draw/keep.ts, and in the space under a parent for draw/positions.ts. */
+    sides: floats(16),
     planes: floats(32),
+    /** See draw/keep.ts. */
+    verdicts: floats(4),
     /** What a node inherits, if that is only a part: see propagate/compose.ts. */
     matrix: floats(16),
     /** Each job that uses these two lays them out for itself. */
@@ -158,8 +163,8 @@ function takeScratch(take: Take) {
     frame: floats(36),
     /** A list of nodes from several groups, to be taken four at a time. */
     batch: floats(2 * GROUP + 4),
-    /** See abi/fours.ts. */
-    fours: floats(((FOURS + 3) * FOUR_BYTES) / 4),
+    /** Inputs, four nodes side by side: see local/scattered.ts and draw/stream.ts. */
+    records: floats(16 * GROUP + 32),
   };
 }
 
@@ -171,6 +176,11 @@ function takeResults(take: Take, slots: number, is3d: boolean) {
     /** See src/animate/palette-room.ts. */
     palettes: take<Float32Array>(Float32Array, is3d ? 32 * slots : 0),
   };
+}
+
+/** See assembly/draw/bvh.ts. Growth drops it. */
+function takeHierarchy(take: Take, slots: number) {
+  return { entries: take(Int32Array, 5 * slots), cells: take(Int32Array, 2 * slots) };
 }
 
 /** What a scene with threads adds: see assembly/propagate/parallel.ts. */
@@ -221,19 +231,30 @@ export function layOut(
     ...Object.entries(whole),
     ...Object.entries(divideBulk(whole.bulk, slots)),
   ]) as typeof whole & ReturnType<typeof divideBulk>;
+  const hierarchy = takeHierarchy(take, slots);
   const scratches = Array.from({ length: threads }, () => takeScratch(take));
   // `readList` copies a list that lies below the results, since the call may change it.
   const results = takeResults(take, slots, kind.is3d);
   const team = takeTeam(take, slots, threads);
-  return { columns, previous, shared, scratches, results, team, poseSlot: slots, byteLength: end };
+  return {
+    columns,
+    previous,
+    shared,
+    hierarchy,
+    scratches,
+    results,
+    team,
+    poseSlot: slots,
+    byteLength: end,
+  };
 }
 
 export type Layout = ReturnType<typeof layOut>;
 
 /** The values that assembly/abi/layout.ts declares, for one thread. The caller is thread 0. */
 export function importsOf(kind: Kind, layout: Layout, thread = 0): Record<string, number> {
-  const { columns, previous, shared, scratches, team, poseSlot } = layout;
-  const spaces = { column: columns, previous, shared, team, scratch: scratches[thread] };
+  const { columns, previous, shared, hierarchy, scratches, team, poseSlot } = layout;
+  const spaces = { column: columns, previous, shared, hierarchy, team, scratch: scratches[thread] };
   const imports: Record<string, number> = {
     is3d: +kind.is3d,
     usesQuaternions: +kind.usesQuaternions,

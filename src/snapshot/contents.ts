@@ -24,7 +24,9 @@ const known = /* @__PURE__ */ new WeakMap<readonly Field[], Saved[]>();
 
 export function savedColumns({ fields: { all: fields }, previous }: Store): Saved[] {
   const all = known.get(fields) ?? [
-    ...fields.map((field) => saved(field, field.name, field.row.under ?? ALIVE)),
+    ...fields
+      .filter(({ row }) => !row.unsaved)
+      .map((field) => saved(field, field.name, field.row.under ?? ALIVE)),
     ...fields
       .filter(({ row }) => row.pose)
       .map((field) =>

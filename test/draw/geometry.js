@@ -49,14 +49,15 @@ export function judgeFor({ convention, space }, view) {
     return Math.min(+isOpen, verdictOn(Math.min(...depths), matrix));
   }
 
-  function sphere(node, world) {
+  function sphere(node, world, holdsUnscaled) {
     const anchor = quadOf(node, world);
     const centre = [0, 1, 2].map(
       (i) => anchor[12 + i] + node.anchorX * anchor[i] + node.anchorY * anchor[4 + i],
     );
     const axes = (space === "3d" ? [0, 1, 2] : [0, 1]).map((axis) => axisOf(world, axis));
     const sums = axes.map((a) => axes.reduce((sum, b) => sum + Math.abs(dot(a, b)), 0));
-    const radius = node.cullRadius * Math.sqrt(Math.max(...sums));
+    const least = holdsUnscaled ? 2 - Math.min(...axes.map((axis) => Math.hypot(...axis))) : 0;
+    const radius = node.cullRadius * Math.max(Math.sqrt(Math.max(...sums)), least);
     const depths = planes.map((plane) => dot(plane, centre) + plane[3]);
     const reach = (plane) => radius * (space === "3d" ? 1 : Math.hypot(plane[0], plane[1]));
     const depth = isRect

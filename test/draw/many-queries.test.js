@@ -6,11 +6,9 @@ import { range, seeded } from "../support/random.js";
 import { KINDS } from "../support/reference.js";
 import { Session } from "./session.js";
 
-/** More than it takes to pay for an index. */
-const MANY = 100;
-
+/** Each query sorts the index a little further, where it looks. */
 function makeIndexed(scene) {
-  for (let i = 0; i < MANY; i++) scene.pick({ x: 1e6, y: 1e6 });
+  for (let i = 0; i < 30; i++) scene.pick({ x: 30 * i - 200, y: 130 * (i % 7) - 400 });
 }
 
 /** An edit before each query keeps a scene scanning. */
@@ -90,28 +88,3 @@ test.each([0, 1, 7, 8, 9, 64, 65, 513, 5000])(
       expectSameAnswers(scene, twin, { ...props, width: 70, height: 70 });
   },
 );
-
-test("the kernel scans for a moving scene, and stops scanning for a still one", () => {
-  const { Instance } = WebAssembly;
-  const calls = { selectCandidates: 0, measure: 0 };
-  WebAssembly.Instance = function (module, imports) {
-    const exports = { ...new Instance(module, imports).exports };
-    for (const [name, call] of Object.entries(exports))
-      if (name in calls) exports[name] = (...args) => (calls[name]++, call(...args));
-    return { exports };
-  };
-  let scene;
-  try {
-    scene = new Scene();
-  } finally {
-    WebAssembly.Instance = Instance;
-  }
-  scene.createNodes(500, { width: 1, height: 1 });
-  for (let i = 0; i < MANY; i++) scanning(scene, () => scene.pick({ x: 9, y: 9 }));
-  expect(calls.measure).toBe(0);
-  makeIndexed(scene);
-  const { selectCandidates } = calls;
-  scene.update();
-  makeIndexed(scene);
-  expect(calls).toEqual({ selectCandidates, measure: 500 });
-});

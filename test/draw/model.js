@@ -34,7 +34,7 @@ export class DrawModel {
       parent.arrival = goesFirst ? [index, ...others] : [...others, index];
     }
     Object.assign(node, props);
-    if (!node.interpolated) this.teleport(index);
+    if (!node.interpolated) this.nodes.get(index).previousY = undefined;
   }
 
   reparent(index, parent) {
@@ -45,7 +45,7 @@ export class DrawModel {
       this.nodes.get(parent)?.[list].push(index);
     }
     node.parent = parent;
-    this.teleport(index);
+    this.nodes.get(index).previousY = undefined;
   }
 
   setSiblingIndex(index, place) {
@@ -54,9 +54,10 @@ export class DrawModel {
     parent.arrival = [...parent.children];
   }
 
-  clone(index, top) {
+  /** `copies` are the new nodes, depth first. */
+  clone(index, copies) {
     const originals = this.subtree(index);
-    const copyOf = (original) => top + originals.indexOf(original);
+    const copyOf = (original) => copies[originals.indexOf(original)];
     for (const original of originals) {
       const node = this.nodes.get(original);
       this.nodes.set(copyOf(original), {
@@ -67,7 +68,7 @@ export class DrawModel {
         previousY: undefined,
       });
     }
-    this.reparent(top, this.nodes.get(index).parent);
+    this.reparent(copies[0], this.nodes.get(index).parent);
   }
 
   destroy(index) {
@@ -82,11 +83,16 @@ export class DrawModel {
   }
 
   teleport(index) {
-    this.nodes.get(index).previousY = undefined;
+    for (const each of this.subtree(index)) this.nodes.get(each).previousY = undefined;
   }
 
   subtree(index) {
     return [index, ...this.nodes.get(index).children.flatMap((child) => this.subtree(child))];
+  }
+
+  holdsUnscaled(index) {
+    const isUnscaled = (each) => each !== index && this.nodes.get(each).inheritScale === false;
+    return this.subtree(index).some(isUnscaled);
   }
 
   /** The node and its ancestors. */

@@ -43,7 +43,10 @@ function checkPack(session, cull) {
   const judgeSpheres = (index) => {
     if (spheres.has(index)) return spheres.get(index);
     const { parent, cullRadius } = model.nodes.get(index);
-    const own = cull && cullRadius > 0 ? judge(sphere, index) : 1;
+    const own =
+      cull && cullRadius > 0
+        ? sphere(model.nodes.get(index), worldOf(index), model.holdsUnscaled(index))
+        : 1;
     return spheres.set(index, Math.min(own, judgeSpheres(parent))).get(index);
   };
   const order = model.drawOrder().filter((index) => model.chain(index).includes(under));
@@ -74,23 +77,28 @@ function checkInView(session, view = anyView(session)) {
   expectKept(found, ascending, (index) => {
     const node = model.nodes.get(index);
     const counts = node.cullRadius > 0 && node.parent === (under ?? node.parent);
-    return counts ? sphere(node, worldOf(index)) : -1;
+    return counts ? sphere(node, worldOf(index), model.holdsUnscaled(index)) : -1;
   });
 }
 
 function checkRect(session, rect = anyRect(session)) {
   const { scene, model, kind } = session;
-  const found = scene.queryRect(rect);
+  const under = session.whole(3) ? 0 : session.anyParent();
+  const found = scene.queryRect(rect, { under: scene.node(under) });
+  const order = model.drawOrder().filter((index) => model.chain(index).includes(under));
   const worldOf = session.worlds();
   const { quad } = judgeFor(kind, rect);
-  expectKept(found, model.drawOrder(), (index) => quad(model.nodes.get(index), worldOf(index)));
+  expectKept(found, order, (index) => quad(model.nodes.get(index), worldOf(index)));
 }
 
 function checkPick(session) {
   const { scene, twin, model } = session;
   const point = twin.node(session.anyNode()).getWorldPosition();
-  const covers = (index) => twin.node(index).containsPoint(point);
-  expect(scene.pick(point)?.index).toBe(model.drawOrder().findLast(covers));
+  const under = session.whole(3) ? 0 : session.anyParent();
+  const covers = (index) =>
+    twin.node(index).containsPoint(point) && model.chain(index).includes(under);
+  const picked = scene.pick(point, { under: scene.node(under) });
+  expect(picked?.index).toBe(model.drawOrder().findLast(covers));
 }
 
 function checkRead({ scene, twin, anyNode }) {
@@ -156,7 +164,7 @@ describe.each(CASES)("$convention in $space, $rotationMode", (kind) => {
   }
 
   test.each([
-    { size: "small", rigs: 3, steps: 40, shares: [0, 0.15, 0.3, 0.5, 1] },
+    { size: "small", rigs: 3, steps: 50, shares: [0, 0.15, 0.3, 0.5, 1] },
     { size: "large", rigs: 150, steps: 20, shares: [0.3, 1] },
   ])("a $size scene is ordered, coloured and culled as the model is", ({ rigs, steps, shares }) => {
     let packedCount = 0;

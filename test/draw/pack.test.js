@@ -174,7 +174,7 @@ test("bad views, radii, rays and options are refused", () => {
   const scene = new Scene({ space: "3d" });
   const other = new Scene();
   const [origin, down] = [0, -1].map((z) => ({ x: 0, y: 0, z }));
-  const views = [null, 5, {}, [], IDENTITY.slice(1), { ...NEAR, x: NaN }];
+  const views = [scene.root, null, 5, {}, [], IDENTITY.slice(1), { ...NEAR, x: NaN }];
   for (const bad of [NaN, Infinity, "1"]) views.push(IDENTITY.with(5, bad));
   for (const action of [
     ...views.flatMap((view) => [() => scene.pack({ cull: view }), () => scene.inView(view)]),

@@ -39,7 +39,8 @@ export class Session {
 
   /** The twin's world matrices, as a function from an index to 16 numbers. */
   worlds() {
-    this.twin.pack();
+    // A query of the whole scene refreshes every matrix, and leaves the report to update().
+    this.twin.pick({ x: 0, y: 0 });
     const { world } = this.twin.views;
     return this.kind.space === "3d"
       ? (index) => [...world.subarray(16 * index, 16 * index + 16)]
@@ -184,7 +185,9 @@ export class Session {
   #clone(index) {
     if (this.model.subtree(index).length > 100) return;
     const top = this.both((scene) => scene.node(index).clone().index);
-    this.model.clone(index, top);
+    const copies = [];
+    this.scene.node(top).walk((node) => copies.push(node.index));
+    this.model.clone(index, copies);
   }
 
   #setSiblingIndex(index, place) {

@@ -7,6 +7,7 @@ const IDENTITY = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
 const PREFAB = new Prefab([{ cullRadius: 5 }, { width: 2, height: 2 }, { x: 1 }]);
 
 const CALLS = {
+  drawOrder: ({ scene }) => scene.drawOrder(),
   members: ({ scene, tops }) => scene.members(tops, 1),
   childrenOf: ({ scene }) => scene.childrenOf(0),
   getWorldPositions: ({ scene, tops }) => scene.getWorldPositions(tops),

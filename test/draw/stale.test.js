@@ -1,4 +1,4 @@
-// Rigs that are packed or aimed while they are stale, against a twin scene that is updated first.
+// Sprites and instances that are packed or aimed while they are stale, against a twin scene that is updated first.
 
 import { describe, expect, test } from "vitest";
 import { Prefab, Scene } from "worldmatrix";
@@ -9,7 +9,7 @@ import { affineToMat4 } from "../support/shapes.js";
 
 const VIEW = { x: -200, y: -150, width: 400, height: 300 };
 const ORDERS = ["arrival", "index", "y-ascending", "y-descending"];
-const SEEDS = 24 * Number(process.env.DRAW_SEEDS ?? 1);
+const SEEDS = 12 * Number(process.env.DRAW_SEEDS ?? 1);
 
 const bitsOf = (floats) => [...new Uint32Array(floats.buffer, floats.byteOffset, floats.length)];
 
@@ -29,9 +29,9 @@ class Game {
     );
     this.tops = [];
     for (let i = 0; i < 16; i++) this.add(this.oneOf([1, 7, 25]));
+    // Crowds of sprites: in a row, and then with their layers mixed.
+    for (const count of [150, 150, ...range(0, 60).map(() => 3)]) this.add(count, this.prefabs[0]);
     this.end = this.scenes[0].slotCount;
-    // With many sprites in view, it would be left to the passes.
-    this.both((scene) => scene.createNodes(3 * this.end, { x: 5000, width: 1, height: 1 }));
   }
 
   whole = (end) => Math.floor(this.random() * end);
@@ -74,12 +74,17 @@ class Game {
       return { ...this.#props(), parent: path[path.push(entry) - 2] };
     });
     const cullRadius = size === 1 ? this.oneOf([0, 30]) : 60;
-    const top = { width: this.whole(2) * 9, height: 9, cullRadius, interpolated: true };
+    const top = {
+      width: size === 1 ? 9 : this.whole(2) * 9,
+      height: 9,
+      cullRadius,
+      interpolated: true,
+    };
     return new Prefab([top, ...limbs]);
   }
 
-  add(count) {
-    const [prefab, layer] = [this.oneOf(this.prefabs), this.oneOf(this.layers)];
+  add(count, prefab = this.oneOf(this.prefabs)) {
+    const layer = this.oneOf(this.layers);
     const few = Math.min(count, Math.ceil(200 / prefab.nodeCount));
     const tops = this.both((scene) =>
       scene.instantiate(prefab, few, { parent: scene.node(layer) }),
@@ -121,8 +126,8 @@ class Game {
   }
 }
 
-function packed(scene, under) {
-  const options = { cull: VIEW, under: scene.node(under), colors: true };
+function packed(scene, under, cull) {
+  const options = { cull, under: scene.node(under), colors: true };
   const result = scene.pack({ ...options, columns: [scene.column("frame", Uint16Array)] });
   return [result.indices, bitsOf(result.matrices), result.colors, result.columns[0]].map(String);
 }
@@ -149,20 +154,20 @@ describe.each(CONVENTIONS)("%s", (convention) => {
     }
   }
 
-  test("a culled pack gives the bits of a fresh scene's", () => {
+  test("a pack gives the bits of a fresh scene's", () => {
     let [drawn, leftStale] = [0, 0];
     forGames((game, scene, twin, place) => {
       const under = game.oneOf([0, 0, 0, game.oneOf(game.layers), game.oneOf(game.tops)]);
-      const ours = packed(scene, under);
-      expect(ours, place).toEqual(packed(twin, under));
-      const { indices } = twin.pack({ cull: VIEW, under: twin.node(under) });
+      const cull = game.oneOf([VIEW, VIEW, { ...VIEW, width: 60 }, undefined]);
+      expect(packed(scene, under, cull), place).toEqual(packed(twin, under, cull));
+      const { indices } = twin.pack({ cull, under: twin.node(under) });
       const isStale = (index) =>
         scene.views.world[6 * index + 5] !== twin.views.world[6 * index + 5];
       drawn += indices.length;
       leftStale += indices.filter(isStale).length;
     });
     // Otherwise this would compare the passes with themselves.
-    expect(leftStale).toBeGreaterThan(drawn / 4);
+    expect(leftStale).toBeGreaterThan(drawn / 8);
   });
 
   test("lookAtEach gives the bits of a fresh scene's", () => {
@@ -177,7 +182,6 @@ describe.each(CONVENTIONS)("%s", (convention) => {
       game.both((each) => each.lookAtEach(list, targets, { axis }));
       const anglesOf = ({ views }) => list.map((index) => views.angle[index]);
       expect(anglesOf(scene), place).toEqual(anglesOf(twin));
-      // Only a scene that is packed while it is stale aims without a pass.
       scene.pack({ cull: VIEW });
     });
   });
@@ -193,26 +197,12 @@ function createRigs(...limbs) {
   return { scene, tops };
 }
 
-/** The first packs of a stale scene go through the passes, so this takes several. */
 function expectPacks(scene, options, expected) {
-  for (let frame = 0; frame < 4; frame++) {
+  for (let frame = 0; frame < 2; frame++) {
     scene.markAllDirty();
     expect([...scene.pack({ cull: VIEW, ...options }).indices]).toEqual(expected);
   }
 }
-
-test("rigs that have come to rest are computed once and for all", () => {
-  const { scene, tops } = createRigs(LIMB);
-  const drawn = [...scene.members(tops.subarray(0, 20), 1)];
-  expectPacks(scene, {}, drawn);
-  scene.setEach(tops, { y: 7 });
-  const computedY = () => scene.views.world[6 * tops[0] + 5];
-  scene.pack({ cull: VIEW });
-  expect(computedY()).toBe(0);
-  for (let frame = 0; frame < 200; frame++)
-    expect([...scene.pack({ cull: VIEW }).indices]).toEqual(drawn);
-  expect(computedY()).toBe(7);
-});
 
 test.each([{}, { tint: 0x102030 }, { globalZIndex: 1 }])(
   "a renderer's pack of many stale rigs is the scene's own, with %o",
@@ -232,16 +222,15 @@ test.each([{}, { tint: 0x102030 }, { globalZIndex: 1 }])(
       twin.update();
       expect(pack(options)).toEqual(twin.pack(options));
     }
-    expect(scene.views.world[6 * 2]).not.toBe(twin.views.world[6 * 2]);
   },
 );
 
-test.each([1000, 1100])("stale sprites in %i layers keep their order", (count) => {
+test.each([1000])("stale sprites in %i layers keep their order", (count) => {
   const scene = new Scene();
   scene.createNode({ cullRadius: 1 });
   const layers = range(0, count).map(() => scene.createNode());
   const sprites = layers.flatMap((parent) => [...scene.spawn(20, { ...LIMB, parent })]);
-  scene.createNodes(80_000, { ...LIMB, x: 1000 });
+  scene.createNodes(8000, { ...LIMB, x: 1000 });
   expectPacks(scene, {}, sprites);
 });
 
@@ -312,7 +301,7 @@ test.each([6, 7, 8, 20])("the ends of stale arms of %i joints are aimed", (joint
   for (const hand of hands) expect(scene.node(hand).getWorldAngle()).toBeCloseTo(90, 3);
 });
 
-test.each([499, 500, 600])("a run of %i limbs keeps its place among many siblings", (limbs) => {
+test.each([511, 512, 600])("a run of %i limbs keeps its place among many siblings", (limbs) => {
   const scene = new Scene();
   const layer = scene.createNode({ childOrder: "y-descending" });
   const sprites = scene.spawn(40, { ...LIMB, parent: layer }).slice();

@@ -1,0 +1,190 @@
+// Filling in the summaries of propagate/summaries.ts.
+//
+// A node's *extent* is how far from its position it can draw, in its parent's space. That is its
+// `cullRadius` if this stands for its subtree, and otherwise covers its quad and its rig's parts.
+
+import { getByte, getFour, getInt, parentOf, uses } from "../abi/access";
+import {
+  BLENDED,
+  BOUNDED,
+  COCOS_3_2,
+  ENCLOSED,
+  HAS_ADDITIONAL,
+  HAS_SPLIT,
+  HOLDS_UNSCALED,
+  IGNORES_ANCHOR,
+  KEEPS_SIZE,
+  NEW_SHAPE,
+  RIGGED,
+  USES_CULL_RADIUS,
+} from "../abi/constants";
+import { column, is3d, previous, trait } from "../abi/layout";
+import {
+  anyWith,
+  blocksOf,
+  liveSlots,
+  lowestSlot,
+  slotsWhere,
+  slotsWith,
+  slotsWithBit,
+} from "../abi/masks";
+import { anyHas, lanesWith, skewBits } from "../local/inputs";
+import { add, highHalves, lanesHaving, mul, sub, widenBytes, zero } from "../math/lanes";
+import { INHERITS_PART } from "../propagate/compose";
+import { childSlots } from "../propagate/subtrees";
+import { Summary, summaryAt } from "../propagate/summaries";
+
+/** The flags of nodes whose anchor is not at their position, or that stretch more than their scale. */
+export const UNUSUAL = IGNORES_ANCHOR | HAS_SPLIT | HAS_ADDITIONAL | INHERITS_PART;
+
+const ALL_BUT_SIGN = memory.data<i32>([0x7fffffff]);
+const NUMBERS = memory.data<f32>([0.5, 1, 2]);
+const LANE_BITS = memory.data<i32>([1, 2, 4, 8], 16);
+
+/** The leaves of a parent with fewer children than this are computed along with it. */
+const CROWD = 32;
+
+
+@inline
+export function isCrowded(parent: i32): bool {
+  return getInt(column.childCount, parent) >= CROWD;
+}
+
+function readTree(summary: Summary, group: i32): void {
+  const flags = column.drawFlags + group;
+  const leaves = (summary.leaves = slotsWhere(column.firstChild, group, 0) & liveSlots(group));
+  summary.hasCrowd =
+    leaves != 0 &&
+    (isCrowded(parentOf(lowestSlot(group, leaves))) ||
+      isCrowded(parentOf(group + 63 - <i32>clz(leaves))));
+  summary.spheres = summary.enclosed = summary.siblings = 0;
+  summary.knowsTree = true;
+  if (!uses(USES_CULL_RADIUS)) return;
+  summary.spheres = slotsWith(flags, BOUNDED) & ~slotsWith(flags, RIGGED);
+  summary.enclosed = slotsWith(flags, ENCLOSED);
+}
+
+/** A group's summary, which knows the tree. What has been relinked must have been settled. */
+@inline
+export function summaryOf(group: i32): Summary {
+  const summary = summaryAt(group);
+  if (!summary.knowsTree) readTree(summary, group);
+  return summary;
+}
+
+function findChildren(summary: Summary, group: i32, parent: i32): u64 {
+  const children = childSlots(group, parent);
+  if (popcnt(children) > popcnt(summary.siblings)) {
+    summary.siblings = children;
+    summary.parent = parent;
+  }
+  return children;
+}
+
+
+@inline
+export function childrenIn(group: i32, parent: i32): u64 {
+  const summary = summaryOf(group);
+  if (summary.siblings && summary.parent == parent) return summary.siblings;
+  return summary.siblings == u64.MAX_VALUE ? 0 : findChildren(summary, group, parent);
+}
+
+/** Without their signs, floats compare as integers do, and NaN is the largest. */
+@inline
+function larger(a: v128, b: v128): v128 {
+  return i32x4.max_s(a, b);
+}
+
+
+@inline
+function size(lanes: v128): v128 {
+  return v128.and(lanes, v128.load32_splat(ALL_BUT_SIGN));
+}
+
+
+@inline
+function largestScale(x: usize, y: usize, z: usize, first: i32): v128 {
+  const flat = larger(size(getFour(x, first)), size(getFour(y, first)));
+  return is3d ? larger(flat, size(getFour(z, first))) : flat;
+}
+
+/** From the anchor to the farther side. */
+@inline
+function fartherSide(anchors: usize, lengths: usize, first: i32): v128 {
+  const half = v128.load32_splat(NUMBERS, 0);
+  return mul(add(size(sub(getFour(anchors, first), half)), half), size(getFour(lengths, first)));
+}
+
+/** Takes in some slots, at least one, that are all `spheres` or all not. Returns those that have skew. */
+function measure(summary: Summary, group: i32, slots: u64, spheres: bool): u64 {
+  const hasBounds = anyWith(column.drawFlags + group, RIGGED | HOLDS_UNSCALED);
+  let most = f32x4.splat(summary.extent);
+  let skewed: u64 = 0;
+  let blocks = blocksOf(slots);
+  do {
+    const first = lowestSlot(group, blocks);
+    let scale = largestScale(column.scaleX, column.scaleY, column.scaleZ, first);
+    if (anyHas(first, BLENDED)) {
+      const before = largestScale(previous.scaleX, previous.scaleY, previous.scaleZ, first);
+      scale = larger(scale, v128.and(before, lanesWith(first, BLENDED)));
+    }
+    let reach = spheres
+      ? getFour(column.cullRadius, first)
+      : add(
+          fartherSide(column.anchorX, column.width, first),
+          fartherSide(column.anchorY, column.height, first),
+        );
+    if (hasBounds) {
+      const flags = widenBytes(column.drawFlags + first);
+      const whole = larger(
+        add(reach, getFour(column.reach, first)),
+        getFour(column.cullRadius, first),
+      );
+      reach = v128.bitselect(whole, reach, lanesHaving(flags, RIGGED));
+      // See `partsRadius` and `boundScale` in spheres.ts.
+      scale = larger(
+        scale,
+        v128.and(v128.load32_splat(NUMBERS, 4), lanesHaving(flags, KEEPS_SIZE)),
+      );
+      scale = larger(
+        scale,
+        v128.and(v128.load32_splat(NUMBERS, 8), lanesHaving(flags, HOLDS_UNSCALED)),
+      );
+    }
+    const lanes = v128.and(i32x4.splat(<i32>(slots >> first)), v128.load(LANE_BITS));
+    most = larger(most, v128.andnot(size(mul(reach, scale)), i32x4.eq(lanes, zero())));
+    if (v128.any_true(skewBits(first)))
+      skewed |= (<u64>i32x4.bitmask(i32x4.ne(skewBits(first), zero()))) << first;
+  } while ((blocks &= blocks - 1));
+  most = larger(most, highHalves(most, most));
+  summary.extent = reinterpret<f32>(max(i32x4.extract_lane(most, 0), i32x4.extract_lane(most, 1)));
+  return skewed;
+}
+
+function measureSlots(summary: Summary, group: i32, slots: u64, reshaped: u64): void {
+  // A node out of view may stay stale for ever, so NEW_SHAPE has to go before its other marks do.
+  for (let at = column.dirty + group, end = at + 64; reshaped && at < end; at += 16)
+    v128.store(at, v128.andnot(v128.load(at), i8x16.splat(<i8>NEW_SHAPE)));
+  let known = summary.measured & ~reshaped;
+  // Adding to the extent can only make it larger, so when most has changed it starts anew.
+  if (popcnt(slots & ~known) >= popcnt(known)) summary.extent = <f32>(known = 0);
+  slots &= ~known;
+  summary.measured = known | slots;
+  summary.keepsSize = anyWith(column.drawFlags + group, KEEPS_SIZE | HOLDS_UNSCALED);
+  const isSheared = is3d && trait.formula == COCOS_3_2;
+  let plain = isSheared ? 0 : slots & ~slotsWith(column.flags + group, UNUSUAL);
+  const spheres = plain & summary.spheres;
+  if (plain != spheres) plain &= ~measure(summary, group, plain ^ spheres, false);
+  if (spheres) plain &= ~measure(summary, group, spheres, true);
+  summary.plain = (summary.plain & known) | plain;
+}
+
+/** Measures some slots if need be, and returns those of them that the group's extent holds for. */
+@inline
+export function plainSlots(group: i32, slots: u64): u64 {
+  const summary = summaryOf(group);
+  const isMarked = getByte(column.dirtyGroups, group >> 6) != 0;
+  const reshaped = isMarked ? slotsWithBit(column.dirty + group, NEW_SHAPE) : 0;
+  if (slots & (reshaped | ~summary.measured)) measureSlots(summary, group, slots, reshaped);
+  return slots & summary.plain;
+}
