@@ -1,4 +1,7 @@
 export { addEntries } from "./entries";
 export { fillGrid } from "./grid";
-export { findNearest } from "./nearest";
+export { findNearest, searchNearest } from "./nearest";
 export { beginPairs, findPairs } from "./pairs";
+export { countDeferred } from "./sift";
+export { findSweeps } from "./sweeps";
+export { growTree } from "./tree";

@@ -1,44 +1,25 @@
-// The candidates of a batch of queries that each cover two cells each way, as most do.
+// The candidates of a page of probes. A candidate is an entry's number times PAGE, plus the probe's.
 //
-// A query compares its steps with those of eight entries at a time, four from each of two rows. A glance
-// at the first eight rules out most queries. The others go through all of their rows.
+// A probe compares its steps with those of eight entries at a time, four from each of two rows. A glance
+// at the first eight rules out most probes. The others go through all of their rows. A probe with a
+// long row is crowded: it gets every entry of its rows while the budget lasts, or else is deferred.
 
-import { held } from "../abi/access";
-import { GRID_POINTS, GRID_RADII } from "../abi/constants";
+import { getInt, held, setInt } from "../abi/access";
 import { is3d, shared } from "../abi/layout";
-import { add, lowHalves, mul, sub, zero, zipHigh, zipLow } from "../math/lanes";
-import { listSpan, MARGIN } from "./boxes";
-import {
-  BATCH,
-  CELL,
-  cellsOf,
-  coordinates,
-  emptyBucket,
-  inBand,
-  lastRow,
-  packSteps,
-  stepsOf,
-  theGrid,
-} from "./grid";
+import { CONSECUTIVE, lowHalves, zero, zipHigh, zipLow } from "../math/lanes";
+import { ARRAY, DEFERRED } from "./constants";
+import { theGrid } from "./grid";
+import { DEPTHS, FLATS, LIMITS, ROWS, SIFTING } from "./probes";
 
-// Offsets in the bulk area. A batch has arrays, with a vector to spare, of the address of each query's
-// first bucket, its steps as the sorted entries have them, and the squared steps that no hit reaches.
-const ARRAY = 4 * BATCH + 16;
-const CORNERS = 128;
-const FLATS = CORNERS + ARRAY;
-const DEPTHS = FLATS + ARRAY;
-const LIMITS = DEPTHS + ARRAY;
-// Then the place of its upper and of its lower row, and their lengths in bytes.
-const UPPER_ROWS = LIMITS + ARRAY;
-const LOWER_ROWS = UPPER_ROWS + ARRAY;
-const UPPER_BYTES = LOWER_ROWS + ARRAY;
-const LOWER_BYTES = UPPER_BYTES + ARRAY;
-// Two lists of queries.
-export const IRREGULARS = LOWER_BYTES + ARRAY;
-const CHOSEN = IRREGULARS + ARRAY;
-/** A block is eight candidates at `rest`, and here a byte of those that may be near. GRID_RADII is past this. */
+/** Offsets in the bulk area. Once a probe's rows are places, these are their lengths. */
+const BYTES = SIFTING;
+/** What the glance saw of each probe, and then the list of those to sift. */
+const CHOSEN = BYTES + 4 * ARRAY;
+/** A block is eight candidates at `rest`, and here a byte of those that may be near. */
 const NEARS = CHOSEN + ARRAY;
 const BLOCKS = 256;
+/** A power of two. Sifting a row this long costs about as much as a search of the tree. */
+const LONG_ROW_BYTES = 4 * 128;
 
 // The bytes of each lane, for a swizzle.
 const A = 0x03020100;
@@ -56,8 +37,6 @@ const TO_FRONT = memory.data<i32>([
 /** Vectors that V8 would otherwise put together again in each turn of a loop. */
 const LANE_BYTES = memory.data<i16>([0, 4, 8, 12, 0, 4, 8, 12], 16);
 const BLOCK_BYTES = memory.data<i16>([16, 16, 16, 16, 16, 16, 16, 16], 16);
-/** Adding this leaves a whole number in a float32's low bits. */
-const WHOLE: f32 = 0xc00000;
 
 /** Writes a set of the lanes at `out`, and returns the end. */
 @inline
@@ -68,146 +47,62 @@ function listLanes(out: usize, lanes: v128, set: i32): usize {
 
 
 @inline
-function fourFrom(first: i32): v128 {
-  return i32x4.add(i32x4.splat(first), i32x4(0, 1, 2, 3));
-}
-
-/** Makes a batch of the `count` queries of the window from `first`. One that is not regular finds nothing here. */
-export function prepareBatch(first: i32, count: i32): void {
-  const grid = theGrid();
-  const wide = is3d;
-  const scale = f64x2.splat(grid.scale);
-  const whole = f64x2.splat(grid.whole);
-  const side = i32x4.splat(grid.side);
-  const mask = i32x4.splat(grid.buckets - 1);
-  const lastCorner = i32x4.splat(grid.buckets - 2 - lastRow());
-  const empty = i32x4.splat(emptyBucket());
-  const table = i32x4.splat(<i32>grid.table);
-  const least = f32x4.splat(grid.least);
-  const most = f32x4.splat(grid.most);
-  const widest = f32x4.splat(grid.widest);
-  const scaling = f32x4.splat(grid.scale);
-  const rounding = f32x4.splat(WHOLE);
-  const margin = f32x4.splat(MARGIN);
-  const farthest = f32x4.splat(<f32>CELL);
-  const half = i32x4.splat(CELL >> 1);
-  const two = i32x4.splat(2);
-  const base = shared.bulk;
-  let points = base + GRID_POINTS + first * (wide ? 12 : 8);
-  let irregulars = base + IRREGULARS;
-  let query = 0;
-  do {
-    const at = base + (query << 2);
-    const radii = v128.load(at + (first << 2), GRID_RADII);
-    // Within half a cell, a query is regular: the next cell holds its far side.
-    let reach = f32x4.pmin(add(mul(add(radii, widest), scaling), margin), farthest);
-    reach = i32x4.sub(add(reach, rounding), rounding);
-    let x = coordinates(points, 0, wide);
-    let y = coordinates(points, 1, wide);
-    let zeros = add(sub(x, x), sub(y, y));
-    x = stepsOf(x, scale, whole);
-    y = stepsOf(y, scale, whole);
-    v128.store(at, packSteps(x, y), FLATS);
-    y = cellsOf(i32x4.sub(y, reach));
-    if (wide) {
-      let z = coordinates(points, 2, true);
-      zeros = add(zeros, sub(z, z));
-      z = stepsOf(z, scale, whole);
-      v128.store(at, packSteps(z, zero()), DEPTHS);
-      y = i32x4.add(y, i32x4.mul(side, cellsOf(i32x4.sub(z, reach))));
-      points += 16;
-    }
-    points += 32;
-    const corners = v128.and(i32x4.add(cellsOf(i32x4.sub(x, reach)), i32x4.mul(side, y)), mask);
-    const counts = inBand(zeros, radii, least, most);
-    const isOdd = v128.or(i32x4.gt_s(reach, half), i32x4.gt_s(corners, lastCorner));
-    const buckets = v128.bitselect(corners, empty, v128.andnot(counts, isOdd));
-    v128.store(at, i32x4.add(table, i32x4.shl(buckets, 2)), CORNERS);
-    // Three coordinates of the gap are wrong by at most 2.2 together.
-    reach = i32x4.add(reach, two);
-    v128.store(at, i32x4.dot_i16x8_s(reach, reach), LIMITS);
-    const odd = i32x4.bitmask(v128.and(counts, isOdd));
-    if (odd)
-      irregulars = listLanes(irregulars, fourFrom(query), odd & ((1 << min(4, count - query)) - 1));
-  } while ((query += 4) < count);
-  grid.irregulars = (<i32>(irregulars - base - IRREGULARS)) >> 2;
-}
-
-
-@inline
 function squaredSteps(place: usize, query: v128): v128 {
   const gaps = i16x8.sub(v128.load(place), query);
   return i32x4.dot_i16x8_s(gaps, gaps);
 }
 
-/** Given the addresses of the first buckets of four rows, writes their places and, two arrays further on, their lengths. */
-@inline
-function storeRows(out: usize, a: usize, b: usize, c: usize, d: usize): void {
-  const first = v128.load(a);
-  const second = v128.load(b);
-  const third = v128.load(c);
-  const fourth = v128.load(d);
-  const places = lowHalves(zipLow(first, second), zipLow(third, fourth));
-  const ends = lowHalves(zipHigh(first, second), zipHigh(third, fourth));
-  v128.store(out, places);
-  v128.store(out, i32x4.sub(ends, places), 2 * ARRAY);
-}
-
-function findRows(end: usize, plane: usize): void {
-  const next = plane + <usize>(4 * theGrid().side);
-  let at = shared.bulk;
+/** Replaces the first buckets of a row with its places, and writes its lengths. */
+function findRows(at: usize, end: usize): void {
   do {
-    const a = load<usize>(at, CORNERS);
-    const b = load<usize>(at, CORNERS + 4);
-    const c = load<usize>(at, CORNERS + 8);
-    const d = load<usize>(at, CORNERS + 12);
-    storeRows(at + UPPER_ROWS, a + plane, b + plane, c + plane, d + plane);
-    storeRows(at + LOWER_ROWS, a + next, b + next, c + next, d + next);
+    const first = v128.load(load<usize>(at));
+    const second = v128.load(load<usize>(at, 4));
+    const third = v128.load(load<usize>(at, 8));
+    const fourth = v128.load(load<usize>(at, 12));
+    const places = lowHalves(zipLow(first, second), zipLow(third, fourth));
+    const ends = lowHalves(zipHigh(first, second), zipHigh(third, fourth));
+    v128.store(at, places);
+    v128.store(at, i32x4.sub(ends, places), BYTES - ROWS);
   } while ((at += 16) < end);
 }
 
-/** Leaves at CHOSEN, for each query, a number above 0 if one of its first eight is near along x and y. */
-function glance(end: usize): void {
-  let at = shared.bulk;
-  do {
-    const flat = v128.load32_splat(at, FLATS);
-    const above = squaredSteps(load<usize>(at, UPPER_ROWS), flat);
-    const below = squaredSteps(load<usize>(at, LOWER_ROWS), flat);
-    const near = i32x4.gt_s(v128.load32_splat(at, LIMITS), i32x4.min_s(above, below));
-    store<i32>(at, i32x4.bitmask(near), CHOSEN);
-  } while ((at += 4) < end);
+/** Not 0 if one of the first eight in two of the probe's rows is near it along x and y. */
+@inline
+function glance(at: usize, rows: usize): i32 {
+  const flat = v128.load32_splat(at, FLATS);
+  const above = squaredSteps(load<usize>(rows, ROWS), flat);
+  const below = squaredSteps(load<usize>(rows, ROWS + ARRAY), flat);
+  return i32x4.bitmask(i32x4.gt_s(v128.load32_splat(at, LIMITS), i32x4.min_s(above, below)));
 }
 
-/** Chooses which of the batch's `count` queries to sift, in their nearer or their farther plane of cells. */
-export function chooseQueries(count: i32, isFarther: bool): void {
-  const grid = theGrid();
+/** Starts on the `count` probes that have been placed, of which there is at least one. */
+export function beginProbes(count: i32): void {
   const base = shared.bulk;
   const end = base + 4 * count;
-  findRows(end, isFarther ? 4 * grid.side * grid.side : 0);
-  glance(end);
-  v128.store(end, zero(), UPPER_BYTES);
-  v128.store(end, zero(), LOWER_BYTES);
-  let out = base + CHOSEN;
-  let queries = fourFrom(0);
+  const wide = held(<i32>is3d);
+  for (let row = ROWS; row < ROWS + (2 << wide) * ARRAY; row += ARRAY)
+    findRows(base + row, end + row);
   let at = base;
-  do {
-    const longer = i32x4.max_s(v128.load(at, UPPER_BYTES), v128.load(at, LOWER_BYTES));
-    // A query is chosen if it has a long row, or else some entries and a near one.
-    const allowed = v128.and(i32x4.eq(v128.load(at, CHOSEN), zero()), i32x4.splat(16));
-    out = listLanes(out, queries, i32x4.bitmask(i32x4.gt_s(longer, allowed)));
-    queries = i32x4.add(queries, i32x4.splat(4));
-  } while ((at += 16) < end);
-  grid.chosen = (<i32>(out - base - CHOSEN)) >> 2;
-  grid.credit -= count;
-}
-
-/** Lists at `out` the rows of a query beyond their first `done` bytes, unsifted. Returns the end. */
-function listRest(out: usize, query: i32, done: usize): usize {
-  for (let at = shared.bulk + 4 * query, row = 0; row < 2; row++, at += ARRAY) {
-    const place = load<usize>(at, UPPER_ROWS);
-    out = listSpan(out, place + done, place + load<usize>(at, UPPER_BYTES), query);
+  do store<i32>(at, glance(at, at), CHOSEN);
+  while ((at += 4) < end);
+  for (at = base; wide && at < end; at += 4)
+    store<i32>(at, load<i32>(at, CHOSEN) | glance(at, at + 2 * ARRAY), CHOSEN);
+  const four = v128.load32_splat(CONSECUTIVE, 16);
+  let probes = v128.load(CONSECUTIVE);
+  let out = base + CHOSEN;
+  for (at = base; at < end; at += 16, probes = i32x4.add(probes, four)) {
+    let longest = i32x4.max_s(v128.load(at, BYTES), v128.load(at, BYTES + ARRAY));
+    if (wide)
+      longest = i32x4.max_s(
+        longest,
+        i32x4.max_s(v128.load(at, BYTES + 2 * ARRAY), v128.load(at, BYTES + 3 * ARRAY)),
+      );
+    // A probe is chosen if it has more than the glance saw, or else some entries and a near one.
+    const seen = v128.and(i32x4.eq(v128.load(at, CHOSEN), zero()), i32x4.shl(four, 2));
+    out = listLanes(out, probes, i32x4.bitmask(i32x4.gt_s(longest, seen)));
   }
-  return out;
+  while (out > base + CHOSEN && load<i32>(out - 4) >= count) out -= 4;
+  theGrid().chosen = (<i32>(out - base - CHOSEN)) >> 2;
 }
 
 /** Closes up the candidates that may be near in the blocks up to `end`, and returns their end. */
@@ -223,58 +118,109 @@ function keepNear(end: usize): usize {
   return out;
 }
 
-/**
- * Lists at `rest` the candidates of some of the chosen queries, from the last, and returns the end. Each
- * block costs a step of credit.
- */
-export function siftChosen(): usize {
+/** Lists the candidates of some of the chosen probes, from the last. It stops at a crowded one. */
+@inline
+function sift(wide: bool): usize {
   const grid = theGrid();
-  const base = shared.bulk;
+  const base = held(shared.bulk);
   const stride = grid.stride;
-  const depths = held<usize>(is3d ? stride << 1 : 0);
   const laneBytes = v128.load(LANE_BYTES);
   const blockBytes = v128.load(BLOCK_BYTES);
   const enough = held(grid.rest + 32 * BLOCKS);
   let out = grid.rest;
   let sets = base;
   let chosen = grid.chosen;
-  let query: i32, start: usize;
   do {
-    const slot = base + (--chosen << 2);
-    query = load<i32>(slot, CHOSEN);
-    start = out;
-    const queries = v128.load32_splat(slot, CHOSEN);
-    const at = base + (query << 2);
-    const longer = max(load<usize>(at, UPPER_BYTES), load<usize>(at, LOWER_BYTES));
-    const stop = min(out + (longer << 1), enough);
-    let upper = load<usize>(at, UPPER_ROWS);
-    let lower = load<usize>(at, LOWER_ROWS);
-    const lengths = i16x8.narrow_i32x4_s(
-      v128.load32_splat(at, UPPER_BYTES),
-      v128.load32_splat(at, LOWER_BYTES),
-    );
-    // Negative in the lanes that are within their row.
-    let beyond = i16x8.sub(laneBytes, lengths);
+    const probes = v128.load32_splat(base + (chosen << 2), CHOSEN - 4);
+    const at = base + (load<i32>(base + (chosen << 2), CHOSEN - 4) << 2);
     const flat = v128.load32_splat(at, FLATS);
     const depth = v128.load32_splat(at, DEPTHS);
     const limit = v128.load32_splat(at, LIMITS);
-    do {
-      let above = squaredSteps(upper, flat);
-      let below = squaredSteps(lower, flat);
-      if (depths) {
-        above = i32x4.add(above, squaredSteps(upper + depths, depth));
-        below = i32x4.add(below, squaredSteps(lower + depths, depth));
-      }
-      const near = i16x8.narrow_i32x4_s(i32x4.sub(above, limit), i32x4.sub(below, limit));
-      v128.store(out, i32x4.add(v128.load(upper + stride), queries));
-      v128.store(out, i32x4.add(v128.load(lower + stride), queries), 16);
-      store<u8>(sets++, i16x8.bitmask(v128.and(near, beyond)), NEARS);
-      upper += 16;
-      lower += 16;
-      beyond = i16x8.add(beyond, blockBytes);
-    } while ((out += 32) < stop);
-  } while (chosen && out < enough);
+    let longer = max(load<i32>(at, BYTES), load<i32>(at, BYTES + ARRAY));
+    const farther = wide
+      ? max(load<i32>(at, BYTES + 2 * ARRAY), load<i32>(at, BYTES + 3 * ARRAY))
+      : 0;
+    if ((longer | farther) >= LONG_ROW_BYTES) break;
+    for (let rows = at; ; rows += 2 * ARRAY, longer = farther) {
+      const stop = out + (longer << 1);
+      let upper = load<usize>(rows, ROWS);
+      let lower = load<usize>(rows, ROWS + ARRAY);
+      const lengths = i16x8.narrow_i32x4_s(
+        v128.load32_splat(rows, BYTES),
+        v128.load32_splat(rows, BYTES + ARRAY),
+      );
+      // Negative in the lanes that are within their row.
+      let beyond = i16x8.sub(laneBytes, lengths);
+      do {
+        let above = squaredSteps(upper, flat);
+        let below = squaredSteps(lower, flat);
+        if (wide) {
+          above = i32x4.add(above, squaredSteps(upper + 2 * stride, depth));
+          below = i32x4.add(below, squaredSteps(lower + 2 * stride, depth));
+        }
+        const near = i16x8.narrow_i32x4_s(i32x4.gt_s(limit, above), i32x4.gt_s(limit, below));
+        v128.store(out, i32x4.add(v128.load(upper + stride), probes));
+        v128.store(out, i32x4.add(v128.load(lower + stride), probes), 16);
+        store<u8>(sets++, i16x8.bitmask(v128.and(near, beyond)), NEARS);
+        upper += 16;
+        lower += 16;
+        beyond = i16x8.add(beyond, blockBytes);
+      } while ((out += 32) < stop);
+      if (!wide || rows != at) break;
+    }
+  } while (--chosen && out < enough);
   grid.chosen = chosen;
-  grid.credit -= <i32>(sets - base);
-  return listRest(keepNear(out), query, (out - start) >> 1);
+  return out;
+}
+
+function siftFlat(): usize {
+  return sift(false);
+}
+
+function siftWide(): usize {
+  return sift(true);
+}
+
+/** Lists every entry in the rows of a crowded probe, or defers it. */
+function listCrowd(probe: i32): usize {
+  const grid = theGrid();
+  const first = shared.bulk + ROWS + 4 * probe;
+  const end = first + (is3d ? 4 : 2) * ARRAY;
+  let out = grid.rest;
+  let count = 0;
+  for (let row = first; row < end; row += ARRAY) count += load<i32>(row, BYTES - ROWS) >> 2;
+  if (count > grid.budget) {
+    setInt(shared.bulk + DEFERRED, grid.deferred++, probe);
+    return out;
+  }
+  grid.budget -= count;
+  for (let row = first; row < end; row += ARRAY) {
+    const stop = out + load<usize>(row, BYTES - ROWS);
+    for (let from = load<usize>(row) + grid.stride; out < stop; out += 16, from += 16)
+      v128.store(out, i32x4.add(v128.load(from), i32x4.splat(probe)));
+    out = stop;
+  }
+  return out;
+}
+
+/** Starts a page of queries, whose nodes are at `nodes`. */
+export function beginPage(nodes: usize): void {
+  theGrid().nodes = nodes;
+  theGrid().deferred = 0;
+}
+
+/** How many queries of the page are at DEFERRED. */
+export function countDeferred(): i32 {
+  return theGrid().deferred;
+}
+
+/** Lists some more candidates at `rest`, and returns their end, or 0 once there are none. */
+export function nextCandidates(): usize {
+  const grid = theGrid();
+  while (grid.chosen) {
+    let end = is3d ? siftWide() : siftFlat();
+    end = end > grid.rest ? keepNear(end) : listCrowd(getInt(shared.bulk + CHOSEN, --grid.chosen));
+    if (end > grid.rest) return end;
+  }
+  return 0;
 }

@@ -22,9 +22,11 @@ interface Shape {
   /** Puts the listed points in an arena of their own, beside the other. */
   apart?: boolean;
   huge?: "indexed" | "listed";
+  /** Puts the indexed circles on one line through the origin, with this step from each to the next. */
+  line?: [x: number, y: number];
 }
 
-function createField({ times = 1, clustered, outliers, apart }: Shape) {
+function createField({ times = 1, clustered, outliers, apart, line }: Shape) {
   const random = seeded(12);
   const arena = 8192 * Math.sqrt(times);
   const centres = Array.from({ length: 40 }, () => 400 + (arena - 800) * random());
@@ -40,6 +42,10 @@ function createField({ times = 1, clustered, outliers, apart }: Shape) {
     return points;
   };
   const [targets, seekers] = [scatter(20_000 * times), scatter(30_000 * times)];
+  if (line) {
+    targets.x = targets.x.map((_, i) => line[0] * i);
+    targets.y = targets.y.map((_, i) => line[1] * i);
+  }
   if (apart) seekers.x = seekers.x.map((x) => x + arena);
   return { arena, targets, seekers };
 }
@@ -152,9 +158,10 @@ function singleQueries(times: number): Task {
   const { index, indexed, seekers } = createGame({ times });
   const points = Array.from({ length: 1000 }, (_, i) => ({ x: seekers.x[i], y: seekers.y[i] }));
   const direction = { x: 3, y: 4 };
+  const out = new Uint32Array(1000);
   index.build(indexed, RADIUS);
   const ask = (point: (typeof points)[0]) => {
-    index.within(point, 50);
+    index.within(point, 50, out);
     index.nearest(point);
     index.raycast(point, direction);
   };
@@ -163,9 +170,34 @@ function singleQueries(times: number): Task {
 
 function nearestEach(shape: Shape): Task {
   const { index, indexed, listed } = createGame(shape);
+  const out = new Int32Array(listed.length);
   const run = () => {
     index.build(indexed);
-    return index.nearestEach(listed);
+    return index.nearestEach(listed, Infinity, out);
+  };
+  return { run };
+}
+
+/** Every circle of a line looks for the others. */
+function alongLine(line: Shape["line"]): Task {
+  const { index, indexed } = createGame({ times: 5, line });
+  const run = () => {
+    index.build(indexed, 2);
+    return index.overlaps(indexed, 2, REUSE);
+  };
+  return { run };
+}
+
+/** Each listed point moves this far, in a direction of its own. */
+function sweeps(distance: number): Task {
+  const { index, indexed, listed } = createGame({});
+  const random = seeded(5);
+  const headings = Float32Array.from(listed, () => 2 * Math.PI * random());
+  const x = headings.map((heading) => distance * Math.cos(heading));
+  const motion = { x, y: headings.map((heading) => distance * Math.sin(heading)) };
+  const run = () => {
+    index.build(indexed, RADIUS);
+    return index.sweepEach(listed, motion, 0, REUSE);
   };
   return { run };
 }
@@ -174,6 +206,7 @@ const STEADY = {
   Even: garbageOf(() => withIndex({})),
   Clustered: garbageOf(() => withIndex({ clustered: true })),
   "Three times the points": garbageOf(() => withIndex({ times: 3 })),
+  sweepEach: garbageOf(() => sweeps(3 * RADIUS)),
   nearestEach: garbageOf(() => nearestEach({})),
   "nearestEach, from afar": garbageOf(() => nearestEach({ times: 0.1, apart: true })),
 };
@@ -207,8 +240,40 @@ export const PROXIMITY: Row[] = [
       "build and nearestEach": ours(() => nearestEach({})),
       "The same, clustered": ours(() => nearestEach({ clustered: true })),
       "The same, from afar": ours(() => nearestEach({ apart: true })),
+      "The same, to a line": ours(() => nearestEach({ line: [0.4, 0.3] })),
     },
-    figures: [cost("Single proximity queries among ten times the points", "200,000", "20,000")],
+    figures: [
+      cost("nearestEach from afar, over from near", "The same, from afar", "build and nearestEach"),
+      cost(
+        "nearestEach to a line, over to a field",
+        "The same, to a line",
+        "build and nearestEach",
+      ),
+      cost("Single proximity queries among ten times the points", "200,000", "20,000"),
+    ],
+  },
+  {
+    id: "proximity-lines",
+    title: "Proximity: build and overlaps of 100,000 circles on a line",
+    slow: true,
+    turns: 5,
+    jobs: { "along x": ours(() => alongLine([10, 0])), slanted: ours(() => alongLine([10, 10])) },
+    figures: [cost("overlaps on a slanted line, over one along x", "slanted", "along x")],
+  },
+  {
+    id: "proximity-sweeps",
+    title: "Proximity: build and sweepEach of 30,000 shots",
+    slow: true,
+    turns: 5,
+    jobs: {
+      overlaps: ours(() => withIndex({}), { work: "overlaps" }),
+      "3 radii": ours(() => sweeps(3 * RADIUS)),
+      "100 radii": ours(() => sweeps(100 * RADIUS)),
+    },
+    figures: [
+      cost("Shots of 3 radii, over overlaps", "3 radii", "overlaps"),
+      cost("Shots of 100 radii, over those of 3", "100 radii", "3 radii"),
+    ],
   },
   {
     id: "proximity-garbage",

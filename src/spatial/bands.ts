@@ -1,17 +1,13 @@
 // Dividing radii into bands, so that no band's largest is more than four times its median.
 
-import type { ColumnValues } from "../types.js";
-
 const OCTAVES = 256;
 
 export class Bands {
   count = 0;
-  /** The largest and the smallest radius of each band, ascending. */
+  /** The largest radius of each band, ascending. */
   readonly tops = new Float32Array(OCTAVES);
-  readonly bottoms = new Float32Array(OCTAVES);
   /** How many radii each band has. */
   readonly members = new Int32Array(OCTAVES);
-  readonly #smallest = new Float32Array(OCTAVES);
   readonly #sizes = new Int32Array(OCTAVES);
   readonly #largest = new Float32Array(OCTAVES);
   readonly #radius = new Float32Array(1);
@@ -19,31 +15,26 @@ export class Bands {
 
   ofOne(radius: number, members: number): void {
     this.count = 1;
-    this.tops[0] = this.bottoms[0] = radius;
+    this.tops[0] = radius;
     this.members[0] = members;
   }
 
-  of(radii: ColumnValues, start: number, end: number): void {
+  of(radii: Float32Array, start: number, end: number): void {
     const sizes = this.#sizes.fill(0);
     const largest = this.#largest.fill(0);
-    const smallest = this.#smallest.fill(Infinity);
     let left = 0;
     for (let i = start; i < end;) {
       const first = i;
-      const given = radii[i++];
-      while (i < end && radii[i] === given) i++;
-      const radius = (this.#radius[0] = Math.fround(given));
+      const radius = (this.#radius[0] = radii[i++]);
+      while (i < end && radii[i] === radius) i++;
       if (!(radius >= 0 && radius < Infinity)) continue;
       const octave = (this.#bits[0] >> 23) & (OCTAVES - 1);
       sizes[octave] += i - first;
       if (radius > largest[octave]) largest[octave] = radius;
-      if (radius < smallest[octave]) smallest[octave] = radius;
       left += i - first;
     }
     this.count = 0;
     for (let octave = 0; left > 0; octave++) {
-      while (sizes[octave] === 0) octave++;
-      this.bottoms[this.count] = smallest[octave];
       const before = left;
       while (2 * left >= before && left > 0) left -= sizes[octave++];
       left -= sizes[octave];

@@ -1,11 +1,13 @@
 // What `build` keeps. It outlives calls, so it is outside the kernel's memory.
 
-import { ALIVE, GRID_ENTRIES, GRID_RADII, LIST_WINDOW } from "../../assembly/abi/constants.js";
+import { ALIVE } from "../../assembly/abi/constants.js";
+import { ENTRIES, PAGE, RADII } from "../../assembly/spatial/constants.js";
+import { SceneError } from "../errors.js";
 import { spatialKernel } from "../kernel/spatial.js";
 import { LeadingView } from "../store/result.js";
 import type { Store } from "../store/store.js";
 import { allocateValues } from "../store/user-columns.js";
-import type { Circles } from "./circles.js";
+import type { Queries } from "./queries.js";
 
 /** Four arrays in one buffer: the nodes, their positions, their radii unless all have one, and their generations. */
 export class Entries {
@@ -19,17 +21,26 @@ export class Entries {
   radius: number | undefined = 0;
   words = new Int32Array(0);
   floats = new Float32Array(0);
+  readonly axes: number;
+  readonly #store: Store;
   /** `store.purges` at the build. While the two agree, every entry lives. */
   #purges = 0;
+  /** `store.restores` at the build, if there has been one. */
+  #restores: number | undefined;
   readonly #used = new LeadingView<Float32Array>();
 
-  take(store: Store, circles: Circles): void {
-    const { kernel, shared } = store;
-    const { values, constant } = circles.radii;
-    const axes = store.is3d ? 3 : 2;
-    const room = (Math.min(circles.list.length, store.slots.count) + 3) & ~3;
-    const radii = room + axes * room;
-    const generations = values ? radii + room : radii;
+  constructor(store: Store) {
+    this.#store = store;
+    this.axes = store.is3d ? 3 : 2;
+  }
+
+  take(queries: Queries): void {
+    const store = this.#store;
+    const kernel = spatialKernel("build", store.kernel);
+    const { constant } = queries.radii;
+    const room = (Math.min(queries.length, store.slots.count) + 3) & ~3;
+    const radii = room + this.axes * room;
+    const generations = constant === undefined ? radii + room : radii;
     const length = generations + room;
     if (this.words.length < length) {
       this.words = allocateValues<Int32Array<ArrayBuffer>>(
@@ -39,46 +50,70 @@ export class Entries {
       );
       this.floats = new Float32Array(this.words.buffer);
     }
-    const start = shared.bulk.byteOffset + GRID_ENTRIES;
-    const given = values ? shared.bulk.byteOffset + GRID_RADII : 0;
+    const base = store.shared.bulk.byteOffset;
+    const start = base + ENTRIES;
+    const given = constant === undefined ? base + RADII : 0;
+    const radiiAt = start + 4 * radii;
+    const generationsAt = start + 4 * generations;
     let count = 0;
-    for (let first = 0; first < circles.list.length; first += LIST_WINDOW) {
-      const list = circles.upload(store, first);
-      const added = circles.countFrom(first);
-      count = spatialKernel("build", kernel).addEntries(
-        start,
-        start + 4 * generations,
-        start + 4 * radii,
-        count,
-        list,
-        added,
-        given,
-      );
+    for (let page = 0; page * PAGE < queries.length; page++) {
+      const list = queries.upload(store, page);
+      const added = queries.countOn(page);
+      count = kernel.addEntries(start, generationsAt, radiiAt, count, list, added, given);
     }
-    kernel.worldPositions(start, count, start + 4 * room);
+    store.kernel.worldPositions(start, count, start + 4 * room);
     this.floats.set(store.floats.subarray(start / 4, start / 4 + length));
-    this.floats.fill(NaN, room + axes * count, radii);
+    this.floats.fill(NaN, room + this.axes * count, radii);
     this.count = count;
     this.room = room;
     this.radii = radii;
     this.generations = generations;
-    this.radius = values ? undefined : constant;
+    this.radius = constant;
     this.#purges = store.purges;
+    this.#restores = store.restores;
+  }
+
+  /** A restored scene hands out the same handles again, so the entries would stand for other nodes. */
+  checkCurrent(call: string): void {
+    this.#store.checkOpen(call);
+    if (this.#restores === undefined || this.#restores === this.#store.restores) return;
+    throw new SceneError(
+      "INVALID_ARGUMENT",
+      `${call}: the scene has been restored since this index was built; call build() again`,
+    );
   }
 
   /** Puts the entries where the kernel's grid takes them. Those that no longer live lose their position. */
-  upload(store: Store): void {
-    const { floats } = store;
-    const start = (store.shared.bulk.byteOffset + GRID_ENTRIES) / 4;
-    floats.set(this.#used.of(this.floats, this.generations), start);
-    if (store.purges === this.#purges) return;
-    const axes = store.is3d ? 3 : 2;
-    for (let entry = 0, at = start + this.room; entry < this.count; entry++, at += axes)
-      if (!this.lives(store, entry)) floats[at] = NaN;
+  upload(): void {
+    const { floats, room, count, axes } = this;
+    const store = this.#store;
+    if (store.purges !== this.#purges)
+      for (let entry = 0; entry < count; entry++)
+        if (!this.lives(entry)) floats[room + axes * entry] = NaN;
+    store.floats.set(
+      this.#used.of(floats, this.generations),
+      (store.shared.bulk.byteOffset + ENTRIES) / 4,
+    );
+  }
+
+  /** Has the kernel build the tree of the live entries, and returns a view of that. */
+  growTree(call: string): Int32Array {
+    const { kernel, shared, words } = this.#store;
+    const { byteOffset, length } = shared.bulk;
+    const start = byteOffset + ENTRIES + 4 * this.generations;
+    this.upload();
+    const end = spatialKernel(call, kernel).growTree(
+      this.room,
+      this.radius ?? -1,
+      start,
+      byteOffset + length,
+    );
+    return words.subarray(start / 4, end / 4);
   }
 
   /** Whether the entry's slot still holds the node that it was made for. */
-  lives({ columns, purges }: Store, entry: number): boolean {
+  lives(entry: number): boolean {
+    const { columns, purges } = this.#store;
     if (purges === this.#purges) return true;
     const node = this.words[entry];
     const generation = this.words[this.generations + entry];

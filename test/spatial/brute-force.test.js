@@ -16,6 +16,17 @@ const LAYOUTS = {
   "far from the origin": [(random) => 1e7 + 60 * random(), (random) => random()],
   clusters: [(random, i) => (i % 5) * 1e4 + random() * 10 ** (i % 5), () => 0.25],
   "a line": [(random, _, axis) => (axis === 1 ? 5000 * random() : 7), () => 4],
+  "a slanted line": [(_, i, axis) => ((i * 37) % 1400) * [3, -4, 12][axis], () => 6.5],
+  "a slanted line, far away": [(_, i, axis) => 1e6 * axis + i * [0.7, 0.3, 0.1][axis], () => 1],
+  "a slanted plane": [
+    (_, i, axis) => [3 * (i % 31), 5 * (i % 43), 3 * (i % 31) - (i % 43)][axis],
+    () => 2,
+  ],
+  "a ring": [(_, i, axis) => 900 * [Math.cos(i), Math.sin(i), Math.cos(i) / 2][axis], () => 3],
+  "far askers": [(random, i) => 300 * random() + (i < COUNT ? 0 : 1e9), () => 5],
+  "two knots that just miss": [(_, i, axis) => (axis === 0 && i >= COUNT ? 8.01 : 0), () => 4],
+  "one point": [() => 7, () => 0],
+  "sizes that halve": [(random, i) => random() * 2 ** (120 - (i % 250)), () => 0],
   "a lattice, with ties and touches": [
     (random) => Math.floor(random() * 24),
     (random) => pick(random, [0, 1, 2.5]),
@@ -56,7 +67,7 @@ function setUp(space, [coordinate, radius]) {
   const index = new SpatialIndex(scene);
   index.build(nodesOf(indexed), radiiOf(indexed));
   // Some of the listed nodes are indexed too.
-  return { index, indexed, listed: all.slice(COUNT - 200), random, axes };
+  return { scene, index, indexed, listed: all.slice(COUNT - 200), random, axes };
 }
 
 const nodesOf = (circles) => circles.map(({ node }) => node);
@@ -92,8 +103,21 @@ function distanceOnRay(circle, origin, { x, y, z = 0 }) {
   return along < 0 || depth < 0 ? Infinity : along - Math.sqrt(depth);
 }
 
+/** The share of a shot's motion at which it meets a circle, or Infinity. */
+function shareOnPath(circle, shot, motion) {
+  if (meet(circle, shot)) return 0;
+  const length = Math.hypot(motion.x, motion.y, motion.z);
+  const share =
+    distanceOnRay({ x: circle.x, y: circle.y, z: circle.z, r: circle.r + shot.r }, shot, motion) /
+    length;
+  return share <= 1 + 1e-12 ? share : Infinity;
+}
+
 describe.each(["2d", "3d"])("in %s", (space) => {
   describe.each(Object.keys(LAYOUTS))("%s", (name) => {
+    // Among extreme values, only a path along an axis has one right answer in float64.
+    const isExtreme = /extreme|halve/.test(name);
+
     test("overlaps finds each pair once", () => {
       const { index, indexed, listed } = setUp(space, LAYOUTS[name]);
       for (const [list, radius] of [[listed], [listed, 0], [listed.slice(0, 3)]]) {
@@ -132,10 +156,60 @@ describe.each(["2d", "3d"])("in %s", (space) => {
       );
     });
 
+    test("sweepEach agrees with a scan", () => {
+      const { index, indexed, listed, random, axes } = setUp(space, LAYOUTS[name]);
+      const shots = listed.slice(150, 400);
+      const motions = shots.map((shot, i) => {
+        const size = i % 17 ? Math.min(4 * shot.r + 9, 3e38) : pick(random, [0, 300, 1e7, 3e38]);
+        const along = pick(random, axes);
+        const isStraight = i % 2 || isExtreme;
+        const part = (axis) => (isStraight && axis !== along ? 0 : size * (random() - 0.5));
+        return { z: 0, ...Object.fromEntries(axes.map((axis) => [axis, Math.fround(part(axis))])) };
+      });
+      const sweep = (start, end) => {
+        const part = shots.slice(start, end);
+        const motion = axes.map((axis) => [axis, motions.slice(start, end).map((m) => m[axis])]);
+        return index.sweepEach(nodesOf(part), Object.fromEntries(motion), radiiOf(part));
+      };
+      const { hits, shares } = sweep(0, shots.length);
+      shots.forEach((shot, i) => {
+        const all = indexed.map((b) => (b === shot ? Infinity : shareOnPath(b, shot, motions[i])));
+        const least = Math.min(...all);
+        expect(hits[i]).toBe(least > 2 ? -1 : indexed[all.indexOf(least)].node);
+        expect(Math.abs(shares[i] - Math.min(least, 1))).toBeLessThanOrEqual(1e-9);
+      });
+      // A short list gives the same bits.
+      for (let i = 30; i < 70; i += 2)
+        expect(sweep(i, i + 2)).toEqual({
+          hits: hits.slice(i, i + 2),
+          shares: shares.slice(i, i + 2),
+        });
+    });
+
+    test("the dead are never found, whether they die one by one or together", () => {
+      const { scene, index, indexed, listed } = setUp(space, LAYOUTS[name]);
+      const askers = listed.slice(200, 220);
+      let alive = indexed;
+      for (let i = 0; alive.length > 0; i++) {
+        const asker = askers[i % 3];
+        const nearest = nearestOf(alive, asker, Infinity);
+        expect(index.nearest(asker)).toBe(nearest);
+        const dead = i % 30 === 29 ? nodesOf(alive.filter(({ x }) => x <= alive[0].x)) : [nearest];
+        scene.despawn(dead);
+        alive = alive.filter(({ node }) => !dead.includes(node));
+        if (i % 30 < 29 && alive.length > 0) continue;
+        expect([...index.nearestEach(nodesOf(askers))]).toEqual(
+          askers.map((a) => nearestOf(alive, a, Infinity)),
+        );
+        expect([...index.within(asker, 2 ** 127)]).toEqual(
+          nodesOf(alive.filter((b) => squared(asker, b) <= square(2 ** 127 + b.r))),
+        );
+      }
+      expect(index.nearest(askers[0])).toBe(-1);
+    });
+
     test("raycast agrees with a scan", () => {
       const { index, indexed, listed, random, axes } = setUp(space, LAYOUTS[name]);
-      // Among extreme values, only a ray along an axis has one right answer in float64.
-      const isExtreme = name === "extreme values";
       listed.slice(150, 350).forEach((origin, i) => {
         const along = pick(random, axes);
         const component = (axis) =>

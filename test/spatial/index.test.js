@@ -9,6 +9,15 @@ const refused = (code = "INVALID_ARGUMENT") => expect.objectContaining({ code })
 const pairsOf = ({ nodes, hits }) => Array.from(nodes, (node, i) => [node, hits[i]]);
 const sorted = (pairs) => pairs.sort((a, b) => a[0] - b[0] || a[1] - b[1]);
 
+const QUERIES = [
+  (index) => index.within(ORIGIN),
+  (index) => index.nearest(ORIGIN),
+  (index) => index.raycast(ORIGIN, RIGHT),
+  (index) => index.overlaps([1]),
+  (index) => index.nearestEach([1]),
+  (index) => index.sweepEach([1], RIGHT),
+];
+
 /** Nodes 1 to `count`, each at an x of ten times its index. */
 function row(count, options) {
   const scene = new Scene(options);
@@ -25,6 +34,8 @@ function expectContents(scene, index, expected) {
   expect(index.raycast(ORIGIN, RIGHT)?.index).toBe(expected[0]);
   for (const list of [[probe.index], [probe.index, ...Array(9).fill(-1)]])
     expect([...index.overlaps(list, 1e6).hits.slice().sort()]).toEqual(expected);
+  for (const list of [[probe.index], Array(9).fill(probe.index)])
+    expect(index.sweepEach(list, { x: 1e6 }).hits[0]).toBe(expected[0] ?? -1);
   probe.destroy();
 }
 
@@ -60,12 +71,15 @@ describe("what is indexed", () => {
     expectContents(scene, index, [2, 4]);
   });
 
-  test("after a restore, the nodes whose handles are alive", () => {
+  test("after a restore, every query is refused until the next build", () => {
     const { scene, nodes, index } = row(2);
     const saved = scene.snapshot();
-    index.build([...nodes, ...scene.spawn(3, { x: 99 }).subarray(1)]);
-    scene.node(1).destroy();
+    index.build(scene.spawn(1, { x: 99 }));
     scene.restore(saved);
+    // This has the handle of the indexed node.
+    scene.spawn(1, { x: -500 });
+    for (const ask of QUERIES) expect(() => ask(index)).toThrow(/restored.*build\(\)/);
+    index.build(nodes);
     expectContents(scene, index, nodes);
   });
 
@@ -151,6 +165,8 @@ describe.each([{}, { convention: "cocos2d-x" }, { space: "3d" }])("in %o", (opti
       const { index } = row(50, { ...options, capacity });
       index.build(list, 5);
       expect(index.nearestEach(list).join()).toBe(list.map((node) => node - 1 || 2).join());
+      const { hits } = index.sweepEach(list, { x: list.map((node) => (node % 2 ? 9 : -9)) });
+      expect(hits.join()).toBe(list.map((node) => (node % 2 ? node + 1 : node - 1)).join());
       return index.overlaps(list, radii);
     });
     expect(small.count).toBe(400 * (2 * 49 - 2 + 49));
@@ -168,11 +184,12 @@ describe.each([{}, { convention: "cocos2d-x" }, { space: "3d" }])("in %o", (opti
     const list = [...nodes, ...Array(4000).fill(-1)].reverse();
     const radii = list.map((node) => (node % 40_000 === 0 ? 1e7 : 9));
     expect(index.overlaps(list, radii).count).toBe(2 * (count - 1) - 4 + 2 * (count - 1));
+    expect(index.nearest({ x: 1e7, y: 0 })).toBe(count);
   });
 });
 
 describe("results", () => {
-  test("a crowd that defeats the grid is still answered", () => {
+  test("a line whose coordinates differ greatly is answered", () => {
     const scene = new Scene();
     const nodes = range(0, 3000).map((i) => scene.createNode({ x: 1e9, y: i }).index);
     const index = new SpatialIndex(scene);
@@ -233,6 +250,60 @@ describe("results", () => {
     expect([...kept]).toEqual([1]);
   });
 
+  test.each([0, 9])("a sweep gives the share of its motion, beside %i skipped entries", (more) => {
+    const { scene, nodes, index } = row(2);
+    const [shot, dead] = scene.spawn(2);
+    scene.despawn([dead]);
+    index.build(nodes, 3);
+    const sweep = (node, motion, radius) => {
+      const { hits, shares } = index.sweepEach([node, ...Array(more).fill(-1)], motion, radius);
+      expect([...shares.subarray(1)]).toEqual(Array(more).fill(NaN));
+      return [hits[0], shares[0]];
+    };
+    expect(sweep(shot, { x: 28 })).toEqual([1, 0.25]);
+    expect(sweep(shot, { x: 20 }, 2)).toEqual([1, 0.25]);
+    expect(sweep(shot, { x: 7 })).toEqual([1, 1]);
+    expect(sweep(shot, { x: 6.9 })).toEqual([-1, 1]);
+    expect(sweep(shot, { x: -28 })).toEqual([-1, 1]);
+    expect(sweep(shot, {}, 7)).toEqual([1, 0]);
+    expect(sweep(1, { x: 14 })).toEqual([2, 0.5]);
+    expect(sweep(dead, { x: 28 })).toEqual([-1, NaN]);
+  });
+
+  test("a sweep takes Columns, and its result is the caller's unless it is lent", () => {
+    const { scene, nodes, index } = row(3);
+    const speed = scene.column("speed", Int8Array);
+    speed.values.set([0, 20, -20, 20]);
+    index.build(nodes);
+    const kept = index.sweepEach(nodes, { x: speed });
+    const lent = index.sweepEach(nodes, { x: -10 }, 0, REUSE);
+    index.sweepEach(nodes, {});
+    expect([...kept.hits, ...kept.shares, ...lent.hits]).toEqual([2, 1, -1, 0.5, 0.5, 1, -1, 1, 2]);
+    expect(index.sweepEach(nodes, {}, 0, REUSE).hits).toBe(lent.hits);
+  });
+
+  test("the order of the pairs does not depend on earlier calls", () => {
+    const [fresh, used] = [false, true].map((isUsed) => {
+      const random = seeded(4);
+      const scene = new Scene();
+      const nodes = scene.spawn(3000);
+      scene.setEach(nodes, {
+        x: Array.from(nodes, (node) => (node % 3 ? 9 * (node % 2) : 900 * random())),
+      });
+      const index = new SpatialIndex(scene);
+      index.build(
+        nodes.filter((node) => node % 2),
+        8.99,
+      );
+      if (isUsed) for (const ask of QUERIES) ask(index);
+      scene.despawn(nodes.filter((node) => node % 7 === 3));
+      if (isUsed) for (const ask of QUERIES) ask(index);
+      return index.overlaps(nodes.filter((node) => node % 2 === 0));
+    });
+    expect(fresh.count).toBeGreaterThan(5000);
+    expect(used.nodes.join() + used.hits.join()).toBe(fresh.nodes.join() + fresh.hits.join());
+  });
+
   test("a ray starts at 0 from inside, counts a touch, and ends at maxDistance", () => {
     const { nodes, index } = row(2);
     index.build(nodes, 3);
@@ -269,6 +340,13 @@ describe("bad input", () => {
     (index) => index.nearestEach([1], 1, new Uint32Array(1)),
     (index) => index.raycast(ORIGIN, ORIGIN),
     (index) => index.raycast(ORIGIN, RIGHT, -1),
+    (index) => index.overlaps([1], 0, { reuse: 1 }),
+    (index) => index.sweepEach([1]),
+    (index) => index.sweepEach([1], { dx: 1 }),
+    (index) => index.sweepEach([1], { x: Infinity }),
+    (index) => index.sweepEach([1], { y: [NaN] }),
+    (index) => index.sweepEach([1], { x: [1, 2] }),
+    (index) => index.sweepEach([1], RIGHT, -1),
     () => new SpatialIndex({}),
   ])("%s is refused, and changes nothing", (call) => {
     const { scene, nodes, index } = row(3);
@@ -281,10 +359,7 @@ describe("bad input", () => {
     const { scene, nodes, index } = row(3);
     index.build(nodes);
     scene.dispose();
-    for (const name of ["build", "overlaps", "nearestEach"])
-      expect(() => index[name](nodes)).toThrow(refused("DISPOSED"));
-    for (const name of ["within", "nearest"])
-      expect(() => index[name](ORIGIN)).toThrow(refused("DISPOSED"));
-    expect(() => index.raycast(ORIGIN, RIGHT)).toThrow(refused("DISPOSED"));
+    for (const ask of [...QUERIES, () => index.build(nodes)])
+      expect(() => ask(index)).toThrow(refused("DISPOSED"));
   });
 });
