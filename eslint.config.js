@@ -23,7 +23,7 @@ const LAYERS = [
   ["scene/"],
   ["animate/", "spatial/"],
   ["index.ts"],
-  ["worker/", "pixi/", "three/"],
+  ["worker/", "pixi/", "spine/", "three/"],
 ];
 
 const layerRules = LAYERS.slice(0, -1).map((layer, level) => {

@@ -9,6 +9,7 @@ const onKernel = (target, include) => ({
   define: kernelDefines(target),
   resolve: {
     alias: {
+      "worldmatrix/spine": source("spine/index.ts"),
       "worldmatrix/three": source("three/index.ts"),
       "worldmatrix/worker": source("worker/index.ts"),
       worldmatrix: source("index.ts"),

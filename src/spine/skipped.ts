@@ -1,0 +1,119 @@
+// Measures what quads and clips cannot show.
+
+import type * as Spine from "@esotericsoftware/spine-core";
+import { type Affine, distance, multiply } from "./affine.js";
+import { fit, type Picture } from "./pictures.js";
+import type { Puppet } from "./puppet.js";
+
+/** Something that is drawn less well than Spine draws it. */
+export interface SpineSkipped {
+  kind: "mesh" | "clipping" | "physics" | "two-color tint" | "blend mode" | "jitter";
+  /** Of the attachment, the constraint, the slot or the animation. */
+  name: string;
+  slot?: string;
+  /** The largest in any animation: a distance in the skeleton's units, or a colour from 0 to 1. */
+  error: number;
+}
+
+/** How far a point lies from a polygon's outline, and whether it is inside. */
+function locate(x: number, y: number, polygon: readonly number[]): [number, boolean] {
+  let [least, isInside] = [Infinity, false];
+  for (let i = 0, j = polygon.length - 2; i < polygon.length; j = i, i += 2) {
+    const [px, py] = [x - polygon[i], y - polygon[i + 1]];
+    const [ex, ey] = [polygon[j] - polygon[i], polygon[j + 1] - polygon[i + 1]];
+    const along = Math.min(Math.max((px * ex + py * ey) / (ex * ex + ey * ey) || 0, 0), 1);
+    least = Math.min(least, Math.hypot(px - along * ex, py - along * ey));
+    if (py < 0 !== py < ey && px < (ex * py) / ey) isInside = !isInside;
+  }
+  return [least, isInside];
+}
+
+export class Losses {
+  readonly #puppet: Puppet;
+  readonly #found = new Map<string, SpineSkipped>();
+
+  /** The puppet is in its setup pose. This lists also what no animation shows. */
+  constructor(
+    puppet: Puppet,
+    holders: readonly { slot: number; pictures: ReadonlyMap<unknown, readonly Picture[]> }[],
+  ) {
+    this.#puppet = puppet;
+    for (const { slot, pictures } of holders) {
+      const { name, blendMode } = puppet.skeleton.data.slots[slot];
+      if (blendMode > puppet.runtime.BlendMode.Additive) this.note("blend mode", name, slot, 1);
+      for (const [{ attachment, places }] of pictures.values()) {
+        const vertices = places && puppet.vertices(slot, attachment as Spine.MeshAttachment);
+        if (vertices) this.note("mesh", attachment.name, slot, fit(places, vertices)[1]);
+      }
+    }
+  }
+
+  note(kind: SpineSkipped["kind"], name: string, slot: number, error: number): void {
+    const key = `${kind} ${slot} ${name}`;
+    const known = this.#found.get(key);
+    const owner = this.#puppet.skeleton.data.slots[slot];
+    if (!known) this.#found.set(key, { kind, name, ...(owner && { slot: owner.name }), error });
+    else if (error > known.error) known.error = error;
+  }
+
+  /** Looks at the puppet as it stands, with the quad of each slot that shows one. */
+  watch(quads: readonly (Affine | undefined)[]): void {
+    const puppet = this.#puppet;
+    let clip:
+      | { by: Spine.ClippingAttachment & { inverse?: boolean }; slot: number; polygon: number[] }
+      | undefined;
+    for (const { data, bone } of puppet.order) {
+      const { attachment, darkColor: dark } = puppet.slots[data.index];
+      const quad = quads[data.index];
+      const darkness = quad && dark && Math.max(dark.r, dark.g, dark.b);
+      if (darkness) this.note("two-color tint", data.name, data.index, darkness);
+      if (!clip && bone.active && attachment instanceof puppet.runtime.ClippingAttachment) {
+        clip = {
+          by: attachment,
+          slot: data.index,
+          polygon: puppet.vertices(data.index, attachment),
+        };
+        continue;
+      }
+      for (let corner = 0; clip && quad && corner < 4; corner++) {
+        const [, , , , x, y] = multiply(quad, [
+          0,
+          0,
+          0,
+          0,
+          (corner & 1) - 0.5,
+          (corner >> 1) - 0.5,
+        ]);
+        const [gap, isInside] = locate(x, y, clip.polygon);
+        this.note(
+          "clipping",
+          clip.by.name,
+          clip.slot,
+          isInside === !clip.by.inverse ? 0 : gap || 0,
+        );
+      }
+      if (clip?.by.endSlot === data) clip = undefined;
+    }
+  }
+
+  /** Plays each animation once with physics, to see how far that moves the bones. */
+  list(): SpineSkipped[] {
+    const puppet = this.#puppet;
+    const { skeleton, runtime, physics: springs } = puppet;
+    for (const { data } of springs) this.note("physics", data.name, -1, 0);
+    for (const animation of springs.length > 0 ? skeleton.data.animations : []) {
+      for (let time = 0; time <= animation.duration; time += 1 / 60) {
+        puppet.pose(animation, time);
+        const still = springs.map(({ data }) => puppet.world(data.bone.index));
+        skeleton.update(1 / 60);
+        puppet.pose(animation, time, time ? runtime.Physics.update : runtime.Physics.reset);
+        springs.forEach(({ data: { name, bone } }, i) => {
+          const tip: Affine = [0, 0, 0, 0, bone.length, 0];
+          const moved = multiply(puppet.world(bone.index), tip);
+          this.note("physics", name, -1, distance(moved, multiply(still[i], tip), 0));
+        });
+      }
+    }
+    return [...this.#found.values()];
+  }
+}
