@@ -13,9 +13,12 @@ type Answer<Name extends keyof Calls> = Promise<ReturnType<Calls[Name]> | undefi
 type OnFailure = (reason: string) => void;
 
 const PATIENCE_MS = 10_000;
+/** The smallest 2D scene whose pass the library shares among its threads. */
+export const LEAST_SHARED = 65_536;
 
 export interface Engine {
   readonly transport?: FrameTransport;
+  /** How many threads do the work. */
   readonly threads?: number;
   frame(seconds: number, cull: Rect): EngineFrame | null;
   call<Name extends Edit>(name: Name, ...args: Parameters<Calls[Name]>): Answer<Name>;
@@ -30,7 +33,8 @@ class LocalEngine implements Engine {
   }
 
   get threads(): number {
-    return this.#simulation.scene.threads;
+    const { slotCount, threads } = this.#simulation.scene;
+    return slotCount < LEAST_SHARED ? 1 : threads;
   }
 
   frame(seconds: number, cull: Rect): EngineFrame | null {

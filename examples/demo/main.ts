@@ -53,7 +53,7 @@ async function applySettings(): Promise<void> {
   const engine = await openEngine(name, state, onWorkerFailure);
   if (engine === null) return;
   running = { engine, name, count };
-  showEngine(name, engine);
+  showEngine(name, engine, count);
   graph.markSwitch(isNewGalaxy ? `${count.toLocaleString("en")} nodes` : ENGINE_LABELS[name]);
 }
 
@@ -91,6 +91,7 @@ function onFrame(time: number): void {
       medians.add(running.name, {
         ms: frame.transformMs,
         shareInView: packed.count / running.count,
+        isIdle: running.name === "threads" && running.engine.threads === 1,
       });
     }
     graph.add({ ...frame, transformMs: inWorker ? 0 : frame.transformMs, drawMs, intervalMs });

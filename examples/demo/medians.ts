@@ -1,30 +1,50 @@
 // Each engine's median time to transform and pack. It stays on show while another engine runs.
 
-import { write } from "../shared/dom.js";
+import { find, write } from "../shared/dom.js";
 import { ENGINE_NAMES, type EngineName } from "./engines.js";
 
 const KEPT_FRAMES = 200;
 /** Culling saves work, so two times compare only if about the same share of nodes was in view. */
 const SAME_VIEW = 0.1;
+/** A time of fewer steps of the clock than this is too rough for a ratio. */
+const LEAST_STEPS = 10;
 
 interface Sample {
   ms: number;
   shareInView: number;
+  /** The engine has threads, which had nothing to do. */
+  isIdle: boolean;
 }
 
 function medianOf(samples: Sample[] = []): Sample | undefined {
   if (samples.length === 0) return undefined;
-  const middle = (name: keyof Sample) =>
+  const middle = (name: "ms" | "shareInView") =>
     samples.map((sample) => sample[name]).sort((a, b) => a - b)[samples.length >> 1];
-  return { ms: middle("ms"), shareInView: middle("shareInView") };
+  return { ...samples[0], ms: middle("ms"), shareInView: middle("shareInView") };
 }
 
-function compare(own: Sample, baseline?: Sample): string {
+/** The step of the browser's clock, in ms: from 0.005 with isolation headers to 1 or more without. */
+function measureClockStep(): number {
+  const steps = Array.from({ length: 5 }, () => {
+    const start = performance.now();
+    for (let reads = 0; reads < 1e6; reads++) {
+      const step = performance.now() - start;
+      // A clock that has moved by the very next read is as fine as can be told.
+      if (step > 0) return reads === 0 ? 0 : step;
+    }
+    return Infinity;
+  });
+  return steps.sort((a, b) => a - b)[2];
+}
+const CLOCK_STEP_MS = measureClockStep();
+
+/** A ratio of speeds, or the reason why there is none. */
+function compare(own: Sample, baseline?: Sample): number | string {
+  if (own.isIdle) return "not shared";
   if (!baseline) return "try JavaScript";
   if (Math.abs(own.shareInView - baseline.shareInView) > SAME_VIEW) return "another view";
-  // Without isolation headers, a browser's clock is coarse.
-  if (own.ms === 0 || baseline.ms === 0) return "too brief";
-  return `${(baseline.ms / own.ms).toFixed(1)}× speed`;
+  if (Math.min(own.ms, baseline.ms) <= LEAST_STEPS * CLOCK_STEP_MS) return "too brief";
+  return Number((baseline.ms / own.ms).toFixed(1));
 }
 
 export class Medians {
@@ -45,7 +65,12 @@ export class Medians {
     for (const engine of ENGINE_NAMES) {
       const own = medianOf(this.#samples[engine]);
       write(`#median-${engine}`, own ? `${own.ms.toFixed(2)} ms` : "not run");
-      write(`#ratio-${engine}`, own ? compare(own, baseline) : "");
+      const ratio = own ? compare(own, baseline) : "";
+      const isRatio = typeof ratio === "number";
+      write(`#ratio-${engine}`, isRatio ? `${ratio.toFixed(1)}× speed` : ratio);
+      const { classList } = find(`#ratio-${engine}`, HTMLElement);
+      classList.toggle("gain", isRatio && ratio > 1);
+      classList.toggle("loss", isRatio && ratio < 1);
     }
   }
 }

@@ -3,7 +3,7 @@
 import type { ResolutionPolicy } from "worldmatrix";
 import { find, write } from "../shared/dom.js";
 import type { Camera } from "./camera.js";
-import { type Engine, ENGINE_NAMES, type EngineName } from "./engines.js";
+import { type Engine, ENGINE_NAMES, type EngineName, LEAST_SHARED } from "./engines.js";
 
 export interface Settings {
   count: number;
@@ -84,13 +84,16 @@ export function bindPanel(
   button("#reset").onclick = onReset;
 }
 
-export function showEngine(name: EngineName, { transport, threads }: Engine): void {
+function whyAlone(threads: number | undefined, count: number): string {
+  if (threads !== 1) return "";
+  if (!crossOriginIsolated) return ", for want of isolation headers";
+  return count < LEAST_SHARED ? `, as nothing is shared below ${grouped(LEAST_SHARED)} nodes` : "";
+}
+
+export function showEngine(name: EngineName, { transport, threads }: Engine, count: number): void {
   const notes = [ENGINE_NOTES[name]];
   if (transport) notes.push(TRANSPORT_NOTES[transport]);
-  if (name === "threads")
-    notes.push(
-      `Threads: ${threads}${crossOriginIsolated ? "" : ", for want of isolation headers"}.`,
-    );
+  if (name === "threads") notes.push(`Threads: ${threads}${whyAlone(threads, count)}.`);
   write("#engine-note", notes.join(" "));
 }
 

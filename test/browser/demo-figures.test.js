@@ -26,6 +26,12 @@ test("each engine keeps its median, with its ratio to JavaScript in the same vie
   await switchTo("worldmatrix");
   await setStep(2);
   await figure("#ratio-worldmatrix").toBe("3.0× speed");
+  const colorOf = (id) => page.locator(id).evaluate((each) => getComputedStyle(each).color);
+  const gain = await colorOf("#ratio-worldmatrix");
+  await switchTo("threads");
+  await figure("#ratio-threads").toBe("not shared");
+  expect(await textOf(page, "#engine-note")).toContain("Threads: 1, as nothing is shared below");
+  expect(await colorOf("#ratio-threads")).not.toBe(gain);
   await switchTo("worker");
   await figure("#median-worker").toMatch(/^\d+\.\d\d ms$/);
   expect(await textOf(page, "#median-baseline")).toBe("6.00 ms");
@@ -35,6 +41,35 @@ test("each engine keeps its median, with its ratio to JavaScript in the same vie
   await figure("#ratio-worker").toBe("another view");
   await page.locator("#count").fill("1");
   await figure("#median-baseline").toBe("not run");
+
+  await switchTo("baseline");
+  await figure("#median-baseline").toBe("2.00 ms");
+  await setStep(4);
+  await switchTo("worldmatrix");
+  await figure("#ratio-worldmatrix").toBe("0.5× speed");
+  expect([gain, await colorOf("#ratio-baseline")]).not.toContain(
+    await colorOf("#ratio-worldmatrix"),
+  );
+});
+
+/** A clock with steps of 1 ms, on which each timed step then takes 3 ms. */
+function useCoarseClock() {
+  let reads = 0;
+  performance.now = () => (window.hasStarted ? (reads += 3) : Math.floor(reads++ / 50));
+}
+
+test("a time of a few steps of the clock gives no ratio", async () => {
+  const { page, switchTo } = await openDemo({ engine: "worker", prepare: useCoarseClock });
+  await page.evaluate(() => void (window.hasStarted = true));
+  await switchTo("baseline");
+  await switchTo("worldmatrix");
+  await expect.poll(() => textOf(page, "#median-worldmatrix")).toBe("3.00 ms");
+  expect(await textOf(page, "#ratio-worldmatrix")).toBe("too brief");
+});
+
+test("on the narrowest phone, the picture has most of half the height", async () => {
+  const { layout } = await openDemo({ width: 320, height: 568, touch: true });
+  expect(layout.box.height).toBeGreaterThan(240);
 });
 
 test("the graph marks each switch", async () => {
