@@ -3,12 +3,14 @@
 
 import { ALIVE, ARRIVAL_CLOCK, USES_PREFABS, USES_Z_INDEX } from "../../assembly/abi/constants.js";
 import { checkInteger, refuse, typedArrayKind } from "../checks.js";
+import { SceneError } from "../errors.js";
 import { indexOfParent } from "../store/handles.js";
-import { checkMaximum, type Store } from "../store/store.js";
+import type { RigState } from "../store/rigs.js";
+import { checkMaximum, MAX_CAPACITY, type Store } from "../store/store.js";
 import type { ColumnValues } from "../types.js";
 import { type Blueprint, captureBlueprint } from "./blueprint.js";
 import { beginEdit, type Edit, finishEdit } from "./edit.js";
-import { copyRig } from "./rigs.js";
+import { copyRig, rigOf } from "./rigs.js";
 import { destroyListed, subtreeOf } from "./tree.js";
 
 const PART = 1024;
@@ -191,7 +193,7 @@ function createInstances(
   return starts[0];
 }
 
-/** `spawn` or, with a blueprint, `instantiate`. */
+/** `spawn` or, with a blueprint, `instantiate`. A `rig` gets room for the nodes before any is made. */
 export function spawn(
   store: Store,
   call: string,
@@ -199,13 +201,18 @@ export function spawn(
   props: unknown,
   out: Uint32Array | undefined,
   blueprint?: Blueprint,
+  rig?: RigState,
 ): Uint32Array {
   checkInteger(call, "count", count, 0, Infinity);
   const edit = beginEdit(call, props);
   if (out !== undefined && (typedArrayKind(out) !== "Uint32Array" || out.length < count)) {
     refuse(call, "out", `a Uint32Array of at least ${count}`, out);
   }
-  createInstances(store, call, count, edit, checkCreation(store, call, edit), blueprint);
+  const parent = checkCreation(store, call, edit);
+  if (rig && !store.rigs.all.includes(rig))
+    throw new SceneError("DISPOSED", `${call}: the Rig has been disposed of`);
+  rig?.makeRoom?.(call, Math.min(store.slots.count + count, MAX_CAPACITY + 1));
+  createInstances(store, call, count, edit, parent, blueprint);
   const indices = out ?? new Uint32Array(count);
   const tops = starts;
   for (let i = 0; i < count; i++) indices[i] = tops[i];
@@ -218,8 +225,10 @@ export function clone(store: Store, index: number, edit: Edit): number {
   const parent = checkCreation(store, "clone", edit, store.columns.parent[index]);
   const sources = subtreeOf(store, index);
   const blueprint = captureBlueprint(store, sources);
+  for (const source of sources)
+    rigOf(store, source)?.makeRoom?.("clone", store.slots.count + runLength(blueprint));
   const top = createInstances(store, "clone", 1, edit, parent, blueprint);
-  sources.forEach((source, k) => copyRig(store, source, top + blueprint.offsets[k]));
+  sources.forEach((source, entry) => copyRig(store, source, top + blueprint.offsets[entry]));
   return top;
 }
 
