@@ -19,7 +19,7 @@ import {
   sample,
   shareAt,
 } from "../animate/sample";
-import { add, cross, dot, mul, sub, zero } from "../math/lanes";
+import { add, cross, dot, sub, zero } from "../math/lanes";
 import { part, QUATERNIONS_BYTES, setPart } from "../math/quaternion";
 import {
   Fade,

@@ -131,20 +131,13 @@ function checkGenerations(checker: Checker, { slotCount, live }: Snapshot): void
   if (start !== slotCount) damaged(checker, `the generations cannot have ${start} entries`);
 }
 
-function checkSwitches(checker: Checker, { live, sections }: Snapshot): void {
+function checkSwitches(checker: Checker, { live }: Snapshot): void {
   for (const name of Object.keys(SWITCHES)) {
     const nodes = checker.take(name, Int32Array) ?? [];
     for (let i = 0; i < nodes.length; i++) {
       if (live[nodes[i]] !== 1 || (i > 0 && nodes[i] <= nodes[i - 1]))
         damaged(checker, `${name} lists slot ${nodes[i]}`);
     }
-  }
-  const interpolated = sections.get("interpolated") ?? [];
-  let place = 0;
-  for (const node of sections.get("blended") ?? []) {
-    while (interpolated[place] < node) place++;
-    if (interpolated[place] !== node)
-      damaged(checker, `node ${node} is blended but not interpolated`);
   }
 }
 
