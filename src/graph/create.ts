@@ -1,7 +1,13 @@
 // Creating nodes. The first node, or the first instance of a prefab, is built here from its defaults
 // and its edits. The kernel copies it to the others, a column at a time.
 
-import { ALIVE, ARRIVAL_CLOCK, USES_PREFABS, USES_Z_INDEX } from "../../assembly/abi/constants.js";
+import {
+  ALIVE,
+  ARRIVAL_CLOCK,
+  USES_NESTING,
+  USES_PREFABS,
+  USES_Z_INDEX,
+} from "../../assembly/abi/constants.js";
 import { checkInteger, refuse, typedArrayKind } from "../checks.js";
 import { SceneError } from "../errors.js";
 import { indexOfParent } from "../store/handles.js";
@@ -54,14 +60,15 @@ function reset(store: Store, index: number): void {
 /** A hole is a child of the top for now, so that the kernel can copy and link a whole run. */
 function buildInstance(store: Store, start: number, blueprint: Blueprint): void {
   const { kernel, columns } = store;
-  const { edits, parents, offsets, members, lead, holes, arrivals } = blueprint;
+  const { edits, parents, offsets, members, nested, lead, holes, arrivals } = blueprint;
   const top = start + lead;
-  store.use(USES_PREFABS);
+  store.use(USES_PREFABS | (nested ? USES_NESTING : 0));
   for (let entry = 0; entry < edits.length; entry++) {
     const index = top + offsets[entry];
     reset(store, index);
     edits[entry].apply(store, index);
     columns.member[index] = members[entry];
+    if (nested) columns.nested[index] = nested[entry];
     if (entry > 0) kernel.attach(index, top + offsets[parents[entry]]);
   }
   for (let i = 0; i < holes.length; i++) {
