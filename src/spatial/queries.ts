@@ -1,14 +1,7 @@
 // The checked arguments of a call with a list, and its answers by position.
 
 import { PAGE } from "../../assembly/spatial/constants.js";
-import {
-  checkChoice,
-  checkLength,
-  checkNumber,
-  checkObject,
-  MAX_FLOAT32,
-  refuse,
-} from "../checks.js";
+import { checkChoice, checkLength, checkNumber, checkObject, refuse } from "../checks.js";
 import { type CheckedList, EntryValues, listRoom, readList } from "../store/lists.js";
 import type { Store } from "../store/store.js";
 import type { List, PerEntry } from "../types.js";
@@ -29,8 +22,10 @@ export function checkDistance(call: string, name: string, value: unknown): void 
 
 /** The first position from `start` whose value may be wrong, or `end`. */
 function skipPlain(values: Float32Array, start: number, end: number, isSigned: boolean): number {
-  const least = isSigned ? -MAX_FLOAT32 : 0;
-  while (start < end && values[start] >= least && values[start] <= MAX_FLOAT32) start++;
+  for (; start < end; start++) {
+    const value = values[start];
+    if (value * 0 !== 0 || (!isSigned && value < 0)) break;
+  }
   return start;
 }
 
