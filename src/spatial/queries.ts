@@ -55,7 +55,7 @@ class Argument extends Pages<Float32Array> {
   resolve(store: Store, call: string, list: CheckedList, isSigned: boolean): void {
     const { values } = this.#given.resolve(store, call, this.#name, list);
     this.#given.release();
-    if (values === undefined) return;
+    if (values === undefined) return this.load(call, 1, this.constant as number);
     this.load(call, list.length, values);
     for (let i = 0; (i = skipPlain(this.values, i, list.length, isSigned)) < list.length; i++) {
       // The values for skipped entries may be anything, as in a result by position.
@@ -64,7 +64,7 @@ class Argument extends Pages<Float32Array> {
   }
 
   at(position: number): number {
-    return this.constant ?? this.values[position];
+    return this.values[this.constant === undefined ? position : 0];
   }
 
   /** One value for all stays in the kernel's memory from the first page on. */
