@@ -22,7 +22,6 @@ const LAYERS = [
   ["prefab.ts"],
   ["scene/"],
   ["animate/", "spatial/"],
-  ["rig/"],
   ["index.ts"],
   ["worker/", "pixi/", "spine/", "three/"],
 ];

@@ -22,7 +22,6 @@ import {
   USER_COLUMN,
   VERSION,
 } from "./format.js";
-import { rigSections } from "./rigs.js";
 
 /** Most sections are gathered in the kernel's shared space, so only one exists at a time. */
 interface Section {
@@ -146,11 +145,7 @@ function collectSections(store: Store): Section[] {
       continue;
     sections.push(...(feature === USES_NAMES ? nameSections : columnSections)(store, column));
   }
-  return [
-    ...sections,
-    ...userSections(store),
-    ...rigSections(store).map((each) => section(...each)),
-  ];
+  return [...sections, ...userSections(store)];
 }
 
 function allocate(store: Store, byteLength: number, reuse?: ArrayBuffer): Uint8Array<ArrayBuffer> {
