@@ -22,6 +22,7 @@ const LAYERS = [
   ["prefab.ts"],
   ["scene/"],
   ["animate/", "spatial/"],
+  ["rig/"],
   ["index.ts"],
   ["worker/", "pixi/", "spine/", "three/"],
 ];

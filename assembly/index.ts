@@ -3,6 +3,7 @@
 
 export * from "./animate/exports";
 export * from "./core";
+export * from "./rig/exports";
 export * from "./spatial/exports";
 // scripts/kernel.js writes a hash over the zeros, by which the wrapper knows its own kernel.
 export { sine as build0000000000000000 } from "./math/trig";

@@ -10,6 +10,7 @@ export const MODULES = {
   core: "assembly/core.ts",
   spatial: "assembly/spatial/exports.ts",
   animate: "assembly/animate/exports.ts",
+  rig: "assembly/rig/module.ts",
 };
 
 const locate = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));

@@ -7,11 +7,13 @@ export type { CanvasLike, PointerLike } from "./draw/canvas.js";
 export { type ResolutionPolicy, Viewport, type ViewportOptions } from "./draw/viewport.js";
 export { SceneError, type SceneErrorCode } from "./errors.js";
 export { Node, type NodeProps, type SetParentOptions } from "./node/node.js";
+export { Rig } from "./rig/rig.js";
+export type * from "./rig/types.js";
 export { Prefab, type PrefabEntry } from "./prefab.js";
 export type {
   InViewOptions,
   PackOptions,
-  PackedWith,
+  PackedFor,
   PickOptions,
   QueryRectOptions,
   RaycastOptions,

@@ -1,6 +1,8 @@
 import { refuse } from "./checks.js";
+import { SceneError } from "./errors.js";
 import { type Blueprint, BLUEPRINTS, captureBlueprint, readBlueprint } from "./graph/blueprint.js";
 import { checkName } from "./graph/fields.js";
+import { rigOf } from "./graph/rigs.js";
 import { subtreeOf } from "./graph/tree.js";
 import { Node, type NodeProps } from "./node/node.js";
 
@@ -22,7 +24,13 @@ export class Prefab {
   static from(node: Node): Prefab {
     const store = Node.storeOf(node) ?? refuse("Prefab.from", "node", "a Node", node);
     const prefab = new Prefab([{}]);
-    prefab.#blueprint = captureBlueprint(store, subtreeOf(store, Node.live(node, "Prefab.from")));
+    const nodes = subtreeOf(store, Node.live(node, "Prefab.from"));
+    const rigged = nodes.find((each) => rigOf(store, each));
+    if (rigged !== undefined) {
+      const message = `Prefab.from: node ${rigged} has a rig, which belongs to its scene; use clone()`;
+      throw new SceneError("INVALID_ARGUMENT", message);
+    }
+    prefab.#blueprint = captureBlueprint(store, nodes);
     BLUEPRINTS.set(prefab, prefab.#blueprint);
     return prefab;
   }

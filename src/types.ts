@@ -170,6 +170,8 @@ export interface Packed {
   readonly colors?: Uint8Array<AnyBuffer>;
   /** If asked for: the values of each Column, in this order. */
   readonly columns?: readonly ColumnValues[];
+  /** If asked for: the offset of each quad's part in its rig, or 0 for a node's own quad. */
+  readonly parts?: Indices;
 }
 
 /** For a frame loop. The result is then lent, until that method's next reusing call or growth. */

@@ -96,6 +96,8 @@ export const USES_INHERITANCE = 128;
 export const USES_TICKS = 256;
 export const USES_NAMES = 512;
 export const USES_PREFABS = 1024;
+/** An instance has been copied as a part of another. */
+export const USES_NESTING = 32768;
 /** A query has asked which nodes have area. */
 export const USES_AREA = 2048;
 /** A query has needed the order of the whole tree. */

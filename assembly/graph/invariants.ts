@@ -7,10 +7,8 @@ import {
   ANY_DIRTY,
   ANY_RELINKED,
   ARRIVAL_CLOCK,
-  BLENDED,
   ENCLOSED,
   HOLDS_UNSCALED,
-  INTERPOLATED,
   LISTED,
   RELINKED,
 } from "../abi/constants";
@@ -77,7 +75,6 @@ export function checkInvariants(): void {
       );
       continue;
     }
-    assert(hasFlag(slot, INTERPOLATED) || !hasFlag(slot, BLENDED), "a blend without interpolation");
     assert(
       abs(getInt(column.arrival, slot)) <= getState(ARRIVAL_CLOCK),
       "an arrival in the future",

@@ -10,7 +10,7 @@ import {
   setInt,
   uses,
 } from "../abi/access";
-import { ALIVE, MOVED, RELINKED, RESHAPED, USES_PREFABS } from "../abi/constants";
+import { ALIVE, MOVED, RELINKED, RESHAPED, USES_NESTING, USES_PREFABS } from "../abi/constants";
 import { column, scratch, shared } from "../abi/layout";
 import { isBlank } from "../math/bytes";
 import { mark, markSlot, noteMarks } from "../propagate/marks";
@@ -188,7 +188,20 @@ export function memberOf(top: i32, offset: i32): i32 {
 /** The last step of that, for a live top that is known to have an entry at `offset`, which is not 0. */
 @inline
 export function isMemberAt(slot: i32, offset: i32): bool {
-  return hasFlag(slot, ALIVE) && getInt(column.member, slot) == -offset;
+  if (!hasFlag(slot, ALIVE)) return false;
+  return getInt(column.member, slot) == -offset || isNestedIn(slot, slot - offset);
+}
+
+/**
+ * Whether a node belongs to an instance that was made as a part of the one at `top`. `nested` holds, at
+ * the top of such an instance, its offset in the one that encloses it.
+ */
+function isNestedIn(node: i32, top: i32): bool {
+  if (!uses(USES_NESTING)) return false;
+  node += min(getInt(column.member, node), 0);
+  while (node > top && hasFlag(node, ALIVE) && getInt(column.nested, node) > 0)
+    node -= getInt(column.nested, node);
+  return node == top;
 }
 
 /** The first live node of a list that is not the top of an instance of `size` nodes or more, or −1. */

@@ -19,10 +19,27 @@ function emit(out: usize, axis: i32, x: v128, y: v128, z: v128, scale: v128, fin
 /** Writes the axes as axes.ts has them or, if the constant `final` is set, into four matrices. */
 @inline
 export function quaternionAxes(out: usize, posed: i32, final: bool): void {
+  const at = posed << 2;
   const x = getFour(column.quaternionX, posed);
   const y = getFour(column.quaternionY, posed);
   const z = getFour(column.quaternionZ, posed);
   const w = getFour(column.quaternionW, posed);
+  rotationAxes(out, x, y, z, w, column.scaleX + at, column.scaleY + at, column.scaleZ + at, final);
+}
+
+/** The same for any quaternions. The scales are addresses, to be loaded when registers are free. */
+@inline
+export function rotationAxes(
+  out: usize,
+  x: v128,
+  y: v128,
+  z: v128,
+  w: v128,
+  scaleX: usize,
+  scaleY: usize,
+  scaleZ: usize,
+  final: bool,
+): void {
   const square = f32x4.pmax(add(dot(x, x, y, y), dot(z, z, w, w)), v128.load32_splat(CONSTANTS, 8));
   const two = f32x4.div(v128.load32_splat(CONSTANTS, 4), square);
   const x2 = mul(x, two);
@@ -38,31 +55,7 @@ export function quaternionAxes(out: usize, posed: i32, final: bool): void {
   const wy = mul(w, y2);
   const wz = mul(w, z2);
   const one = v128.load32_splat(CONSTANTS, 0);
-  emit(
-    out,
-    X_AXIS,
-    sub(one, add(yy, zz)),
-    add(xy, wz),
-    sub(xz, wy),
-    getFour(column.scaleX, posed),
-    final,
-  );
-  emit(
-    out,
-    Y_AXIS,
-    sub(xy, wz),
-    sub(one, add(xx, zz)),
-    add(yz, wx),
-    getFour(column.scaleY, posed),
-    final,
-  );
-  emit(
-    out,
-    Z_AXIS,
-    add(xz, wy),
-    sub(yz, wx),
-    sub(one, add(xx, yy)),
-    getFour(column.scaleZ, posed),
-    final,
-  );
+  emit(out, X_AXIS, sub(one, add(yy, zz)), add(xy, wz), sub(xz, wy), v128.load(scaleX), final);
+  emit(out, Y_AXIS, sub(xy, wz), sub(one, add(xx, zz)), add(yz, wx), v128.load(scaleY), final);
+  emit(out, Z_AXIS, add(xz, wy), sub(yz, wx), sub(one, add(xx, yy)), v128.load(scaleZ), final);
 }

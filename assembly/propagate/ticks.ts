@@ -114,9 +114,10 @@ export function keepPoses(start: i32, end: i32): void {
     for (; group < end; group += GROUP) {
       const flags = column.flags + group;
       const interpolated = slotsWithBit(flags, INTERPOLATED);
+      // `keepWorld` lends a previous pose to a node that is not interpolated, for one tick.
+      for (let slots = interpolated ^ slotsWithBit(flags, BLENDED); slots; slots &= slots - 1)
+        setByte(flags, <i32>ctz(slots), getByte(flags, <i32>ctz(slots)) ^ BLENDED);
       if (!interpolated) break;
-      for (let slots = interpolated & ~slotsWithBit(flags, BLENDED); slots; slots &= slots - 1)
-        setByte(flags, <i32>ctz(slots), getByte(flags, <i32>ctz(slots)) | BLENDED);
     }
     if (group == start) continue;
     keepRange(column.x, previous.x, start, group);

@@ -57,9 +57,6 @@ class Applier {
   readonly #store: Store;
   readonly #heap: Heap;
   readonly #bound = new WeakMap<Playable, Bound[]>();
-  readonly #finalizer = new FinalizationRegistry<Bound[]>((all) =>
-    all.forEach(({ group }) => this.#heap.free(group.block)),
-  );
   /** In the heap: a chunk of poses, and then the times. */
   readonly #room = emptyBlock();
   #poses: Float32Array = new Float32Array(0);
@@ -83,7 +80,7 @@ class Applier {
       views: [new LeadingView(), new LeadingView()],
     }));
     this.#bound.set(clip, all);
-    this.#finalizer.register(clip, all);
+    for (const { group } of all) this.#heap.freeWith(clip, group.block);
     return all;
   }
 

@@ -42,7 +42,7 @@ export class Heap {
   doubles!: Float64Array;
   /** What the kernel of each thread imports. */
   imports: Record<string, number>[] = [];
-  /** The first of the spare slots. */
+  /** The first of the spare slots. The scene tries inputs out in those before it. */
   readonly spareSlot: number;
 
   readonly #store: Store;
@@ -50,11 +50,14 @@ export class Heap {
   readonly #gaps: Block[] = [];
   /** All from here is free, and zeros. */
   #top: number;
+  /** Some mini-game hosts lack this. */
+  readonly #finalizer =
+    globalThis.FinalizationRegistry && new FinalizationRegistry<Block>((block) => this.free(block));
 
   constructor(store: Store, call: string) {
     this.#store = store;
     const isHosted = !originOf(store.kernel);
-    this.spareSlot = trialSlot(isHosted ? store.capacity : 0);
+    this.spareSlot = trialSlot(isHosted ? store.capacity : 0) + 8;
     if (isHosted) {
       this.#top = aligned(layOut(store.capacity, store.settings).byteLength);
       this.#adopt(store.kernel, store.floats.buffer);
@@ -66,14 +69,12 @@ export class Heap {
 
   /** New zeros. It may replace the views. */
   allocate(call: string, byteLength: number): Block {
-    const size = aligned(byteLength);
+    const size = aligned(byteLength || 1);
     const gap = this.#gaps.find((each) => each.size >= size);
     if (gap) {
       gap.size -= size;
       if (gap.size === 0) this.#gaps.splice(this.#gaps.indexOf(gap), 1);
-      const address = gap.address + gap.size;
-      this.#eachWritten(address, address + size, (start, end) => this.bytes.fill(0, start, end));
-      return { address, size };
+      return this.clear({ address: gap.address + gap.size, size });
     }
     // A job may read or write a vector past the end of its block.
     const end = this.#top + size + 64;
@@ -81,15 +82,21 @@ export class Heap {
     return { address: (this.#top += size) - size, size };
   }
 
-  /** A new block with these contents. */
-  upload(call: string, words: ArrayLike<number>): Block {
-    const block = this.allocate(call, 4 * words.length);
-    this.words.set(words, block.address / 4);
+  clear(block: Block): Block {
+    this.#eachWritten(block.address, block.address + block.size, (start, end) =>
+      this.bytes.fill(0, start, end),
+    );
     return block;
   }
 
+  /** Frees a block once `owner` is garbage, unless that has been done. */
+  freeWith(owner: object, block: Block): void {
+    this.#finalizer?.register(owner, block);
+  }
+
   free(block: Block): void {
-    let { address, size } = block;
+    const { address } = block;
+    let { size } = block;
     block.address = block.size = 0;
     if (size === 0) return;
     const gaps = this.#gaps;
@@ -140,7 +147,7 @@ export class Heap {
   #layOut(buffer: ArrayBuffer | undefined): number {
     const { settings } = this.#store;
     let end: number | undefined;
-    this.imports = Array.from({ length: 1 + (settings.team?.size ?? 0) }, () => {
+    this.imports = Array.from({ length: settings.team?.threads ?? 1 }, () => {
       const layout = layOut(0, settings, buffer, 1, end);
       end = layout.byteLength;
       return importsOf(settings, layout);

@@ -42,6 +42,7 @@ export function asksForLoan(last: Float32Array | ReuseOptions | undefined): bool
 /** The joints of a skinned mesh, among the members of a prefab. It belongs to no scene. */
 export class Skin {
   readonly #jointCount: number;
+  readonly #contents: { joints: Float64Array; binds: Float64Array };
   readonly #parts: Part[] = [];
   /** The largest offset, and the joint that has it. */
   readonly #reach = { node: 0, label: "" };
@@ -63,6 +64,7 @@ export class Skin {
       refuse(call, "the length of inverseBindMatrices", expected, binds.length);
     }
     this.#jointCount = joints.length;
+    this.#contents = { joints, binds };
     for (let first = 0; first < joints.length; first += CHUNK_JOINTS) {
       this.#parts.push({
         first,
@@ -71,6 +73,11 @@ export class Skin {
         views: new WeakMap(),
       });
     }
+  }
+
+  /** @internal */
+  static contentsOf(call: string, skin: Skin): { joints: Float64Array; binds: Float64Array } {
+    return #contents in Object(skin) ? skin.#contents : refuse(call, "skin", "a Skin", skin);
   }
 
   /**

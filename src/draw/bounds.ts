@@ -1,9 +1,10 @@
 // Boxes and hit tests of one node. The kernel measures, so these agree with the scene-wide queries.
 
-import { AFFINE_ENTRIES, identity } from "../algebra/matrix.js";
+import { AFFINE_ENTRIES, identity, type Matrix } from "../algebra/matrix.js";
 import { invertWorld, localAddress, worldAddress } from "../spaces/reads.js";
 import type { Store } from "../store/store.js";
 import type { Point, Rect } from "../types.js";
+import { rigDrawing, riggedUnder } from "./rigs.js";
 
 const inverse = /* @__PURE__ */ identity();
 
@@ -30,17 +31,39 @@ export function boundsInWorld(store: Store, index: number, out: Rect): Rect {
   return readBox(store, out);
 }
 
+/** `fromWorld` is as `measureSubtree` takes it. */
+function joinedBounds(
+  store: Store,
+  call: string,
+  index: number,
+  out: Rect,
+  fromWorld = 0,
+  inverse: Matrix | null = null,
+): Rect | null {
+  const { box, quads } = store.shared;
+  const rigged = riggedUnder(store, call, index);
+  store.kernel.measureSubtree(index, fromWorld);
+  if (rigged.length > 0) {
+    const joined = [...box];
+    const matrices = store.floats.subarray(quads.byteOffset / 4);
+    rigDrawing(store).measure(call, rigged, joined, fromWorld ? { matrices, inverse } : undefined);
+    box.set(joined);
+  }
+  return box[0] <= box[2] ? readBox(store, out) : null;
+}
+
 export function subtreeBounds(store: Store, index: number, out: Rect): Rect | null {
   store.refresh();
-  return store.kernel.measureSubtree(index, 0) ? readBox(store, out) : null;
+  return joinedBounds(store, "getSubtreeBounds", index, out);
 }
 
 export function localSubtreeBounds(store: Store, index: number, out: Rect): Rect | null {
   const { frame } = store.scratch;
   store.refresh();
-  if (invertWorld(store, index, "children", inverse) === null) inverse.fill(0);
+  const found = invertWorld(store, index, "children", inverse);
+  if (!found) inverse.fill(0);
   frame.set(store.is3d ? inverse : AFFINE_ENTRIES.map((entry) => inverse[entry]));
-  return store.kernel.measureSubtree(index, frame.byteOffset) ? readBox(store, out) : null;
+  return joinedBounds(store, "getLocalSubtreeBounds", index, out, frame.byteOffset, found);
 }
 
 export function containsPoint(store: Store, index: number, { x, y }: Point): boolean {

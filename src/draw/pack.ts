@@ -3,8 +3,9 @@ import { checkBoolean, checkChoice, checkOptions, refuse } from "../checks.js";
 import { indexOfNode } from "../store/handles.js";
 import { LeadingView, Result } from "../store/result.js";
 import type { Store } from "../store/store.js";
-import type { UserColumn } from "../store/user-columns.js";
+import { gatherValues, type UserColumn } from "../store/user-columns.js";
 import type { Column, ColumnValues, MatrixLayout, Packed, View } from "../types.js";
+import { checkRigs, type PackArrays, type QuadRequest, rigDrawing } from "./rigs.js";
 import { DrawList } from "./search.js";
 import { readView, setRect } from "./view.js";
 
@@ -15,29 +16,15 @@ interface PackRequest {
   under?: unknown;
   colors?: boolean;
   columns?: readonly Column[];
+  parts?: boolean;
   reuse?: boolean;
 }
 
 const CALL = "pack";
-const OPTIONS = ["cull", "layout", "under", "colors", "columns", "reuse"];
+const OPTIONS = ["cull", "layout", "under", "colors", "columns", "parts", "reuse"];
 const LAYOUTS = ["affine", "mat4"];
 const NO_OPTIONS: PackRequest = {};
-
-function gatherValues(out: ColumnValues, values: ColumnValues, indices: Uint32Array): void {
-  const { length } = indices;
-  let i = 0;
-  for (; i + 4 <= length; i += 4) {
-    const a = values[indices[i]];
-    const b = values[indices[i + 1]];
-    const c = values[indices[i + 2]];
-    const d = values[indices[i + 3]];
-    out[i] = a;
-    out[i + 1] = b;
-    out[i + 2] = c;
-    out[i + 3] = d;
-  }
-  for (; i < length; i++) out[i] = values[indices[i]];
-}
+const NO_COLUMNS: readonly UserColumn[] = [];
 
 /** `list` itself if it has that entry there, so that a steady frame makes no garbage. */
 function withEntry<T>(list: readonly T[], place: number, entry: T): readonly T[] {
@@ -54,10 +41,13 @@ export class Packer {
   readonly #indices = new Result<Uint32Array>(Uint32Array);
   readonly #matrices = new Result<Float32Array>(Float32Array);
   readonly #colorWords = new Result<Int32Array>(Int32Array);
+  readonly #parts = new Result<Uint32Array>(Uint32Array);
   readonly #columnResults = new Map<UserColumn, Result<ColumnValues>>();
   /** The columns that were last asked for, and the last loan. Each is replaced only when it differs. */
   #asked: readonly UserColumn[] = [];
   #lent: Packed | undefined;
+  readonly #request = { kind: 0, asMat4: false, colors: false, parts: false, columns: NO_COLUMNS };
+  readonly #arrays = { columns: [] as ColumnValues[] } as PackArrays;
 
   constructor(ownsResults: boolean) {
     this.#ownsResults = ownsResults;
@@ -65,37 +55,69 @@ export class Packer {
 
   pack(store: Store, options: PackRequest = NO_OPTIONS): Packed {
     checkOptions(CALL, options, OPTIONS);
-    const { cull, layout, under, colors = false, columns: given, reuse = false } = options;
+    const {
+      cull,
+      layout,
+      under,
+      colors = false,
+      columns: given,
+      parts = false,
+      reuse = false,
+    } = options;
     if (layout !== undefined) checkChoice(CALL, "layout", layout, LAYOUTS);
     checkBoolean(CALL, "colors", colors);
+    checkBoolean(CALL, "parts", parts);
     checkBoolean(CALL, "reuse", reuse);
     const columns = given === undefined ? undefined : this.#readColumns(store, given);
     store.checkOpen(CALL);
     if (cull === undefined) setRect(store, -Infinity, -Infinity, Infinity, Infinity);
     const kind = cull === undefined ? NO_VIEW : readView(store, CALL, cull);
     const top = under === undefined ? 0 : indexOfNode(store, CALL, "under", under);
-    const asMat4 = layout === undefined ? store.is3d : layout === "mat4";
-    const size = asMat4 ? 16 : 6;
-    const inPlace = reuse && this.#ownsResults && size <= store.matrixLength;
-
+    checkRigs(store, CALL, top);
+    const request = this.#request;
+    request.kind = kind;
+    request.asMat4 = layout === undefined ? store.is3d : layout === "mat4";
+    request.colors = colors;
+    request.parts = parts;
+    request.columns = columns ?? NO_COLUMNS;
+    const inPlace = reuse && this.#ownsResults && (store.is3d || !request.asMat4);
     const list = this.#list;
-    const { results } = store;
-    list.findQuads(store, top, kind, asMat4, inPlace ? results.matrices : undefined);
-    // Rigs: where `list.riggedCount` is above 0, their stage makes the result from `list` instead.
+    list.findQuads(store, top, kind, request.asMat4, inPlace ? store.results.matrices : undefined);
+    if (list.riggedCount === 0) this.#write(store, request, reuse, inPlace);
+    else rigDrawing(store).pack(list, request, reuse ? this : undefined, this.#arrays);
+    return this.#result(reuse, columns?.length);
+  }
+
+  /** Fills the arrays from a list that has no rigged node. */
+  #write(
+    store: Store,
+    { asMat4, colors, parts, columns }: QuadRequest,
+    reuse: boolean,
+    inPlace: boolean,
+  ): void {
+    const list = this.#list;
+    const arrays = this.#arrays;
     const { count } = list;
+    const { results } = store;
+    const size = asMat4 ? 16 : 6;
     const out = inPlace ? this.#indexView.of(results.indices, count) : undefined;
-    const indices = this.#indices.copy(CALL, list.nodes, count, out, reuse);
-    const matrices = inPlace
+    arrays.indices = this.#indices.copy(CALL, list.nodes, count, out, reuse);
+    arrays.matrices = inPlace
       ? this.#matrixView.of(results.matrices, count * size)
       : this.#matrices.take(CALL, count * size, undefined, reuse);
-    list.writeMatrices(store, matrices, asMat4);
-    return this.#result(
-      reuse,
-      indices,
-      matrices,
-      colors ? this.#copyColors(list.writeColors(store), count, reuse) : undefined,
-      columns && this.#gatherColumns(columns, indices, reuse),
-    );
+    list.writeMatrices(store, arrays.matrices, asMat4);
+    arrays.colors = colors ? this.#copyColors(list.writeColors(store), count, reuse) : undefined;
+    arrays.parts = parts ? this.#parts.take(CALL, count, undefined, reuse) : undefined;
+    for (let i = 0; i < columns.length; i++) {
+      const column = columns[i];
+      let result = this.#columnResults.get(column);
+      if (result === undefined) this.#columnResults.set(column, (result = new Result(column.type)));
+      gatherValues(
+        (arrays.columns[i] = result.take(CALL, count, undefined, reuse)),
+        column.values,
+        arrays.indices,
+      );
+    }
   }
 
   #readColumns(store: Store, given: readonly Column[]): readonly UserColumn[] {
@@ -115,44 +137,23 @@ export class Packer {
       : new Uint8Array(buffer, 0, 4 * count);
   }
 
-  #gatherColumns(
-    columns: readonly UserColumn[],
-    indices: Uint32Array,
-    reuse: boolean,
-  ): readonly ColumnValues[] {
-    const { length } = columns;
-    let all = (reuse && this.#lent?.columns) || [];
-    for (let i = 0; i < length; i++) {
-      const column = columns[i];
-      let result = this.#columnResults.get(column);
-      if (result === undefined) this.#columnResults.set(column, (result = new Result(column.type)));
-      all = withEntry(all, i, result.take(CALL, indices.length, undefined, reuse));
-      gatherValues(all[i], column.values, indices);
-    }
-    return all.length === length ? all : all.slice(0, length);
-  }
-
-  #result(
-    reuse: boolean,
-    indices: Uint32Array,
-    matrices: Float32Array,
-    colors?: Uint8Array,
-    columns?: readonly ColumnValues[],
-  ): Packed {
-    const last = this.#lent;
-    if (
-      last?.indices === indices &&
-      last.matrices === matrices &&
-      last.colors === colors &&
-      last.columns === columns
-    )
-      return last;
+  #result(reuse: boolean, columnCount: number | undefined): Packed {
+    const { indices, matrices, colors, parts, columns: values } = this.#arrays;
+    const last = reuse ? this.#lent : undefined;
+    let columns = columnCount === undefined ? undefined : (last?.columns ?? []);
+    for (let i = 0; columns && i < (columnCount as number); i++)
+      columns = withEntry(columns, i, values[i]);
+    if (columns && columns.length !== columnCount) columns = columns.slice(0, columnCount);
+    const isSame =
+      last?.indices === indices && last.matrices === matrices && last.colors === colors;
+    if (isSame && last.parts === parts && last.columns === columns) return last;
     const packed = {
       count: indices.length,
       indices,
       matrices,
       ...(colors && { colors }),
       ...(columns && { columns }),
+      ...(parts && { parts }),
     };
     if (reuse) this.#lent = packed;
     return packed;

@@ -18,8 +18,9 @@ import type { Store } from "../store/store.js";
 import type { Point, Point3, PointLike, Rect, View } from "../types.js";
 import { Hierarchy } from "./hierarchy.js";
 import { findHits } from "./ray.js";
+import { checkRigs, keepMeeting } from "./rigs.js";
 import { DrawList } from "./search.js";
-import { readRect, readView, setRect } from "./view.js";
+import { readRect, readView, setPoint } from "./view.js";
 
 type Filter = (node: NodeObject) => unknown;
 
@@ -68,9 +69,13 @@ export class Queries {
     const under = isOut ? undefined : last.under;
     const out = isOut ? (last as Uint32Array | undefined) : last.out;
     readRect(store, call, rect);
-    const { nodes, count } = this.#findInRect(store, topOf(store, call, under));
-    // Rigs: a rigged entry is here for its bound, and their stage drops it if no quad of it is.
-    return this.#queried.copy(call, nodes, count, out);
+    const { nodes, count, riggedCount } = this.#findInRect(store, call, under);
+    return this.#queried.copy(
+      call,
+      nodes,
+      riggedCount ? keepMeeting(store, call, nodes, count) : count,
+      out,
+    );
   }
 
   inView(store: Store, view: View, options?: ListRequest): Uint32Array {
@@ -79,6 +84,7 @@ export class Queries {
     const out = options?.out;
     const kind = readView(store, "inView", view);
     const parent = under === undefined ? -1 : topOf(store, "inView", under);
+    checkRigs(store, "inView", Math.max(parent, 0), parent >= 0);
     const { list } = store.shared;
     const hasBounds = store.features & (USES_CULL_RADIUS | USES_RIGS);
     const count = hasBounds ? store.kernel.listInView(kind, parent, list.byteOffset) : 0;
@@ -93,12 +99,10 @@ export class Queries {
     const { x, y } = readFlatPoint("pick", point, aim);
     store.checkOpen("pick");
 
-    const { kernel } = store;
-    const reach = kernel.reachOf(x, y);
-    setRect(store, x - reach, y - reach, x + reach, y + reach);
-    const { nodes, count: near } = this.#findInRect(store, topOf(store, "pick", under));
-    const count = kernel.keepCovering(nodes.byteOffset, near, x, y);
-    // Rigs: a rigged entry is here for its bound, and their stage drops it if no quad of it covers.
+    setPoint(store, aim);
+    const { nodes, count: near, riggedCount } = this.#findInRect(store, "pick", under);
+    let count = store.kernel.keepCovering(nodes.byteOffset, near, x, y);
+    if (riggedCount) count = keepMeeting(store, "pick", nodes, count, aim);
     return this.#lastAccepted(store, nodes, count, filter)?.node ?? null;
   }
 
@@ -125,6 +129,7 @@ export class Queries {
     const unit = { x: dx / length, y: dy / length, z: dz / length };
 
     const top = topOf(store, call, under);
+    checkRigs(store, call, top);
     const hits = findHits(store, this.#list, top, from, unit, maxDistance).reverse();
     hits.forEach(({ index }, i) => (store.shared.picks[i] = index));
     const hit = this.#lastAccepted(store, store.shared.picks, hits.length, filter);
@@ -134,7 +139,9 @@ export class Queries {
     return { node: hit.node, distance, point: { x: along("x"), y: along("y"), z: along("z") } };
   }
 
-  #findInRect(store: Store, top: number): DrawList {
+  #findInRect(store: Store, call: string, under: unknown): DrawList {
+    const top = topOf(store, call, under);
+    checkRigs(store, call, top);
     if (top === 0) this.#hierarchy.find(store, this.#list);
     else this.#list.find(store, top, RECT_VIEW);
     return this.#list;

@@ -3,16 +3,14 @@
 import { RAY_VIEW } from "../../assembly/abi/constants.js";
 import type { Store } from "../store/store.js";
 import type { Point3 } from "../types.js";
+import { isRigged, type PartHit, rigDrawing } from "./rigs.js";
 import type { DrawList } from "./search.js";
 
 /** Two ulps of a float32, as a share of it. */
 const ROUNDING = 2.4e-7;
 
-export interface Hit {
+export interface Hit extends PartHit {
   readonly index: number;
-  readonly distance: number;
-  /** How far rounding in the node's matrix may have moved the hit along the ray. */
-  readonly slack: number;
   /** Its place in draw order. */
   readonly place: number;
 }
@@ -44,11 +42,18 @@ export function findHits(
   const ray = [from.x, from.y, from.z, unit.x, unit.y, unit.z, maxDistance];
   new Float64Array(view.buffer, view.byteOffset, ray.length).set(ray);
   list.find(store, top, RAY_VIEW);
-  // Rigs: a rigged entry is here for its bound, and their stage gives its nearest hit, if any.
-  const hits = Array.from(list.nodes.subarray(0, list.count), (index, place) => {
-    const distance = store.kernel.distanceOnRay(index) + 0;
-    return { index, distance, slack: slackOf(store, index, ray, distance), place };
-  }).sort((a, b) => a.distance - b.distance);
+  const nodes = Array.from(list.nodes.subarray(0, list.count));
+  const rigged = nodes.filter((index) => isRigged(store, index));
+  const ofParts = rigged.length > 0 ? rigDrawing(store).nearestHits(rigged, ray) : undefined;
+  const hits = nodes
+    .flatMap((index, place) => {
+      const distance = store.kernel.distanceOnRay(index) + 0;
+      const hit = isRigged(store, index)
+        ? ofParts?.get(index)
+        : { distance, slack: slackOf(store, index, ray, distance) };
+      return hit ? { ...hit, index, place } : [];
+    })
+    .sort((a, b) => a.distance - b.distance);
 
   const ties: Hit[][] = [];
   for (const hit of hits) {

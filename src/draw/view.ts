@@ -3,7 +3,7 @@
 import { MATRIX_VIEW, RECT_VIEW } from "../../assembly/abi/constants.js";
 import { checkNumber, checkObject, isList, isNode, MAX_FLOAT32, refuse } from "../checks.js";
 import type { Store } from "../store/store.js";
-import type { Rect, View } from "../types.js";
+import type { Point, Rect, View } from "../types.js";
 
 const PLANES = 8;
 
@@ -29,6 +29,12 @@ export function setRect(
   view[2] = finite(maxX);
   view[3] = finite(maxY);
   return RECT_VIEW;
+}
+
+/** The rectangle in which the box of a quad that covers the point must lie. */
+export function setPoint(store: Store, { x, y }: Point): void {
+  const reach = store.kernel.reachOf(x, y);
+  setRect(store, x - reach, y - reach, x + reach, y + reach);
 }
 
 /** A negative size, as from a drag up and to the left, means the same rectangle. */

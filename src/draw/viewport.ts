@@ -5,6 +5,8 @@ import {
   checkObject,
   checkOptions,
   pointOut,
+  readFlatPoint,
+  readFlatVector,
   refuse,
 } from "../checks.js";
 import type { Point, Rect, Size } from "../types.js";
@@ -50,10 +52,7 @@ function readSize(call: string, name: string, size: Size, mayBeEmpty: boolean): 
   return Object.freeze(copy);
 }
 
-function checkCoordinates(call: string, x: number, y: number): void {
-  checkNumber(call, "the point's x", x);
-  checkNumber(call, "the point's y", y);
-}
+const given = { x: 0, y: 0 };
 
 /** Takes the rounding error off a whole length, where GL's truncation or `ceil` would make it 1. */
 function snap(length: number): number {
@@ -147,18 +146,16 @@ export class Viewport {
 
   /** From UI to GL coordinates. */
   convertToGL(uiPoint: Point, out?: Point): Point {
-    return this.#flip("convertToGL", uiPoint, out);
+    return this.#flip("convertToGL", readFlatVector("convertToGL", uiPoint, given), out);
   }
 
   /** From GL to UI coordinates. */
   convertToUI(glPoint: Point, out?: Point): Point {
-    return this.#flip("convertToUI", glPoint, out);
+    return this.#flip("convertToUI", readFlatPoint("convertToUI", glPoint, given), out);
   }
 
   screenToGL(screenPoint: Point, out?: Point): Point {
-    checkObject("screenToGL", "the point", screenPoint);
-    const { x, y } = screenPoint;
-    checkCoordinates("screenToGL", x, y);
+    const { x, y } = readFlatVector("screenToGL", screenPoint, given);
     const result = pointOut("screenToGL", out);
     const { viewport, scaleX, scaleY, winSize } = this.#fit;
     result.x = (x - viewport.x) / scaleX;
@@ -167,9 +164,7 @@ export class Viewport {
   }
 
   glToScreen(glPoint: Point, out?: Point): Point {
-    checkObject("glToScreen", "the point", glPoint);
-    const { x, y } = glPoint;
-    checkCoordinates("glToScreen", x, y);
+    const { x, y } = readFlatPoint("glToScreen", glPoint, given);
     const result = pointOut("glToScreen", out);
     const { viewport, scaleX, scaleY, winSize } = this.#fit;
     result.x = x * scaleX + viewport.x;
@@ -190,10 +185,7 @@ export class Viewport {
     return "Viewport";
   }
 
-  #flip(call: string, point: Point, out: Point | undefined): Point {
-    checkObject(call, "the point", point);
-    const { x, y } = point;
-    checkCoordinates(call, x, y);
+  #flip(call: string, { x, y }: Point, out: Point | undefined): Point {
     const result = pointOut(call, out);
     const { height } = this.winSize;
     result.x = x;

@@ -18,6 +18,8 @@ export interface Blueprint extends Placement {
   readonly parents: Int32Array;
   /** Small arrivals from 0, if siblings of equal `zIndex` may not be drawn in the order of the entries. */
   readonly arrivals?: Int32Array;
+  /** If it was captured: the Columns of that scene. An entry that gives no value for one had 0. */
+  readonly columnNames?: readonly string[];
 }
 
 /** The blueprint behind each Prefab, so that `Scene` needs no import of that class. */
@@ -71,10 +73,12 @@ export function captureBlueprint(store: Store, nodes: readonly number[]): Bluepr
   const entries = new Map(nodes.map((node, entry) => [node, entry]));
   const edits = nodes.map((node) => captureNode(store, node));
   const parents = new Int32Array(nodes.map((node) => entries.get(parent[node]) ?? -1));
-  if (!(store.features & USES_Z_INDEX)) return { edits, parents, ...placeCopy(store, nodes) };
+  const columnNames = store.userColumns.all.map(({ name }) => name);
+  if (!(store.features & USES_Z_INDEX))
+    return { edits, parents, columnNames, ...placeCopy(store, nodes) };
   // No two arrive together, since the copies' indices might break the tie the other way.
   const arrivals = new Int32Array(nodes.length);
   const sorted = nodes.slice(1).sort((a, b) => arrival[a] - arrival[b] || a - b);
   sorted.forEach((node, rank) => (arrivals[entries.get(node) as number] = rank));
-  return { edits, parents, arrivals, ...placeCopy(store, nodes) };
+  return { edits, parents, columnNames, arrivals, ...placeCopy(store, nodes) };
 }

@@ -1,14 +1,22 @@
 // Creating nodes. The first node, or the first instance of a prefab, is built here from its defaults
 // and its edits. The kernel copies it to the others, a column at a time.
 
-import { ALIVE, ARRIVAL_CLOCK, USES_PREFABS, USES_Z_INDEX } from "../../assembly/abi/constants.js";
+import {
+  ALIVE,
+  ARRIVAL_CLOCK,
+  USES_NESTING,
+  USES_PREFABS,
+  USES_Z_INDEX,
+} from "../../assembly/abi/constants.js";
 import { checkInteger, refuse, typedArrayKind } from "../checks.js";
+import { SceneError } from "../errors.js";
 import { indexOfParent } from "../store/handles.js";
-import { checkMaximum, type Store } from "../store/store.js";
+import type { RigState } from "../store/rigs.js";
+import { checkMaximum, MAX_CAPACITY, type Store } from "../store/store.js";
 import type { ColumnValues } from "../types.js";
 import { type Blueprint, captureBlueprint } from "./blueprint.js";
 import { beginEdit, type Edit, finishEdit } from "./edit.js";
-import { copyRig } from "./rigs.js";
+import { copyRig, rigOf } from "./rigs.js";
 import { destroyListed, subtreeOf } from "./tree.js";
 
 const PART = 1024;
@@ -52,14 +60,15 @@ function reset(store: Store, index: number): void {
 /** A hole is a child of the top for now, so that the kernel can copy and link a whole run. */
 function buildInstance(store: Store, start: number, blueprint: Blueprint): void {
   const { kernel, columns } = store;
-  const { edits, parents, offsets, members, lead, holes, arrivals } = blueprint;
+  const { edits, parents, offsets, members, nested, lead, holes, arrivals } = blueprint;
   const top = start + lead;
-  store.use(USES_PREFABS);
+  store.use(USES_PREFABS | (nested ? USES_NESTING : 0));
   for (let entry = 0; entry < edits.length; entry++) {
     const index = top + offsets[entry];
     reset(store, index);
     edits[entry].apply(store, index);
     columns.member[index] = members[entry];
+    if (nested) columns.nested[index] = nested[entry];
     if (entry > 0) kernel.attach(index, top + offsets[parents[entry]]);
   }
   for (let i = 0; i < holes.length; i++) {
@@ -191,7 +200,7 @@ function createInstances(
   return starts[0];
 }
 
-/** `spawn` or, with a blueprint, `instantiate`. */
+/** `spawn` or, with a blueprint, `instantiate`. A `rig` gets room for the nodes before any is made. */
 export function spawn(
   store: Store,
   call: string,
@@ -199,13 +208,18 @@ export function spawn(
   props: unknown,
   out: Uint32Array | undefined,
   blueprint?: Blueprint,
+  rig?: RigState,
 ): Uint32Array {
   checkInteger(call, "count", count, 0, Infinity);
   const edit = beginEdit(call, props);
   if (out !== undefined && (typedArrayKind(out) !== "Uint32Array" || out.length < count)) {
     refuse(call, "out", `a Uint32Array of at least ${count}`, out);
   }
-  createInstances(store, call, count, edit, checkCreation(store, call, edit), blueprint);
+  const parent = checkCreation(store, call, edit);
+  if (rig && !store.rigs.all.includes(rig))
+    throw new SceneError("DISPOSED", `${call}: the Rig has been disposed of`);
+  rig?.makeRoom?.(call, Math.min(store.slots.count + count, MAX_CAPACITY + 1));
+  createInstances(store, call, count, edit, parent, blueprint);
   const indices = out ?? new Uint32Array(count);
   const tops = starts;
   for (let i = 0; i < count; i++) indices[i] = tops[i];
@@ -218,8 +232,10 @@ export function clone(store: Store, index: number, edit: Edit): number {
   const parent = checkCreation(store, "clone", edit, store.columns.parent[index]);
   const sources = subtreeOf(store, index);
   const blueprint = captureBlueprint(store, sources);
+  for (const source of sources)
+    rigOf(store, source)?.makeRoom?.("clone", store.slots.count + runLength(blueprint));
   const top = createInstances(store, "clone", 1, edit, parent, blueprint);
-  sources.forEach((source, k) => copyRig(store, source, top + blueprint.offsets[k]));
+  sources.forEach((source, entry) => copyRig(store, source, top + blueprint.offsets[entry]));
   return top;
 }
 

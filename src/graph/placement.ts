@@ -10,6 +10,8 @@ export interface Placement {
   readonly offsets: readonly number[];
   /** Of each entry, its value in the `member` column. */
   readonly members: readonly number[];
+  /** The same for the `nested` column, if the copy has instances further down. */
+  readonly nested?: readonly number[];
   /** How many slots come before the top. */
   readonly lead: number;
   /** The offsets among those of the entries that stay free. */
@@ -59,7 +61,7 @@ function arrange(order: Iterable<number>, spanOf: (node: number) => Span | undef
 
 /** For a copy of `nodes`, which is what `subtreeOf` gives. */
 export function placeCopy(store: Store, nodes: readonly number[]): Placement {
-  const { member, drawFlags } = store.columns;
+  const { member, nested, drawFlags } = store.columns;
   const top = nodes[0];
   const copied = new Set(nodes);
   const sorted = [...nodes].sort((a, b) => a - b);
@@ -95,16 +97,21 @@ export function placeCopy(store: Store, nodes: readonly number[]): Placement {
   const { placeOf, length } = layout;
   const lead = placeOf(top);
   const offsets = nodes.map((node) => placeOf(node) - lead);
-  const members = offsets.map((offset, entry) => {
+  // A clip for a member that is gone must not find a stranger at its offset.
+  const joined = (offset: number): number => (offset < Math.max(member[top], 0) ? 0 : offset);
+  const members = nodes.map((node, entry) => {
     if (entry === 0) return length - lead;
-    const owner = ownerOf(nodes[entry]);
-    if (owner >= 0) return member[nodes[entry]];
-    // A clip for a member that is gone must not find a stranger at its offset.
-    return offset < Math.max(member[top], 0) ? 0 : -offset;
+    return ownerOf(node) < 0 ? -joined(offsets[entry]) : member[node];
+  });
+  const within = nodes.map((node, entry) => {
+    if (entry === 0 || ownerOf(node) !== node) return 0;
+    const offset = nested[node];
+    const isKept = offset > 0 && copied.has(node - offset) && member[node - offset] > offset;
+    return isKept ? offset : joined(offsets[entry]);
   });
   const taken = new Set(offsets);
   const holes = [];
   for (let offset = 0 - lead; offset < length - lead; offset++)
     if (!taken.has(offset)) holes.push(offset);
-  return { offsets, members, lead, holes };
+  return { offsets, members, nested: within.some(Boolean) ? within : undefined, lead, holes };
 }

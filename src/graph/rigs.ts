@@ -1,6 +1,7 @@
-// All that the core knows of rigs: which one a node has, and how far its parts reach.
+// Which rig a node has, and how far its parts reach.
 
 import { KEEPS_SIZE, RELINKED, RESHAPED, RIGGED, USES_RIGS } from "../../assembly/abi/constants.js";
+import { MissingRig, type SavedRig } from "../store/rigs.js";
 import type { Store } from "../store/store.js";
 
 /**
@@ -27,9 +28,20 @@ export function setRig(
   }
 }
 
-/** Gives a new node the rig of the node that it is a copy of, if that has one. */
-export function copyRig(store: Store, source: number, copy: number): void {
-  const { drawFlags, rig, reach } = store.columns;
-  if (drawFlags[source] & RIGGED)
-    setRig(store, [copy], rig[source], reach[source], (drawFlags[source] & KEEPS_SIZE) !== 0);
+/** Puts the state of a rig that the scene lacks under the number `id`. */
+export function setMissingRig(store: Store, id: number, saved: SavedRig): void {
+  store.rigs.all[id] = saved.nodes.length > 0 ? new MissingRig(saved) : undefined;
+  setRig(store, saved.nodes, id, 0, false);
+}
+
+/** The rig of a node that lives, or has just been destroyed. */
+export function rigOf({ rigs, columns }: Store, index: number) {
+  return rigs.all.length > 1 ? rigs.all[columns.rig[index]] : undefined;
+}
+
+/** Gives a new node the rig of another, if that has one, and what it plays. */
+export function copyRig(store: Store, from: number, to: number): void {
+  const rig = rigOf(store, from);
+  if (rig instanceof MissingRig) setRig(store, [to], store.columns.rig[from], 0, false);
+  rig?.copy(from, to);
 }

@@ -15,6 +15,8 @@ function restEntry({ columns }: Store): number {
 export function beginTick(store: Store): void {
   if (store.features & USES_TICKS) store.kernel.keepPoses(0, store.slots.count);
   store.floats[restEntry(store)] = 0;
+  store.rigs.ticks++;
+  store.rigs.hasTicked = true;
 }
 
 export function setTickFraction(store: Store, fraction: number): void {

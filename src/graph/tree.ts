@@ -1,11 +1,13 @@
 // Moving, destroying and visiting nodes. The kernel edits the links; this checks, and reads them.
 
+import { USES_RIGS } from "../../assembly/abi/constants.js";
 import { SceneError } from "../errors.js";
 import { handleOf, indexOfHandle, RETIRED } from "../store/handles.js";
 import { listRoom, readList, uploadPart } from "../store/lists.js";
 import type { NodeObject } from "../store/objects.js";
 import type { Store } from "../store/store.js";
 import type { List } from "../types.js";
+import { rigOf } from "./rigs.js";
 
 export function childrenOf(store: Store, index: number): number[] {
   const { firstChild, nextSibling } = store.columns;
@@ -85,6 +87,8 @@ export function destroyListed(store: Store, count: number): void {
   const { work } = shared;
   for (let i = 0; i < freed; i++) if (generation[work[i]] !== RETIRED) slots.release(work[i]);
   for (let i = 0; i < freed && objects.count > 0; i++) objects.kill(work[i]);
+  for (let i = 0; i < freed && store.features & USES_RIGS; i++)
+    rigOf(store, work[i])?.forget(work[i]);
   store.liveCount -= freed;
   store.purges++;
 }

@@ -32,6 +32,8 @@ export interface PackOptions<Cull extends View = Rect> {
   colors?: boolean;
   /** Adds `columns` to the result. */
   columns?: readonly Column[];
+  /** Adds `parts` to the result. */
+  parts?: boolean;
   /** Lends the result without a copy, until the next `pack` with `reuse`, or growth. */
   reuse?: boolean;
 }
@@ -60,8 +62,14 @@ export interface QueryRectOptions {
   out?: Uint32Array;
 }
 
-/** A `Packed` in which what was asked for is sure to be there. */
-export type PackedWith<Asked extends "colors" | "columns"> = Packed & Required<Pick<Packed, Asked>>;
+/** A `Packed` in which what the options ask for is sure to be there. */
+export type PackedFor<Options> = Packed & {
+  [
+    Name in "colors" | "columns" | "parts" as Options extends Record<Name, true | readonly Column[]>
+      ? Name
+      : never
+  ]-?: NonNullable<Packed[Name]>;
+};
 
 export interface InViewOptions {
   /** Keeps only the direct children of this node. */
@@ -108,16 +116,12 @@ export class SceneDrawing<S extends Space, R extends RotationMode, V> extends Sc
   }
 
   /** The drawn nodes that have area, in draw order, ready for one instanced draw. */
-  pack(
-    options: PackOptions<View> & { colors: true; columns: readonly Column[] },
-  ): PackedWith<"colors" | "columns">;
-  pack(options: PackOptions<View> & { colors: true }): PackedWith<"colors">;
-  pack(options: PackOptions<View> & { columns: readonly Column[] }): PackedWith<"columns">;
-  pack(options?: PackOptions<View>): Packed;
-  pack(options?: PackOptions<View>): Packed {
+  pack<const Options extends PackOptions<View>>(
+    options?: Options & PackOptions<View>,
+  ): PackedFor<Options> {
     const store = open(this, "pack");
     store.views.checkUnmarked("pack", true);
-    return this.#packer.pack(store, options);
+    return this.#packer.pack(store, options) as PackedFor<Options>;
   }
 
   /** @internal A `pack` with results of its own, for a renderer. */

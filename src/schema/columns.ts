@@ -80,6 +80,8 @@ export const ROWS = {
   arrival: { type: Int32Array, personal: true },
   /** See `memberOf` in assembly/graph/lifetime.ts. */
   member: { type: Int32Array, feature: K.USES_PREFABS, personal: true },
+  /** See `isNestedIn`, there too. */
+  nested: { type: Int32Array, feature: K.USES_NESTING, personal: true },
   /** See src/store/names.ts. */
   name: { type: Int32Array, feature: K.USES_NAMES, personal: true },
 } as const satisfies Record<string, Row>;

@@ -116,7 +116,7 @@ function takeShared(take: Take, slots: number, is3d: boolean) {
 }
 
 /** The parts of the bulk area. Those that overlap are never in use together. A few kilobytes past the last may be written. */
-function divideBulk({ buffer, byteOffset, length }: Uint8Array, slots: number) {
+function divideBulk({ buffer, byteOffset, length }: Uint8Array, slots: number, is3d: boolean) {
   const part = (start: number, slotBytes: number) =>
     new Int32Array(
       buffer,
@@ -129,7 +129,7 @@ function divideBulk({ buffer, byteOffset, length }: Uint8Array, slots: number) {
     sparePairs: part(8, 8),
     colors: part(16, 4),
     picks: part(20, 4),
-    quads: part(24, 24),
+    quads: part(24, is3d ? 64 : 24),
     families: part(48, 16),
     familyOf: part(64, 4),
     rigs: part(48, 4),
@@ -229,7 +229,7 @@ export function layOut(
   const whole = takeShared(take, slots, kind.is3d);
   const shared = Object.fromEntries([
     ...Object.entries(whole),
-    ...Object.entries(divideBulk(whole.bulk, slots)),
+    ...Object.entries(divideBulk(whole.bulk, slots, kind.is3d)),
   ]) as typeof whole & ReturnType<typeof divideBulk>;
   const hierarchy = takeHierarchy(take, slots);
   const scratches = Array.from({ length: threads }, () => takeScratch(take));

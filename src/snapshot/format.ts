@@ -58,6 +58,15 @@ export function unitsOf(text: string): Uint16Array {
   return Uint16Array.from(text.split(""), (unit) => unit.charCodeAt(0));
 }
 
+/** `undefined` unless the text is JSON. */
+export function parseJson(units: Uint16Array): unknown {
+  try {
+    return JSON.parse(textOf(units));
+  } catch {
+    return undefined;
+  }
+}
+
 export function textOf(units: Uint16Array): string {
   return Array.from(units, (unit) => String.fromCharCode(unit)).join("");
 }

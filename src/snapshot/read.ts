@@ -4,6 +4,7 @@ import { MAX_ARRIVAL } from "../../assembly/abi/constants.js";
 import { isInRange, SWITCHES } from "../schema/columns.js";
 import { RETIRED } from "../store/handles.js";
 import { isListWithin } from "../store/lists.js";
+import type { SavedRig } from "../store/rigs.js";
 import { MAX_CAPACITY, type Store } from "../store/store.js";
 import { COLUMN_TYPES } from "../store/user-columns.js";
 import type { ColumnValues } from "../types.js";
@@ -15,6 +16,7 @@ import {
   damaged,
   HEADER,
   padded,
+  parseJson,
   reject,
   type Sections,
   textOf,
@@ -22,6 +24,7 @@ import {
 } from "./format.js";
 import { readFormat1 } from "./format1.js";
 import type { Header } from "./header.js";
+import { readRigs } from "./rigs.js";
 
 export interface Snapshot {
   call: string;
@@ -33,6 +36,7 @@ export interface Snapshot {
   /** 1 for each live slot. */
   live: Uint8Array;
   names: string[];
+  rigs: SavedRig[];
   sections: Sections;
 }
 
@@ -127,7 +131,7 @@ function checkGenerations(checker: Checker, { slotCount, live }: Snapshot): void
   if (start !== slotCount) damaged(checker, `the generations cannot have ${start} entries`);
 }
 
-function checkSwitches(checker: Checker, { live, sections }: Snapshot): void {
+function checkSwitches(checker: Checker, { live }: Snapshot): void {
   for (const name of Object.keys(SWITCHES)) {
     const nodes = checker.take(name, Int32Array) ?? [];
     for (let i = 0; i < nodes.length; i++) {
@@ -135,23 +139,11 @@ function checkSwitches(checker: Checker, { live, sections }: Snapshot): void {
         damaged(checker, `${name} lists slot ${nodes[i]}`);
     }
   }
-  const interpolated = sections.get("interpolated") ?? [];
-  let place = 0;
-  for (const node of sections.get("blended") ?? []) {
-    while (interpolated[place] < node) place++;
-    if (interpolated[place] !== node)
-      damaged(checker, `node ${node} is blended but not interpolated`);
-  }
 }
 
 function readNames(checker: Checker): string[] {
   const units = checker.take("names", Uint16Array) as Uint16Array | undefined;
-  let names: unknown;
-  try {
-    names = units ? JSON.parse(textOf(units)) : [""];
-  } catch {
-    names = undefined;
-  }
+  const names = units ? parseJson(units) : [""];
   const isGood =
     Array.isArray(names) &&
     names[0] === "" &&
@@ -259,7 +251,7 @@ export function readSnapshot(store: Store, header: Header): Snapshot {
   const checker = new Checker(call, sections);
   const nodes = checker.need("nodes", liveCount);
   const parents = checker.need("parents", liveCount);
-  const snapshot = {
+  const snapshot: Snapshot = {
     call,
     slotCount,
     arrivalClock,
@@ -267,11 +259,13 @@ export function readSnapshot(store: Store, header: Header): Snapshot {
     parents,
     live: new Uint8Array(slotCount),
     names: readNames(checker),
+    rigs: [],
     sections,
   };
   checkTree(snapshot);
   checkGenerations(checker, snapshot);
   checkSwitches(checker, snapshot);
+  snapshot.rigs = readRigs(call, checker.take.bind(checker), snapshot.live);
   checkColumns(store, checker, snapshot);
   checkArrivals(store, snapshot);
   return snapshot;

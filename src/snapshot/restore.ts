@@ -18,6 +18,7 @@ import type { Store } from "../store/store.js";
 import { type Saved, savedColumns } from "./contents.js";
 import { bytesOf, USER_COLUMN } from "./format.js";
 import type { Snapshot } from "./read.js";
+import { makeRoomForRigs, restoreRigs } from "./rigs.js";
 
 /** Leaves a column that already has the value alone, so that unused pages stay untouched. */
 function fill(store: Store, column: Storage, value: number, start: number, end: number): void {
@@ -114,8 +115,9 @@ function restoreUserColumns(
   }
 }
 
-function makeRoom(store: Store, { call, sections, slotCount }: Snapshot): void {
+function makeRoom(store: Store, { call, sections, slotCount, rigs }: Snapshot): void {
   const { userColumns } = store;
+  makeRoomForRigs(store, call, slotCount, rigs);
   const missing = [...sections].filter(
     ([name]) => name.startsWith(USER_COLUMN) && !userColumns.find(name.slice(USER_COLUMN.length)),
   );
@@ -140,6 +142,8 @@ export function restoreSnapshot(store: Store, snapshot: Snapshot): void {
   for (const column of savedColumns(store)) restoreColumn(store, snapshot, column);
   restoreSummaries(store, snapshot);
   restoreUserColumns(store, snapshot, end);
+  fill(store, columns.rig, 0, 0, end);
+  restoreRigs(store, snapshot.rigs);
   store.names.replace(snapshot.names);
   columns.state[ARRIVAL_CLOCK] = snapshot.arrivalClock;
   columns.state[TICK_REST] = 0;

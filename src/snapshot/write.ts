@@ -22,6 +22,7 @@ import {
   USER_COLUMN,
   VERSION,
 } from "./format.js";
+import { rigSections } from "./rigs.js";
 
 /** Most sections are gathered in the kernel's shared space, so only one exists at a time. */
 interface Section {
@@ -145,7 +146,11 @@ function collectSections(store: Store): Section[] {
       continue;
     sections.push(...(feature === USES_NAMES ? nameSections : columnSections)(store, column));
   }
-  return [...sections, ...userSections(store)];
+  return [
+    ...sections,
+    ...userSections(store),
+    ...rigSections(store).map((each) => section(...each)),
+  ];
 }
 
 function allocate(store: Store, byteLength: number, reuse?: ArrayBuffer): Uint8Array<ArrayBuffer> {

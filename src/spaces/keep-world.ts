@@ -3,7 +3,6 @@
 import {
   BLENDED,
   HAS_SPLIT,
-  INTERPOLATED,
   OWN_ROTATION,
   OWN_SCALE,
   RESHAPED,
@@ -95,8 +94,7 @@ function previousPose(store: Store, index: number, trial: number, then: Move): n
 function solve(store: Store, index: number, parent: number, trial: number): number[] | null {
   const { columns } = store;
   const parents = [columns.parent[index], parent];
-  const glides =
-    hasFlag(store, index, INTERPOLATED) && (isGliding(store, index) || isGliding(store, parent));
+  const glides = isGliding(store, index) || isGliding(store, parent);
   const measureAt = (fraction: number): Move | null =>
     atFraction(store, fraction, parents, () => measure(store, index, parent, trial));
   const then = glides ? measureAt(0) : null;

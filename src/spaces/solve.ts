@@ -91,11 +91,25 @@ function readLook(call: string, options: LookAtOptions | undefined, goal: Goal):
   return goal;
 }
 
-function look(store: Store, call: string, goal: Goal, count: number, step: number): number {
+/** The place in AXES. */
+function axisOf(store: Store, call: string, goal: Goal): number {
   const axis = AXES.indexOf(goal.axis ?? (store.is3d ? "+z" : "+x"));
   if (!store.is3d && axis >= 4) refuseIn2d(call, `a 2D node has no axis '${goal.axis}'`);
   if (store.is3d && axis >> 1 === 1)
     refuse(call, "axis", "'+z', '-z', '+x' or '-x' in 3D, where y points up", goal.axis);
+  return axis;
+}
+
+/** The options of a `lookAt` that is carried out later, as two vectors. */
+export function readAxes(store: Store, call: string, options: LookAtOptions) {
+  const goal = readLook(call, options, takeGoal());
+  const place = axisOf(store, call, goal);
+  const axis = [0, 1, 2].map((i) => (i !== place >> 1 ? 0 : place & 1 ? -1 : 1));
+  return { axis, up: [goal.up.x, goal.up.y, goal.up.z] };
+}
+
+function look(store: Store, call: string, goal: Goal, count: number, step: number): number {
+  const axis = axisOf(store, call, goal);
   putPoint(store, upStart(store), goal.up);
   if (step === 0) putPoint(store, pointsStart(store), goal.point);
   release(goal);

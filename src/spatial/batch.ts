@@ -19,7 +19,7 @@ const GRID_SHARE = 128;
 /** For each entry and each query, a grid's crowded probes may have this many candidates. */
 const BUDGET = 16;
 /** The grid looks for the nearest node in a circle that holds about this many. */
-const NEAR_MEMBERS = 3;
+const NEAR_MEMBERS = 5;
 /** The share that cells are wider by, since a leg's circle grows with the rounding of its centre. */
 const ROUNDING = 1 / 32;
 

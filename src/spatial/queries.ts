@@ -1,14 +1,7 @@
 // The checked arguments of a call with a list, and its answers by position.
 
 import { PAGE } from "../../assembly/spatial/constants.js";
-import {
-  checkChoice,
-  checkLength,
-  checkNumber,
-  checkObject,
-  MAX_FLOAT32,
-  refuse,
-} from "../checks.js";
+import { checkChoice, checkLength, checkNumber, checkObject, refuse } from "../checks.js";
 import { type CheckedList, EntryValues, listRoom, readList } from "../store/lists.js";
 import type { Store } from "../store/store.js";
 import type { List, PerEntry } from "../types.js";
@@ -29,8 +22,10 @@ export function checkDistance(call: string, name: string, value: unknown): void 
 
 /** The first position from `start` whose value may be wrong, or `end`. */
 function skipPlain(values: Float32Array, start: number, end: number, isSigned: boolean): number {
-  const least = isSigned ? -MAX_FLOAT32 : 0;
-  while (start < end && values[start] >= least && values[start] <= MAX_FLOAT32) start++;
+  for (; start < end; start++) {
+    const value = values[start];
+    if (value * 0 !== 0 || (!isSigned && value < 0)) break;
+  }
   return start;
 }
 
@@ -60,7 +55,7 @@ class Argument extends Pages<Float32Array> {
   resolve(store: Store, call: string, list: CheckedList, isSigned: boolean): void {
     const { values } = this.#given.resolve(store, call, this.#name, list);
     this.#given.release();
-    if (values === undefined) return;
+    if (values === undefined) return this.load(call, 1, this.constant as number);
     this.load(call, list.length, values);
     for (let i = 0; (i = skipPlain(this.values, i, list.length, isSigned)) < list.length; i++) {
       // The values for skipped entries may be anything, as in a result by position.
@@ -69,7 +64,7 @@ class Argument extends Pages<Float32Array> {
   }
 
   at(position: number): number {
-    return this.constant ?? this.values[position];
+    return this.values[this.constant === undefined ? position : 0];
   }
 
   /** One value for all stays in the kernel's memory from the first page on. */

@@ -20,6 +20,7 @@ import { Marks } from "./marks.js";
 import { allocate, copyColumns } from "./memory.js";
 import { Names } from "./names.js";
 import { type NodeObject, NodeObjects } from "./objects.js";
+import { RigTable } from "./rigs.js";
 import { MAX_CAPACITY, Slots } from "./slots.js";
 import { UserColumns } from "./user-columns.js";
 import { SceneViews } from "./views.js";
@@ -82,6 +83,7 @@ export class Store {
   readonly userColumns: UserColumns;
   readonly views = new SceneViews(this.slots, () => this.use(USES_COLORS));
   names = new Names();
+  rigs = new RigTable();
   /** The live nodes, with the root. */
   liveCount = 0;
   /** How many calls have destroyed nodes or restored a snapshot. While it is unchanged, no node has died. */
@@ -216,6 +218,7 @@ export class Store {
     this.settings.team?.end();
     this.disposed = true;
     this.heap = undefined;
+    this.rigs = new RigTable();
     this.#adopt(layOut(0, this.settings), undefined as never, 0);
     this.views.dispose();
   }

@@ -133,3 +133,24 @@ export class UserColumns {
     this.#slab = undefined;
   }
 }
+
+/** An index of −1 gives no number. */
+export function gatherValues(
+  out: ColumnValues,
+  values: ColumnValues,
+  indices: Int32Array | Uint32Array,
+): void {
+  const { length } = indices;
+  let i = 0;
+  for (; i + 4 <= length; i += 4) {
+    const a = values[indices[i]];
+    const b = values[indices[i + 1]];
+    const c = values[indices[i + 2]];
+    const d = values[indices[i + 3]];
+    out[i] = a;
+    out[i + 1] = b;
+    out[i + 2] = c;
+    out[i + 3] = d;
+  }
+  for (; i < length; i++) out[i] = values[indices[i]];
+}

@@ -5,7 +5,7 @@ import { Clip, Prefab, Scene, Skin, SpatialIndex } from "worldmatrix";
 import { seeded } from "../support/random.js";
 
 /** A change to the kernel's rounding, or to the order of pairs, may change this, in a new version only. */
-export const PINNED_GAME_HASH = "3da40e2d";
+export const PINNED_GAME_HASH = "4a28e2ba";
 
 const TICKS = 60;
 const [SAVE_AT, ROLL_BACK_AT] = [20, 30];

@@ -126,6 +126,25 @@ test("a node that was added to an instance is a member of its copies", () => {
   expect(memberOf(copy, 4)).toBe(copy.getChildByName("hat").index);
 });
 
+test("the nodes of an inner instance are members of the outer one too", () => {
+  const scene = new Scene();
+  const arm = scene.createNode({ parent: scene.createNode() });
+  scene.createNode({ parent: arm });
+  arm.clone().children[0].name = "left hand";
+  const body = Prefab.from(arm.parent.clone());
+  const offset = body.offsetOf("left hand");
+  const [, top] = scene.instantiate(body, 2);
+  scene.restore(scene.snapshot());
+  new Clip([{ node: offset, property: "x", times: [0], values: [7] }]).apply(scene, [top], 0);
+  const hand = scene.node(scene.members([top], offset)[0]);
+  expect([hand.name, hand.x, memberOf(hand.parent, 1)]).toEqual(["left hand", 7, hand.index]);
+
+  const { index } = hand.parent;
+  hand.parent.destroy();
+  expect(arm.clone({ parent: top }).index).toBe(index);
+  expect(scene.members([top], offset)[0]).toBe(-1);
+});
+
 test("a copy needs room for its holes, and then leaves them free", () => {
   const scene = new Scene({ capacity: 7 });
   const top = make(scene);

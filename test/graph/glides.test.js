@@ -33,6 +33,25 @@ describe.each([...KINDS, ...QUATERNION_KINDS])("%j", (kind) => {
     expect(shown(coin)).toEqual([100, 105, 110]);
   });
 
+  test.each(MOMENTS)(
+    "a coin that is not interpolated does too, for that tick (at %s)",
+    (moment) => {
+      const scene = new Scene(kind);
+      const cart = scene.createNode({ interpolated });
+      // In a group of slots that has no interpolated node.
+      const coin = scene.node(scene.createNodes(200, { x: 100 }) + 199);
+      scene.beginTick();
+      cart.x = 30;
+      reach(scene, moment);
+      coin.setParent(cart, keepWorld);
+      scene.restore(scene.snapshot());
+      expect([coin.interpolated, coin.x, ...shown(coin)]).toEqual([false, 70, 100, 100, 100]);
+      scene.beginTick();
+      coin.x = 0;
+      expect(shown(coin)).toEqual([30, 30, 30]);
+    },
+  );
+
   test.each(MOMENTS)("keepWorld never rewinds the game (at %s)", (moment) => {
     const scene = new Scene(kind);
     const [parent, node] = [scene.createNode(), scene.createNode({ interpolated })];

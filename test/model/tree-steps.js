@@ -92,7 +92,7 @@ export function clone(run) {
 export function members(run) {
   const { scene, model } = run;
   const offset = run.below(4);
-  const fits = (index) => offset === 0 || model.nodes.get(index).members?.length > offset;
+  const fits = (index) => offset === 0 || model.nodes.get(index).size > offset;
   const tops = [-1, ...[...model.nodes.keys()].filter(fits)];
   expect([...scene.members(tops, offset)]).toEqual(tops.map((top) => model.member(top, offset)));
   const other = run.choose();

@@ -41,7 +41,7 @@ export function keepWorld(run) {
       [model.world(index), model.local(index), model.inherited(index, parent)].every(isTame),
     );
   if (!isTameAt(1)) return;
-  const keepsPrevious = model.nodes.get(index).props.interpolated && isTameAt(0);
+  const keepsPrevious = isTameAt(0);
   action();
   model.reparent(index, parent);
   adopt(run, index, FITTED);

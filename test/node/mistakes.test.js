@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { Vector3 } from "three";
 import { expect, test } from "vitest";
-import { Scene, SpatialIndex } from "worldmatrix";
+import { Scene, SpatialIndex, Viewport } from "worldmatrix";
 import { expectRefusal } from "../support/expect.js";
 
 /** The hero is at its parent's origin, and stale. */
@@ -19,6 +19,9 @@ function setUp(space) {
   return { scene, hero, gun, nearby };
 }
 
+const size = { width: 640, height: 480 };
+const viewport = new Viewport({ frameSize: size, designSize: size, policy: "show-all" });
+
 const WORLD_CALLS = Object.entries({
   lookAt: ({ gun }, point) => gun.lookAt(point).getWorldMatrix(),
   lookAtEach: ({ scene, gun }, point) => (
@@ -31,6 +34,8 @@ const WORLD_CALLS = Object.entries({
   inverseTransformPoint: ({ gun }, point) => gun.inverseTransformPoint(point),
   projectToNodeSpace: ({ gun }, point) => gun.projectToNodeSpace(point),
   containsPoint: ({ gun }, point) => gun.containsPoint(point),
+  glToScreen: (_, point) => viewport.glToScreen(point),
+  convertToUI: (_, point) => viewport.convertToUI(point),
   pick: ({ scene }, point) => scene.pick(point).index,
   nearest: ({ nearby }, point) => nearby.nearest(point),
   raycast: ({ nearby }, point) => nearby.raycast(point, { x: -1, y: -1 }),

@@ -165,7 +165,6 @@ const BAD_FORMAT_2 = [
   ["a name that is not there", (sections) => (sections.name = Int32Array.of(1)), /name/],
   ["names that are no list", (sections) => (sections.names = Uint16Array.of(123)), /names/],
   ["a hidden free slot", ({ hidden }) => (hidden[0] = 7), /hidden/],
-  ["a blend on its own", (sections) => (sections.blended = Int32Array.of(1)), /blended/],
   ["a missing matrix", (sections) => delete sections.additional, /additional is missing/],
 ];
 

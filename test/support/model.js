@@ -26,7 +26,8 @@ const poseOf = (props) => [
 export class Model {
   /**
    * By index. Each has an `id` for life, `props`, `columns`, `parent` (an index or −1), `children` and
-   * `drawn` (sorted). A blended node has `previous` props, and an instance's top the ids of its `members`.
+   * `drawn` (sorted). A blended node has `previous` props, an instance's top a `size`, and a
+   * member the id of its `owner`: the top of the innermost instance that it was made in.
    */
   nodes = new Map();
   fraction = 1;
@@ -95,18 +96,16 @@ export class Model {
     return tops;
   }
 
-  #instantiate({ entries, orders = [], instances = [] }, top, size, offsets) {
+  #instantiate({ entries, orders = [], instances = [], owners = [] }, top, size, offsets) {
     const nodes = entries.map(({ parent: above = 0, ...own }, k) =>
       this.nodes.get(this.create(top + offsets[k], k ? top + offsets[above] : -1, own)),
     );
     orders.forEach((drawn, k) => (nodes[k].drawn = drawn.map((child) => top + offsets[child])));
-    instances.forEach((members, k) => (nodes[k].members = members?.map((each) => nodes[each]?.id)));
-    // What belongs to no instance joins the top's, beyond the offsets that it had.
-    const own = nodes[0].members ?? [];
-    const isLoose = (k) => k >= 0 && !instances.some((members) => members?.includes(k));
-    nodes[0].members = Array.from({ length: size }, (_, offset) => {
-      const k = offsets.indexOf(offset);
-      return offset < own.length ? own[offset] : isLoose(k) ? nodes[k].id : undefined;
+    // What belongs to no instance of the copy joins the top's, beyond the offsets that it had.
+    const joins = (k) => offsets[k] >= (instances[0]?.length ?? 1);
+    nodes.forEach((node, k) => {
+      node.size = k ? instances[k]?.length : size;
+      if (k) node.owner = nodes[owners[k] >= 0 ? owners[k] : joins(k) ? 0 : -1]?.id;
     });
   }
 
@@ -123,18 +122,29 @@ export class Model {
         parent: entryOf(parent),
       })),
       orders: nodes.map(({ drawn }) => drawn.map(entryOf)),
-      instances: nodes.map(({ members }, k) =>
-        members?.length > 1
-          ? members.map((_, offset) => entryOf(this.member(indices[k], offset)))
+      owners: nodes.map(({ owner }) => nodes.findIndex(({ id }) => id === owner)),
+      instances: nodes.map(({ size }, k) =>
+        size > 1
+          ? Array.from({ length: size }, (_, offset) =>
+              entryOf(this.#member(indices[k], offset, entryOf)),
+            )
           : undefined,
       ),
     };
   }
 
   member(top, offset) {
-    const isThere = this.nodes.has(top) && this.nodes.has(top + offset);
-    const id = offset ? this.nodes.get(top)?.members[offset] : this.nodes.get(top)?.id;
-    return isThere && this.nodes.get(top + offset).id === id ? top + offset : -1;
+    return this.#member(top, offset, () => 0);
+  }
+
+  /** It may belong to the top by way of inner tops, for each of which `entryOf` has to give an entry. */
+  #member(top, offset, entryOf) {
+    let index = this.nodes.has(top + offset) ? top + offset : undefined;
+    while (index > top && entryOf(index) >= 0) {
+      const { owner } = this.nodes.get(index);
+      index = [...this.nodes].find(([, { id }]) => id === owner)?.[0];
+    }
+    return index === top ? top + offset : -1;
   }
 
   /** In quaternion mode, the three turns come together or not at all. */

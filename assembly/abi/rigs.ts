@@ -1,0 +1,183 @@
+// How a Rig reaches the kernel. Both asc and tsc compile this file. Sizes and offsets are in bytes.
+//
+// Four nodes are posed at a time, one in each lane, in a workspace: a record for each part, whose fields
+// are vectors. A plan lists the bundles to sample for one kind of job, and the steps from those to its result.
+
+// A rig.
+/** The address of the first thread's workspace. The others follow. */
+export const RIG_SPACE = 0;
+export const RIG_SPACE_BYTES = 4;
+/** Where the workspace has six poses: one for each lane, and two spare ones. */
+export const RIG_POSES = 8;
+export const RIG_POSE_BYTES = 12;
+/** The address of the rest pose. */
+export const RIG_REST = 16;
+/** The address of motion 0, which stands for none. */
+export const RIG_MOTIONS = 20;
+/** A float64: how many seconds the displayed pose is behind the current one. */
+export const RIG_LAG = 24;
+/** A float64: the seconds that the present tick has advanced. */
+export const RIG_TICK = 32;
+/** The address of two words for each input: that of its first float32, and the step to the next node's. */
+export const RIG_INPUTS = 40;
+/** The address of two words for each layer: that of slot 0's play, or 0 if it is unused, and of its fade. */
+export const RIG_LAYERS = 44;
+export const RIG_LAYER_COUNT = 48;
+/** The address of an item for the curve of root motion, or 0. */
+export const RIG_TRAVEL = 52;
+export const RIG_BYTES = 64;
+
+/** The size of what assembly/rig/state.ts keeps for a node on one layer. */
+export const PLAY_BYTES = 24;
+export const FADE_BYTES = 64;
+
+// A motion is a clip or a blend.
+/** A float64: a clip's duration, or 1 for a blend. */
+export const MOTION_PERIOD = 0;
+/** The address of the baked clip, or 0 for a blend. */
+export const MOTION_CLIP = 8;
+/** The addresses of its events when it plays once, and in a loop; 0 for none. */
+export const MOTION_EVENTS = 12;
+export const MOTION_LOOP_EVENTS = 16;
+/** A blend's stops, by rising value: the address of a float32 and a motion's number for each. */
+export const MOTION_STOPS = 20;
+export const MOTION_STOP_COUNT = 24;
+export const MOTION_INPUT = 28;
+export const MOTION_BYTES = 32;
+
+/** Events are a count, and then by rising time a float64 and a number for each. The last is at infinity. */
+export const EVENT_BYTES = 16;
+
+// Options of `playListed` that were given.
+export const GIVES_TIME = 1;
+export const GIVES_SPEED = 2;
+export const GIVES_WEIGHT = 4;
+export const GIVES_LOOP = 8;
+
+// A workspace.
+/** Each lane's place in the job's list, and among its rigged entries. */
+export const SPACE_ENTRIES = 0;
+export const SPACE_RANKS = 16;
+/** The address at which each lane writes next. */
+export const SPACE_CURSORS = 32;
+/** Takes the unused lanes of a bundle. */
+export const SPACE_TRASH = 48;
+export const SPACE_SERIES = 64;
+/** Three bundles of quaternions. */
+export const SPACE_SPARE = 192;
+/** The record of offset 0, which is the node. Those of the other offsets follow. */
+export const SPACE_PARTS = 384;
+
+// A part's record. The inputs come first.
+export const X = 0;
+export const Y = 16;
+export const Z = 32;
+/** `angle`, `rotationX` and `rotationY`, or the quaternion. */
+export const TURN = 48;
+export const SCALE = 112;
+export const SKEW = 160;
+export const ANCHOR = 192;
+export const SIZE = 224;
+/** Matrices, laid out as local/axes.ts has them. */
+export const LOCAL = 256;
+export const WORLD = 448;
+/** Red, green and blue from 0 to 255, and alpha. */
+export const TINT = 640;
+/** The product of those down the tree, each to 255; and that as four bytes. */
+export const COLOR = 704;
+export const COLOR_WORD = 768;
+export const VISIBLE = 784;
+/** All ones where the part and its ancestors are visible. */
+export const SHOWN = 800;
+/** All ones where its world matrix may be singular. */
+export const COLLAPSED = 816;
+export const Z_INDEX = 832;
+export const GLOBAL_Z = 848;
+/** In the order of the tree: the place of its subtree's first quad, and of its own. */
+export const FIRST_PLACE = 864;
+export const PLACE = 880;
+/** These three are not vectors, but what the columns of those names have for a node. */
+export const SPLIT = 896;
+export const FLAGS = 904;
+export const ADDITIONAL = 912;
+export const PART_BYTES = 976;
+
+// A plan.
+/** The addresses of its routes and their end. Each is a vector's offset in a pose, and its lanes' in the workspace. */
+export const PLAN_ROUTES = 0;
+export const PLAN_ROUTES_END = 4;
+export const ROUTE_BYTES = 20;
+export const PLAN_STEPS = 8;
+/** The most quads of a node. */
+export const PLAN_QUADS = 12;
+/** The address of the rig. */
+export const PLAN_RIG = 16;
+/** For each layer: the addresses of its items and their end, and whether it is additive. */
+export const PLAN_LAYERS = 20;
+export const LAYER_BYTES = 12;
+
+// A step is a word, of its code plus 256 times its size, and then its operands: see assembly/rig/steps.ts.
+export const END = 0;
+export const LOAD_NODES = 1;
+export const LOAD_SIZES = 2;
+export const LOAD_LOOKS = 3;
+export const RESET = 4;
+export const SET = 5;
+export const CHOOSE = 6;
+export const AIM = 7;
+export const LOCAL_2D = 8;
+export const LOCAL_3D = 9;
+export const LOCAL_ANY = 10;
+export const INHERIT = 11;
+export const WORLD_2D = 12;
+export const WORLD_3D = 13;
+export const PAINT = 14;
+export const SHOW = 15;
+export const COLLAPSE = 16;
+export const LOAD_COLUMN = 17;
+export const LOOK_UP = 18;
+export const QUAD = 19;
+export const ARRANGE = 20;
+export const SORT = 21;
+export const JOINT = 22;
+export const MATRIX = 23;
+export const LOOKS = 24;
+
+// A job. Its first fields are the addresses of arrays that go by entry.
+export const JOB_NODES = 0;
+export const JOB_MATRICES = 4;
+/** For a pack: the rig's number or 0, and the colour's four bytes. */
+export const JOB_RIGS = 8;
+export const JOB_WORDS = 12;
+/** These go by rank: size and anchor, the unrounded colour, and a byte that says if the node is flattened. */
+export const JOB_SIZES = 16;
+export const JOB_COLORS = 20;
+export const JOB_FLATTENED = 24;
+export const JOB_COUNT = 28;
+/** The address of the plan or, for a pack, of a word for each rig's number that has it. */
+export const JOB_PLAN = 32;
+/** Where the matrices go, and the size of each: of a quad's, or of all those of an entry. */
+export const JOB_OUT = 36;
+export const JOB_OUT_BYTES = 40;
+/** Entries in a chunk. */
+export const JOB_STEP = 44;
+/** Where the other results of a pack go, or 0. */
+export const JOB_OUT_NODES = 48;
+export const JOB_OUT_WORDS = 52;
+export const JOB_OUT_PARTS = 56;
+/** The address of three words for each Column: the size of a value, where they are by entry, and where they go. */
+export const JOB_COLUMNS = 60;
+export const JOB_COLUMN_COUNT = 64;
+/** The address of room in which to stage quads, and the size of one there. See assembly/rig/expand.ts. */
+export const JOB_STAGE = 68;
+export const JOB_STAGE_QUADS = 72;
+export const JOB_QUAD_BYTES = 76;
+/** The first of eight spare slots of the scene whose columns the kernel imports. */
+export const JOB_SPARE_SLOT = 80;
+/** One of the kinds in constants.ts, and a copy of that view. */
+export const JOB_VIEW_KIND = 84;
+/** The address of BATCH_BYTES for each rig's number. */
+export const JOB_BATCHES = 88;
+export const JOB_VIEW = 96;
+export const JOB_BYTES = 256;
+export const BATCH_BYTES = 64;

@@ -1,0 +1,69 @@
+// Points, rays and boxes against packed quads, each of which is a matrix that takes the unit square to it.
+
+import type { PartHit } from "../draw/rigs.js";
+import type { Point } from "../types.js";
+
+/** How far rounding may have moved an edge, as a share of its coordinates. No point falls between two tiles. */
+const SLACK = 4.8e-7;
+
+/** For six floats from `at`. */
+export function covers(m: Float32Array, at: number, { x, y }: Point): boolean {
+  const [ux, uy, vx, vy, cornerX, cornerY] = m.subarray(at, at + 6);
+  const [wide, high] = [Math.abs(ux) + Math.abs(vx), Math.abs(uy) + Math.abs(vy)];
+  const [slackX, slackY] = [SLACK * (wide + Math.abs(cornerX)), SLACK * (high + Math.abs(cornerY))];
+  const [dx, dy] = [x - cornerX - (ux + vx) / 2, y - cornerY - (uy + vy) / 2];
+  const half = Math.abs(ux * vy - uy * vx) / 2;
+  const isBeside = (ex: number, ey: number) =>
+    Math.abs(dx * ey - dy * ex) - half <= slackX * Math.abs(ey) + slackY * Math.abs(ex);
+  return (
+    Math.abs(dx) <= wide / 2 + slackX &&
+    Math.abs(dy) <= high / 2 + slackY &&
+    isBeside(ux, uy) &&
+    isBeside(vx, vy)
+  );
+}
+
+type Vector = readonly number[];
+
+const dot = (a: Vector, b: Vector): number => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+const cross = (a: Vector, b: Vector): Vector =>
+  [1, 2, 0].map((i) => a[i] * b[(i + 1) % 3] - a[(i + 1) % 3] * b[i]);
+const sizes = (a: Vector): Vector => a.map(Math.abs);
+const columnOf = (m: ArrayLike<number>, at: number): Vector => [m[at], m[at + 1], m[at + 2]];
+
+/** For sixteen floats from `at`. `ray` is an origin, a unit direction and the greatest distance. */
+export function hitOnRay(m: Float32Array, at: number, ray: Vector): PartHit | undefined {
+  const [u, v, corner, direction] = [
+    columnOf(m, at),
+    columnOf(m, at + 4),
+    columnOf(m, at + 12),
+    columnOf(ray, 3),
+  ];
+  const normal = cross(u, v);
+  const rate = dot(normal, direction);
+  const way = corner.map((value, i) => value - ray[i]);
+  const distance = dot(normal, way) / rate + 0;
+  if (!(distance >= 0 && distance <= ray[6] && distance < Infinity)) return undefined;
+  const point = way.map((value, i) => distance * direction[i] - value);
+  const doubt = corner.map(
+    (value, i) => SLACK * (Math.abs(value) + Math.abs(u[i]) + Math.abs(v[i])),
+  );
+  const square = dot(normal, normal);
+  for (const across of [cross(v, normal), cross(normal, u)])
+    if (Math.abs(dot(point, across) - square / 2) > square / 2 + dot(doubt, sizes(across)))
+      return undefined;
+  return { distance, slack: dot(doubt, sizes(normal)) / Math.abs(rate) };
+}
+
+/** Widens [minX, minY, maxX, maxY] to hold quads of sixteen floats, as `space` sees them. */
+export function joinBox(box: number[], quads: Float32Array, space?: ArrayLike<number>): void {
+  for (let at = 0; at < quads.length; at += 16) {
+    for (let axis = 0; axis < 2; axis++) {
+      const row = space ? [space[axis], space[4 + axis], space[8 + axis]] : [1 - axis, axis, 0];
+      const [u, v, corner] = [0, 4, 12].map((column) => dot(row, columnOf(quads, at + column)));
+      const start = corner + (space?.[12 + axis] ?? 0);
+      box[axis] = Math.min(box[axis], start + Math.min(u, 0) + Math.min(v, 0));
+      box[2 + axis] = Math.max(box[2 + axis], start + Math.max(u, 0) + Math.max(v, 0));
+    }
+  }
+}

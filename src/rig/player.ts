@@ -1,0 +1,295 @@
+// What one rig's nodes play: the owner of their state in the heap.
+
+import { TICK_REST } from "../../assembly/abi/constants.js";
+import * as P from "../../assembly/abi/plays.js";
+import * as R from "../../assembly/abi/rigs.js";
+import { emptyBlock } from "../animate/heap.js";
+import { SceneError } from "../errors.js";
+import { setRig } from "../graph/rigs.js";
+import { rigKernel } from "../kernel/rig.js";
+import type { LiveRig, SavedRig } from "../store/rigs.js";
+import { EventLog } from "./events.js";
+import type { Plan, Program } from "./program.js";
+import { Room, type Stage } from "./stage.js";
+
+/** Slots whose nodes are taken at a time: a multiple of 64. Their root motion fills the scene's chunk. */
+const WINDOW = 1024;
+/** Entries of the log that the kernel has room for, if a single node cannot need more. */
+const LOG_ROOM = 2 ** 15;
+const ROW_BYTES = 8 * P.ROW_SIZE;
+
+export class Player implements LiveRig {
+  readonly name: string;
+  /** In the scene's `rig` column. */
+  readonly id: number;
+  readonly program: Program;
+  readonly log = new EventLog();
+  /** For the palettes that it lends. */
+  readonly loan = new Room();
+  size = 0;
+  readonly stage: Stage;
+  /** A bit for each of its nodes. */
+  readonly #members = emptyBlock();
+  readonly #travels = new Room();
+  /** For the log, or for rows. */
+  readonly #spare = new Room();
+  /** The most entries that one step of one node can log. */
+  readonly #mostLogged: number;
+  /** The tick in which it was last advanced, and by how much. */
+  #tick = 0;
+  #tickSeconds = 0;
+
+  constructor(stage: Stage, program: Program, id: number) {
+    this.name = program.definition.name;
+    this.id = id;
+    this.program = program;
+    this.stage = stage;
+    this.#mostLogged =
+      1 + 3 * Math.max(0, ...program.definition.clips.map(({ events }) => events.length));
+  }
+
+  makeRoom(call: string, slotCount: number, saved?: SavedRig): void {
+    const stage = this.stage;
+    stage.open(call, 0, slotCount);
+    stage.heap.reserve(call, this.#members, stage.slots / 8, true);
+    stage.nodes.reserve(stage.heap, call, 4 * WINDOW);
+    this.#spare.reserve(stage.heap, call, 3 * this.program.definition.layers.length * ROW_BYTES);
+    if (!saved) return;
+    const used = new Set<number>();
+    for (let at = P.ROW_LAYER; at < saved.plays.length; at += P.ROW_SIZE) used.add(saved.plays[at]);
+    for (const layer of used)
+      stage.open(
+        call,
+        this.program.definition.layerNames.find(saved.layers[layer]) ?? 0,
+        slotCount,
+      );
+    this.#spare.reserve(stage.heap, call, saved.plays.byteLength);
+  }
+
+  /** Gives new nodes the rig, at rest. `makeRoom` comes first. */
+  adopt(nodes: ArrayLike<number>): void {
+    const { store, heap, nodes: room } = this.stage;
+    const { address, bound, definition } = this.program;
+    setRig(store, nodes, this.id, bound.reach, bound.keepsSize);
+    const { words } = heap;
+    const list = room.block.address / 4;
+    for (let start = 0; start < nodes.length; start += WINDOW) {
+      const count = Math.min(WINDOW, nodes.length - start);
+      for (let i = 0; i < count; i++) {
+        const node = (words[list + i] = nodes[start + i]);
+        words[this.#members.address / 4 + (node >> 5)] |= 1 << node;
+      }
+      for (let layer = 0; layer < definition.layers.length; layer++)
+        rigKernel("spawn", heap.kernel).stopListed(address, layer, 4 * list, count, 0);
+    }
+    this.size += nodes.length;
+  }
+
+  forget(node: number): void {
+    this.stage.heap.words[this.#members.address / 4 + (node >> 5)] &= ~(1 << node);
+    this.size--;
+  }
+
+  copy(from: number, to: number): void {
+    const rows = this.rowsOf("clone", from);
+    for (let at = P.ROW_NODE; at < rows.length; at += P.ROW_SIZE) rows[at] = to;
+    this.adopt([to]);
+    rigKernel("clone", this.stage.heap.kernel).loadRows(
+      this.program.address,
+      rows.byteOffset,
+      rows.byteOffset + rows.byteLength,
+    );
+  }
+
+  /** Puts the live nodes of a list in the stage, with −1 for the others. Refuses a node that lacks this rig. */
+  list(call: string, list: ArrayLike<number>): void {
+    const stage = this.stage;
+    const { store } = stage;
+    const nodes = stage.nodes.take(stage.heap, call, Int32Array, list.length);
+    const { rig } = store.columns;
+    for (let i = 0; i < nodes.length; i++) {
+      const node = list[i];
+      const isAlive = store.isAlive(node);
+      nodes[i] = isAlive ? node : -1;
+      if (!isAlive || rig[node] === this.id) continue;
+      const other = store.rigs.all[rig[node]];
+      throw new SceneError(
+        "INVALID_ARGUMENT",
+        `${call}: node ${node} has ${other ? `the rig ${JSON.stringify(other.name)}` : "no rig"}, not ` +
+          `${JSON.stringify(this.name)}; pass what this Rig's spawn() or nodes() gave`,
+      );
+    }
+    stage.begin(nodes.length);
+  }
+
+  /** Fills `out` with the nodes, ascending. */
+  listAll<T extends Int32Array | Uint32Array>(out: T): T {
+    const { words } = this.stage.heap;
+    const list = this.stage.nodes.block.address / 4;
+    for (let start = 0, done = 0; done < this.size; start += WINDOW)
+      for (let i = 0, count = this.#listWindow(start); i < count; i++)
+        out[done++] = words[list + i];
+    return out;
+  }
+
+  /** Tells the kernel how far the displayed pose is behind. */
+  display(): void {
+    const { store, heap } = this.stage;
+    const rest = store.floats[store.columns.state.byteOffset / 4 + TICK_REST];
+    heap.doubles[(this.program.address + R.RIG_LAG) / 8] = rest * this.#secondsOfTick();
+  }
+
+  /** Runs a plan for each entry of a list. The result is in `room`. */
+  pose(call: string, list: ArrayLike<number>, plan: Plan, room: Room): Float32Array {
+    const { stage } = this;
+    const length = plan.size * list.length;
+    this.list(call, list);
+    this.display();
+    stage.pose(call, this.program, plan, room.reserve(stage.heap, call, 4 * length));
+    return room.view(stage.heap, Float32Array, length);
+  }
+
+  advance(seconds: number): void {
+    const call = "advance";
+    const stage = this.stage;
+    const { store, heap } = stage;
+    const { address, definition } = this.program;
+    const room = Math.max(LOG_ROOM, this.#mostLogged);
+    const log = this.#spare.reserve(heap, call, 8 * room);
+    const travels = definition.traveller ? this.#travels.reserve(heap, call, 16 * WINDOW) : 0;
+    const isInTick = store.rigs.hasTicked && store.columns.state[TICK_REST] === 0;
+    this.#tickSeconds = this.#secondsOfTick() + (isInTick ? seconds : 0);
+    this.#tick = store.rigs.ticks;
+    heap.doubles[(address + R.RIG_TICK) / 8] = this.#tickSeconds;
+    this.log.clear();
+    const step = Math.floor(room / this.#mostLogged);
+    for (let start = 0, done = 0; done < this.size; start += WINDOW) {
+      const count = this.#listWindow(start);
+      if (count === 0) continue;
+      done += count;
+      stage.begin(definition.blendSourceCount > 0 ? WINDOW : 0);
+      stage.bringInputs(call, this.program, definition.blendSourceCount);
+      const { advanceListed } = rigKernel(call, heap.kernel);
+      const list = stage.nodes.block.address;
+      for (let layer = 0; layer < definition.layers.length; layer++) {
+        for (let first = 0; first < count && stage.playsOf(layer); first += step) {
+          const last = Math.min(first + step, count);
+          const end = advanceListed(
+            address,
+            layer,
+            list,
+            first,
+            last,
+            seconds,
+            isInTick,
+            layer ? 0 : travels,
+            log,
+          );
+          this.log.add(store, heap.words, log / 4, end / 4);
+        }
+      }
+      if (!travels) continue;
+      const { list: nodes, chunk } = store.shared;
+      nodes.set(stage.nodes.view(heap, Int32Array, WINDOW));
+      chunk.set(this.#travels.view(heap, Float32Array, 4 * WINDOW));
+      rigKernel(call, store.kernel).addTravels(
+        nodes.byteOffset,
+        count,
+        chunk.byteOffset,
+        !isInTick,
+      );
+    }
+  }
+
+  /** A view of one node's rows. */
+  rowsOf(call: string, node: number): Float64Array {
+    this.stage.heap.words[this.stage.nodes.block.address / 4] = node;
+    return this.#saveRows(call, 1);
+  }
+
+  save(): SavedRig {
+    const { motionNames, layerNames, eventNames } = this.program.definition;
+    const parts: Float64Array[] = [];
+    const nodes = this.listAll(new Int32Array(this.size));
+    for (let start = 0; start < nodes.length; start += WINDOW) {
+      const part = nodes.subarray(start, start + WINDOW);
+      this.stage.heap.words.set(part, this.stage.nodes.block.address / 4);
+      parts.push(this.#saveRows("snapshot", part.length).slice());
+    }
+    const plays = new Float64Array(parts.reduce((sum, { length }) => sum + length, 0));
+    parts.reduce((at, part) => (plays.set(part, at), at + part.length), 0);
+    const names = { motions: motionNames.all, layers: layerNames.all, events: eventNames.all };
+    return {
+      name: this.name,
+      ...names,
+      tick: this.#secondsOfTick(),
+      nodes,
+      plays,
+      log: this.log.save(this.stage.store),
+    };
+  }
+
+  load(saved: SavedRig | undefined): void {
+    const { store, heap } = this.stage;
+    const { motionNames, layerNames, eventNames, clips } = this.program.definition;
+    heap.clear(this.#members);
+    this.size = 0;
+    this.log.clear();
+    this.#tick = store.rigs.ticks;
+    this.#tickSeconds = saved?.tick ?? 0;
+    if (!saved) return;
+    this.adopt(saved.nodes);
+    const motions = [0, ...saved.motions.map((name) => motionNames.find(name) ?? 0)];
+    const layers = saved.layers.map((name) => layerNames.find(name));
+    const rows = this.#spare.view(heap, Float64Array, saved.plays.length);
+    rows.set(saved.plays);
+    for (let at = 0; at < rows.length; at += P.ROW_SIZE) {
+      const layer = layers[rows[at + P.ROW_LAYER]];
+      const motion = motions[rows[at + P.ROW_MOTION]];
+      const lead = motions[rows[at + P.ROW_LEAD]];
+      rows[at + P.ROW_LAYER] = layer ?? 0;
+      rows[at + P.ROW_MOTION] = layer === undefined ? 0 : motion;
+      rows[at + P.ROW_LEAD] = motion > clips.length && lead <= clips.length ? lead : 0;
+    }
+    rigKernel("restore", heap.kernel).loadRows(
+      this.program.address,
+      rows.byteOffset,
+      rows.byteOffset + rows.byteLength,
+    );
+    this.log.load(store, saved.log, (code) =>
+      code < 0 ? -motions[-code] || undefined : eventNames.find(saved.events[code]),
+    );
+  }
+
+  free(): void {
+    const { heap } = this.stage;
+    for (const block of [this.#members, this.loan.block, this.#travels.block, this.#spare.block])
+      heap.free(block);
+    this.program.free();
+  }
+
+  #secondsOfTick(): number {
+    return this.#tick === this.stage.store.rigs.ticks ? this.#tickSeconds : 0;
+  }
+
+  /** Puts the nodes of one window in the stage. Returns how many there are. */
+  #listWindow(start: number): number {
+    const { heap, nodes } = this.stage;
+    const end = Math.min(start + WINDOW, 8 * this.#members.size);
+    return rigKernel("", heap.kernel).listSet(
+      this.#members.address,
+      start,
+      end,
+      nodes.block.address,
+    );
+  }
+
+  /** For the first `count` nodes of the stage. */
+  #saveRows(call: string, count: number): Float64Array {
+    const { heap, nodes } = this.stage;
+    const { address, definition } = this.program;
+    const start = this.#spare.reserve(heap, call, 3 * definition.layers.length * count * ROW_BYTES);
+    const end = rigKernel(call, heap.kernel).saveRows(address, nodes.block.address, count, start);
+    return this.#spare.view(heap, Float64Array, (end - start) / 8);
+  }
+}

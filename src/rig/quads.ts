@@ -1,0 +1,171 @@
+// Chooses the steps that take posed parts to staged quads, in draw order.
+
+import * as K from "../../assembly/abi/constants.js";
+import * as R from "../../assembly/abi/rigs.js";
+import { COLUMN, TINT } from "../animate/channels.js";
+import type { UserColumn } from "../store/user-columns.js";
+import type { Part } from "./parts.js";
+import type { Ranges } from "./reach.js";
+import { ALL_LANES, type Model, NO_LANES, type Steps } from "./steps.js";
+import { recordOf } from "./workspace.js";
+
+/** Puts words in the heap, and returns where they are from the start of the workspace, and their address. */
+export type Place = (words: ArrayLike<number>) => { field: number; address: number };
+
+const wordsOf = ({ type }: UserColumn): number => Math.ceil(type.BYTES_PER_ELEMENT / 4);
+
+/** The size of a staged quad: see assembly/rig/quads.ts. */
+export function stagedBytes(asMat4: boolean, columns: readonly UserColumn[]): number {
+  let words = 0;
+  for (let i = 0; i < columns.length; i++) words += wordsOf(columns[i]);
+  return (asMat4 ? 80 : 32) + 16 * Math.ceil(words / 4);
+}
+
+/** The parts that can have a quad. The node always can. */
+export function drawableParts({ definition: { parts } }: Model, ranges: Ranges): Part[] {
+  const hidden = parts.withDescendants(
+    parts.all.filter((part) => part.parent && ranges.sizeOf(part, "visible") === 0),
+  );
+  const hasSize = (part: Part) =>
+    ranges.sizeOf(part, "width") > 0 && ranges.sizeOf(part, "height") > 0;
+  return parts.all.filter((part) => !part.parent || (!hidden.has(part) && hasSize(part)));
+}
+
+const yDirectionOf = ({ childOrder }: Part): number =>
+  +(childOrder === K.BY_Y_ASCENDING) - +(childOrder === K.BY_Y_DESCENDING);
+const restOf = (part: Part, input: string): number => Math.fround(part.rest.get(input) as number);
+
+/** The order of the tree at rest. */
+function treeOrder(top: Part, behind: boolean): Part[] {
+  const order: Part[] = [];
+  for (const stack: [Part, boolean][] = [[top, false]]; stack.length > 0;) {
+    const [part, isOwn] = stack.pop() as [Part, boolean];
+    if (isOwn) {
+      order.push(part);
+      continue;
+    }
+    const way = yDirectionOf(part);
+    const children = [...part.children].sort(
+      (a, b) =>
+        restOf(a, "zIndex") - restOf(b, "zIndex") || way * (restOf(a, "y") - restOf(b, "y")),
+    );
+    const next = children.map((child): [Part, boolean] => [child, false]);
+    next.splice(children.filter((child) => behind && restOf(child, "zIndex") < 0).length, 0, [
+      part,
+      true,
+    ]);
+    stack.push(...next.reverse());
+  }
+  return order;
+}
+
+/** Returns, for each word of a Column's values, what gives a part's field. */
+function addColumn(
+  steps: Steps,
+  { space }: Model,
+  column: UserColumn,
+  number: number,
+  place: Place,
+): ((part: Part) => number)[] {
+  const input = COLUMN + column.name;
+  const bitsOf = (value: number): Int32Array => {
+    const words = new Int32Array(2);
+    new column.type(words.buffer, 0, 1)[0] = value;
+    return words;
+  };
+  const table = place(
+    (space.tables.get(input) ?? []).flatMap((value) => [...bitsOf(value)]),
+  ).address;
+  return Array.from({ length: wordsOf(column) }, (_, word) => {
+    let nodes: number | undefined;
+    const ofNode = (): number => {
+      if (nodes === undefined)
+        steps.add(R.LOAD_COLUMN, [(nodes = place([0, 0, 0, 0]).field), number, word]);
+      return nodes;
+    };
+    return (part) => {
+      const changing = space.fieldOf({ part, input });
+      const own = part.parent && part.rest.get(input);
+      if (changing === undefined)
+        return own === undefined ? ofNode() : place(new Array(4).fill(bitsOf(own)[word])).field;
+      const { field } = place([0, 0, 0, 0]);
+      steps.add(R.LOOK_UP, [field, changing, table + 4 * word, ofNode()]);
+      return field;
+    };
+  });
+}
+
+/** For the node and some parts, parents first. Returns for each the record that has its colour, and its SHOWN. */
+export function addLooks(steps: Steps, ranges: Ranges, all: readonly Part[]) {
+  const looks = new Map([[all[0], { color: recordOf(all[0]), shown: ALL_LANES }]]);
+  for (const part of all.slice(1)) {
+    let { color, shown } = looks.get(part.parent as Part) as { color: number; shown: number };
+    const record = recordOf(part);
+    if (!ranges.is(part, "alpha", 1) || TINT.some((input) => !ranges.is(part, input, 255))) {
+      steps.add(R.PAINT, [record, color]);
+      color = record;
+    }
+    if (!ranges.is(part, "visible", 1)) {
+      steps.add(R.SHOW, [record, shown]);
+      shown = record + R.SHOWN;
+    }
+    looks.set(part, { color, shown });
+  }
+  return looks;
+}
+
+/** `parts` are those that are posed: the drawable ones, and their ancestors. `setPlace` writes a part's PLACE. */
+export function addQuads(
+  steps: Steps,
+  model: Model,
+  ranges: Ranges,
+  drawable: readonly Part[],
+  parts: ReadonlySet<Part>,
+  columns: readonly UserColumn[],
+  place: Place,
+  setPlace: (part: Part, rank: number) => void,
+): void {
+  const all = model.definition.parts.all.filter((part) => parts.has(part));
+  const changes = (part: Part, input: string) => !ranges.is(part, input, ranges.of(part, input)[0]);
+  const looks = addLooks(steps, ranges, all);
+  const order = treeOrder(all[0], model.store.settings.traits.drawsNegativeZBehind);
+  order.forEach(setPlace);
+  const drawn = new Set(drawable);
+  const fields = columns.flatMap((column, i) => addColumn(steps, model, column, i, place));
+  steps.loadSizes();
+  for (const part of order
+    .filter((each) => drawn.has(each))
+    .sort((a, b) => restOf(a, "globalZIndex") - restOf(b, "globalZIndex"))) {
+    const { color, shown } = looks.get(part) as { color: number; shown: number };
+    const values = fields.map((fieldOf) => fieldOf(part));
+    while (values.length % 4) values.push(NO_LANES);
+    steps.add(R.QUAD, [
+      recordOf(part),
+      part.offset,
+      color + R.COLOR_WORD,
+      shown,
+      steps.collapsed.get(part) as number,
+      ...values,
+    ]);
+  }
+
+  const rearranges = all
+    .slice(1)
+    .some(
+      (part) =>
+        changes(part, "zIndex") || (yDirectionOf(part.parent as Part) && changes(part, "y")),
+    );
+  const sizes = new Map(all.map((part) => [part, 1]));
+  for (const part of all.slice(1).reverse())
+    sizes.set(
+      part.parent as Part,
+      (sizes.get(part.parent as Part) as number) + (sizes.get(part) as number),
+    );
+  for (const part of rearranges ? all : []) {
+    const children = part.children.flatMap((child) =>
+      parts.has(child) ? [recordOf(child), sizes.get(child) as number] : [],
+    );
+    if (children.length > 0) steps.add(R.ARRANGE, [recordOf(part), part.childOrder, ...children]);
+  }
+  if (rearranges || drawable.some((part) => changes(part, "globalZIndex"))) steps.add(R.SORT);
+}

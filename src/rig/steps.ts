@@ -1,0 +1,236 @@
+// Chooses the steps that give some parts their world matrices, with the controls that bear on those.
+// assembly/rig/steps.ts runs them, and its files list each one's operands.
+
+import * as K from "../../assembly/abi/constants.js";
+import * as R from "../../assembly/abi/rigs.js";
+import { rowOf } from "../animate/channels.js";
+import type { Store } from "../store/store.js";
+import type { Control } from "./controls.js";
+import type { Definition } from "./definition.js";
+import type { Part } from "./parts.js";
+import type { Ranges } from "./reach.js";
+import { inputsOf, type Lane, laneKey, recordOf, type Workspace } from "./workspace.js";
+
+/** Fields of the node's record that never change: all ones, and zeros. */
+export const ALL_LANES = R.SPACE_PARTS + R.SHOWN;
+export const NO_LANES = R.SPACE_PARTS + R.LOCAL;
+
+const UNUSUAL = K.IGNORES_ANCHOR | K.HAS_SPLIT | K.HAS_ADDITIONAL;
+const INHERITS_PART = K.OWN_ROTATION | K.OWN_SCALE;
+const SIZES = ["anchorX", "anchorY", "width", "height"];
+
+/** The bits of a float32. */
+export const bitsOf = (value: number): number => new Int32Array(Float32Array.of(value).buffer)[0];
+
+export interface Model {
+  readonly store: Store;
+  readonly definition: Definition;
+  readonly space: Workspace;
+}
+
+const lanesOf = ({ part, writes }: Control): Lane[] =>
+  [...writes.keys()].map((input) => ({ part, input }));
+
+function isSingular({ kernel, is3d }: Store, { split, additional: m }: Part): boolean {
+  if (Math.abs(kernel.cosine(split)) <= 1e-6) return true;
+  if (!m) return false;
+  const terms = is3d
+    ? [0, 1, 2].flatMap((i) => [
+        m[i] * m[4 + ((i + 1) % 3)] * m[8 + ((i + 2) % 3)],
+        -m[i] * m[4 + ((i + 2) % 3)] * m[8 + ((i + 1) % 3)],
+      ])
+    : [m[0] * m[3], -m[1] * m[2]];
+  return (
+    Math.abs(terms.reduce((a, b) => a + b)) <= 1e-6 * terms.reduce((sum, x) => sum + Math.abs(x), 0)
+  );
+}
+
+export class Steps {
+  readonly words: number[] = [];
+  /** For each part that has been placed, the field that says where its world matrix may be singular. */
+  readonly collapsed = new Map<Part, number>();
+  /** Whether the job has to bring the nodes' sizes. */
+  usesSizes = false;
+  readonly #model: Model;
+  readonly #ranges: Ranges | undefined;
+  readonly #judges: boolean;
+  /** The parts whose local matrices, and whose world ones, are as the inputs now say. */
+  readonly #freshLocals: Set<Part>;
+  readonly #freshWorlds = new Set<Part>();
+
+  /** Without `ranges`, it is for the pose at rest. Only if it `judges` is `collapsed` right. */
+  constructor(model: Model, ranges: Ranges | undefined, judges: boolean) {
+    this.#model = model;
+    this.#ranges = ranges;
+    this.#judges = judges;
+    const { all } = model.definition.parts;
+    this.#freshLocals = new Set(ranges ? all : []);
+    // A local matrix that any job changes is never taken over from the last one.
+    const { space, definition } = model;
+    for (const lane of [
+      ...space.bundles.flatMap(({ lanes }) => lanes),
+      ...definition.controls.flatMap(lanesOf),
+    ])
+      if (this.shapes(lane)) this.#freshLocals.delete(lane.part);
+    this.#freshWorlds.add(all[0]);
+    this.collapsed.set(all[0], judges ? recordOf(all[0]) + R.COLLAPSED : NO_LANES);
+  }
+
+  add(code: number, operands: readonly number[] = []): void {
+    this.words.push(code + 1024 * (1 + operands.length));
+    for (const operand of operands) this.words.push(operand);
+  }
+
+  /** Whether an input bears on a matrix. */
+  shapes({ part, input }: Lane): boolean {
+    if (input !== "quaternion" && !rowOf(input)?.marks) return false;
+    return (
+      !SIZES.includes(input) ||
+      this.#model.store.settings.traits.pivotsAtAnchor ||
+      !!(part.flags & K.IGNORES_ANCHOR)
+    );
+  }
+
+  /** Applies the controls that write what is `wanted`, after the lanes in `routed`. Then places `parts`. */
+  pose(parts: ReadonlySet<Part>, wanted: (lane: Lane) => boolean, routed: readonly Lane[]): void {
+    const { definition, space } = this.#model;
+    const controls = this.#ranges
+      ? definition.controls.filter((control) => lanesOf(control).some(wanted))
+      : [];
+    const set = new Set(
+      routed.flatMap(({ part, input }) =>
+        inputsOf(input).map((each) => laneKey({ part, input: each })),
+      ),
+    );
+    for (const lane of controls.flatMap(lanesOf)) {
+      if (!set.has(laneKey(lane)))
+        this.add(R.RESET, [space.fieldOf(lane) as number, bitsOf(space.restOf(lane)[0])]);
+      set.add(laneKey(lane));
+    }
+    for (const control of controls) {
+      this.#control(control);
+      if (lanesOf(control).some((lane) => this.shapes(lane))) this.#change(control.part);
+    }
+    for (const part of definition.parts.all) if (parts.has(part)) this.#place(part);
+  }
+
+  /** Before any step: whether a part always has its local matrix at rest. */
+  isStill(part: Part): boolean {
+    return this.#freshLocals.has(part);
+  }
+
+  loadSizes(): void {
+    if (!this.usesSizes) this.add(R.LOAD_SIZES, [R.SPACE_PARTS]);
+    this.usesSizes = true;
+  }
+
+  /** The record whose world matrix is what a part inherits. */
+  aboveOf(part: Part): number {
+    return recordOf(part.flags & INHERITS_PART ? part : (part.parent as Part));
+  }
+
+  #can(part: Part, input: string, test: (least: number, most: number) => boolean): boolean {
+    const rest = part.rest.get(input) ?? 1;
+    const [least, most] = this.#ranges?.of(part, input) ?? [rest, rest];
+    return test(least, most);
+  }
+
+  #skews(part: Part): number {
+    return ["skewX", "skewY"].filter((input) =>
+      this.#can(part, input, (a, b) => a !== 0 || b !== 0),
+    ).length;
+  }
+
+  #change(part: Part): void {
+    this.#freshLocals.delete(part);
+    for (const stale = [part]; stale.length > 0;) {
+      const next = stale.pop() as Part;
+      if (this.#freshWorlds.delete(next)) for (const child of next.children) stale.push(child);
+    }
+  }
+
+  /** Leaves what a part inherits in `aboveOf` it. Returns the field that says where that may be singular. */
+  inherit(part: Part): number {
+    const parent = part.parent as Part;
+    const own = part.flags & INHERITS_PART;
+    if (own && !parent.parent && this.#model.store.settings.traits.pivotsAtAnchor) this.loadSizes();
+    if (own) this.add(R.INHERIT, [recordOf(part), recordOf(parent), own]);
+    return own === INHERITS_PART ? NO_LANES : (this.collapsed.get(parent) as number);
+  }
+
+  /** Its parent is fresh. */
+  #place(part: Part): void {
+    if (this.#freshWorlds.has(part)) return;
+    const { store } = this.#model;
+    const record = recordOf(part);
+    const skews = this.#skews(part);
+    if (!this.#freshLocals.has(part)) {
+      const isPlaced =
+        !store.settings.traits.pivotsAtAnchor ||
+        ["width", "height"].every((input) => this.#can(part, input, (a, b) => a === 0 && b === 0));
+      if (part.flags & UNUSUAL) this.add(R.LOCAL_ANY, [record]);
+      else if (!store.is3d) this.add(R.LOCAL_2D, [record, skews]);
+      else
+        this.add(store.settings.usesQuaternions && !skews && isPlaced ? R.LOCAL_3D : R.LOCAL_ANY, [
+          record,
+        ]);
+    }
+    let collapsed = this.inherit(part);
+    this.add(store.is3d ? R.WORLD_3D : R.WORLD_2D, [record, this.aboveOf(part)]);
+    const mayVanish = ["scaleX", "scaleY", "scaleZ"].some((input) =>
+      this.#can(part, input, (a, b) => a <= 0 && b >= 0),
+    );
+    if (isSingular(store, part)) collapsed = ALL_LANES;
+    if (this.#judges && (mayVanish || skews === 2)) {
+      this.add(R.COLLAPSE, [record, collapsed, skews >> 1]);
+      collapsed = record + R.COLLAPSED;
+    }
+    this.collapsed.set(part, collapsed);
+    this.#freshLocals.add(part);
+    this.#freshWorlds.add(part);
+  }
+
+  #control(control: Control): void {
+    const { store, space } = this.#model;
+    const { part, input } = control;
+    const fieldOf = (name: string) => space.fieldOf({ part, input: name }) as number;
+    if (control.kind === "property") {
+      const [first, second] = control.writes.keys();
+      this.add(R.SET, [
+        fieldOf(first),
+        input,
+        ...control.range.map(bitsOf),
+        +(second !== undefined),
+      ]);
+    } else if (control.kind === "choices") {
+      const writes = control.choices.map((choice) =>
+        [...choice].flatMap(([name, value]) => [fieldOf(name), bitsOf(space.encode(name, value))]),
+      );
+      let next = 4 + writes.length;
+      const starts = [next, ...writes.map(({ length }) => (next += length))];
+      this.add(R.CHOOSE, [input, writes.length, ...starts, ...writes.flat()]);
+    } else {
+      const chain = [];
+      for (
+        let above = part.parent as Part;
+        !this.#freshWorlds.has(above);
+        above = above.parent as Part
+      )
+        chain.push(above);
+      for (const above of chain.reverse()) this.#place(above);
+      const { axis, up, maxAngle, weight } = control;
+      const isPlain = !store.is3d && !(part.flags & UNUSUAL) && this.#skews(part) === 0;
+      const numbers = [maxAngle, weight, ...axis, 0, ...up, 0].map(bitsOf);
+      const collapsed = this.inherit(part);
+      this.add(R.AIM, [
+        recordOf(part),
+        this.aboveOf(part),
+        collapsed,
+        input,
+        +isPlain,
+        +(maxAngle < 180 || weight < 1),
+        ...numbers,
+      ]);
+    }
+  }
+}
