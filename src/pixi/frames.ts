@@ -65,12 +65,7 @@ export class Frames {
   constructor(call: string, given: unknown, column: Column | undefined) {
     for (const [key, texture] of entriesOf(call, given)) {
       if (!(texture instanceof Texture) || texture.destroyed)
-        refuse(
-          call,
-          `textures[${JSON.stringify(key)}]`,
-          "a Texture that is not destroyed",
-          texture,
-        );
+        refuse(call, `textures[${JSON.stringify(key)}]`, "a Texture that is alive", texture);
       const number = this.textures.push(texture) - 1;
       this.#numbers.set(number, number).set(key, number).set(texture, number);
     }

@@ -7,21 +7,20 @@ const instanceBuffer = (data: Float32Array | Uint8Array) =>
   new Buffer({ data, usage: BufferUsage.VERTEX | BufferUsage.COPY_DST });
 
 /**
- * A packer's result is the start of a larger array. The GPU's buffer mirrors all of that array, so it
- * is made anew only when the array is, and not whenever the count changes.
+ * `values` are the start of a larger array. The GPU's buffer mirrors all of that array, so it is made
+ * anew only when the array is, and not whenever the count changes.
  */
-function upload(
-  buffer: Buffer,
-  values: Float32Array | Uint8Array,
-  type: new (buffer: ArrayBuffer) => Float32Array | Uint8Array,
-  length: number,
-): void {
+function upload(buffer: Buffer, values: Float32Array | Uint8Array, length: number): void {
+  const type = values.constructor as new (buffer: ArrayBufferLike) => typeof values;
   const isSame = buffer.data.buffer === values.buffer;
-  buffer.setDataWithSize(
-    isSame ? buffer.data : new type(values.buffer as ArrayBuffer),
-    length,
-    true,
-  );
+  buffer.setDataWithSize(isSame ? buffer.data : new type(values.buffer), length, true);
+}
+
+/** The quads of rigs are lent from the middle of a kernel's memory, and PixiJS uploads from the start. */
+function atStart<T extends Float32Array | Uint8Array>(values: T, room: T): T {
+  if (values.byteOffset === 0) return values;
+  room.set(values);
+  return room;
 }
 
 /** The values of each quad, in the order of their locations in the shader, which start at 1. */
@@ -41,6 +40,8 @@ export class Quads extends Geometry {
   frames = new Float32Array(0);
   slots = new Float32Array(0);
   #additive = new Float32Array(0);
+  #matrices = new Float32Array(0);
+  #colors = new Uint8Array(0);
   readonly #box = new Bounds();
   #isBoxStale = true;
 
@@ -70,18 +71,20 @@ export class Quads extends Geometry {
       this.frames = new Float32Array(count + (count >> 2));
       this.slots = this.frames.slice();
       this.#additive = this.frames.slice();
+      this.#matrices = new Float32Array(6 * this.frames.length);
+      this.#colors = new Uint8Array(4 * this.frames.length);
+      this.uploadSlots();
     }
-    if (grows) this.uploadSlots();
     if (frames) this.frames.set(frames);
     if (additive) this.#additive.set(additive);
-    upload(this.getBuffer("aOrigin"), matrices, Float32Array, 6 * count);
-    upload(this.getBuffer("aColor"), colors as Uint8Array, Uint8Array, 4 * count);
-    if (frames || grows) upload(this.getBuffer("aFrame"), this.frames, Float32Array, count);
-    if (additive || grows) upload(this.getBuffer("aAdditive"), this.#additive, Float32Array, count);
+    upload(this.getBuffer("aOrigin"), atStart(matrices, this.#matrices), 6 * count);
+    upload(this.getBuffer("aColor"), atStart(colors as Uint8Array, this.#colors), 4 * count);
+    if (frames || grows) upload(this.getBuffer("aFrame"), this.frames, count);
+    if (additive || grows) upload(this.getBuffer("aAdditive"), this.#additive, count);
   }
 
   uploadSlots(): void {
-    if (this.count > 0) upload(this.getBuffer("aSlot"), this.slots, Float32Array, this.count);
+    if (this.count > 0) upload(this.getBuffer("aSlot"), this.slots, this.count);
   }
 
   /** WebGL's draw calls have no first instance, so this moves the pointers of the bound geometry. */

@@ -1,10 +1,10 @@
 // Runs in the page: one scene shown twice, by SceneSprites and by PixiJS's own Sprites.
 
 import * as PIXI from "pixi.js";
-import { Prefab, Scene } from "worldmatrix";
+import { Prefab, Rig, Scene } from "worldmatrix";
 import { SceneSprites } from "worldmatrix/pixi";
 
-export { PIXI, Prefab, Scene, SceneSprites };
+export { PIXI, Prefab, Rig, Scene, SceneSprites };
 
 const { CanvasSource, Container, Rectangle, Sprite, Texture } = PIXI;
 const SIZE = 128;

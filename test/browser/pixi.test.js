@@ -33,6 +33,46 @@ describe.each([
     expect(oneFrameOff.wrong).toBeGreaterThan(50);
   });
 
+  test("draws rigs among plain nodes, each part with its own frame and mode or the node's", async () => {
+    const script = async ({ scene, ours, theirs, textures, add, compare }, kit) => {
+      const { Container, Sprite } = kit.PIXI;
+      const flipbook = ours.flipbook([4, 13], { fps: 2, node: 3, name: "flip" });
+      const own = { ...ours.propsOf(17), x: -9, columns: { frame: 17, additive: 1 } };
+      const prefab = new kit.Prefab([{}, own, { width: 28, height: 24, y: 9 }, ours.propsOf(4)]);
+      const rig = new kit.Rig(scene, { name: "unit", prefab, clips: [flipbook] });
+      const results = {};
+      for (const step of ["few", "more", "yet more"]) {
+        for (let i = 0; i < 6; i++) {
+          const place = { x: 25 + 15 * i, y: 20 + 9 * step.length + i, angle: 50 * i + 7 };
+          const columns = { frame: 3 * i, additive: i % 2 };
+          rig.play(rig.spawn(1, { ...place, columns }), "flip", { time: 0.15 * i });
+          const blendMode = i % 2 ? "add" : "normal";
+          const children = [
+            new Sprite({ texture: textures[17], x: -9, blendMode: "add" }),
+            new Sprite({
+              texture: textures[3 * i],
+              anchor: 0.5,
+              width: 28,
+              height: 24,
+              y: 9,
+              blendMode,
+            }),
+            new Sprite({ texture: textures[i < 4 ? 4 : 13], blendMode }),
+          ];
+          theirs.addChild(new Container({ ...place, children }));
+          add({ ...place, y: place.y + 12, frame: 19 - i });
+        }
+        ours.draw();
+        // Neither the caller's own loan nor growth touches the picture.
+        scene.pack({ under: scene.root.children[0], colors: true, reuse: true });
+        scene.reserve(2 * scene.capacity);
+        results[step] = await compare();
+      }
+      return results;
+    };
+    expectAlike(await run(script, { atlases: 20 }));
+  });
+
   test("makes one draw call up to eight atlases, and beyond that as few as the order allows", async () => {
     const script = async ({ scene, ours, theirs, add, compare, drawCalls }) => {
       const count = (length, frameAt) => Array.from({ length }, (_, i) => frameAt(i));
