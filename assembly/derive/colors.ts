@@ -1,6 +1,6 @@
 // Tint and alpha, multiplied down the tree. Their views need no marking, so nothing is kept.
 
-import { getInt, parentOf, uses } from "../abi/access";
+import { gather, getInt, parentOf, uses } from "../abi/access";
 import { clearBits, hasBit } from "../abi/bits";
 import { USES_COLORS } from "../abi/constants";
 import { column, shared } from "../abi/layout";
@@ -12,6 +12,9 @@ const SPREAD = memory.data<i8>([2, -1, -1, -1, 1, -1, -1, -1, 0, -1, -1, -1, -1,
 const FULL = memory.data<f32>([255, 255, 255, 1], 16);
 /** A half, and a number whose sum with a small whole one has that in its low bits. */
 const ROUNDING = memory.data<f32>([0.5, 12582912]);
+
+/** Takes four reds, greens, blues and alphas to four colours. */
+const INTERLEAVE = memory.data<i8>([0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15], 16);
 
 /** White and opaque. */
 const PLAIN: u64 = 0x3f80000000ffffff;
@@ -94,6 +97,43 @@ function writeAlike(
   return entry;
 }
 
+/** One channel of four nodes' colours, from their tints and that channel of their parent's. */
+@inline
+function channelOf(tints: v128, shift: i32, inherited: v128): v128 {
+  const levels = f32x4.convert_i32x4_s(i32x4.shr_u(i32x4.shl(tints, 24 - shift), 24));
+  return wholeOf(mul(inherited, f32x4.div(levels, v128.load32_splat(FULL))));
+}
+
+/** Gives words to the entries from `entry`, four at a time while they are children of `parent`. */
+function writeSiblings(
+  entry: usize,
+  end: usize,
+  toOut: usize,
+  parent: i32,
+  inherited: v128,
+): usize {
+  const red = v128.shuffle<f32>(inherited, inherited, 0, 0, 0, 0);
+  const green = v128.shuffle<f32>(inherited, inherited, 1, 1, 1, 1);
+  const blue = v128.shuffle<f32>(inherited, inherited, 2, 2, 2, 2);
+  const alpha = v128.shuffle<f32>(inherited, inherited, 3, 3, 3, 3);
+  for (; entry + 16 <= end; entry += 16) {
+    const n0 = getInt(entry, 0);
+    const n1 = getInt(entry, 1);
+    const n2 = getInt(entry, 2);
+    const n3 = getInt(entry, 3);
+    if (v128.any_true(v128.xor(gather(column.parent, n0, n1, n2, n3), i32x4.splat(parent)))) break;
+    const tints = gather(column.tint, n0, n1, n2, n3);
+    const alphas = wholeOf(mul(alpha, gather(column.alpha, n0, n1, n2, n3)));
+    const low = i16x8.narrow_i32x4_s(channelOf(tints, 16, red), channelOf(tints, 8, green));
+    const high = i16x8.narrow_i32x4_s(channelOf(tints, 0, blue), alphas);
+    v128.store(
+      entry + toOut,
+      i8x16.swizzle(i8x16.narrow_i16x8_u(low, high), v128.load(INTERLEAVE)),
+    );
+  }
+  return entry;
+}
+
 /** Writes four bytes for each node of a list: r, g, b and a. */
 export function packColors(list: usize, count: i32, out: usize): void {
   if (!count || !uses(USES_COLORS)) return memory.fill(out, 255, count << 2);
@@ -105,6 +145,11 @@ export function packColors(list: usize, count: i32, out: usize): void {
   do {
     const node = load<i32>(list);
     if (parentOf(node) != parent) inherited = inheritedFrom((parent = parentOf(node)));
+    else {
+      // A sibling of another colour may be the first of many.
+      const start = list;
+      if ((list = writeSiblings(list, end, toOut, parent, inherited)) != start) continue;
+    }
     const own = ownOf(node);
     const word = rounded(own == PLAIN ? inherited : colorOf(node, inherited));
     list = writeAlike(list, end, toOut, parent, own, word);

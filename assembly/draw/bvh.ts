@@ -1,11 +1,13 @@
 // A bounding volume hierarchy over the world boxes of a still scene, for small rectangles and points.
 //
-// It is built lazily: it starts as one cell with every box, and a query splits each large cell that it
-// has to search, once. So no query pays much more than a scan would, and only what is asked about is sorted.
+// It is a cache, which edits empty and queries build. Each adds a section of the boxes until all are in one
+// cell, and from then on splits each large cell that it has to search, once. So no query costs more than a
+// few scans, and only what is asked about is sorted.
 
-import { getFloat, getInt, hasDrawFlag, setInt } from "../abi/access";
-import { RIGGED } from "../abi/constants";
+import { getFloat, getInt, hasDrawFlag, hasFlag, setInt, slotEnd } from "../abi/access";
+import { ALIVE, HIDDEN, RIGGED } from "../abi/constants";
 import { hierarchy, is3d, shared } from "../abi/layout";
+import { anyCollapsed } from "../derive/singular";
 import { add, lowHalves, sub } from "../math/lanes";
 import { originOf, worldOf } from "../math/matrices";
 import { PAIR_BYTES, sortPairs } from "../math/sort";
@@ -30,6 +32,12 @@ class Cell {
   halves: usize;
 }
 
+const SECTIONS = 8;
+const LEAST_SECTION = 4096;
+
+/** The slots below this have been entered. */
+let filled = 0;
+let entriesEnd: usize = 0;
 let cellsEnd: usize = 0;
 
 
@@ -49,14 +57,19 @@ function addCell(start: usize, end: usize): void {
   cell.box = box;
 }
 
-/** Starts anew, from `count` fresh nodes of a list. Each has area or a rig. */
-export function fillHierarchy(list: usize, count: i32): void {
-  // A scene that is known to be one run needs no sorting of what is found.
-  spanOf(0);
-  let entry = hierarchy.entries;
-  for (let i = 0; i < count; i++, entry += ENTRY_BYTES) {
-    const node = getInt(list, i);
+/** Follows an edit. */
+export function emptyHierarchy(): void {
+  filled = 0;
+  entriesEnd = hierarchy.entries;
+}
+
+/** Adds the boxes of another section of a clean scene's slots. After the last, they become the first cell. */
+function fillSection(): void {
+  const end = min(filled + max(slotEnd() / SECTIONS, LEAST_SECTION), slotEnd());
+  for (let node = filled; node < end; node++) {
+    if (!hasFlag(node, ALIVE) || hasDrawFlag(node, HIDDEN)) continue;
     const hasArea = measure(worldOf(node), node);
+    if (!hasArea && !hasDrawFlag(node, RIGGED)) continue;
     let box = withHighNegated(v128.load(shared.box));
     if (hasDrawFlag(node, RIGGED)) {
       const origin = originOf(worldOf(node), is3d);
@@ -64,11 +77,16 @@ export function fillHierarchy(list: usize, count: i32): void {
       const parts = withHighNegated(lowHalves(sub(origin, radius), add(origin, radius)));
       box = hasArea ? f32x4.pmin(box, parts) : parts;
     }
-    v128.store(entry, box);
-    store<i32>(entry, node, 16);
+    v128.store(entriesEnd, box);
+    store<i32>(entriesEnd, node, 16);
+    entriesEnd += ENTRY_BYTES;
   }
+  if ((filled = end) < slotEnd()) return;
   cellsEnd = hierarchy.cells;
-  addCell(hierarchy.entries, entry);
+  addCell(hierarchy.entries, entriesEnd);
+  // With these two known, what is found need not be sorted in a scene that is one run, nor judged singly.
+  spanOf(0);
+  anyCollapsed();
 }
 
 /** Parts a cell's entries along its longer side, at the median of three of them. */
@@ -100,9 +118,13 @@ function split(cell: Cell): void {
 
 /**
  * Lists in `shared.list`, ascending, the nodes whose boxes meet the RECT_VIEW. Returns how many, or −1
- * once there are more than `limit`.
+ * if there are more than `limit`, or if some boxes are still to be entered.
  */
 export function searchHierarchy(limit: i32, stack: usize): i32 {
+  if (filled < slotEnd()) {
+    fillSection();
+    return -1;
+  }
   // A box meets the view if each of its numbers is at most the one here.
   const view = v128.load(shared.view);
   const most = withHighNegated(v128.shuffle<f64>(view, view, 1, 0));

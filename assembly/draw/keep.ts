@@ -1,7 +1,7 @@
 // The exact test of quads against a rectangle, for up to 64 nodes. One loop
 // writes all of them after those that have been kept, and then the gaps are closed.
 
-import { gather, gatherBytes, getFour, getInt, getSplat, setFour, setInt } from "../abi/access";
+import { gather, gatherBytes, getFour, getInt, getSplat, setFour } from "../abi/access";
 import { KEEPS_SIZE, RIGGED } from "../abi/constants";
 import { column, scratch, shared, trait } from "../abi/layout";
 import { AFFINE_BYTES, copyAffine, storeFourAffine } from "../math/affine";
@@ -35,11 +35,10 @@ export function quadsFrom(quads: usize, count: i32): usize {
   return quads ? quads + count * AFFINE_BYTES : shared.chunk;
 }
 
-/** With the constant `inRow`, `nodes` is the first of a block, and otherwise the address of four nodes. */
+/** With the constant `inRow` the four are a block. */
 @inline
-function lanesOf(base: usize, nodes: i32, inRow: bool): v128 {
-  if (inRow) return getFour(base, nodes);
-  return gather(base, getInt(nodes, 0), getInt(nodes, 1), getInt(nodes, 2), getInt(nodes, 3));
+function lanesOf(base: usize, n0: i32, n1: i32, n2: i32, n3: i32, inRow: bool): v128 {
+  return inRow ? getFour(base, n0) : gather(base, n0, n1, n2, n3);
 }
 
 
@@ -56,6 +55,8 @@ function reachesAlong(sides: usize, centre: v128, radius: v128): v128 {
 }
 
 /**
+ * With the constant `inRow`, `nodes` is the first of a block, and otherwise the address of four nodes.
+ *
  * Writes to `out` the quads of four nodes that have the world matrices `a` to `ty`. Returns the lanes
  * that meet the view, and those of them that are not plainly open. A rigged 2D node has its matrix for a
  * quad, and meets the view if a circle around its parts and its own quad may. With the constant
@@ -76,23 +77,19 @@ export function writeFour(
   mayQuit: bool = false,
 ): i32 {
   const sides = scratch.sides;
-  let width = lanesOf(column.width, nodes, inRow);
-  let height = lanesOf(column.height, nodes, inRow);
-  let anchorX = trait.pivotsAtAnchor ? zero() : lanesOf(column.anchorX, nodes, inRow);
-  let anchorY = trait.pivotsAtAnchor ? zero() : lanesOf(column.anchorY, nodes, inRow);
+  const n0 = inRow ? nodes : getInt(nodes, 0);
+  const n1 = inRow ? 0 : getInt(nodes, 1);
+  const n2 = inRow ? 0 : getInt(nodes, 2);
+  const n3 = inRow ? 0 : getInt(nodes, 3);
+  let width = lanesOf(column.width, n0, n1, n2, n3, inRow);
+  let height = lanesOf(column.height, n0, n1, n2, n3, inRow);
+  let anchorX = trait.pivotsAtAnchor ? zero() : lanesOf(column.anchorX, n0, n1, n2, n3, inRow);
+  let anchorY = trait.pivotsAtAnchor ? zero() : lanesOf(column.anchorY, n0, n1, n2, n3, inRow);
   let plain = 15;
   let lanes = 0;
   if (hasRigs) {
     const drawFlags = column.drawFlags;
-    const flags = inRow
-      ? widenBytes(drawFlags + nodes)
-      : gatherBytes(
-          drawFlags,
-          getInt(nodes, 0),
-          getInt(nodes, 1),
-          getInt(nodes, 2),
-          getInt(nodes, 3),
-        );
+    const flags = inRow ? widenBytes(drawFlags + n0) : gatherBytes(drawFlags, n0, n1, n2, n3);
     const rigged = lanesHaving(flags, RIGGED);
     const one = getSplat(ONE, 0);
     // This is `partsRadius` of spheres.ts.
@@ -101,7 +98,7 @@ export function writeFour(
     const scale = f32x4.pmax(stretch, v128.and(one, lanesHaving(flags, KEEPS_SIZE)));
     const across = mul(f32x4.abs(width), add(f32x4.abs(anchorX), one));
     const own = add(across, mul(f32x4.abs(height), add(f32x4.abs(anchorY), one)));
-    const radius = mul(f32x4.pmax(lanesOf(column.reach, nodes, inRow), own), scale);
+    const radius = mul(f32x4.pmax(lanesOf(column.reach, n0, n1, n2, n3, inRow), own), scale);
     const meets = v128.and(reachesAlong(sides, tx, radius), reachesAlong(sides + 16, ty, radius));
     lanes = i32x4.bitmask(v128.and(rigged, meets));
     plain ^= i32x4.bitmask(rigged);
@@ -142,13 +139,17 @@ export function writeFourInside(
   x: v128,
   y: v128,
 ): v128 {
-  const ux = mul(a, getFour(column.width, first));
-  const uy = mul(b, getFour(column.width, first));
-  const vx = mul(c, getFour(column.height, first));
-  const vy = mul(d, getFour(column.height, first));
+  const width = getFour(column.width, first);
+  const height = getFour(column.height, first);
+  const ux = mul(a, width);
+  const uy = mul(b, width);
+  const vx = mul(c, height);
+  const vy = mul(d, height);
   if (!trait.pivotsAtAnchor) {
-    x = cornerFromAnchor(x, ux, vx, getFour(column.anchorX, first), getFour(column.anchorY, first));
-    y = cornerFromAnchor(y, uy, vy, getFour(column.anchorX, first), getFour(column.anchorY, first));
+    const anchorX = getFour(column.anchorX, first);
+    const anchorY = getFour(column.anchorY, first);
+    x = cornerFromAnchor(x, ux, vx, anchorX, anchorY);
+    y = cornerFromAnchor(y, uy, vy, anchorX, anchorY);
   }
   storeFourAffine(out, ux, uy, vx, vy, x, y);
   const inside = v128.and(liesAlong(scratch.sides, x), liesAlong(scratch.sides + 16, y));
@@ -174,17 +175,23 @@ export function keepWritten(group: i32, entries: u64, quads: usize, count: i32):
     const edges = v128.load(written + <i32>ctz(thin) * AFFINE_BYTES);
     if (!areFinite(edges) || !spansArea(edges, highHalves(edges, edges))) kept ^= thin & -thin;
   }
-  const list = shared.list;
-  if (kept == u64.MAX_VALUE && group >= 0) {
-    let nodes = i32x4.add(i32x4.splat(group), v128.load(CONSECUTIVE));
-    for (let i = 0; i < 64; i += 4, nodes = i32x4.add(nodes, i32x4.splat(4)))
-      setFour(list, count + i, nodes);
-    return count + 64;
-  }
-  for (let out = written; kept; kept &= kept - 1, out += AFFINE_BYTES) {
+  // Those before the first gap are where they belong.
+  const list = shared.list + (count << 2);
+  const placed = <i32>ctz(~kept);
+  const batch = scratch.batch;
+  let slots = i32x4.add(i32x4.splat(group), v128.load(CONSECUTIVE));
+  for (let i = 0; i < placed; i += 4, slots = i32x4.add(slots, i32x4.splat(4)))
+    setFour(list, i, group < 0 ? getFour(batch, i) : slots);
+  count += <i32>popcnt(kept);
+  if (!(kept &= kept + 1)) return count;
+  let out = written + placed * AFFINE_BYTES;
+  let place = list + (placed << 2);
+  do {
     const entry = <i32>ctz(kept);
-    setInt(list, count++, group < 0 ? getInt(scratch.batch, entry) : group + entry);
+    store<i32>(place, group < 0 ? getInt(batch, entry) : group + entry);
     copyAffine(out, written + entry * AFFINE_BYTES);
-  }
+    out += AFFINE_BYTES;
+    place += 4;
+  } while ((kept &= kept - 1));
   return count;
 }

@@ -66,8 +66,9 @@ function putBoxes(): void {
   const up = (abs(b) * width + abs(a) * height) / abs(area);
 
   const shrink = stretchOf(space) / abs(area);
-  leastGrowth = <f32>shrink;
-  growth *= leastGrowth;
+  // See `boundScale` in spheres.ts. No axis of the space is shorter than 1 / shrink.
+  leastGrowth = <f32>max(shrink, 2 * shrink - 1);
+  growth *= <f32>shrink;
   const size =
     abs(toX) + abs(toY) + width + height + abs(getFloat(space, 4)) + abs(getFloat(space, 5));
   const noise = 2 * <f64>ROUNDING * size * shrink * growth;
@@ -85,7 +86,7 @@ export function useSpaceUnder(parent: i32, kind: i32): void {
   space = worldOf(parent);
   if (kind != RECT_VIEW && kind != MATRIX_VIEW) return;
   growth = stretchOf(space) * OVERSTATEMENT;
-  leastGrowth = 1;
+  leastGrowth = 2;
   hasBoxes = kind == RECT_VIEW && !is3d;
   if (hasBoxes) putBoxes();
   else sureDepth = 2 * planesUnder(scratch.planes, kind, space);
@@ -95,8 +96,9 @@ export function useSpaceUnder(parent: i32, kind: i32): void {
 @inline
 function misses(now: usize, then: usize, ahead: i32, least: v128, most: v128, blends: bool): v128 {
   const here = v128.load(now + ahead);
-  const low = blends ? f32x4.pmin(here, v128.load(then + ahead)) : here;
-  const high = blends ? f32x4.pmax(here, v128.load(then + ahead)) : here;
+  const there = blends ? v128.load(then + ahead) : here;
+  const low = blends ? f32x4.pmin(here, there) : here;
+  const high = blends ? f32x4.pmax(here, there) : here;
   return v128.or(f32x4.lt(high, least), f32x4.lt(most, low));
 }
 

@@ -1,7 +1,16 @@
 // The narrow phase of a query: one pass in slot order keeps the candidates whose quads meet the view.
 // A candidate that is still stale is a plain 2D leaf under a fresh parent, and is computed on the way.
 
-import { gather, getFour, getInt, hasDrawFlag, setInt, slotEnd, uses } from "../abi/access";
+import {
+  gather,
+  getFour,
+  getInt,
+  hasDrawFlag,
+  setByte,
+  setInt,
+  slotEnd,
+  uses,
+} from "../abi/access";
 import {
   GROUP,
   HIDDEN,
@@ -12,7 +21,15 @@ import {
   USES_RIGS,
 } from "../abi/constants";
 import { column, is3d, scratch, shared, trait } from "../abi/layout";
-import { anyWith, dirtySlots, listSlots, liveSlots, lowestSlot, slotsWith } from "../abi/masks";
+import {
+  anyWith,
+  blocksOf,
+  dirtySlots,
+  listSlots,
+  liveSlots,
+  lowestSlot,
+  slotsWith,
+} from "../abi/masks";
 import { doubtCollapse } from "../derive/singular";
 import { updateBatch } from "../local/scattered";
 import { AFFINE_BYTES } from "../math/affine";
@@ -28,10 +45,10 @@ import { partsMeet } from "./spheres";
 import { streamBatch, streamGroup } from "./stream";
 import { boxMeetsRect, distanceOnRay, isInFrustum } from "./view";
 
-/** With more candidates than this, a 2D group is read as whole vectors. Those of the others are gathered. */
-const DENSE: u64 = 30;
-const DENSE_IF_STALE: u64 = 16;
-/** While fewer than one slot in this many has been kept, a test along x alone goes first. */
+/** With more candidates than this, a 2D group is streamed whole. Those of the others are gathered. */
+const DENSE: u64 = 20;
+/** While fewer than one slot in RARE has been kept, a CROWDED group is tested along x alone first. */
+const CROWDED: u64 = 30;
 const RARE = 32;
 
 /** `writeFour` for the world matrices that are stored at `m0` to `m3`. */
@@ -88,14 +105,18 @@ function slotsAcross(first: i32): u64 {
   return slots;
 }
 
-function writeFreshGroup(group: i32, out: usize): void {
-  let m = matrixAt(column.world, group, false);
-  let verdict = scratch.verdicts;
+function writeFreshBlocks(group: i32, blocks: u64, out: usize): void {
+  const worlds = matrixAt(column.world, group, false);
   do {
-    store<u8>(verdict++, writeStored(out, group, true, false, m, m + 24, m + 48, m + 72));
-    m += 4 * AFFINE_BYTES;
-    out += 4 * AFFINE_BYTES;
-  } while ((group += 4) & 63);
+    const ahead = <i32>ctz(blocks);
+    const m = worlds + ahead * AFFINE_BYTES;
+    const to = out + ahead * AFFINE_BYTES;
+    setByte(
+      scratch.verdicts,
+      ahead >> 2,
+      writeStored(to, group + ahead, true, false, m, m + 24, m + 48, m + 72),
+    );
+  } while ((blocks &= blocks - 1));
 }
 
 /** The z axis plus the origin of a 3D matrix, which its box does not show to be finite. */
@@ -157,11 +178,13 @@ function selectBoxes(quads: usize): i32 {
     let slots = shownIn(group);
     const isStale = !isClean() && (slots & dirtySlots(group)) != 0;
     const hasRigs = uses(USES_RIGS) && anyWith(column.drawFlags + group, RIGGED);
-    const least = is3d ? <u64>GROUP : isStale ? DENSE_IF_STALE : DENSE;
-    if (popcnt(slots) > least && !isStale && !hasRigs && count * RARE < (seen += GROUP))
+    const isFresh = !is3d && !isStale && !hasRigs;
+    if (isFresh && popcnt(slots) > CROWDED && count * RARE < (seen += GROUP))
       slots &= slotsAcross(group);
     if (!slots) continue;
-    const isDense = popcnt(slots) > least;
+    const isDense = isFresh
+      ? popcnt(slots) > 2 * popcnt(blocksOf(slots))
+      : !is3d && popcnt(slots) > DENSE;
     const room = isDense ? 0 : GROUP - <i32>popcnt(slots);
     if (end > scratch.batch + 4 * room) {
       count = selectBatch(end, anyStale, quads, count);
@@ -170,8 +193,8 @@ function selectBoxes(quads: usize): i32 {
     }
     if (isDense) {
       const out = quadsFrom(quads, count);
-      if (!isStale && !hasRigs) writeFreshGroup(group, out);
-      if ((!isStale && !hasRigs) || streamGroup(group, slots, out, hasRigs)) {
+      if (isFresh) writeFreshBlocks(group, blocksOf(slots), out);
+      if (isFresh || streamGroup(group, slots, out, hasRigs)) {
         count = keepWritten(group, slots, quads, count);
         continue;
       }

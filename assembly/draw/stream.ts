@@ -58,22 +58,30 @@ function writeGroup(
   let inside = i32x4.splat(-1);
   let first = group;
   do {
-    const localA = mul(v128.load(sines, 16), getFour(scalesX, first));
-    const localB = mul(v128.load(sines, 0), getFour(scalesX, first));
-    const localC = mul(sub(zero(), v128.load(sines, 0)), getFour(scalesY, first));
-    const localD = mul(v128.load(sines, 16), getFour(scalesY, first));
+    const sin = v128.load(sines, 0);
+    const cos = v128.load(sines, 16);
+    const scaleX = getFour(scalesX, first);
+    const scaleY = getFour(scalesY, first);
+    const localA = mul(cos, scaleX);
+    const localB = mul(sin, scaleX);
+    const localC = mul(sub(zero(), sin), scaleY);
+    const localD = mul(cos, scaleY);
     let localX = getFour(xs, first);
     let localY = getFour(ys, first);
     if (trait.pivotsAtAnchor) {
       localX = pivoted(first, 0, localX, localA, localC);
       localY = pivoted(first, 0, localY, localB, localD);
     }
-    const a = rowTimes(above, 0, localA, localB);
-    const c = rowTimes(above, 0, localC, localD);
-    const x = add(rowTimes(above, 0, localX, localY), v128.load(above, 64));
-    const b = rowTimes(above, 1, localA, localB);
-    const d = rowTimes(above, 1, localC, localD);
-    const y = add(rowTimes(above, 1, localX, localY), v128.load(above, 80));
+    const parentA = v128.load(above, 0);
+    const parentC = v128.load(above, 32);
+    const a = dot(parentA, localA, parentC, localB);
+    const c = dot(parentA, localC, parentC, localD);
+    const x = add(dot(parentA, localX, parentC, localY), v128.load(above, 64));
+    const parentB = v128.load(above, 16);
+    const parentD = v128.load(above, 48);
+    const b = dot(parentB, localA, parentD, localB);
+    const d = dot(parentB, localC, parentD, localD);
+    const y = add(dot(parentB, localX, parentD, localY), v128.load(above, 80));
     if (hopes) inside = v128.and(inside, writeFourInside(out, first, a, b, c, d, x, y));
     else
       setByte(

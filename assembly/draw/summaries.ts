@@ -108,6 +108,11 @@ function largestScale(x: usize, y: usize, z: usize, first: i32): v128 {
   return is3d ? larger(flat, size(getFour(z, first))) : flat;
 }
 
+function smallestScale(x: usize, y: usize, z: usize, first: i32): v128 {
+  const flat = f32x4.pmin(size(getFour(x, first)), size(getFour(y, first)));
+  return is3d ? f32x4.pmin(flat, size(getFour(z, first))) : flat;
+}
+
 /** From the anchor to the farther side. */
 @inline
 function fartherSide(anchors: usize, lengths: usize, first: i32): v128 {
@@ -146,10 +151,14 @@ function measure(summary: Summary, group: i32, slots: u64, spheres: bool): u64 {
         scale,
         v128.and(v128.load32_splat(NUMBERS, 4), lanesHaving(flags, KEEPS_SIZE)),
       );
-      scale = larger(
-        scale,
-        v128.and(v128.load32_splat(NUMBERS, 8), lanesHaving(flags, HOLDS_UNSCALED)),
-      );
+      let least = smallestScale(column.scaleX, column.scaleY, column.scaleZ, first);
+      if (anyHas(first, BLENDED))
+        least = f32x4.pmin(
+          least,
+          smallestScale(previous.scaleX, previous.scaleY, previous.scaleZ, first),
+        );
+      const unscaled = sub(v128.load32_splat(NUMBERS, 8), least);
+      scale = larger(scale, v128.and(unscaled, lanesHaving(flags, HOLDS_UNSCALED)));
     }
     const lanes = v128.and(i32x4.splat(<i32>(slots >> first)), v128.load(LANE_BITS));
     most = larger(most, v128.andnot(size(mul(reach, scale)), i32x4.eq(lanes, zero())));

@@ -6,6 +6,7 @@
 import { getFloat, getFour, getSplat, getState, hasFlag, setFour } from "../abi/access";
 import { BLENDED, GROUP, TICK_REST } from "../abi/constants";
 import { column, is3d, previous, scratch, usesQuaternions } from "../abi/layout";
+import { slotsWithBit } from "../abi/masks";
 import { mul, sub, zero } from "../math/lanes";
 import { shorterTurn } from "../math/trig";
 import { lanesWith } from "./inputs";
@@ -100,8 +101,10 @@ export function blendPositions2d(group: i32): bool {
   let changes = zero();
   let first = group;
   let posed = scratch.poseSlot;
+  const rest = getSplat(column.state, TICK_REST);
+  const areAll = slotsWithBit(column.flags + group, BLENDED) == u64.MAX_VALUE;
   do {
-    const rests = restsOf(first);
+    const rests = areAll ? rest : restsOf(first);
     setFour(column.x, posed, blendPosition(column.x, previous.x, first, rests));
     setFour(column.y, posed, blendPosition(column.y, previous.y, first, rests));
     const scales = v128.or(

@@ -87,6 +87,16 @@ function evaluate(
  */
 export function sincosGroup(pairs: usize, angles: usize): v128 {
   const end = pairs + GROUP_SINES_BYTES;
+  // Many sprites never turn.
+  let turned = angles;
+  while (turned < angles + 4 * GROUP && !v128.any_true(v128.load(turned))) turned += 16;
+  if (turned == angles + 4 * GROUP) {
+    for (; pairs < end; pairs += SINES_BYTES) {
+      v128.store(pairs, zero(), 0);
+      v128.store(pairs, constant(COSINE, 0), 16);
+    }
+    return zero();
+  }
   const perQuarter = constant(REDUCTION, 0);
   const rounder = constant(REDUCTION, 1);
   const quarter = constant(REDUCTION, 2);

@@ -1,6 +1,6 @@
 // Culling: scenes that spawning has shuffled, edits in other layers, and spheres in a frustum.
 
-import { Scene } from "worldmatrix";
+import { Dirty, Scene } from "worldmatrix";
 import { exactly, sampleQuads } from "../evidence.js";
 import { cost, lead } from "../figures.js";
 import { permutation, seeded } from "../random.js";
@@ -11,10 +11,10 @@ const AGEING_FRAMES = 250;
 const SPHERES = 100_000;
 
 /** One layer of sprites, of which 1% have been replaced in each of `frames`. */
-function createSprites(count: number, frames: number) {
+function createSprites(count: number, frames: number, interpolated = false) {
   const random = seeded(5);
   const scene = new Scene({ capacity: count + 200 });
-  const props = { parent: scene.createNode(), width: 12, height: 12 };
+  const props = { parent: scene.createNode(), width: 12, height: 12, interpolated };
   const { x, y } = scene.views;
   const spawn = (out: Uint32Array) => {
     for (const index of scene.spawn(out.length, props, out)) {
@@ -71,6 +71,41 @@ function churnedRow(count: number): Row {
     },
     figures: [cost(`${name("1%")}, over update()`, "1%", "update()")],
   };
+}
+
+/** Packs 40,000 interpolated sprites, halfway through a tick in which all have moved. */
+function packMoving(share: number): Task {
+  const count = 40_000;
+  const { scene } = createSprites(count, 0, true);
+  const { x, y, angle } = scene.views;
+  angle.fill(30, 2);
+  scene.markAllDirty();
+  let step = 1;
+  const before = () => {
+    scene.beginTick();
+    step = -step;
+    for (let index = 2; index < 2 + count; index++) {
+      x[index] += step;
+      y[index] += step;
+    }
+    scene.markDirty(2, count, Dirty.Position);
+    scene.setTickFraction(0.5);
+  };
+  const options = { cull: viewOf(share), reuse: true };
+  before();
+  return { before, run: () => scene.pack(options), evidence: sampleQuads(scene.pack(options)) };
+}
+
+/** Packs each of some moving layers of 220 sprites by itself. */
+function packLayers(count: number): Task {
+  const scene = new Scene({ capacity: 221 * count });
+  const layers = Array.from({ length: count }, () => {
+    const under = scene.createNode();
+    scene.spawn(220, { parent: under, width: 12, height: 12 });
+    return { under, cull: viewOf(0.25), reuse: true };
+  });
+  const run = () => layers.reduce((sum, options) => sum + scene.pack(options).count, 0);
+  return { before: () => scene.markAllDirty(), run, evidence: exactly([run()]) };
 }
 
 type Edit = "none" | "layer" | "detached";
@@ -148,6 +183,24 @@ async function theirFrustum(): Promise<Task> {
 export const CULLING: Row[] = [
   churnedRow(100_000),
   churnedRow(1_000_000),
+  {
+    id: "cull-moving",
+    title: "pack() of 40,000 interpolated sprites that all move",
+    jobs: {
+      "3%": ours(() => packMoving(0.03), { work: "3%" }),
+      All: ours(() => packMoving(1), { work: "all" }),
+    },
+    figures: [cost("pack() of moving sprites with 3% in view, over all in view", "3%", "All")],
+  },
+  {
+    id: "cull-under",
+    title: "A pack() for each layer of 220 sprites",
+    jobs: {
+      "50": ours(() => packLayers(50), { work: "50" }),
+      "500": ours(() => packLayers(500), { work: "500" }),
+    },
+    figures: [cost("A pack() for each of 500 layers, over 50", "500", "50")],
+  },
   layersRow("fresh", 0),
   layersRow("churned", AGEING_FRAMES),
   {

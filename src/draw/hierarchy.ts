@@ -1,9 +1,8 @@
 // Rectangles and points in the whole scene. While it is still, assembly/draw/bvh.ts is their broad phase.
 
-import { NO_VIEW, ORDER_EDITS, PASSES, RECT_VIEW } from "../../assembly/abi/constants.js";
+import { ORDER_EDITS, PASSES, RECT_VIEW } from "../../assembly/abi/constants.js";
 import type { Store } from "../store/store.js";
 import type { DrawList } from "./search.js";
-import { setRect } from "./view.js";
 
 /** The hierarchy beats a scan while no more than about one slot in this many is found. */
 const SMALL_SHARE = 64;
@@ -13,7 +12,6 @@ export class Hierarchy {
   #capacity = -1;
   #passes = 0;
   #orderEdits = 0;
-  #isFilled = false;
 
   /** `list.find` under the root, for the rectangle in `shared.view`. */
   find(store: Store, list: DrawList): void {
@@ -23,7 +21,7 @@ export class Hierarchy {
     else list.order(store, 0, count, true);
   }
 
-  /** Returns −1 to ask for a scan: after an edit, which empties the hierarchy, or for a large result. */
+  /** Returns −1 to ask for a scan: while the hierarchy is incomplete, or for a large result. */
   #search(store: Store): number {
     const { kernel, columns, shared, capacity } = store;
     const passes = columns.state[PASSES];
@@ -32,22 +30,9 @@ export class Hierarchy {
       this.#capacity = capacity;
       this.#passes = passes;
       this.#orderEdits = orderEdits;
-      this.#isFilled = false;
+      kernel.emptyHierarchy();
       return -1;
     }
-    if (!this.#isFilled) this.#fill(store);
     return kernel.searchHierarchy(64 + store.slotEnd / SMALL_SHARE, shared.work.byteOffset);
-  }
-
-  #fill(store: Store): void {
-    const { kernel, shared } = store;
-    const [minX, minY, maxX, maxY] = shared.view;
-    setRect(store, -Infinity, -Infinity, Infinity, Infinity);
-    kernel.chooseCandidates(0, NO_VIEW, 0);
-    kernel.fillHierarchy(shared.list.byteOffset, kernel.selectCandidates(RECT_VIEW, 0));
-    // Once this is known, no query has to judge its nodes one by one.
-    kernel.anyCollapsed();
-    setRect(store, minX, minY, maxX, maxY);
-    this.#isFilled = true;
   }
 }

@@ -101,7 +101,7 @@ describe.each(CONVENTIONS)("%s", (convention) => {
       expect(scene.inView({ ...VIEW, x })).toHaveLength(x <= FAR + 5 ? 100 : 1);
   });
 
-  test("a sprite that rounding puts in view, far from the origin, is not sifted out", () => {
+  test("a sprite that rounding puts in view, far from the origin, is not culled", () => {
     const scene = new Scene({ convention });
     const layer = scene.createNode({ x: 2 ** 26 });
     scene.spawn(100, { x: 3.9, width: 0.01, height: 0.01, parent: layer });
@@ -110,7 +110,7 @@ describe.each(CONVENTIONS)("%s", (convention) => {
   });
 });
 
-test("a layer that a query left out is sifted when its turn comes", () => {
+test("a layer that a query left out is judged when its turn comes", () => {
   const { scene, layer, node } = createFarSprites("creator", {});
   const hud = scene.createNode();
   const icon = scene.createNode({ ...SPRITE, x: 0, parent: hud });

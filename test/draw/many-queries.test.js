@@ -72,7 +72,7 @@ test.each([
   expect(query()).toEqual([1, 2]);
 });
 
-test.each([0, 1, 7, 8, 9, 64, 65, 513, 5000])(
+test.each([0, 1, 7, 8, 9, 64, 65, 513, 5000, 9000])(
   "%d nodes are found, among them piles, outliers and boxes that overflow",
   (count) => {
     const random = seeded(count);
