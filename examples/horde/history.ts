@@ -1,6 +1,6 @@
 // Rollback: the last few seconds, as snapshots.
 
-import { scene, state } from "./game.js";
+import { scene, state } from "./world.js";
 
 export const TICKS_APART = 4;
 export const KEPT = 30;

@@ -1,16 +1,15 @@
 // The score, and the frame budget by stage.
 
 import { find, write } from "../shared/dom.js";
-import {
-  gemsToLevelUp,
-  isOver,
-  LAST_TICK,
-  MAX_HEARTS,
-  scene,
-  state,
-  TICKS_A_SECOND,
-} from "./game.js";
+import { gemsToLevelUp, isOver, LAST_TICK, TICKS_A_SECOND } from "./game.js";
 import { KEPT, past } from "./history.js";
+import { MAX_HEARTS, scene, state } from "./world.js";
+
+/** A game that is waiting goes on at the first move. */
+export type Mode = "waiting" | "playing" | "paused" | "rewinding";
+
+const touchOnly = matchMedia("(pointer: coarse)");
+const withKey = (label: string, key: string) => (touchOnly.matches ? label : `${label} (${key})`);
 
 const FRAME_MS = 1000 / 60;
 
@@ -42,29 +41,33 @@ function showBudget(sprites: number): void {
   const [nodes, drawn] = [scene.nodeCount, sprites].map((n) => n.toLocaleString("en"));
   write(
     "#counts",
-    `${nodes} nodes, ${drawn} drawn, ${Math.round((1000 * frames) / (lapStart - shownAt))} frames a second.`,
+    `${nodes} nodes, ${drawn} sprites drawn, ${Math.round((1000 * frames) / (lapStart - shownAt))} frames a second.`,
   );
   spent.clear();
   [frames, shownAt] = [0, lapStart];
 }
 
-function message(isWaiting: boolean): string {
+function message(mode: Mode): string {
+  if (mode === "rewinding") return "";
   if (isOver() && state.hearts > 0) return `You survived, and slew ${state.kills}!`;
-  if (isOver()) return "Overrun! Hold R to rewind, and try another way.";
-  if (!isWaiting) return "";
-  return state.ticks > 1
-    ? "Move to go on."
-    : "Survive for a minute.\nGems make you stronger.\nMove to start.";
+  if (isOver()) return "Overrun! Rewind, and try another way.";
+  if (mode !== "waiting") return mode === "paused" ? "Paused" : "";
+  const move = touchOnly.matches ? "Drag anywhere" : "Press WASD or an arrow, or drag,";
+  if (state.ticks > 0) return `${move} to go on.`;
+  return `${move} to start.\nYour gun aims and fires by itself.\nCollect gems, and last a minute.`;
 }
 
-export function showHud(sprites: number, isWaiting: boolean, isRewinding: boolean): void {
+export function showHud(sprites: number, mode: Mode): void {
   write("#hearts", "♥".repeat(state.hearts).padEnd(MAX_HEARTS, "♡"));
   write("#clock", String(Math.ceil((LAST_TICK - state.ticks) / TICKS_A_SECOND)));
   write("#score", `Level ${state.level} · ${state.kills} slain`);
-  write("#message", isRewinding ? "" : message(isWaiting));
+  write("#message", message(mode));
+  write("#size-text", state.size.toLocaleString("en"));
+  write("#pause", withKey(mode === "paused" ? "Resume" : "Pause", "P"));
+  write("#rewind", withKey("Rewind", "R"));
   fill("#gems", state.gems / gemsToLevelUp());
   fill("#rewind", past.length / KEPT);
   find("#again", HTMLElement).hidden = !isOver();
-  find(".stage", HTMLElement).classList.toggle("rewinding", isRewinding);
+  find(".stage", HTMLElement).classList.toggle("rewinding", mode === "rewinding");
   showBudget(sprites);
 }

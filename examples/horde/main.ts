@@ -2,19 +2,28 @@
 
 import { Application, CanvasSource, Container, Rectangle, Texture, TilingSprite } from "pixi.js";
 import { SceneSprites } from "worldmatrix/pixi";
-import { find, write } from "../shared/dom.js";
-import { CELL, FRAME, paintAtlas } from "./art.js";
+import { find } from "../shared/dom.js";
+import { ACTORS, FLOOR, LANDSCAPE, paintAtlas } from "./art.js";
 import * as game from "./game.js";
 import { load, past, record, rewind, save } from "./history.js";
-import { lap, showHud } from "./hud.js";
-import { isRewinding, movement } from "./input.js";
-import { WALK } from "./rigs.js";
+import { lap, type Mode, showHud } from "./hud.js";
+import { holdsRewind, movement, take } from "./input.js";
+import { frame, glow, hero, heroes, scene, state } from "./world.js";
 
-const { scene, frame, hero, state } = game;
 const STEP = 1000 / game.TICKS_A_SECOND;
-const STILL = { x: 0, y: 0 };
-const seenRoom = new Uint32Array(scene.capacity);
-const phases = new Float32Array(scene.capacity);
+/** How many snapshots a tap goes back: about a second of play. */
+const REWINDS_A_TAP = 8;
+/** The slider goes from the least size to so many times that. */
+const [LEAST_SIZE, SIZE_RANGE] = [250, 80];
+
+function cutFrames(resource: HTMLCanvasElement): Texture[] {
+  const source = new CanvasSource({ resource, autoGenerateMipmaps: true });
+  const cell = resource.height;
+  return Array.from(
+    { length: resource.width / cell },
+    (_, i) => new Texture({ source, frame: new Rectangle(cell * i, 0, cell, cell) }),
+  );
+}
 
 const app = new Application();
 await app.init({
@@ -23,55 +32,56 @@ await app.init({
   background: "#161b2e",
   autoStart: false,
 });
-const source = new CanvasSource({ resource: paintAtlas(), autoGenerateMipmaps: true });
-const textures = Object.values(FRAME).map(
-  (i) => new Texture({ source, frame: new Rectangle(CELL * i, 0, CELL, CELL) }),
-);
-// Without mipmaps, which would leave seams between the tiles.
-const tile = new Texture({
-  source: new CanvasSource({ resource: paintAtlas() }),
-  frame: textures[FRAME.floor].frame,
-});
+const textures = [paintAtlas(ACTORS, 64), paintAtlas(LANDSCAPE, 128)].flatMap(cutFrames);
+const sprites = new SceneSprites({ scene, textures, frame, additive: glow });
+const tile = Texture.from(paintAtlas(FLOOR, 64));
 const floor = new TilingSprite({ texture: tile, tileScale: { x: 2, y: 2 } });
-const solids = new SceneSprites({ scene, textures, frame });
-const lights = new SceneSprites({ scene, textures, frame });
-lights.blendMode = "add";
-const camera = app.stage.addChild(new Container({ children: [floor, solids, lights] }));
+const camera = app.stage.addChild(new Container({ children: [floor, sprites] }));
 
 const slider = find("#size", HTMLInputElement);
-const hordeSize = () => Number((250 * 80 ** slider.valueAsNumber).toPrecision(2));
+const chosenSize = () => Number((LEAST_SIZE * SIZE_RANGE ** slider.valueAsNumber).toPrecision(2));
 const empty = save();
-let isWaiting = true;
-let lag = 0;
+let mode: Mode = "waiting";
+let [lag, rewindsOwed] = [0, 0];
 
 function restart(): void {
   load(empty);
   state.seed = Date.now() >>> 0;
-  past.length = 0;
-  game.tick(STILL, hordeSize());
-  isWaiting = true;
+  past.length = rewindsOwed = 0;
+  game.muster(chosenSize());
+  mode = "waiting";
 }
-slider.addEventListener("input", () => state.ticks <= 1 && restart());
-// Hands the arrow keys back to the game.
-slider.addEventListener("pointerup", () => slider.blur());
-find("#again", HTMLElement).addEventListener("click", restart);
-addEventListener("keydown", ({ code }) => code === "Enter" && game.isOver() && restart());
+slider.addEventListener("input", () => (state.ticks === 0 ? restart() : game.muster(chosenSize())));
+addEventListener("blur", () => mode === "playing" && (mode = "paused"));
+
+function stepBack(): void {
+  rewind();
+  rewindsOwed = Math.max(0, rewindsOwed - 1);
+  // The horde's size is part of the past.
+  if (state.size !== chosenSize())
+    slider.valueAsNumber = Math.log(state.size / LEAST_SIZE) / Math.log(SIZE_RANGE);
+}
 
 function simulate(elapsed: number): void {
   const move = movement();
-  if (move.x !== 0 || move.y !== 0) isWaiting = false;
+  if (take("restart") || (take("enter") && game.isOver())) restart();
+  if (take("pause")) mode = mode === "paused" ? "playing" : "paused";
+  if (take("rewind")) rewindsOwed += REWINDS_A_TAP;
+  if (holdsRewind() || rewindsOwed > 0) mode = "rewinding";
+  else if (mode === "rewinding" || game.isOver()) mode = "waiting";
+  else if (mode === "waiting" && (move.x !== 0 || move.y !== 0)) mode = "playing";
+
   // A slow machine gets a slow game, and not ever more ticks to catch up on.
   lag += Math.min(elapsed, 3 * STEP);
-  if (isRewinding()) {
-    for (; lag >= 2 * STEP; lag -= 2 * STEP) rewind();
-    isWaiting = true;
+  if (mode === "rewinding") {
+    for (; lag >= 2 * STEP; lag -= 2 * STEP) stepBack();
     return lap("history");
   }
   for (; lag >= STEP; lag -= STEP) {
-    if (isWaiting || game.isOver()) continue;
+    if (mode !== "playing" || game.isOver()) continue;
     record();
     lap("history");
-    game.tick(move, hordeSize(), lap);
+    game.tick(move, lap);
   }
 }
 
@@ -82,7 +92,7 @@ function follow(shake: number): Rectangle {
     app.renderer.resize(clientWidth, clientHeight);
   // A small screen shows less, so that things stay large enough to see.
   const diagonal = Math.min(1300, 400 + 0.7 * Math.hypot(clientWidth, clientHeight));
-  const zoom = Math.hypot(clientWidth, clientHeight) / diagonal / game.reachFor(hordeSize());
+  const zoom = Math.hypot(clientWidth, clientHeight) / diagonal / game.reachFor(state.size);
   const [width, height] = [clientWidth / zoom, clientHeight / zoom];
   const centre = hero.getWorldPosition();
   const [x, y] = [centre.x - width / 2 + shake, centre.y - height / 2];
@@ -92,24 +102,17 @@ function follow(shake: number): Rectangle {
   return new Rectangle(x, y, width, height);
 }
 
-function draw(): void {
-  const isPlaying = !isWaiting && !game.isOver();
+function draw(elapsed: number): void {
+  const isPlaying = mode === "playing" && !game.isOver();
   const fraction = isPlaying ? Math.min(1, lag / STEP) : 1;
   scene.setTickFraction(fraction);
+  // The ticks have stopped, and the hero has yet to fall.
+  if (state.hearts <= 0) heroes.advance(elapsed / 1000);
   const seconds = (state.ticks + fraction) / game.TICKS_A_SECOND;
   const pain = Math.max(0, 1 - (state.ticks - state.hurtAt) / game.TICKS_A_SECOND);
   const cull = follow(8 * pain ** 3 * Math.sin(70 * seconds));
   hero.tint = pain > 0 && state.ticks % 6 < 3 ? 0xff4060 : 0xffffff;
-
-  // Only what is in view is animated, each monster at a phase of its own.
-  const seen = scene.inView(cull, { under: game.horde, out: seenRoom });
-  for (let k = 0; k < seen.length; k++) phases[k] = seconds + 0.037 * seen[k];
-  WALK.apply(scene, seen, phases.subarray(0, seen.length));
-  const { x, y } = movement();
-  WALK.apply(scene, [hero.index], isPlaying && (x !== 0 || y !== 0) ? 1.5 * seconds : 0.125);
-  lap("animate");
-  solids.draw({ cull, under: game.solids });
-  lights.draw({ cull, under: game.lights });
+  sprites.draw({ cull });
   lap("pack");
   app.render();
   lap("render");
@@ -118,11 +121,11 @@ function draw(): void {
 let last = performance.now();
 function onFrame(now: number): void {
   lap("idle");
-  simulate(Math.max(0, now - last));
+  const elapsed = Math.max(0, now - last);
   last = now;
-  draw();
-  write("#size-text", hordeSize().toLocaleString("en"));
-  showHud(solids.count + lights.count, isWaiting, isRewinding());
+  simulate(elapsed);
+  draw(elapsed);
+  showHud(sprites.count, mode);
   requestAnimationFrame(onFrame);
 }
 restart();
