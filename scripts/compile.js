@@ -23,8 +23,11 @@ async function compile(name, entry, target, flags) {
     return textOf(path);
   };
   const { default: asc } = await import("assemblyscript/asc");
+  // With a `memoryBase`, asc forgets that the first KiB is unused, and so folds no constant into an address.
+  const { default: binaryen } = await import("assemblyscript/binaryen");
+  const transforms = [{ afterCompile: () => binaryen.setLowMemoryUnused(true) }];
   const command = [entry, "--target", target, "--outFile", `${base}.wasm`, ...flags];
-  const { error } = await asc.main(command, { stderr: process.stderr, readFile });
+  const { error } = await asc.main(command, { stderr: process.stderr, readFile, transforms });
   if (error) throw error;
   writeFileSync(`${base}.json`, JSON.stringify({ paths, hash: hashOf(paths) }));
 }

@@ -129,16 +129,6 @@ export const VANISHING = 2e-6;
 /** Bytes that pass through `shared.chunk` at a time. */
 export const CHUNK_BYTES = 16384;
 
-/** spatial/ takes this many entries of a list at a time, and hands over this many pairs. */
-export const LIST_WINDOW = 2048;
-export const PAIR_BATCH = 2048;
-/** Offsets in the bulk area, past a grid's own work: a window's radii and positions, and an index's entries. */
-export const GRID_RADII = 11264;
-export const GRID_POINTS = 19456;
-export const GRID_ENTRIES = 44032;
-/** The grid leaves this search for the nearest node to the tree. */
-export const UNANSWERED = -2;
-
 // Kinds of view: see draw/view.ts.
 export const NO_VIEW = 0;
 export const RECT_VIEW = 1;
