@@ -10,6 +10,7 @@ const onKernel = (target, include) => ({
   resolve: {
     alias: {
       "worldmatrix/spine": source("spine/index.ts"),
+      "worldmatrix/three/webgpu": source("three/webgpu/index.ts"),
       "worldmatrix/three": source("three/index.ts"),
       "worldmatrix/worker": source("worker/index.ts"),
       worldmatrix: source("index.ts"),

@@ -17,6 +17,7 @@ export default defineConfig(({ mode }) => ({
   plugins: [layout, docs],
   resolve: {
     alias: {
+      "worldmatrix/three/webgpu": here("../dist/three-webgpu.js"),
       "worldmatrix/three": here("../dist/three.js"),
       "worldmatrix/pixi": here("../dist/pixi.js"),
       "worldmatrix/worker": here("../dist/worker.js"),
@@ -24,6 +25,6 @@ export default defineConfig(({ mode }) => ({
     },
   },
   // A dependency that Vite discovers late makes it reload the open pages.
-  optimizeDeps: { noDiscovery: true, include: ["three", "pixi.js"] },
+  optimizeDeps: { noDiscovery: true, include: ["three", "three/webgpu", "three/tsl", "pixi.js"] },
   server: { host: "127.0.0.1", headers: mode === "plain" ? {} : ISOLATION },
 }));

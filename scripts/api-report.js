@@ -6,7 +6,7 @@ import { ENTRIES } from "./entries.js";
 
 const reports = [
   ["worldmatrix", "index"],
-  ...ENTRIES.map((name) => [`worldmatrix-${name}`, `${name}/index`]),
+  ...ENTRIES.map((name) => [`worldmatrix-${name.replace("/", "-")}`, `${name}/index`]),
 ];
 const quiet = { logLevel: "none" };
 

@@ -57,16 +57,22 @@ const shareMainEntry = {
   name: "share-main-entry",
   setup(builder) {
     const main = { path: "./index.js", external: true };
-    builder.onResolve({ filter: /^\.\.?\/(index|errors)\.js$/ }, () => main);
+    builder.onResolve({ filter: /^(\.\.?\/)+(index|errors)\.js$/ }, () => main);
   },
 };
-await build({
-  ...bundle,
-  entryPoints: Object.fromEntries(ENTRIES.map((name) => [name, `src/${name}/index.ts`])),
-  outdir: "dist",
-  packages: "external",
-  plugins: [shareMainEntry],
-});
+// An entry and those nested in it share one chunk, and so its state.
+for (const family of ENTRIES.filter((name) => !name.includes("/"))) {
+  const names = ENTRIES.filter((name) => name.split("/")[0] === family);
+  await build({
+    ...bundle,
+    entryPoints: names.map((name) => ({ in: `src/${name}/index.ts`, out: name.replace("/", "-") })),
+    outdir: "dist",
+    splitting: names.length > 1,
+    chunkNames: `${family}-shared`,
+    packages: "external",
+    plugins: [shareMainEntry],
+  });
+}
 
 if (lastStep === "bundle") process.exit();
 

@@ -8,7 +8,7 @@ type Triple = [number, number, number];
 /** Each bone: its name, its parent, where it is from there, and the size, centre and colour of its box. */
 type Limb = [string, string, Triple, Triple, Triple, string];
 
-const [COAT, SKIN, CLOTH] = ["#4fe0c4", "#ffd2a8", "#6f63d8"];
+const [COAT, SKIN, CLOTH] = ["#ffffff", "#ffe2c8", "#8a8a99"];
 
 const sideOf = (side: string, x: number): Limb[] => [
   [`${side}Arm`, "Chest", [0.33 * x, 0.48, 0], [0.15, 0.36, 0.16], [0, -0.12, 0], COAT],
@@ -43,14 +43,16 @@ function boxOf([, parent, , size, centre, colour]: Limb, bone: number): THREE.Bu
   return set("skinWeight", 4, (i) => [1 - share(i), share(i), 0, 0]);
 }
 
-/** A loop of one second, from each bone's turn and the height of the hips at an angle of the cycle. */
-function loop(
+/** A clip, from each bone's turn and the height of the hips at an angle of the cycle. */
+function clipOf(
   name: string,
+  duration: number,
   turns: Record<string, (a: number) => Triple>,
   bob: (a: number) => number,
 ) {
-  const times = Array.from({ length: 17 }, (_, i) => i / 16);
-  const keys = (of: (a: number) => number[]) => times.flatMap((time) => of(2 * Math.PI * time));
+  const times = Array.from({ length: 17 }, (_, i) => (duration * i) / 16);
+  const keys = (of: (a: number) => number[]) =>
+    times.flatMap((time) => of((2 * Math.PI * time) / duration));
   const tracks = Object.entries(turns).map(([bone, turn]) => {
     const values = keys((a) => [
       ...new THREE.Quaternion().setFromEuler(new THREE.Euler(...turn(a))),
@@ -62,44 +64,52 @@ function loop(
     times,
     keys((a) => [0, bob(a), 0]),
   );
-  return new THREE.AnimationClip(name, 1, [...tracks, hips]);
+  return new THREE.AnimationClip(name, duration, [...tracks, hips]);
 }
 
 function animations(): THREE.AnimationClip[] {
-  const { sin, cos, max } = Math;
-  const walk = loop(
-    "Walk",
+  const { sin, cos, max, min } = Math;
+  const gait = (name: string, duration: number, swing: number) =>
+    clipOf(
+      name,
+      duration,
+      {
+        Head: (a) => [0, -0.25 * swing * sin(a), 0],
+        Chest: (a) => [0.3 * swing * swing, 0.25 * swing * sin(a), 0],
+        LeftThigh: (a) => [-swing * sin(a), 0, 0],
+        RightThigh: (a) => [swing * sin(a), 0, 0],
+        LeftShin: (a) => [1.5 * swing * max(0, cos(a)), 0, 0],
+        RightShin: (a) => [1.5 * swing * max(0, -cos(a)), 0, 0],
+        LeftArm: (a) => [swing * sin(a), 0, 0.1],
+        RightArm: (a) => [-0.6 * swing * sin(a), 0, -0.1],
+        LeftForearm: () => [-0.3 - swing, 0, 0],
+        RightForearm: () => [-0.8, 0, 0],
+      },
+      (a) => 0.95 - 0.05 * swing * (1 - cos(2 * a)),
+    );
+  const raised = (a: number) => (a < Math.PI ? sin(a) ** 0.5 : 0.3 * sin(a));
+  const attack = clipOf(
+    "Attack",
+    0.8,
     {
-      Head: (a) => [0, -0.15 * sin(a), 0],
-      Chest: (a) => [0.05, 0.15 * sin(a), 0],
-      LeftThigh: (a) => [-0.6 * sin(a), 0, 0],
-      RightThigh: (a) => [0.6 * sin(a), 0, 0],
-      LeftShin: (a) => [0.9 * max(0, cos(a)), 0, 0],
-      RightShin: (a) => [0.9 * max(0, -cos(a)), 0, 0],
-      LeftArm: (a) => [0.6 * sin(a), 0, 0.1],
-      RightArm: (a) => [-0.4 * sin(a), 0, -0.1],
-      LeftForearm: () => [-0.4, 0, 0],
-      RightForearm: () => [-0.8, 0, 0],
+      Chest: (a) => [-0.4 * raised(a), -0.5 * raised(a), 0],
+      RightArm: (a) => [-0.7 - 2 * raised(a), 0, -0.1],
+      RightForearm: () => [-0.3, 0, 0],
     },
-    (a) => 0.92 + 0.03 * cos(2 * a),
+    () => 0.95,
   );
-  const cheer = loop(
-    "Cheer",
+  const down = (a: number) => min(1, (a / 5) ** 2);
+  const fall = clipOf(
+    "Fall",
+    0.9,
     {
-      Head: (a) => [-0.3, 0.3 * sin(a), 0],
-      LeftThigh: (a) => [-0.4 * max(0, -sin(a)), 0, 0.15],
-      RightThigh: (a) => [-0.4 * max(0, -sin(a)), 0, -0.15],
-      LeftShin: (a) => [0.8 * max(0, -sin(a)), 0, 0],
-      RightShin: (a) => [0.8 * max(0, -sin(a)), 0, 0],
-      Chest: () => [-0.1, 0, 0],
-      LeftForearm: () => [0, 0, 0.3],
-      RightForearm: () => [-0.2, 0, 0],
-      LeftArm: (a) => [0, 0, 2.4 + 0.4 * sin(a)],
-      RightArm: (a) => [-2.2 - 0.4 * sin(a), 0, -0.3],
+      Hips: (a) => [-1.55 * down(a), 0, 0],
+      LeftArm: (a) => [0, 0, 1.2 * down(a)],
+      RightArm: (a) => [0, 0, -0.9 * down(a)],
     },
-    (a) => 0.95 + (sin(a) > 0 ? 0.3 : 0.07) * sin(a),
+    (a) => 0.95 - 0.8 * down(a),
   );
-  return [walk, cheer];
+  return [gait("Idle", 2, 0.03), gait("Walk", 1, 0.45), gait("Run", 0.65, 0.9), attack, fall];
 }
 
 export function buildCharacter(): { scene: THREE.Object3D; animations: THREE.AnimationClip[] } {
@@ -123,7 +133,7 @@ export const SWORD_LENGTH = 0.9;
 export function buildSword(): THREE.Mesh {
   const blade = new THREE.BoxGeometry(0.03, 0.08, SWORD_LENGTH).translate(0, 0, 0.35);
   const guard = new THREE.BoxGeometry(0.05, 0.26, 0.05).translate(0, 0, 0.1);
-  const material = new THREE.MeshLambertMaterial({ color: "#ffbf5e" });
+  const material = new THREE.MeshLambertMaterial({ color: "#ffffff" });
   return Object.assign(new THREE.Mesh(mergeGeometries([blade, guard]), material), {
     castShadow: true,
   });

@@ -1,95 +1,107 @@
-// An animated crowd, by worldmatrix or by stock three.js. instanced-crowd.ts is the part to copy.
+// A battle, drawn by worldmatrix or by stock three.js. battle.ts and instanced-crowd.ts are the parts to copy.
 
 import * as THREE from "three";
 import { find, write } from "../shared/dom.js";
-import { type Cast, castOf, readGlb, release } from "./cast.js";
+import { Battle } from "./battle.js";
+import { type Cast, castOf, omissionsOf, release, type Roles } from "./cast.js";
 import { buildCharacter } from "./character.js";
-import { type Crowd, Herd } from "./herd.js";
+import { readGlb } from "./glb.js";
 import { InstancedCrowd } from "./instanced-crowd.js";
-import { camera, canvas, renderer, ring, stage, sun } from "./set.js";
+import { camera, createPainter, frame, ring } from "./set.js";
 import { StockCrowd } from "./stock-crowd.js";
-
-const KEPT_FRAMES = 60;
+import { forgetTimes, showTimes } from "./times.js";
 
 const input = (id: string) => find(`#${id}`, HTMLInputElement);
-const [count, fade, file] = ["count", "fade", "file"].map(input);
-const [from, to] = ["#from", "#to"].map((id) => find(id, HTMLSelectElement));
-count.value = new URLSearchParams(location.search).get("count") ?? count.value;
+const [count, speed, file] = ["count", "speed", "file"].map(input);
+const menus = [...document.querySelectorAll("select")];
+const asked = new URLSearchParams(location.search).get("count") ?? "";
+if (/^\d+$/.test(asked)) count.value = asked;
 
-let cast: Cast;
-export let herd: Herd;
-let instanced: InstancedCrowd | undefined;
+let painter = await createPainter(false);
+export let battle: Battle;
+let instanced: InstancedCrowd;
 /** Made on demand, as thousands of clones take seconds. */
 let stock: StockCrowd | undefined;
-let selected = -1;
-const samples = { instanced: [] as number[], stock: [] as number[], gaps: [] as number[] };
+let selected: number | undefined;
 
-/** Times compare only while both crowds do the same work. */
-function forgetTimes(): void {
-  for (const each of Object.values(samples)) each.length = 0;
+function select(node?: number): void {
+  selected = node;
+  const number = node === undefined ? -1 : battle.numberOf(node);
+  const team = number % 2 ? "Blue" : "Red";
+  write("#selection", number < 0 ? "No one is selected" : `${team} fighter ${number} is selected`);
 }
 
-function select(index: number): void {
-  selected = index;
-  write("#selection", index < 0 ? "No one is selected" : `Character ${index} is selected`);
-}
-
-/** Changes nothing if it throws. */
-function gather(next: Cast): void {
-  const nextHerd = new Herd(count.valueAsNumber, next.lift);
-  const crowd = new InstancedCrowd(next, nextHerd);
+/** Shows that battle with the present painter. */
+function show(next: Battle): void {
+  const crowd = new InstancedCrowd(next, painter.Model);
   instanced?.dispose();
   stock?.dispose();
-  [cast, herd, instanced, stock] = [next, nextHerd, crowd, undefined];
-  if (selected >= herd.count) select(-1);
+  if (battle && battle !== next) {
+    battle.scene.dispose();
+    if (battle.cast !== next.cast) [battle.cast.object, battle.cast.sword].forEach(release);
+    select();
+  }
+  [battle, instanced, stock] = [next, crowd, undefined];
+}
+
+function recast(name: string, cast: Cast): void {
+  show(new Battle(cast, cast.roles, count.valueAsNumber));
+  const names = cast.model.clips.map((clip) => clip.name);
+  for (const menu of menus) {
+    menu.replaceChildren(...["none", ...names].map((each) => new Option(each)));
+    menu.selectedIndex = cast.roles[menu.id as keyof Roles] + 1;
+  }
+  find("#clips", HTMLElement).hidden = names.length === 0;
+  find("#model-name", HTMLElement).title = name;
+  write("#model-name", name);
+  const note = names.length === 0 ? "It has no animations, so it keeps its pose. " : "";
+  write("#model-notes", note + omissionsOf(cast.model));
+}
+
+/** A failure stays on show until the next change. */
+async function attempt(failure: string, change: () => unknown): Promise<void> {
+  try {
+    await change();
+    write("#message", "");
+  } catch (error) {
+    count.valueAsNumber = battle.fighters.length;
+    write("#message", `${failure} ${error instanceof Error ? error.message : error}`);
+    find("#message", HTMLElement).scrollIntoView({ block: "nearest" });
+  }
   forgetTimes();
 }
 
-function recast(name: string, next: Cast): void {
-  const old: Cast | undefined = cast;
-  gather(next);
-  if (old) [old.object, old.sword].forEach(release);
-  const names = next.animations.map((clip, i) => clip.name || `Clip ${i + 1}`);
-  for (const menu of [from, to]) menu.replaceChildren(...names.map((each) => new Option(each)));
-  from.selectedIndex = Math.max(
-    0,
-    names.findIndex((each) => /walk/i.test(each)),
-  );
-  to.selectedIndex = (from.selectedIndex + 1) % names.length;
-  const { skipped } = next.model;
-  const notes = [
-    names.length === 0 && "It has no animations, so it keeps its pose.",
-    skipped.length > 0 && `${skipped.length} left out, such as ${skipped[0]}.`,
-  ];
-  write("#model-name", name);
-  write("#message", notes.filter(Boolean).join(" "));
-}
-
-const report = (start: string, error: unknown) =>
-  write("#message", `${start} ${error instanceof Error ? error.message : error}`);
-
 async function open(given?: File): Promise<void> {
-  if (!given) return;
-  try {
-    recast(given.name, castOf(await readGlb(given)));
-  } catch (error) {
-    report(`${given.name} cannot be used.`, error);
-    find("#message", HTMLElement).scrollIntoView({ block: "nearest" });
-  }
+  if (given)
+    await attempt(`${given.name} cannot be used.`, async () =>
+      recast(given.name, castOf(await readGlb(given))),
+    );
 }
 
+function regroup(): void {
+  const roles = Object.fromEntries(menus.map((menu) => [menu.id, menu.selectedIndex - 1])) as Roles;
+  show(new Battle(battle.cast, roles, count.valueAsNumber));
+}
+
+async function repaint(): Promise<void> {
+  const isWebGPU = input("use-webgpu").checked;
+  const next = await createPainter(isWebGPU);
+  if (isWebGPU !== input("use-webgpu").checked) return next.dispose();
+  const old = painter;
+  (painter = next).start();
+  show(battle);
+  old.dispose();
+}
+
+painter.start();
 recast("built in", castOf(buildCharacter()));
 
-count.addEventListener("change", () => {
-  try {
-    gather(cast);
-  } catch (error) {
-    count.valueAsNumber = herd.count;
-    report("That is too many of this model.", error);
-  }
-});
-for (const control of [fade, from, to, ...["cull", "props", "shadows"].map(input)])
-  control.addEventListener("input", forgetTimes);
+const on = (controls: HTMLElement[], failure: string, change: () => unknown) =>
+  controls.forEach((each) => each.addEventListener("change", () => attempt(failure, change)));
+on([count, ...menus], "That battle cannot be set up.", regroup);
+on(["use-webgl", "use-webgpu"].map(input), "That renderer did not start.", repaint);
+on([speed, input("shadows")], "", () => undefined);
+find("aside", HTMLElement).addEventListener("input", () => write("#message", ""));
 file.addEventListener("change", () => open(file.files?.[0]).then(() => (file.value = "")));
 addEventListener("dragover", (event) => event.preventDefault());
 addEventListener("drop", (event) => {
@@ -98,62 +110,47 @@ addEventListener("drop", (event) => {
 });
 
 const pressed = new THREE.Vector2();
-canvas.addEventListener("pointerdown", ({ offsetX, offsetY }) => pressed.set(offsetX, offsetY));
-canvas.addEventListener("click", ({ offsetX, offsetY }) => {
+frame.addEventListener("pointerdown", ({ clientX, clientY }) => pressed.set(clientX, clientY));
+frame.addEventListener("click", ({ clientX, clientY }) => {
   // The end of a drag is not a click.
-  if (Math.hypot(offsetX - pressed.x, offsetY - pressed.y) > 5) return;
-  const [x, y] = [offsetX / canvas.clientWidth, offsetY / canvas.clientHeight];
+  if (Math.hypot(clientX - pressed.x, clientY - pressed.y) > 5) return;
+  const { left, top, width, height } = frame.getBoundingClientRect();
+  const point = new THREE.Vector2(
+    (2 * (clientX - left)) / width - 1,
+    1 - (2 * (clientY - top)) / height,
+  );
   const raycaster = new THREE.Raycaster();
-  raycaster.setFromCamera(new THREE.Vector2(2 * x - 1, 1 - 2 * y), camera);
-  select(instanced?.pick(raycaster.ray) ?? -1);
+  raycaster.setFromCamera(point, camera);
+  instanced.pose(camera);
+  select(instanced.pick(raycaster));
 });
 
-/** Adds a sample, if there is one, and returns the median of the latest. */
-function median(kept: number[], sample?: number): number | undefined {
-  if (sample !== undefined && kept.push(sample) > KEPT_FRAMES) kept.shift();
-  return [...kept].sort((a, b) => a - b).at(kept.length >> 1);
-}
-
 const still = matchMedia("(prefers-reduced-motion: reduce)");
-const view = new THREE.Matrix4();
-let [last, seconds, walked, drawnBefore] = [performance.now(), 0, 0, 0];
+const seenFrom = new THREE.Matrix4();
+let last = performance.now();
 
-renderer.setAnimationLoop(() => {
-  const now = performance.now();
-  const gap = now - last;
-  const step = still.matches ? 0 : Math.min(gap / 1000, 0.1);
-  const share = fade.valueAsNumber / 100;
-  [last, seconds, walked] = [now, seconds + step, walked + 1.4 * step * (1 - share)];
-  herd.move(seconds, walked);
-  ring.visible = selected >= 0;
-  if (ring.visible) ring.position.fromArray(herd.positions, 3 * selected).setY(0.03);
-  sun.castShadow = input("shadows").checked;
-  camera.updateMatrixWorld();
-  view.multiplyMatrices(camera.projectionMatrix, camera.matrixWorldInverse);
-
-  const engine = input("use-stock").checked ? "stock" : "instanced";
-  const crowd = (engine === "stock" ? (stock ??= new StockCrowd(cast, herd)) : instanced) as Crowd;
-  const shot = {
-    ...{ from: from.selectedIndex, to: to.selectedIndex, fade: share },
-    ...{ hasProps: input("props").checked, view: input("cull").checked ? view : undefined },
-  };
-  stage.add(crowd.object);
+requestAnimationFrame(function loop() {
   const start = performance.now();
-  const drawn = crowd.pose(shot);
-  renderer.render(stage, camera);
-  const spent = performance.now() - start;
-  stage.remove(crowd.object);
+  const gap = start - last;
+  last = start;
+  battle.step(still.matches ? 0 : Math.min(gap / 1000, 0.1), speed.valueAsNumber);
+  const stepped = performance.now() - start;
+  ring.visible = selected !== undefined;
+  if (selected !== undefined)
+    ring.position.copy(battle.scene.node(selected).getWorldPosition()).setY(0.03);
+  camera.updateMatrixWorld();
+  if (!seenFrom.equals(camera.matrixWorld)) forgetTimes();
+  seenFrom.copy(camera.matrixWorld);
 
-  if (Math.abs(drawn - drawnBefore) > 0.1 * drawnBefore + 3) {
-    drawnBefore = drawn;
-    forgetTimes();
-  }
-  for (const name of ["stock", "instanced"] as const) {
-    const time = median(samples[name], name === engine ? spent : undefined);
-    write(`#${name}-time`, time === undefined ? "not run" : `${time.toFixed(1)} ms`);
-  }
-  write("#rate", `${Math.round(1000 / (median(samples.gaps, gap) ?? gap))} fps`);
-  write("#drawn", `${drawn} in ${renderer.info.render.calls} calls`);
+  const isStock = input("use-stock").checked;
+  if (isStock) (stock ??= new StockCrowd(battle)).prepare();
+  const crowd = (isStock && stock) || instanced;
+  const posing = performance.now();
+  crowd.pose(camera);
+  const calls = painter.paint(crowd.object, input("shadows").checked);
+  showTimes(isStock ? "stock" : "instanced", stepped + performance.now() - posing, gap);
+  write("#drawn", `${calls} calls on ${painter.name}`);
   write("#count-label", count.value);
-  write("#fade-label", `${fade.value}%`);
+  write("#speed-label", `${battle.groundSpeed(speed.valueAsNumber).toFixed(1)} m/s`);
+  requestAnimationFrame(loop);
 });

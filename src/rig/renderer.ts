@@ -9,8 +9,9 @@ import type { List } from "../types.js";
 import type { Part } from "./parts.js";
 import type { Player } from "./player.js";
 import { Room } from "./stage.js";
+import type { RigPart } from "./types.js";
 
-const CALL = "draw";
+const CALL = "InstancedModel.draw";
 
 export class RigRenderer {
   readonly scene: unknown;
@@ -35,8 +36,8 @@ export class RigRenderer {
     return kept;
   }
 
-  /** `palettes`, on loan until the next call with the same `owner`, or `release` of that. */
-  palettes(list: List, skin: Skin, owner: object): Float32Array {
+  /** `length` floats that start with the `palettes`, on loan until the next call with this `owner`, or `release`. */
+  palettes(list: List, skin: Skin, owner: object, length: number): Float32Array {
     const checked = readList(this.#store, CALL, list);
     const player = this.#open(CALL);
     let room = this.#loans.get(owner);
@@ -44,7 +45,13 @@ export class RigRenderer {
       this.#loans.set(owner, (room = new Room()));
       player.stage.heap.freeWith(owner, room.block);
     }
-    return player.pose(CALL, checked, player.program.palettePlan(CALL, skin), room);
+    const { heap } = player.stage;
+    const plan = player.program.palettePlan(CALL, skin);
+    // A list that is refused must not cost the owner its last palettes.
+    if (room.block.size < 4 * length + 16) player.list(CALL, checked);
+    room.reserve(heap, CALL, 4 * length);
+    const { buffer, byteOffset } = player.pose(CALL, checked, plan, room);
+    return new Float32Array(buffer, byteOffset, length);
   }
 
   release(owner: object): void {
@@ -68,6 +75,18 @@ export class RigRenderer {
     );
   }
 
+  /** Whether a part's own `visible` is always false. */
+  hides(offset: number): boolean {
+    return this.#open(CALL).program.ranges.is(this.#part(offset), "visible", 0);
+  }
+
+  /** Whether neither a part nor any above it `restyles`. */
+  inheritsLooks(offset: number): boolean {
+    for (let part = this.#part(offset); part.parent; part = part.parent)
+      if (this.restyles(part.offset)) return false;
+    return true;
+  }
+
   /**
    * Four floats an entry: r, g, b and a from 0 to 1, multiplied over a part and the parts above it, with an
    * `a` of −1 if one of those is hidden. They last until the next call on any of the scene's rigs.
@@ -83,11 +102,12 @@ export class RigRenderer {
     );
   }
 
-  /** Widens the rig's bound to hold a sphere about a part's origin, with a radius in that part's units. */
-  cover(offset: number, radius: number): void {
-    const player = this.#open(CALL);
-    const { bound } = player.program;
-    bound.cover(this.#part(offset), radius);
+  /** Widens the rig's bound to hold a sphere about a part's origin, in that part's units. Returns its offset. */
+  cover(call: string, key: RigPart, radius: number): number {
+    const player = this.#open(call);
+    const { bound, definition } = player.program;
+    const part = definition.parts.find(call, "the socket's part", key);
+    bound.cover(part, radius);
     setRig(
       this.#store,
       player.listAll(new Int32Array(player.size)),
@@ -95,6 +115,7 @@ export class RigRenderer {
       bound.reach,
       bound.keepsSize,
     );
+    return part.offset;
   }
 
   #part(offset: number): Part {

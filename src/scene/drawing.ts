@@ -2,8 +2,8 @@
 
 import { Packer } from "../draw/pack.js";
 import { Queries } from "../draw/queries.js";
-import { isDrawn } from "../draw/search.js";
 import type { Node } from "../node/node.js";
+import type { Store } from "../store/store.js";
 import type {
   Column,
   Indices,
@@ -131,9 +131,9 @@ export class SceneDrawing<S extends Space, R extends RotationMode, V> extends Sc
     return (options) => packer.pack(open(this, "pack"), { ...options, reuse: true });
   }
 
-  /** @internal For a renderer: whether a live node is in `drawOrder()`. Costs the node's depth. */
-  _isDrawn(index: number): boolean {
-    return isDrawn(open(this, "draw"), index);
+  /** @internal For a renderer, which is bundled apart. */
+  _open(call: string): Store {
+    return open(this, call);
   }
 
   override dispose(): void {

@@ -1,87 +1,210 @@
-// One mesh of a model, drawn for every instance at once.
+// One mesh of a model, drawn for many instances at once. Its material is an ordinary one: the renderer
+// is taught to place the instances with whichever material it comes to draw them in.
 
 import {
+  type Box3,
   type InstancedBufferGeometry,
-  type IUniform,
+  type Intersection,
   type Material,
   Mesh,
-  MeshBasicMaterial,
-  MeshDepthMaterial,
-  MeshDistanceMaterial,
-  type Object3D,
+  Object3D,
+  type Raycaster,
+  type Vector3,
 } from "three";
+import { SceneError } from "../errors.js";
 import { bothWaysRound, instancedGeometry } from "./geometry.js";
-import { instancedCopy } from "./material.js";
-import type { Part } from "./parts.js";
+import type { Binding } from "./layout.js";
+import { copyMaterial } from "./material.js";
+import type { Palette } from "./palette.js";
+import { PosedMesh } from "./posed-mesh.js";
+import type { Selection } from "./selection.js";
 
-/** The flag is on for a mesh if it is on for the mesh itself or for its owner. */
-function inherit(mesh: Mesh, flag: "castShadow" | "receiveShadow", own: boolean, owner: Object3D) {
-  Object.defineProperty(mesh, flag, {
-    get: () => own || owner[flag],
-    set: (value: boolean) => void (own = value),
-  });
+/** What the batches of one InstancedModel share. */
+export interface Crowd {
+  readonly object: Object3D;
+  readonly palette: Palette;
+  readonly batches: Batch[];
+  /** By instance. */
+  nodes: Int32Array;
+  /** Is called before each draw call, with the renderer. */
+  teach(renderer: object): void;
 }
 
-export class Batch {
-  readonly part: Part;
-  /** One for each material: three.js would cast the shadows of them all with one cut-out. */
-  readonly meshes: Mesh[] = [];
+const HOOKS = ["onBeforeRender", "onBeforeShadow", "onAfterRender", "onAfterShadow"] as const;
+const FLAGS = ["visible", "castShadow", "receiveShadow"] as const;
+
+type Hook = (this: Mesh, renderer: object, ...rest: unknown[]) => void;
+
+export class Batch extends Mesh<InstancedBufferGeometry, Material | Material[]> {
+  readonly #source: Mesh;
+  readonly #crowd: Crowd;
+  readonly #binding: Binding;
+  readonly #selection: Selection;
+  readonly #posed: PosedMesh;
+  readonly #flags = { visible: true, castShadow: false, receiveShadow: false };
+  readonly #hooks = {} as Record<(typeof HOOKS)[number], Hook>;
+  /** The copies that it made. */
+  readonly #materials: Material[] = [];
   readonly #plain: InstancedBufferGeometry;
   #twoWay?: InstancedBufferGeometry;
-  readonly #materials: Material[] = [];
+  #geometry: InstancedBufferGeometry;
+  #attributes: Selection["attributes"] = {};
 
-  /** `stride` is the number of matrices in an instance's palette. */
-  constructor(owner: Object3D, part: Part, palette: IUniform, stride: number) {
-    const { mesh: source, place, binding } = (this.part = part);
-    const vertexCount = source.geometry.attributes.position.count;
-    const uniforms = {
-      wmPalette: palette,
-      wmLayout: { value: Int32Array.of(stride, place, binding?.firstBone ?? 0, vertexCount) },
-      wmBind: { value: binding?.bindMatrix },
-      wmBindInverse: { value: binding?.bindMatrix.clone().invert() },
-    };
-    const copy = (material: Material) => {
-      const made = instancedCopy(material, uniforms, binding);
-      this.#materials.push(made);
-      return made;
-    };
-
-    this.#plain = instancedGeometry(source.geometry);
-    const { material, name, renderOrder } = source;
-    const materials = Array.isArray(material) ? material : [material];
-    const unused = new MeshBasicMaterial({ visible: false });
-    materials.forEach((each, index) => {
-      if (!each) return;
-      const own = copy(each);
-      const only =
-        materials === material ? materials.map((_, i) => (i === index ? own : unused)) : own;
-      const mesh = new Mesh(this.#plain, only);
-      Object.assign(mesh, { name, renderOrder, visible: false, frustumCulled: false });
-      mesh.layers.mask = source.layers.mask;
-      mesh.morphTargetInfluences = source.morphTargetInfluences?.slice();
-      mesh.customDepthMaterial = copy(source.customDepthMaterial ?? new MeshDepthMaterial());
-      mesh.customDistanceMaterial = copy(
-        source.customDistanceMaterial ?? new MeshDistanceMaterial(),
-      );
-      // A Raycaster would find one model, in its bind pose, at the origin.
-      mesh.raycast = () => undefined;
-      inherit(mesh, "castShadow", source.castShadow, owner);
-      inherit(mesh, "receiveShadow", source.receiveShadow, owner);
-      this.meshes.push(mesh);
-    });
+  constructor(source: Mesh, crowd: Crowd, binding: Binding, selection: Selection) {
+    const geometry = instancedGeometry(source.geometry);
+    if (binding.skinIndex) geometry.setAttribute("skinIndex", binding.skinIndex.clone());
+    else geometry.deleteAttribute("skinIndex");
+    super(geometry, source.material);
+    this.#source = source;
+    this.#crowd = crowd;
+    this.#binding = binding;
+    this.#selection = selection;
+    this.#geometry = this.#plain = geometry;
+    this.#posed = new PosedMesh(this, geometry, crowd.palette, binding, selection);
+    this.#intercept();
+    this.#adopt(source, (each) => this.#materials[this.#materials.push(copyMaterial(each)) - 1]);
+    this.frustumCulled = false;
+    crowd.batches.push(this);
+    this.show();
   }
 
-  show(instanceCount: number, anyMirrored: boolean): void {
-    const geometry = anyMirrored ? (this.#twoWay ??= bothWaysRound(this.#plain)) : this.#plain;
-    geometry.instanceCount = instanceCount;
-    for (const mesh of this.meshes) {
-      mesh.geometry = geometry;
-      mesh.visible = instanceCount > 0;
+  /** What a shader needs. `reversedFrom` is the first vertex of the reversed triangles, or 0 for none. */
+  static partsOf(batch: Batch) {
+    const reversedFrom =
+      batch.#geometry === batch.#plain ? 0 : batch.#plain.attributes.position.count;
+    const { palette } = batch.#crowd;
+    return {
+      source: batch.#source,
+      palette,
+      binding: batch.#binding,
+      selection: batch.#selection,
+      reversedFrom,
+    };
+  }
+
+  /** `Box3` reads it. */
+  get boundingBox(): Box3 {
+    return this.#posed.bounds();
+  }
+
+  get isTransparent(): boolean {
+    const { material } = this;
+    return Array.isArray(material)
+      ? material.some((each) => each?.transparent)
+      : material.transparent;
+  }
+
+  /** Takes on the selection as it is now. */
+  show(): void {
+    const { count, attributes } = this.#selection;
+    const { place, bindMatrix, skinIndex } = this.#binding;
+    const mirrors =
+      count > 0 && this.#crowd.palette.mirrors(place, skinIndex ? 1 : bindMatrix.determinant());
+    if (attributes !== this.#attributes || (mirrors && !this.#twoWay)) {
+      // Only this frees the buffers of the old attributes.
+      if (attributes !== this.#attributes) this.#disposeOfGeometries();
+      for (const name in attributes) this.#plain.deleteAttribute(name);
+      if (mirrors) this.#twoWay ??= bothWaysRound(this.#plain);
+      for (const each of [this.#plain, this.#twoWay])
+        Object.assign(each?.attributes ?? {}, attributes);
+      this.#attributes = attributes;
     }
+    this.#geometry = mirrors ? (this.#twoWay as InstancedBufferGeometry) : this.#plain;
+    this.#geometry.instanceCount = count;
   }
 
-  dispose(): void {
-    for (const mesh of this.meshes) mesh.removeFromParent();
-    for (const each of [this.#plain, this.#twoWay, ...this.#materials]) each?.dispose();
+  override raycast(raycaster: Raycaster, hits: Intersection[]): void {
+    this.#posed.raycast(raycaster, this.#crowd.nodes, hits);
+  }
+
+  /** A precise `Box3` asks for every vertex, and gets the two corners of the box of all the instances. */
+  override getVertexPosition(index: number, target: Vector3): Vector3 {
+    if (this.visible) return this.#posed.corner(index, target);
+    // It must be given some point, which had better be inside another mesh's box.
+    const other = this.#crowd.batches.find(
+      (batch) => batch.visible && batch.parent === this.parent,
+    );
+    return other ? other.#posed.anyVertex(target) : target.set(0, 0, 0);
+  }
+
+  /** It draws the same instances, until the InstancedModel is disposed of. */
+  override clone(recursive?: boolean): this {
+    return new Batch(this.#source, this.#crowd, this.#binding, this.#selection).copy(
+      this,
+      recursive,
+    ) as this;
+  }
+
+  override copy(source: Batch, recursive?: boolean): this {
+    const view = Object.create(source, { userData: { value: {} } });
+    Object3D.prototype.copy.call(this, view, recursive);
+    this.#adopt(source, (material) => material);
+    return this;
+  }
+
+  release(): void {
+    this.removeFromParent();
+    this.#disposeOfGeometries();
+    for (const material of this.#materials) material.dispose();
+  }
+
+  #disposeOfGeometries(): void {
+    this.#plain.dispose();
+    this.#twoWay?.dispose();
+  }
+
+  #adopt(source: Mesh, take: (material: Material) => Material): void {
+    const { material, name, renderOrder, morphTargetDictionary } = source;
+    Object.assign(this, { name, renderOrder, morphTargetDictionary });
+    this.material = Array.isArray(material)
+      ? material.map((each) => each && take(each))
+      : take(material);
+    this.customDepthMaterial = source.customDepthMaterial && take(source.customDepthMaterial);
+    this.customDistanceMaterial =
+      source.customDistanceMaterial && take(source.customDistanceMaterial);
+    this.morphTargetInfluences = source.morphTargetInfluences?.slice();
+    this.userData = { ...source.userData };
+    this.layers.mask = source.layers.mask;
+    // A model's own `visible` is in its prefab.
+    const { castShadow, receiveShadow } = source;
+    Object.assign(this.#flags, #flags in source ? source.#flags : { castShadow, receiveShadow });
+    for (const hook of HOOKS)
+      this[hook] = (#hooks in source ? source.#hooks : source)[hook] as never;
+  }
+
+  /** These properties stay the user's to set, whatever the batch needs of them. */
+  #intercept(): void {
+    const define = (name: string, get: () => unknown, set: (value: never) => void) =>
+      Object.defineProperty(this, name, { get, set });
+    const flags = this.#flags;
+    const { object, teach } = this.#crowd;
+    for (const flag of FLAGS) {
+      const get = () =>
+        flag === "visible" ? flags[flag] && this.#selection.count > 0 : flags[flag] || object[flag];
+      define(flag, get, (value) => (flags[flag] = value));
+    }
+    for (const name of HOOKS) {
+      let wrapped: Hook;
+      define(
+        name,
+        () => wrapped,
+        (hook: Hook) => {
+          this.#hooks[name] = hook;
+          wrapped = function (renderer, ...rest) {
+            teach(renderer);
+            hook.call(this, renderer, ...rest);
+          };
+        },
+      );
+    }
+    define(
+      "geometry",
+      () => this.#geometry,
+      () => {
+        const message =
+          "InstancedModel: a mesh's geometry is fixed; change the model's, and call fromObject3D again";
+        throw new SceneError("INVALID_ARGUMENT", message);
+      },
+    );
   }
 }

@@ -6,34 +6,61 @@ import {
   BufferAttribute,
   type BufferGeometry,
   InstancedBufferGeometry,
-  type InterleavedBuffer,
+  InterleavedBuffer,
+  InterleavedBufferAttribute,
   type TypedArray,
 } from "three";
 
-/** It shares no buffer with `source`, so that either can be disposed of alone. */
-export function instancedGeometry(source: BufferGeometry): InstancedBufferGeometry {
-  const geometry = new InstancedBufferGeometry().copy(source as InstancedBufferGeometry);
-  geometry.instanceCount = 0;
-  return geometry;
-}
+type Attribute = BufferAttribute | InterleavedBufferAttribute;
 
-function repeat(store: BufferAttribute | InterleavedBuffer, vertexCount: number): void {
-  const length = vertexCount * ("stride" in store ? store.stride : store.itemSize);
-  const once = store.array.subarray(0, length);
-  const array = new (once.constructor as new (length: number) => TypedArray)(2 * length);
-  array.set(once);
-  array.set(once, length);
-  Object.assign(store, { array, count: 2 * vertexCount });
+/**
+ * Every vertex `times` over, in buffers of its own. It does not use `BufferGeometry.copy`, which before
+ * r187 gives every interleaved slice of one ArrayBuffer the data of the first.
+ */
+export function instancedGeometry(source: BufferGeometry, times = 1): InstancedBufferGeometry {
+  const { count } = source.attributes.position;
+  const buffers = new Map<InterleavedBuffer, InterleavedBuffer>();
+  function repeat(array: TypedArray, stride: number): TypedArray {
+    const all = new (array.constructor as new (length: number) => TypedArray)(
+      times * count * stride,
+    );
+    for (let i = 0; i < times; i++) all.set(array.subarray(0, count * stride), i * count * stride);
+    return all;
+  }
+  function copy(attribute: Attribute): Attribute {
+    const { itemSize, normalized, array } = attribute;
+    if (!("data" in attribute))
+      return Object.assign(attribute.clone(), {
+        array: repeat(array, itemSize),
+        count: times * count,
+      });
+    const { data, offset } = attribute;
+    const own = buffers.get(data) ?? new InterleavedBuffer(repeat(array, data.stride), data.stride);
+    buffers.set(data, own);
+    return new InterleavedBufferAttribute(own, itemSize, offset, normalized);
+  }
+
+  const geometry = new InstancedBufferGeometry().setIndex(source.index?.clone() ?? null);
+  for (const [name, attribute] of Object.entries(source.attributes))
+    geometry.setAttribute(name, copy(attribute));
+  const morphs = Object.entries(source.morphAttributes).map(([name, all]) => [name, all.map(copy)]);
+  for (const { start, count, materialIndex } of source.groups)
+    geometry.addGroup(times * start, times * count, materialIndex);
+  geometry.setDrawRange(times * source.drawRange.start, times * source.drawRange.count);
+  const { name, userData, morphTargetsRelative } = source;
+  const morphAttributes = Object.fromEntries(morphs);
+  return Object.assign(geometry, {
+    name,
+    userData,
+    morphTargetsRelative,
+    morphAttributes,
+    instanceCount: 0,
+  });
 }
 
 export function bothWaysRound(source: BufferGeometry): InstancedBufferGeometry {
-  const geometry = instancedGeometry(source);
-  const { index, attributes, morphAttributes } = geometry;
-  const vertexCount = attributes.position.count;
-  const all = [...Object.values(attributes), ...Object.values(morphAttributes).flat()];
-  for (const store of new Set(all.map((each) => ("data" in each ? each.data : each))))
-    repeat(store, vertexCount);
-
+  const { index } = source;
+  const vertexCount = source.attributes.position.count;
   // Each triangle is followed by its reverse, so every range of the index simply doubles.
   const corners = new Uint32Array(6 * Math.floor((index?.count ?? vertexCount) / 3));
   for (let corner = 0; corner < corners.length / 2; corner++) {
@@ -42,10 +69,5 @@ export function bothWaysRound(source: BufferGeometry): InstancedBufferGeometry {
     corners[triangle + (corner % 3)] = vertex;
     corners[triangle + 5 - (corner % 3)] = vertex + vertexCount;
   }
-  geometry.setIndex(new BufferAttribute(corners, 1));
-  for (const range of [geometry.drawRange, ...geometry.groups]) {
-    range.start *= 2;
-    range.count *= 2;
-  }
-  return geometry;
+  return instancedGeometry(source, 2).setIndex(new BufferAttribute(corners, 1));
 }

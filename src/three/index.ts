@@ -1,2 +1,3 @@
-export { InstancedModel } from "./instanced-model.js";
 export { fromObject3D, type Model } from "./model.js";
+export type { InstancedModelOptions } from "./options.js";
+export { InstancedModel } from "./webgl.js";

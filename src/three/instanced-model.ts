@@ -1,92 +1,144 @@
-import { Object3D } from "three";
+// What the InstancedModels of both renderers share, which is everything but the shader.
+
+import { type Camera, Matrix4, Object3D, type Scene as Stage, type Sphere } from "three";
 import { isList, refuse } from "../checks.js";
 import { SceneError } from "../errors.js";
-import { type List, type RotationMode, Scene, Skin } from "../index.js";
-import { Batch } from "./batch.js";
+import type { Column, List, Skin } from "../index.js";
+import { Batch, type Crowd } from "./batch.js";
 import { blame } from "./blame.js";
-import { FRONT, HIDDEN, MIRRORED } from "./material.js";
-import { type Model, RIGS } from "./model.js";
-import { PaletteTexture } from "./palette-texture.js";
+import { Culler } from "./cameras.js";
+import { Layout } from "./layout.js";
+import { Levels } from "./levels.js";
+import { type Arguments, readOptions, type Setup } from "./options.js";
+import { MAX_FLOATS, Palette } from "./palette.js";
+import { type Looks, Selection } from "./selection.js";
 
-/** The floats of a texture 8,192 texels square, which is 1 GB. */
-const MAX_FLOATS = 2 ** 28;
+const CALL = "InstancedModel.draw";
 
-function isMirrored(m: Float32Array, at: number): boolean {
-  const x = m[at + 5] * m[at + 10] - m[at + 6] * m[at + 9];
-  const y = m[at + 6] * m[at + 8] - m[at + 4] * m[at + 10];
-  const z = m[at + 4] * m[at + 9] - m[at + 5] * m[at + 8];
-  return m[at] * x + m[at + 1] * y + m[at + 2] * z < 0;
-}
-
-/**
- * Draws instances of a model with a `WebGLRenderer`, in one call for each mesh and material. Its
- * children are those meshes, with copies of the model's geometries and materials.
- */
-export class InstancedModel extends Object3D {
-  readonly #scene: Scene<"3d", RotationMode>;
-  /** Every skeleton of the model, and each mesh's own node, as one palette. */
+export abstract class InstancedModelBase extends Object3D {
+  /** @internal With these two, both renderers call `update` with their camera before they list the meshes. */
+  readonly isLOD = true;
+  /** @internal */
+  readonly autoUpdate = true;
+  readonly #setup: Setup;
   readonly #skin: Skin;
-  /** The floats in one instance's palette. */
-  readonly #stride: number;
-  readonly #texture = new PaletteTexture();
-  readonly #batches: Batch[];
-  #members = new Int32Array(0);
+  readonly #crowd: Crowd;
+  readonly #looks = new Map<number, Looks>();
+  readonly #levels: Levels[];
+  readonly #selections = new Map<string, Selection>();
+  readonly #culler = new Culler();
+  readonly #matrix = new Matrix4();
+  /** A draw's list stays here until it has been accepted. */
+  #spare = new Int32Array(0);
+  #depths = new Float32Array(0);
+  /** The camera that chooses levels: that of the draw, or else the first to render after it. */
+  #viewer?: Camera;
+  #hasCulled = false;
   #disposed = false;
 
-  constructor(scene: Scene<"3d", RotationMode>, model: Model) {
+  /** `teach` makes a renderer place the instances, or refuses it. */
+  constructor(teach: (renderer: object) => void, ...given: Arguments) {
     super();
-    const call = "new InstancedModel";
-    if (!(scene instanceof Scene)) refuse(call, "scene", "a Scene", scene);
-    if (scene.disposed) throw new SceneError("DISPOSED", `${call}: the scene has been disposed of`);
-    if (scene.space !== "3d")
-      throw new SceneError("NEEDS_3D", `${call}: make the scene with { space: '3d' }`);
-    const { parts, places } =
-      RIGS.get(model?.prefab) ?? refuse(call, "model", "a result of fromObject3D", model);
+    const setup = (this.#setup = readOptions(...given));
+    const { joints, parts, lods } = setup.contents;
+    const { source } = setup;
+    const layout = new Layout(joints, source.moves);
+    const shown = parts.filter(({ offset }) => source.looksOf(offset) >= 0);
+    const skinnedFirst = [...shown].sort((a, b) => +!a.bones - +!b.bones);
+    const bindings = new Map(skinnedFirst.map((part) => [part, layout.bind(part)]));
+    this.#levels = lods.map((lod) => new Levels(lod, layout.placeOf(lod.offset)));
+    this.#skin = layout.skin(setup.socket);
+    const [palette, nodes] = [new Palette(layout.size), new Int32Array(0)];
+    this.#crowd = {
+      object: this,
+      palette,
+      batches: [],
+      nodes,
+      teach,
+    };
 
-    this.#scene = scene;
-    this.#stride = 16 * places.length;
-    this.#skin = new Skin({
-      joints: places.map(({ offset }) => offset),
-      inverseBindMatrices: places.flatMap(({ inverse }) => inverse.elements),
-    });
-    this.#batches = parts.map(
-      (part) => new Batch(this, part, this.#texture.uniform, places.length),
-    );
-    for (const mesh of this.#batches.flatMap(({ meshes }) => meshes)) this.add(mesh);
+    const names = setup.columns.map(({ name }) => name);
+    for (const [part, binding] of shown.map((each) => [each, bindings.get(each)] as const)) {
+      const offset = source.looksOf(part.offset);
+      const looks = this.#looks.get(offset) ?? { offset, values: new Float32Array(0) };
+      const key = [offset, part.levels].join();
+      const conditions = part.levels.map(([lod, level]) => [this.#levels[lod], level] as const);
+      const selection = this.#selections.get(key) ?? new Selection(looks, conditions, names);
+      this.#looks.set(offset, looks);
+      this.#selections.set(key, selection);
+      if (binding) this.add(new Batch(part.mesh, this.#crowd, binding, selection));
+    }
+    this.layers.enableAll();
   }
 
   /**
    * Shows these instances, posed as they are now, in every render until the next call. A mesh that
-   * is hidden, detached or destroyed is left out. It costs a palette for each top, and no other.
+   * is hidden, detached or destroyed is left out. It costs a palette for each entry, and no other.
    */
-  draw(tops: List): void {
-    const call = "InstancedModel.draw";
-    if (this.#disposed) throw new SceneError("DISPOSED", `${call}: it has been disposed of`);
-    const count = isList(tops) ? tops.length : -1;
-    if (count < 0) refuse(call, "tops", "a list of indices", tops);
-    const length = count * this.#stride;
-    if (length > MAX_FLOATS) {
-      const message = `${call}: the palettes of ${count} instances exceed 1 GB; draw those in view`;
-      throw new SceneError("CAPACITY", message);
-    }
-
-    const floats = this.#texture.roomFor(length);
+  draw(tops: List): void;
+  /** The same for the rig's nodes that any of the cameras sees. The first chooses the levels of detail. */
+  draw(camera: Camera, ...others: Camera[]): void;
+  draw(...given: (List | Camera)[]): void {
+    if (this.#disposed) throw new SceneError("DISPOSED", `${CALL}: it has been disposed of`);
+    const camera = (given[0] as Camera | undefined)?.isCamera ? (given[0] as Camera) : undefined;
     try {
-      this.#skin.palettes(this.#scene, tops, floats);
+      this.#gather(camera ? this.#cull(given) : (given[0] as List));
     } catch (error) {
-      throw blame(error, call);
+      throw blame(error, CALL);
     }
-    if (this.#members.length < count) this.#members = new Int32Array(2 * count);
-    for (let i = 0; i < this.#batches.length; i++) this.#show(this.#batches[i], tops, floats);
-    this.#texture.upload(floats, length);
+    this.#viewer = camera;
+    this.#hasCulled = !!camera;
+    this.#chooseLevels();
+    this.#fill(camera, true);
+  }
+
+  /** @internal */
+  update(camera: Camera): void {
+    let isShadowPass = false;
+    this.traverseAncestors(
+      (each) =>
+        (isShadowPass ||= "isShadowPassMaterial" in ((each as Stage).overrideMaterial ?? each)),
+    );
+    if (isShadowPass || this.#disposed) return;
+    this.#viewer ??= camera;
+    const chooses = this.#levels.length > 0 && !this.#hasCulled && camera === this.#viewer;
+    if (chooses) this.#chooseLevels();
+    this.#fill(camera, chooses);
+  }
+
+  /** The copy shows what this does, until its own first `draw`. Like a mesh's, it shares the materials. */
+  override clone(recursive = true): this {
+    const { scene, model, options } = this.#setup;
+    const Kind = this.constructor as new (...args: unknown[]) => this;
+    const copy = new Kind(scene, model, options).copy(this, false);
+    const { palette, nodes } = this.#crowd;
+    const twins = new Map(copy.#crowd.batches.map((twin) => [Batch.partsOf(twin).source, twin]));
+    copy.clear();
+    for (const child of this.children) {
+      const twin = child instanceof Batch && twins.get(Batch.partsOf(child).source);
+      if (twin) copy.add((twin.parent ? twin.clone(false) : twin).copy(child, recursive));
+      else if (recursive) copy.add(child.clone());
+    }
+    copy.#crowd.palette.show(palette.floats.slice(), palette.count);
+    copy.#crowd.nodes = nodes.slice();
+    copy.#looks.forEach(
+      (looks, offset) => (looks.values = (this.#looks.get(offset) as Looks).values.slice()),
+    );
+    copy.#viewer = this.#viewer;
+    copy.#hasCulled = this.#hasCulled;
+    copy.#chooseLevels();
+    copy.#fill(undefined, true);
+    return copy;
   }
 
   /** Frees what it made on the GPU, and draws no more. The model's textures stay. */
   override dispose(): void {
     if (this.#disposed) return;
     this.#disposed = true;
-    this.#texture.dispose();
-    for (const batch of this.#batches) batch.dispose();
+    this.#crowd.palette.dispose();
+    this.#setup.source.dispose();
+    for (const selection of this.#selections.values()) selection.fill(0);
+    for (const batch of this.#crowd.batches) batch.release();
     // Older versions of three.js have none.
     super.dispose?.();
   }
@@ -96,18 +148,98 @@ export class InstancedModel extends Object3D {
     return "InstancedModel";
   }
 
-  /** Notes in the palettes how each instance shows the batch's mesh. */
-  #show(batch: Batch, tops: List, floats: Float32Array): void {
-    const nodes = this.#scene.members(tops, batch.part.offset, this.#members);
-    let instanceCount = 0;
-    let anyMirrored = false;
-    for (let i = 0, at = 16 * batch.part.place; i < nodes.length; i++, at += this.#stride) {
-      const isShown = nodes[i] >= 0 && this.#scene._isDrawn(nodes[i]);
-      const way = isShown ? (isMirrored(floats, at) ? MIRRORED : FRONT) : HIDDEN;
-      floats[at + 3] = way;
-      if (isShown) instanceCount = i + 1;
-      if (way === MIRRORED) anyMirrored = true;
+  #cull(cameras: (List | Camera)[]): List {
+    const { scene, rig } = this.#setup;
+    if (!rig) {
+      const message = `${CALL}: a camera needs the option rig or socket; for instances, pass a list from inView`;
+      throw new SceneError("INVALID_ARGUMENT", message);
     }
-    batch.show(instanceCount, anyMirrored);
+    for (const each of cameras)
+      if (!(each as Camera | undefined)?.isCamera) refuse(CALL, "each argument", "a Camera", each);
+    this.updateWorldMatrix(true, false);
+    const seen = this.#culler.find(scene, cameras as Camera[], this.matrixWorld);
+    return seen.subarray(0, rig.keepOwn(seen));
   }
+
+  /** Reads all that it needs of the scene. */
+  #gather(tops: List): void {
+    const { scene, source, columns } = this.#setup;
+    const { palette } = this.#crowd;
+    const count = isList(tops) ? tops.length : -1;
+    if (count < 0) refuse(CALL, "tops", "a list of indices, or a Camera", tops);
+    if (count * palette.stride > MAX_FLOATS)
+      throw new SceneError(
+        "CAPACITY",
+        `${CALL}: the palettes of ${count} instances exceed 1 GB; draw those in view`,
+      );
+    if (this.#spare.length < count) this.#spare = new Int32Array(2 * count);
+    const nodes = scene.members(tops, 0, this.#spare);
+    const store = scene._open(CALL);
+    store.views.checkUnmarked(CALL, true);
+    palette.show(source.pose(nodes, this.#skin, palette.lengthFor(nodes.length)), nodes.length);
+    if (this.#crowd.nodes.length < count) this.#crowd.nodes = new Int32Array(2 * count);
+    this.#crowd.nodes.set(nodes);
+
+    const size = 4 + columns.length;
+    for (const looks of this.#looks.values()) {
+      if (looks.values.length < size * count) looks.values = new Float32Array(2 * size * count);
+      source.look(store, nodes, looks.offset, looks.values, size);
+      for (let c = 0; c < columns.length; c++) gather(columns[c], nodes, looks.values, 4 + c, size);
+    }
+  }
+
+  #chooseLevels(): void {
+    const camera = this.#viewer as (Camera & { zoom?: number }) | undefined;
+    if (this.#levels.length === 0) return;
+    const toEye = camera && this.#matrix.copy(this.matrixWorld);
+    for (let i = 12; toEye && i < 15; i++) toEye.elements[i] -= camera.matrixWorld.elements[i];
+    toEye?.multiplyScalar(1 / (camera?.zoom ?? 1));
+    for (const levels of this.#levels) levels.choose(this.#crowd.palette, this.#crowd.nodes, toEye);
+  }
+
+  /** Fills the selections that must be sorted for the camera, and if `isStale` the others too. */
+  #fill(camera: Camera | undefined, isStale: boolean): void {
+    const { palette, batches } = this.#crowd;
+    for (const selection of this.#selections.values()) {
+      const glass =
+        camera &&
+        batches.find(
+          (batch) => batch.isTransparent && Batch.partsOf(batch).selection === selection,
+        );
+      if (glass || isStale) selection.fill(palette.count, glass && this.#depthsOf(glass, camera));
+    }
+    if (isStale) for (const batch of batches) batch.show();
+  }
+
+  /** How far in front of the camera each instance of a mesh has its centre. */
+  #depthsOf(batch: Batch, camera: Camera): Float32Array {
+    const { floats: m, stride, count } = this.#crowd.palette;
+    const { place, bindMatrix, skinIndex } = Batch.partsOf(batch).binding;
+    const view = this.#matrix.multiplyMatrices(
+      camera.matrixWorldInverse,
+      this.matrixWorld,
+    ).elements;
+    if (!batch.geometry.boundingSphere) batch.geometry.computeBoundingSphere();
+    const centre = (batch.geometry.boundingSphere as Sphere).center.clone();
+    const { x, y, z } = skinIndex ? centre : centre.applyMatrix4(bindMatrix);
+    if (this.#depths.length < count) this.#depths = new Float32Array(2 * count);
+    for (let i = 0; i < count; i++) {
+      let depth = 0;
+      for (let row = 0, at = i * stride + 12 * place; row < 3; row++, at += 4)
+        depth -= view[4 * row + 2] * (m[at] * x + m[at + 1] * y + m[at + 2] * z + m[at + 3]);
+      this.#depths[i] = depth;
+    }
+    return this.#depths;
+  }
+}
+
+function gather(
+  { values }: Column,
+  nodes: Int32Array,
+  out: Float32Array,
+  at: number,
+  stride: number,
+): void {
+  for (let i = 0; i < nodes.length; i++, at += stride)
+    out[at] = nodes[i] < 0 ? 0 : values[nodes[i]];
 }

@@ -1,6 +1,6 @@
 // The objects of a model, as the entries of a prefab.
 
-import { Matrix4, type Object3D, Quaternion, Vector3 } from "three";
+import { type LOD, Matrix4, type Object3D, Quaternion, Vector3 } from "three";
 import type { PrefabEntry } from "../index.js";
 
 /** An object's rest pose. Its local matrix is `T·R·S·extra`. */
@@ -9,6 +9,7 @@ export interface Joint {
   /** Its place in the prefab, and its parent's. */
   readonly offset: number;
   readonly parent: number;
+  readonly visible: boolean;
   readonly position: Vector3;
   readonly quaternion: Quaternion;
   readonly scale: Vector3;
@@ -19,7 +20,7 @@ export interface Joint {
 
 export type Joints = ReadonlyMap<Object3D, Joint>;
 
-type Pose = Omit<Joint, "object" | "offset" | "parent">;
+type Pose = Omit<Joint, "object" | "offset" | "parent" | "visible">;
 
 const identityPose = (): Pose => ({
   position: new Vector3(),
@@ -48,12 +49,19 @@ function poseOf(object: Object3D): Pose {
   return { ...pose, pivot, extra: new Matrix4().makeTranslation(pivot.clone().negate()) };
 }
 
+/** Whether it chooses its level by distance. */
+export const isLod = (object: Object3D | null): object is LOD =>
+  !!(object as LOD | null)?.isLOD && !!(object as LOD).levels && (object as LOD).autoUpdate;
+
 /** Depth first, from offset 1. */
 export function readJoints(root: Object3D): Joints {
   const joints = new Map<Object3D, Joint>();
   root.traverse((object) => {
     const parent = (object.parent && joints.get(object.parent)?.offset) ?? 0;
-    joints.set(object, { object, offset: joints.size + 1, parent, ...poseOf(object) });
+    const isLevel =
+      isLod(object.parent) && object.parent.levels.some((level) => level.object === object);
+    const visible = object.visible || isLevel;
+    joints.set(object, { object, offset: joints.size + 1, parent, visible, ...poseOf(object) });
   });
   return joints;
 }
@@ -61,6 +69,7 @@ export function readJoints(root: Object3D): Joints {
 export function entryOf({
   object,
   parent,
+  visible,
   position,
   quaternion,
   scale,
@@ -68,7 +77,7 @@ export function entryOf({
 }: Joint): PrefabEntry {
   const { x, y, z } = position;
   return {
-    ...{ parent, name: object.name, visible: object.visible },
+    ...{ parent, name: object.name, visible },
     ...{ x, y, z, quaternion, scaleX: scale.x, scaleY: scale.y, scaleZ: scale.z },
     additionalTransform: extra?.elements,
   };

@@ -1,97 +1,47 @@
-// Teaches a material to place each instance from the palette. The vertex shader is wrapped, not
-// rewritten: macros turn three.js's matrices for the object into those of the instance, so its own
-// code for skinning, normals, shadows and displacement runs as it would for a single model.
+// A copy of a material that loses nothing. `Material.clone` drops hooks and a subclass's fields, sends
+// `userData` through JSON, and copies the textures among a shader's uniforms.
 
-import type { IUniform, Material } from "three";
-import type { Binding } from "./parts.js";
+import { type IUniform, Material } from "three";
 
-/** How an instance shows a mesh. It is stored in the spare float, `[0].w`, of the mesh's matrix. */
-export const FRONT = 0;
-export const MIRRORED = 1;
-export const HIDDEN = 2;
+const IDENTITY = ["id", "uuid", "version", "_listeners"];
 
-export interface PartUniforms {
-  wmPalette: IUniform;
-  /** Matrices an instance, the place of the mesh's own, that of its first bone, and its vertex count. */
-  wmLayout: IUniform<Int32Array>;
-  wmBind: IUniform;
-  wmBindInverse: IUniform;
+/** Colours, vectors, matrices and the like, which are edited in place. */
+function isValue(value: unknown): value is { clone(): unknown } {
+  return typeof value === "object" && value !== null && "clone" in value && "fromArray" in value;
 }
 
-const PLACING = /* glsl */ `
-uniform highp sampler2D wmPalette;
-uniform highp ivec4 wmLayout;
-mat4 wmModel, wmModelView, wmUnbind;
-mat3 wmNormal;
+/** A uniform that holds anything else follows the source's, until it is given a value of its own. */
+const copyUniform = (uniform: IUniform): IUniform =>
+  isValue(uniform.value) ? { ...uniform, value: uniform.value.clone() } : Object.create(uniform);
 
-mat4 wmFetch(int place) {
-  int texel = 4 * (gl_InstanceID * wmLayout.x + place), width = textureSize(wmPalette, 0).x;
-  ivec2 at = ivec2(texel % width, texel / width);
-  return mat4(
-    texelFetch(wmPalette, at, 0), texelFetch(wmPalette, at + ivec2(1, 0), 0),
-    texelFetch(wmPalette, at + ivec2(2, 0), 0), texelFetch(wmPalette, at + ivec2(3, 0), 0));
+function copyField(name: string, value: unknown): unknown {
+  if (isValue(value)) return value.clone();
+  if (Array.isArray(value)) return [...value];
+  if (!value) return value;
+  if (name !== "uniforms")
+    return ["defines", "extensions", "userData"].includes(name) ? { ...value } : value;
+  return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, copyUniform(each)]));
 }
 
-bool wmPlace() {
-  mat4 world = wmFetch(wmLayout.y);
-  if (int(world[0].w) != (gl_VertexID < wmLayout.w ? ${FRONT} : ${MIRRORED})) return false;
-  world[0].w = 0.0;
-  vec3 x = world[0].xyz, y = world[1].xyz, z = world[2].xyz;
-  mat3 cofactors = mat3(cross(y, z), cross(z, x), cross(x, y));
-  float volume = dot(x, cofactors[0]);
-  mat3 inverseTranspose = volume == 0.0 ? cofactors : cofactors / volume;
-  wmModel = modelMatrix * world;
-  wmModelView = modelViewMatrix * world;
-  wmNormal = normalMatrix * inverseTranspose;
-  wmUnbind = mat4(transpose(inverseTranspose));
-  wmUnbind[3].xyz = -(world[3].xyz * inverseTranspose);
-  return true;
+function blankOf(source: Material): Material {
+  try {
+    // Only the constructor can make private fields.
+    return new (source.constructor as typeof Material)();
+  } catch {
+    return Object.setPrototypeOf(new Material(), Object.getPrototypeOf(source));
+  }
 }
 
-#define modelMatrix wmModel
-#define modelViewMatrix wmModelView
-#define normalMatrix wmNormal
-#define main wmMain
-`;
-
-/** In place of the chunk `skinning_pars_vertex`, and of what three.js declares for a SkinnedMesh. */
-const skinning = ({ isDetached }: Binding) => /* glsl */ `
-#define USE_SKINNING
-attribute vec4 skinIndex;
-attribute vec4 skinWeight;
-uniform mat4 wmBind, wmBindInverse;
-#define bindMatrix wmBind
-#define bindMatrixInverse ${isDetached ? "wmBindInverse" : "wmUnbind"}
-mat4 getBoneMatrix(float bone) { return wmFetch(wmLayout.z + int(bone)); }
-`;
-
-/** A triangle that is not shown has all its corners at one point outside the view. */
-const MAIN = /* glsl */ `
-#undef main
-void main() {
-  if (wmPlace()) wmMain();
-  else gl_Position = vec4(2.0, 2.0, 2.0, 1.0);
-}
-`;
-
-/** A copy of `source` for one part. It keeps the source's own changes to its shaders. */
-export function instancedCopy(
-  source: Material,
-  uniforms: PartUniforms,
-  binding?: Binding,
-): Material {
-  const copy = source.clone();
-  const prefix = PLACING + (binding ? skinning(binding) : "");
-  const kind = binding ? (binding.isDetached ? "detached" : "attached") : "rigid";
-  // clone() leaves these behind.
-  if (source.defines) copy.defines = { ...source.defines };
-  copy.onBeforeRender = source.onBeforeRender;
-  copy.customProgramCacheKey = () => `worldmatrix ${kind} ${source.customProgramCacheKey()}`;
-  copy.onBeforeCompile = (shader, renderer) => {
-    source.onBeforeCompile.call(copy, shader, renderer);
-    Object.assign(shader.uniforms, uniforms);
-    shader.vertexShader =
-      prefix + shader.vertexShader.replace("#include <skinning_pars_vertex>", "") + MAIN;
-  };
+export function copyMaterial(source: Material): Material {
+  const copy = blankOf(source);
+  for (const [name, field] of Object.entries(Object.getOwnPropertyDescriptors(source))) {
+    if ("value" in field) field.value = copyField(name, field.value);
+    if (!IDENTITY.includes(name)) Reflect.defineProperty(copy, name, field);
+  }
+  // Private fields show only through their accessors.
+  for (let kind = source; (kind = Object.getPrototypeOf(kind)) instanceof Material;) {
+    for (const { get, set } of Object.values(Object.getOwnPropertyDescriptors(kind)))
+      if (get && set && get.call(copy) !== get.call(source)) set.call(copy, get.call(source));
+  }
   return copy;
 }

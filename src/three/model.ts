@@ -4,7 +4,7 @@ import { SceneError } from "../errors.js";
 import { type Clip, Prefab } from "../index.js";
 import { blame } from "./blame.js";
 import { entryOf, type Joint, labelOf, readJoints } from "./joints.js";
-import { readRig, type Rig } from "./parts.js";
+import { type Contents, readContents } from "./parts.js";
 import { reachOf } from "./reach.js";
 import { readClip, restClip, uniqueNames } from "./tracks.js";
 
@@ -23,7 +23,7 @@ export interface Model {
 }
 
 /** The meshes behind each model's prefab. */
-export const RIGS = /* @__PURE__ */ new WeakMap<object, Rig>();
+export const CONTENTS = /* @__PURE__ */ new WeakMap<object, Contents>();
 
 function checkObject3D(call: string, object: unknown): void {
   if (!(object as Object3D | null)?.isObject3D)
@@ -50,7 +50,7 @@ export function fromObject3D(object: Object3D, animations: readonly AnimationCli
   byOffset.forEach(checkPose);
 
   const skipped: string[] = [];
-  const rig = readRig(joints, skipped);
+  const contents = readContents(joints, skipped);
   for (const [i, animation] of animations.entries()) {
     if (!Array.isArray(animation?.tracks) || !(animation.duration >= 0))
       refuse("fromObject3D", `animations[${i}]`, "an AnimationClip with a duration", animation);
@@ -59,14 +59,14 @@ export function fromObject3D(object: Object3D, animations: readonly AnimationCli
     readClip(animations[i], name, object, joints, skipped),
   );
   const tracks = read.flatMap((each) => each.tracks);
-  const cullRadius = reachOf(byOffset, rig, tracks);
+  const cullRadius = reachOf(byOffset, contents.parts, tracks);
   if (!Number.isFinite(Math.fround(cullRadius))) {
     const message = "fromObject3D: a vertex or a bind matrix of the model is not finite";
     throw new SceneError("INVALID_ARGUMENT", message);
   }
 
   const prefab = new Prefab([{ cullRadius }, ...byOffset.map(entryOf)]);
-  RIGS.set(prefab, rig);
+  CONTENTS.set(prefab, { ...contents, reach: cullRadius });
   return {
     prefab,
     clips: read.map(({ clip }) => clip),

@@ -1,4 +1,4 @@
-// The meshes of a model, and where their matrices lie in an instance's palette.
+// The meshes of a model, and the LODs that choose among them.
 
 import {
   DetachedBindMode,
@@ -10,33 +10,37 @@ import {
   type SkinnedMesh,
 } from "three";
 import { SceneError } from "../errors.js";
-import { type Joints, labelOf } from "./joints.js";
+import { isLod, type Joint, type Joints, labelOf } from "./joints.js";
 
-export interface Binding {
-  /** The place of its first bone in the palette. */
-  readonly firstBone: number;
-  readonly boneCount: number;
-  readonly bindMatrix: Matrix4;
-  readonly isDetached: boolean;
+/** A matrix that follows the joint at `offset`: that joint's world matrix times `bind`. */
+export interface Place {
+  readonly offset: number;
+  readonly bind: Matrix4;
+}
+
+export interface Lod {
+  readonly offset: number;
+  readonly levels: readonly { distance: number; hysteresis: number }[];
 }
 
 export interface Part {
   readonly mesh: Mesh;
   readonly offset: number;
-  /** The place of the mesh's own world matrix in the palette. */
-  readonly place: number;
-  readonly binding?: Binding;
+  /** Those of its skeleton, if it is skinned. */
+  readonly bones?: readonly Place[];
+  readonly bindMatrix: Matrix4;
+  readonly isDetached: boolean;
+  /** For each LOD above it, its number and the level that holds this mesh. */
+  readonly levels: readonly (readonly [number, number])[];
 }
 
-/** One place in the palette, which holds `world · inverse` for the node at `offset`. */
-export interface Place {
-  readonly offset: number;
-  readonly inverse: Matrix4;
-}
-
-export interface Rig {
-  readonly parts: Part[];
-  readonly places: Place[];
+export interface Contents {
+  /** From offset 1. */
+  readonly joints: readonly Joint[];
+  readonly parts: readonly Part[];
+  readonly lods: readonly Lod[];
+  /** The top's `cullRadius`. */
+  readonly reach: number;
 }
 
 const NOT_DRAWN = ["isLight", "isCamera", "isLine", "isPoints", "isSprite", "isBatchedMesh"];
@@ -44,14 +48,11 @@ const NOT_DRAWN = ["isLight", "isCamera", "isLine", "isPoints", "isSprite", "isB
 /** Why an object that three.js would use is only a node here. */
 function reasonToSkip(object: Object3D): string | undefined {
   if (NOT_DRAWN.some((kind) => kind in object)) return "only its node is kept";
-  if ("isLOD" in object) return "no level is chosen by distance";
   if (!(object as Mesh).isMesh) return undefined;
   const { geometry, material, isInstancedMesh } = object as InstancedMesh;
   if (isInstancedMesh || "isInstancedBufferGeometry" in geometry) return "it is instanced already";
-  const isForeign = (each?: Material) =>
-    each && ("isRawShaderMaterial" in each || "isNodeMaterial" in each);
-  if ([material].flat().some(isForeign)) return "its material is a raw shader or a node material";
-  return undefined;
+  const isRaw = (each?: Material) => each && "isRawShaderMaterial" in each;
+  return [material].flat().some(isRaw) ? "its material is a raw shader" : undefined;
 }
 
 function bonesOf(mesh: SkinnedMesh, joints: Joints): Place[] {
@@ -69,36 +70,31 @@ function bonesOf(mesh: SkinnedMesh, joints: Joints): Place[] {
         `has bone ${i} outside the object; pass an object that holds both the mesh and its ` +
           "bones, and copy a model with SkeletonUtils.clone",
       ),
-    inverse: skeleton.boneInverses[i].clone(),
+    bind: skeleton.boneInverses[i].clone(),
   }));
 }
 
 /** Adds what it leaves out to `skipped`. */
-export function readRig(joints: Joints, skipped: string[]): Rig {
+export function readContents(joints: Joints, skipped: string[]): Omit<Contents, "reach"> {
   const parts: Part[] = [];
-  const places: Place[] = [];
-  const skeletons = new Map<string, number>();
-
-  function bind(mesh: SkinnedMesh): Binding {
-    const bones = bonesOf(mesh, joints);
-    // Loaders often give each mesh a skeleton of its own, with the same contents.
-    const key = bones.map(({ offset, inverse }) => [offset, inverse.elements]).join();
-    const firstBone = skeletons.get(key) ?? places.push(...bones) - bones.length;
-    skeletons.set(key, firstBone);
-    const isDetached = mesh.bindMode === DetachedBindMode;
-    return { firstBone, boneCount: bones.length, bindMatrix: mesh.bindMatrix.clone(), isDetached };
-  }
-
+  const lods: Lod[] = [];
+  const levelsOf = new Map<Object3D | null, Part["levels"]>();
   for (const { object, offset } of joints.values()) {
+    const levels = levelsOf.get(object) ?? levelsOf.get(object.parent) ?? [];
+    levelsOf.set(object, levels);
+    if (isLod(object)) {
+      const own = object.levels;
+      own.forEach((level, i) => levelsOf.set(level.object, [...levels, [lods.length, i]]));
+      lods.push({ offset, levels: own.map((level) => ({ ...level })) });
+    }
     const mesh = object as SkinnedMesh;
     const reason = reasonToSkip(object);
     if (reason) skipped.push(`${labelOf(object)}: ${reason}`);
     if (reason || !mesh.isMesh || !mesh.geometry.hasAttribute("position")) continue;
-    const binding = mesh.isSkinnedMesh ? bind(mesh) : undefined;
-    parts.push({ mesh, offset, binding, place: places.length });
-    places.push({ offset, inverse: new Matrix4() });
+    const bones = mesh.isSkinnedMesh ? bonesOf(mesh, joints) : undefined;
+    const bindMatrix = bones ? mesh.bindMatrix.clone() : new Matrix4();
+    const isDetached = mesh.bindMode === DetachedBindMode;
+    parts.push({ mesh, offset, bones, bindMatrix, isDetached, levels });
   }
-  // A model with nothing to draw still has its tops checked.
-  if (places.length === 0) places.push({ offset: 0, inverse: new Matrix4() });
-  return { parts, places };
+  return { joints: [...joints.values()], parts, lods };
 }

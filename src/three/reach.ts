@@ -1,10 +1,11 @@
 // How far a model can reach from its top. This is a bound, not a sampling of the clips: it lets an
 // animated joint turn any way, so it also holds between keys and in every cross-fade.
 
-import { Box3, Matrix3, Matrix4, Mesh, Sphere, Vector3 } from "three";
+import { Box3, Matrix3, Matrix4, Sphere, Vector3 } from "three";
 import type { Joint } from "./joints.js";
-import type { Part, Rig } from "./parts.js";
+import type { Part } from "./parts.js";
 import { TARGETS, type Track } from "./tracks.js";
+import { Vertices } from "./vertices.js";
 
 /** Room for float32 rounding. */
 const MARGIN = 1.001;
@@ -79,42 +80,31 @@ function lift(sphere: Sphere, joint: Joint, { position, scale, turnsOrScales }: 
 }
 
 /**
- * For each place of the palette that moves a part's vertices, a sphere around them in the space of
- * its node. A skinned vertex lies between the points where its bones would each put it.
+ * For each joint that moves a part's vertices, its offset and a sphere around them in its space. A
+ * skinned vertex lies between the points where its bones would each put it.
  */
-function spheresOf({ mesh, place, binding }: Part, { places }: Rig): Map<number, Sphere> {
-  const { position, skinIndex, skinWeight } = mesh.geometry.attributes;
-  const unskinned = new Mesh(mesh.geometry, mesh.material);
-  unskinned.morphTargetInfluences = mesh.morphTargetInfluences;
-  const [vertex, point] = [new Vector3(), new Vector3()];
-
-  function eachPoint(visit: (place: number, point: Vector3) => void): void {
-    for (let i = 0; i < position.count; i++) {
-      unskinned.getVertexPosition(i, vertex);
-      if (!binding) visit(place, vertex);
-      else vertex.applyMatrix4(binding.bindMatrix);
-      for (let k = 0; binding && k < skinWeight.itemSize; k++) {
-        const bone = skinIndex.getComponent(i, k);
-        if (skinWeight.getComponent(i, k) === 0 || !(bone < binding.boneCount)) continue;
-        const at = binding.firstBone + bone;
-        visit(at, point.copy(vertex).applyMatrix4(places[at].inverse));
-      }
-    }
-  }
-
-  const boxes: Box3[] = [];
-  const spheres = new Map<number, Sphere>();
-  eachPoint((at, each) => (boxes[at] ??= new Box3()).expandByPoint(each));
-  boxes.forEach((box, at) => spheres.set(at, new Sphere(box.getCenter(new Vector3()), 0)));
-  eachPoint((at, each) => {
-    const sphere = spheres.get(at) as Sphere;
-    sphere.radius = Math.max(sphere.radius, sphere.center.distanceTo(each));
+function spheresOf({ mesh, offset, bones, bindMatrix }: Part): [number, Sphere][] {
+  const { points, joints, weights, boxes } = new Vertices(mesh, bindMatrix, bones ? undefined : 0);
+  const spheres: Sphere[] = [];
+  const point = new Vector3();
+  boxes.forEach((box, joint) => (spheres[joint] = new Sphere(box.getCenter(new Vector3()), 0)));
+  joints.forEach((joint, i) => {
+    if (weights[i] === 0) return;
+    const distance = point.fromArray(points, 3 * (i >> 2)).distanceTo(spheres[joint].center);
+    spheres[joint].radius = Math.max(spheres[joint].radius, distance);
   });
-  return spheres;
+  const places = bones ?? [{ offset, bind: new Matrix4() }];
+  return places.flatMap((place, i) =>
+    spheres[i] ? [[place.offset, transform(spheres[i], place.bind)]] : [],
+  );
 }
 
 /** `joints` start at offset 1. The result covers every vertex and every node, and is above 0. */
-export function reachOf(joints: readonly Joint[], rig: Rig, tracks: readonly Track[]): number {
+export function reachOf(
+  joints: readonly Joint[],
+  parts: readonly Part[],
+  tracks: readonly Track[],
+): number {
   const ranges = rangesOf(joints, tracks);
   const toTop = (sphere: Sphere, offset: number) => {
     for (; offset > 0; offset = joints[offset - 1].parent)
@@ -126,11 +116,10 @@ export function reachOf(joints: readonly Joint[], rig: Rig, tracks: readonly Tra
   const cover = ({ center, radius }: Sphere) => (reach = Math.max(reach, center.length() + radius));
 
   for (const { offset } of joints) cover(toTop(new Sphere(new Vector3(), 0), offset));
-  for (const part of rig.parts) {
-    for (const [place, sphere] of spheresOf(part, rig)) {
-      toTop(sphere, rig.places[place].offset);
-      if (part.binding?.isDetached)
-        toTop(transform(sphere, new Matrix4().copy(part.binding.bindMatrix).invert()), part.offset);
+  for (const part of parts) {
+    for (const [offset, sphere] of spheresOf(part)) {
+      toTop(sphere, offset);
+      if (part.isDetached) toTop(transform(sphere, part.bindMatrix.clone().invert()), part.offset);
       cover(sphere);
     }
   }

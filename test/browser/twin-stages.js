@@ -1,12 +1,16 @@
 // Runs in the page: one crowd drawn by InstancedModel, and by three.js itself from clones.
 
 import * as THREE from "three";
+import { CSM } from "three/addons/csm/CSM.js";
 import { clone } from "three/addons/utils/SkeletonUtils.js";
-import { Scene } from "worldmatrix";
-import { fromObject3D, InstancedModel } from "worldmatrix/three";
+import * as TSL from "three/tsl";
+import { MeshLambertNodeMaterial, WebGPURenderer } from "three/webgpu";
+import * as worldmatrix from "worldmatrix";
+import * as forWebGL from "worldmatrix/three";
+import * as forWebGPU from "worldmatrix/three/webgpu";
 import { addLimb, turn } from "../three/rigs.js";
 
-const SIZE = 192;
+const SIZE = 128;
 
 function checks() {
   const texels = Uint8Array.from({ length: 64 }, (_, i) => (((i >> 2) + (i >> 4)) % 2 ? 255 : 60));
@@ -42,7 +46,15 @@ const MATERIALS = {
       displacementMap: checks(),
       displacementScale: 0.2,
     }),
+  objectSpace: () =>
+    new THREE.MeshPhongMaterial({ normalMap: checks(), normalMapType: THREE.ObjectSpaceNormalMap }),
+  glass: () => new THREE.MeshLambertMaterial({ color: "red", transparent: true, opacity: 0.6 }),
   tinted,
+  nodes: () =>
+    new MeshLambertNodeMaterial({
+      positionNode: TSL.positionLocal.mul(TSL.vec3(1.5, 1, 0.5)),
+      colorNode: TSL.vec3(TSL.uv(), 1),
+    }),
   shader: () =>
     new THREE.ShaderMaterial({
       vertexShader: `#include <skinning_pars_vertex>
@@ -59,19 +71,25 @@ const MATERIALS = {
 };
 
 /** Two skins, and on the end of one a sheared, morphed box in two materials: four draw calls. */
-function creature({ material, bindMode }) {
+function creature({ material = "standard", bindMode }) {
   const object = new THREE.Group();
   const [left, right] = [-0.6, 0.6].map((x) => new THREE.Group().translateX(x));
   object.add(left, right);
   right.scale.set(-1, 0.7, 1);
   const { bones } = addLimb(left, "left", { material: MATERIALS[material](), bindMode });
-  addLimb(right, "right", { material: MATERIALS.standard(), boneCount: 2 });
+  addLimb(right, "right", { material: MATERIALS[material](), boneCount: 2 });
 
   const geometry = new THREE.BoxGeometry().toNonIndexed();
   geometry.groups = [0, 1].map((i) => ({ start: 18 * i, count: 18, materialIndex: i }));
   geometry.morphAttributes.position = [geometry.clone().scale(2, 1, 1).attributes.position];
   const box = new THREE.Mesh(geometry, [MATERIALS[material](), MATERIALS.phong()]);
   box.morphTargetInfluences[0] = 0.5;
+  // Two slices of one buffer, as gltfpack writes morph targets.
+  const targets = geometry.morphAttributes.position;
+  const both = Float32Array.of(...geometry.attributes.position.array, ...targets[0].array);
+  const slice = (i) => new THREE.InterleavedBuffer(both.subarray(108 * i, 108 * (i + 1)), 3);
+  geometry.setAttribute("position", new THREE.InterleavedBufferAttribute(slice(0), 3, 0));
+  targets[0] = new THREE.InterleavedBufferAttribute(slice(1), 3, 0);
   box.rotation.set(0.5, 0.3, 0.7);
   bones[2].add(Object.assign(box.translateY(1), { name: "box" }));
   bones[2].scale.set(1.5, 0.7, 1);
@@ -106,53 +124,75 @@ function difference(a, b) {
   return count / SIZE ** 2;
 }
 
+/** How far apart two pictures are, summed over the pixels. */
+const distance = (a, b) => a.reduce((sum, level, i) => sum + Math.abs(level - b[i]), 0);
+
 class TwinStages {
-  renderer = new THREE.WebGLRenderer({ preserveDrawingBuffer: true });
   camera = new THREE.PerspectiveCamera(40);
+  /** Software WebGPU cannot show a canvas. */
+  target = new THREE.WebGLRenderTarget(SIZE, SIZE, { colorSpace: THREE.SRGBColorSpace });
   /** Of each instance: its top, and its twin in three.js. */
   members = [];
 
-  static async create({ threads, ...options } = {}) {
+  /** `backEnd` is "WebGLRenderer", or else WebGPURenderer's: "WebGPU" or "WebGL". */
+  static async create({ threads, backEnd = "WebGLRenderer", ...options } = {}) {
     const shared = threads && { threads, capacity: 1000 };
-    const scene = await Scene.create({ space: "3d", rotationMode: "quaternion", ...shared });
+    const settings = { space: "3d", rotationMode: "quaternion", ...shared };
+    const scene = await worldmatrix.Scene.create(settings);
     if (threads && scene.threads !== threads) throw new Error("The workers did not start.");
-    return new TwinStages(options, scene);
+    if (backEnd === "WebGLRenderer")
+      return new TwinStages(options, scene, new THREE.WebGLRenderer(), forWebGL);
+    const renderer = await new WebGPURenderer({ forceWebGL: backEnd === "WebGL" }).init();
+    if (!renderer.backend[`is${backEnd}Backend`]) throw new Error(`There is no ${backEnd}.`);
+    return new TwinStages(options, scene, renderer, forWebGPU);
   }
 
-  constructor({ material = "standard", bindMode, lamp, shadows = true } = {}, scene) {
-    this.scene = scene;
-    this.renderer.setSize(SIZE, SIZE);
-    this.renderer.shadowMap.enabled = shadows;
-    document.body.append(this.renderer.domElement);
+  constructor({ lamp, shadows = true, rigged, ...looks }, scene, renderer, { InstancedModel }) {
+    Object.assign(this, { scene, renderer, InstancedModel }, creature(looks));
+    renderer.setSize(SIZE, SIZE);
+    renderer.shadowMap.enabled = shadows;
     this.camera.position.set(0, 8, 13);
     this.camera.lookAt(0, 1, 0);
-    Object.assign(this, creature({ material, bindMode }));
-    this.model = fromObject3D(this.object, [this.animation]);
-    this.instanced = new InstancedModel(this.scene, this.model);
+    // Either entry's model serves both.
+    this.model = forWebGL.fromObject3D(this.object, [this.animation]);
+    const { prefab, clips } = this.model;
+    this.rig = rigged && new worldmatrix.Rig(scene, { name: "creature", prefab, clips });
+    this.team = scene.column("team", Uint8Array);
+    this.instanced = new InstancedModel(scene, this.model, { rig: this.rig, columns: [this.team] });
     this.stock = new THREE.Group();
     this.stage = litStage(lamp).add(this.instanced, this.stock);
+    this.stage.background = new THREE.Color();
   }
 
   /** Adds a square of instances, each at its own time. Every `mirrorEvery`th is mirrored. */
   add(side, { mirrorEvery = Infinity, y = 0 } = {}) {
-    this.scene.instantiate(this.model.prefab, side * side).forEach((top, i) => {
+    const { scene, rig, model } = this;
+    (rig?.spawn(side ** 2) ?? scene.instantiate(model.prefab, side ** 2)).forEach((top, i) => {
       const twin = new THREE.Group().add(clone(this.object));
       const [size, time] = [2 / side, (0.37 * i) % 2];
       const place = (n) => 4.5 * size * (n - (side - 1) / 2);
       twin.position.set(place(i % side), y, place(Math.floor(i / side)));
       twin.rotation.y = i;
       twin.scale.set((i + 1) % mirrorEvery === 0 ? -size : size, size, 0.8 * size);
-      twin.traverse((each) => (each.frustumCulled = false));
       const mixer = new THREE.AnimationMixer(twin);
       mixer.clipAction(this.animation).play();
       mixer.update(time);
       this.stock.add(twin);
+      twin.traverse((each) => {
+        each.frustumCulled = false;
+        // A detached mesh is placed by moving it, and not its bones.
+        if (each.bindMode !== "detached") return;
+        const still = clone(twin.children[0]);
+        still.updateMatrixWorld();
+        each.skeleton = still.getObjectByName(each.name).skeleton;
+      });
 
-      const node = this.scene.node(top);
+      const node = scene.node(top);
       node.setPosition(twin.position);
       node.setQuaternion(twin.quaternion);
       node.setScale(twin.scale);
-      this.model.clips[0].apply(this.scene, [top], time);
+      if (rig) rig.play([top], "sway", { time });
+      else model.clips[0].apply(scene, [top], time);
       this.members.push({ top, node, twin });
     });
     return this;
@@ -163,22 +203,40 @@ class TwinStages {
     return this;
   }
 
-  #picture(shown) {
-    for (const each of [this.instanced, this.stock]) each.visible = each === shown;
-    this.renderer.render(this.stage, this.camera);
-    const [gl, pixels] = [this.renderer.getContext(), new Uint8Array(4 * SIZE ** 2)];
-    gl.readPixels(0, 0, SIZE, SIZE, gl.RGBA, gl.UNSIGNED_BYTE, pixels);
+  /** Calls `edit` with each mesh of both crowds. */
+  edit(edit) {
+    for (const crowd of [this.instanced, this.stock])
+      crowd.traverse((each) => each.isMesh && edit(each));
+    return this;
+  }
+
+  async picture(shown) {
+    for (const each of this.stage.children)
+      if (each.isGroup || each instanceof this.InstancedModel) each.visible = each === shown;
+    const { renderer, target } = this;
+    // WebGPURenderer draws shadows once a frame.
+    if (renderer.isWebGPURenderer) await new Promise(requestAnimationFrame);
+    renderer.setRenderTarget(target);
+    renderer.render(this.stage, this.camera);
+    let pixels = new Uint8Array(4 * SIZE ** 2);
+    if (renderer.isWebGPURenderer)
+      pixels = await renderer.readRenderTargetPixelsAsync(target, 0, 0, SIZE, SIZE);
+    else renderer.readRenderTargetPixels(target, 0, 0, SIZE, SIZE, pixels);
     return { pixels, calls: this.renderer.info.render.calls };
   }
 
-  /** The shares of the picture that the crowd changes, and that the two ways of drawing it differ in. */
-  compare() {
-    const [empty, stock, ours] = [null, this.stock, this.instanced].map((each) =>
-      this.#picture(each),
-    );
+  /**
+   * The shares of the picture that the crowd changes, and that the two ways of drawing it differ in; and
+   * how strongly ours shows, beside three.js's.
+   */
+  async compare(crowd = this.instanced) {
+    const empty = await this.picture(null);
+    const stock = await this.picture(this.stock);
+    const ours = await this.picture(crowd);
     return {
       covered: difference(stock.pixels, empty.pixels),
       differing: difference(stock.pixels, ours.pixels),
+      strength: distance(ours.pixels, empty.pixels) / distance(stock.pixels, empty.pixels),
       calls: ours.calls - empty.calls,
     };
   }
@@ -196,4 +254,4 @@ class TwinStages {
   }
 }
 
-window.TwinStages = TwinStages;
+Object.assign(window, { TwinStages, THREE, TSL, CSM, MATERIALS, forWebGL, forWebGPU });

@@ -82,3 +82,41 @@ test("dispose() frees its copies, and none of the model's own", () => {
   expect(freed).toEqual([0, 1]);
   expectRefusal("DISPOSED", () => instanced.draw(tops));
 });
+
+test("a material's copy loses nothing, and is the crowd's own", () => {
+  class Glowing extends THREE.ShaderMaterial {
+    #heat = 0;
+    glow = 1;
+    get heat() {
+      return this.#heat;
+    }
+    set heat(value) {
+      this.#heat = value;
+    }
+  }
+  const { texture } = new THREE.WebGLRenderTarget();
+  const uniforms = {
+    map: { value: texture },
+    time: { value: 0 },
+    tint: { value: new THREE.Color(1, 0, 0) },
+  };
+  const material = Object.assign(new Glowing({ uniforms }), { glow: 2, heat: 3 });
+  material.userData = { color: new THREE.Color(), material };
+  const mesh = new THREE.Mesh(new THREE.BoxGeometry(), material);
+  const calls = [];
+  mesh.onBeforeRender = (...given) => calls.push(given);
+  const [child] = new InstancedModel(new Scene({ space: "3d" }), fromObject3D(mesh)).children;
+
+  const copy = child.material;
+  expect([copy instanceof Glowing, copy.glow, copy.heat]).toEqual([true, 2, 3]);
+  expect(copy.userData.color).toBe(material.userData.color);
+  expect(copy.uniforms.map.value).toBe(texture);
+  uniforms.time.value = 5;
+  expect(copy.uniforms.time.value).toBe(5);
+  copy.uniforms.time.value = 6;
+  copy.uniforms.tint.value.g = 1;
+  expect([uniforms.time.value, uniforms.tint.value.g]).toEqual([5, 0]);
+  const renderer = { isWebGLRenderer: true };
+  child.onBeforeRender(renderer, 7);
+  expect(calls).toEqual([[renderer, 7]]);
+});
