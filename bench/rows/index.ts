@@ -1,6 +1,7 @@
 // Every row of the benchmark, by topic.
 
 import type { Row } from "../row.js";
+import { BATTLE } from "./battle.js";
 import { CROWD } from "./crowd.js";
 import { CULLING } from "./culling.js";
 import { DRAWING } from "./drawing.js";
@@ -23,6 +24,7 @@ import { Y_SORTING } from "./y-sorting.js";
 export const ROWS: Row<unknown>[] = [
   ...HORDE,
   ...CROWD,
+  ...BATTLE,
   ...FRAMES,
   ...UPDATES,
   ...STRUCTURE,
