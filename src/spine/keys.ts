@@ -8,8 +8,8 @@ import { CALL, type Puppet } from "./puppet.js";
 
 const MAX_SECONDS = 600;
 const MAX_SAMPLES = 200_000;
-/** A thirtieth of a second that needs more is rounding noise, as Spine has under a scale of 0. */
-const MAX_BURST = 500;
+/** A thirtieth of a second with more jumps is rounding noise, as Spine has under a scale of 0. */
+const MAX_JUMPS = 100;
 /** A little off the middle, where whole turns and symmetric curves would hide. */
 const SPLIT = 0.4472;
 /** A time multiplied by this is earlier, but the same in float32. Between the two, a clip jumps. */
@@ -56,15 +56,16 @@ export function samplesOf(poser: Poser, animation: Spine.Animation): Sample[] {
     if (samples.push(sample) > MAX_SAMPLES)
       refuseAnimation(animation, `needs over ${MAX_SAMPLES} samples; give a larger tolerance`);
   };
-  let start = 0;
-  const refine = (b: Sample, depth: number): void => {
-    if (samples.length > start + MAX_BURST) return;
+  let jumps = 0;
+  const refine = (b: Sample, outerError: number): void => {
+    if (jumps > MAX_JUMPS) return;
     const a = samples[samples.length - 1];
     const time = Math.fround(a.time + SPLIT * (b.time - a.time));
     if (time <= a.time || time >= b.time || b.time - a.time < 1e-8) {
       // As close as times get. Any difference is a jump, which a clip must not be seen to cross.
       if (a.time < b.time * JUST_BEFORE && b.time === Math.fround(b.time))
         add({ ...a, time: b.time * JUST_BEFORE });
+      jumps++;
       return add(b);
     }
     const middle = poser.sample(animation, time);
@@ -72,19 +73,22 @@ export function samplesOf(poser: Poser, animation: Spine.Animation): Sample[] {
     unwind(middle, b);
     const looksAlike = ({ pictures, ranks }: Sample) =>
       a.pictures.every((picture, i) => picture === pictures[i] && a.ranks[i] === ranks[i]);
-    if (depth > 0 && looksAlike(middle) && looksAlike(b) && poser.error(a, b, middle) < 0.4) {
+    const error = looksAlike(middle) && looksAlike(b) ? poser.error(a, b, middle) : Infinity;
+    // One sample can be on the line by chance, so the span around this one must have been near too.
+    if (error < 0.4 && outerError < 1.6) {
       add(middle);
       add(b);
     } else {
-      refine(middle, depth + 1);
-      refine(b, depth + 1);
+      refine(middle, error);
+      refine(b, error);
     }
   };
   for (const time of timesOf(poser.puppet, animation).slice(1)) {
     const end = poser.sample(animation, time * JUST_BEFORE);
-    start = samples.length;
-    refine(end, 0);
-    if (samples.length > start + MAX_BURST) {
+    const start = samples.length;
+    jumps = 0;
+    refine(end, Infinity);
+    if (jumps > MAX_JUMPS) {
       const errors = samples
         .splice(start)
         .map((noise) => poser.error(samples[start - 1], end, noise));

@@ -1,18 +1,22 @@
 // Turns samples into the entries of a prefab and the tracks of its clips.
 
 import type * as Spine from "@esotericsoftware/spine-core";
+import { checkChoice } from "../checks.js";
 import type { NumberProperty, PrefabEntry, Track } from "../index.js";
-import { decompose, type Inputs } from "./affine.js";
+import { type Affine, decompose } from "./affine.js";
 import { keysOf, samplesOf } from "./keys.js";
-import type { Picture } from "./pictures.js";
+import { frameOf, type Picture } from "./pictures.js";
 import type { Poser, Sample } from "./poser.js";
 
 export interface Settings {
   readonly yDown: boolean;
   readonly frame: string;
   readonly additive: string;
-  frameOf(region: Spine.TextureAtlasRegion): number;
+  readonly frames: ReadonlyMap<unknown, number>;
 }
+
+/** The numbers that put a picture on its slot's part. */
+type Place = Record<string, number>;
 
 /** One number of one part. */
 interface Channel {
@@ -38,26 +42,8 @@ const INPUTS = [
 ] as const;
 const [RGB, ALPHA, ATTACHMENT, DRAW_ORDER] = [8, 9, 11, 14];
 
-export const tintOf = (r: number, g: number, b: number): number =>
+const tintOf = (r: number, g: number, b: number): number =>
   (Math.round(255 * r) << 16) | (Math.round(255 * g) << 8) | Math.round(255 * b);
-
-/** The numbers that put a picture on its slot's part. */
-export function placeOf(
-  { quad, region, attachment }: Picture,
-  settings: Settings,
-): Record<string, number> {
-  const [a, b, c, d, x, y] = quad;
-  const [width, height] = [Math.hypot(a, b), Math.hypot(c, d)];
-  const like = "rotation" in attachment ? attachment : undefined;
-  const inputs: Inputs = decompose(
-    [a / width || 0, b / width || 0, c / height || 0, d / height || 0, x, y],
-    like,
-  );
-  const place: Record<string, number> = { width, height, frame: settings.frameOf(region) };
-  for (const [name, at, flips] of INPUTS)
-    place[name] = flips && settings.yDown ? 0 - inputs[at] : inputs[at];
-  return place;
-}
 
 export class Parts {
   readonly entries: PrefabEntry[] = [{}];
@@ -82,39 +68,24 @@ export class Parts {
         this.#channels.push({ node, name, ids, noise, read });
       }
     });
-    poser.holders.forEach(({ slot, joint, pictures }, i) => {
+    poser.holders.forEach(({ slot, pictures }, i) => {
       const { name, blendMode } = data.slots[slot];
-      const columns =
-        blendMode === poser.puppet.runtime.BlendMode.Additive ? { [settings.additive]: 1 } : {};
-      const node = this.entries.length;
-      this.entries.push({
-        parent: joint + 1,
-        name: `slot:${name}`,
-        anchorX: 0.5,
-        anchorY: 0.5,
-        columns,
-      });
+      const adds = blendMode === poser.puppet.runtime.BlendMode.Additive;
+      const entry = { name: `slot:${name}`, anchorX: 0.5, anchorY: 0.5 };
+      const columns = adds ? { [settings.additive]: 1 } : {};
+      const node = this.entries.push({ ...entry, parent: poser.joints[i] + 1, columns }) - 1;
       const add = (name: Channel["name"], id: string, steps: boolean, read: Channel["read"]) =>
         this.#channels.push({ node, name, ids: [id], steps, noise: 0, read });
-      const at = 6 * poser.parents.length + 4 * i;
-      add("tint", `${RGB}|${slot}`, false, ({ values }) =>
-        tintOf(values[at], values[at + 1], values[at + 2]),
-      );
+      const [at, swap] = [6 * poser.parents.length + 4 * i, `${ATTACHMENT}|${slot}`];
+      add("tint", `${RGB}|${slot}`, false, ({ values: v }) => tintOf(v[at], v[at + 1], v[at + 2]));
       add("alpha", `${ALPHA}|${slot}`, false, ({ values }) => values[at + 3]);
       add("globalZIndex", `${DRAW_ORDER}`, true, ({ ranks }) => ranks[i]);
-      add("visible", `${ATTACHMENT}|${slot}`, true, ({ pictures }) => +!!pictures[i]);
+      add("visible", swap, true, ({ pictures }) => +!!pictures[i]);
       const all = [...pictures.values()].flat();
-      const places = new Map<unknown, Record<string, number>>(
-        all.map((one) => [one, placeOf(one, settings)]),
-      );
-      const resting = placeOf(setup.pictures[i] ?? all[0], settings);
+      const places = new Map<unknown, Place>(all.map((one) => [one, this.#placeOf(one)]));
+      const resting = this.#placeOf(setup.pictures[i] ?? all[0]);
       for (const name of Object.keys(resting) as Channel["name"][])
-        add(
-          name,
-          `${ATTACHMENT}|${slot}`,
-          true,
-          ({ pictures }) => (places.get(pictures[i]) ?? resting)[name],
-        );
+        add(name, swap, true, ({ pictures }) => (places.get(pictures[i]) ?? resting)[name]);
     });
     for (const { node, name, read } of this.#channels) {
       const [entry, value] = [this.entries[node], read(setup)];
@@ -156,6 +127,31 @@ export class Parts {
         tracks[i] ??
         (channel.ids.some((id) => keyed.has(id)) ? this.#trackOf(channel, [this.#setup]) : []),
     );
+  }
+
+  propsOf(slot: string, attachment: string): PrefabEntry {
+    const { holders, puppet } = this.#poser;
+    const names = holders.map((holder) => puppet.skeleton.data.slots[holder.slot].name);
+    checkChoice("propsOf", "slot", slot, names);
+    const { named, pictures } = holders[names.indexOf(slot)];
+    checkChoice("propsOf", "attachment", attachment, [...named.keys()]);
+    const picture = frameOf(pictures.get(named.get(attachment)) ?? []);
+    const { frame, ...place } = this.#placeOf(picture);
+    // A plain attachment leaves the colour to its slot's keys.
+    const { r, g, b, a } = picture.attachment.color;
+    const color = { ...(r * g * b < 1 && { tint: tintOf(r, g, b) }), ...(a < 1 && { alpha: a }) };
+    return { ...place, ...color, visible: true, columns: { [this.#settings.frame]: frame } };
+  }
+
+  #placeOf({ quad: [a, b, c, d, x, y], region, attachment }: Picture): Place {
+    const { yDown, frames } = this.#settings;
+    const [width, height] = [Math.hypot(a, b), Math.hypot(c, d)];
+    const unit: Affine = [a / width || 0, b / width || 0, c / height || 0, d / height || 0, x, y];
+    const inputs = decompose(unit, "rotation" in attachment ? attachment : undefined);
+    const place: Place = { width, height, frame: frames.get(region) as number };
+    for (const [name, at, flips] of INPUTS)
+      place[name] = (flips && yDown ? -1 : 1) * inputs[at] + 0;
+    return place;
   }
 
   #trackOf({ node, name, steps, read }: Channel, samples: readonly Sample[]): Track {

@@ -16,6 +16,16 @@ export interface Picture {
   readonly attachment: Image;
 }
 
+/** A slot that can show something. */
+export interface Holder {
+  readonly slot: number;
+  readonly bone: number;
+  /** What the skin can put there, by the names that keys use. */
+  readonly named: ReadonlyMap<string, Image>;
+  /** Of each of those, one for each of its regions. */
+  readonly pictures: ReadonlyMap<unknown, readonly Picture[]>;
+}
+
 export function isImage(runtime: Runtime, attachment: unknown): attachment is Image {
   const { RegionAttachment, MeshAttachment } = runtime;
   return attachment instanceof RegionAttachment || attachment instanceof MeshAttachment;
@@ -58,8 +68,7 @@ export function fit(places: readonly number[], vertices: readonly number[]): [M.
   return [m, Math.sqrt(most)];
 }
 
-/** One for each of its regions. The puppet is in its setup pose. */
-export function picturesOf(puppet: Puppet, slot: number, attachment: Image): Picture[] {
+function picturesOf(puppet: Puppet, slot: number, attachment: Image): Picture[] {
   return regionsOf(attachment).map((region) => {
     const [w, h] = [region.width / region.originalWidth, region.height / region.originalHeight];
     const u = region.offsetX / region.originalWidth + w / 2;
@@ -81,4 +90,24 @@ export function picturesOf(puppet: Puppet, slot: number, attachment: Image): Pic
     const quad: M.Affine = isFlat ? [region.width, 0, 0, region.height, 0, 0] : own;
     return { region, attachment, quad, places };
   });
+}
+
+/** The puppet is in its setup pose. */
+export function holdersOf(puppet: Puppet): Holder[] {
+  const { data, skin } = puppet.skeleton;
+  return data.slots.flatMap(({ index: slot, boneData }) => {
+    const worn = { ...data.defaultSkin?.attachments[slot], ...skin?.attachments[slot] };
+    const images = Object.entries(worn).filter(([, one]) => isImage(puppet.runtime, one));
+    const named = new Map(images as [string, Image][]);
+    const pictures = new Map(
+      [...named.values()].map((one) => [one, picturesOf(puppet, slot, one)]),
+    );
+    return named.size > 0 ? { slot, bone: boneData.index, named, pictures } : [];
+  });
+}
+
+/** The frame of a sequence that a slot's `sequenceIndex` means. */
+export function frameOf(pictures: readonly Picture[], index = -1): Picture {
+  const place = index < 0 ? (pictures[0].attachment.sequence?.setupIndex ?? 0) : index;
+  return pictures[Math.min(place, pictures.length - 1)];
 }

@@ -7,17 +7,9 @@
 import type * as Spine from "@esotericsoftware/spine-core";
 import * as M from "./affine.js";
 import { timesOf } from "./keys.js";
-import { fit, isImage, type Picture, picturesOf } from "./pictures.js";
+import { fit, frameOf, type Holder, holdersOf, type Picture } from "./pictures.js";
 import type { Puppet } from "./puppet.js";
 import { Losses } from "./skipped.js";
-
-/** A slot that can show something. */
-export interface Holder {
-  readonly slot: number;
-  readonly bone: number;
-  readonly joint: number;
-  readonly pictures: ReadonlyMap<unknown, readonly Picture[]>;
-}
 
 export interface Sample {
   readonly time: number;
@@ -33,10 +25,14 @@ const COLOR_TOLERANCE = 0.75 / 255;
 /** Of the skeleton's height. */
 const DEFAULT_TOLERANCE = 0.002;
 
+const hasMesh = ({ pictures }: Holder) => [...pictures.values()].some(([one]) => one.places);
+
 export class Poser {
   readonly puppet: Puppet;
   readonly losses: Losses;
-  readonly holders: Holder[] = [];
+  readonly holders: readonly Holder[];
+  /** What each holder hangs from. */
+  readonly joints: readonly number[];
   /** Of each joint, or −1. The bones come first. */
   readonly parents: number[];
   readonly tolerance: number;
@@ -44,28 +40,17 @@ export class Poser {
   readonly #height: number;
 
   constructor(puppet: Puppet, tolerance?: number) {
-    const { data } = puppet.skeleton;
     this.puppet = puppet;
-    this.parents = data.bones.map(({ parent }) => parent?.index ?? -1);
-    const free = new Set(puppet.steered);
-    for (const { index: slot, boneData } of data.slots) {
-      const images = Object.values(puppet.attachments(slot)).filter((a) =>
-        isImage(puppet.runtime, a),
-      );
-      const pictures = new Map(images.map((image) => [image, picturesOf(puppet, slot, image)]));
-      if (images.length > 0) this.holders.push({ slot, bone: boneData.index, joint: 0, pictures });
-    }
+    this.holders = holdersOf(puppet);
     this.losses = new Losses(puppet, this.holders);
-    const hasMesh = ({ pictures }: Holder) => [...pictures.values()].some(([one]) => one.places);
-    const anchors = this.holders.filter(hasMesh).map(({ bone }) => data.bones[bone]);
-    const { rigid, height } = this.#survey(free, anchors);
-    this.#rigid = rigid;
-    this.#height = height;
-    this.tolerance = tolerance ?? DEFAULT_TOLERANCE * height;
-    this.holders = this.holders.map((holder) => {
-      const needsJoint = rigid[holder.bone] || hasMesh(holder);
-      return { ...holder, joint: needsJoint ? this.parents.push(holder.bone) - 1 : holder.bone };
-    });
+    this.parents = puppet.skeleton.data.bones.map(({ parent }) => parent?.index ?? -1);
+    [this.#rigid, this.#height] = this.#survey();
+    this.tolerance = tolerance ?? DEFAULT_TOLERANCE * this.#height;
+    this.joints = this.holders.map((holder) =>
+      this.#rigid[holder.bone] || hasMesh(holder)
+        ? this.parents.push(holder.bone) - 1
+        : holder.bone,
+    );
   }
 
   sample(animation: Spine.Animation | undefined, time: number): Sample {
@@ -86,7 +71,7 @@ export class Poser {
     });
     const quads: M.Affine[] = [];
     const pictures = holders.map((holder, i) => {
-      const { slot, bone, joint } = holder;
+      const [{ slot, bone }, joint] = [holder, this.joints[i]];
       const picture = this.#pictureOf(holder);
       if (picture) quads[slot] = this.#quadOf(holder, picture);
       if (joint !== bone) {
@@ -124,13 +109,10 @@ export class Poser {
       if (joint < this.#rigid.length)
         most = Math.max(most, M.distance(got[joint], wanted[joint], reach));
     });
-    this.holders.forEach(({ joint }, i) => {
-      const quad = pictures[i]?.quad;
-      if (quad)
-        most = Math.max(
-          most,
-          M.distance(M.multiply(got[joint], quad), M.multiply(wanted[joint], quad), 0.5),
-        );
+    this.joints.forEach((joint, i) => {
+      const quad = pictures[i]?.quad ?? M.ZERO;
+      const miss = M.distance(M.multiply(got[joint], quad), M.multiply(wanted[joint], quad), 0.5);
+      most = Math.max(most, miss);
     });
     most /= this.tolerance;
     for (let i = 6 * this.parents.length; i < line.length; i++)
@@ -141,18 +123,13 @@ export class Poser {
   #pictureOf({ slot, bone, pictures }: Holder): Picture | undefined {
     const { attachment, sequenceIndex } = this.puppet.slots[slot];
     const all = pictures.get(attachment);
-    if (!all || !this.puppet.skeleton.bones[bone].active) return undefined;
-    const index = sequenceIndex < 0 ? (all[0].attachment.sequence?.setupIndex ?? 0) : sequenceIndex;
-    return all[Math.min(index, all.length - 1)];
+    return all && this.puppet.skeleton.bones[bone].active ? frameOf(all, sequenceIndex) : undefined;
   }
 
   /** In the world. */
   #quadOf({ slot, bone }: Holder, { attachment, places, quad }: Picture): M.Affine {
     if (!places) return M.multiply(this.puppet.world(bone), quad);
-    const [best, error] = fit(
-      places,
-      this.puppet.vertices(slot, attachment as Spine.MeshAttachment),
-    );
+    const [best, error] = fit(places, this.puppet.vertices(slot, attachment));
     this.losses.note("mesh", attachment.name, slot, error);
     return best;
   }
@@ -162,9 +139,10 @@ export class Poser {
    * hangs from them. Nothing can undo a parent's scale of 0, and undoing a small one blows up in a
    * fade. So a bone is rigid if it ever shrinks or flips above something that does not follow it.
    */
-  #survey(free: Set<Spine.BoneData>, anchors: Spine.BoneData[]) {
+  #survey(): [rigid: boolean[], height: number] {
     const { puppet } = this;
     const { data } = puppet.skeleton;
+    const free = new Set(puppet.steered.map(({ index }) => index));
     const ranges = data.bones.map(() => ({ least: Infinity, most: -Infinity, size: 0 }));
     const look = (animation: Spine.Animation | undefined, time: number): number => {
       puppet.pose(animation, time);
@@ -174,8 +152,7 @@ export class Poser {
         range.least = Math.min(range.least, thickness);
         range.most = Math.max(range.most, thickness);
         range.size = Math.max(range.size, M.size(world));
-        if (puppet.bones[bone].inherit !== puppet.runtime.Inherit.Normal)
-          free.add(data.bones[bone]);
+        if (puppet.bones[bone].inherit !== puppet.runtime.Inherit.Normal) free.add(bone);
       });
       let [low, high] = [Infinity, -Infinity];
       for (const holder of this.holders) {
@@ -194,13 +171,14 @@ export class Poser {
         tallest = Math.max(tallest, look(animation, time));
 
     const rigid = data.bones.map(() => false);
-    for (let bone of [...anchors, ...[...free].map(({ parent }) => parent)]) {
-      for (; bone; bone = bone.parent) {
-        const { least, most, size } = ranges[bone.index];
-        rigid[bone.index] = !(Math.max(least, -most) > size / 10);
+    const meshed = this.holders.filter(hasMesh).map(({ bone }) => bone);
+    for (let bone of [...meshed, ...Array.from(free, (bone) => this.parents[bone])]) {
+      for (; bone >= 0; bone = this.parents[bone]) {
+        const { least, most, size } = ranges[bone];
+        rigid[bone] = !(Math.max(least, -most) > size / 10);
       }
     }
     // An effect may show nothing, or next to nothing, until it is played.
-    return { rigid, height: Math.max(standing, tallest / 10) || 100 };
+    return [rigid, standing > tallest / 100 ? standing : tallest / 4 || 100];
   }
 }

@@ -46,10 +46,10 @@ export class Puppet {
   readonly physics: Spine.Skeleton["physicsConstraints"];
   readonly #as43: Skeleton43 | undefined;
 
-  constructor(runtime: Runtime, data: Spine.SkeletonData, skins: readonly Spine.Skin[]) {
+  constructor(runtime: Runtime, data: Spine.SkeletonData, skins: readonly string[]) {
     const skeleton = new runtime.Skeleton(data);
     const skin = new runtime.Skin("all");
-    for (const each of skins) skin.addSkin(each);
+    for (const name of skins) skin.addSkin(data.findSkin(name) as Spine.Skin);
     skeleton.setSkin(skin);
     // Spine's PixiJS runtime turns every skeleton over, with `Skeleton.yDown`.
     if (skeleton.scaleY < 0) skeleton.scaleY = -1;
@@ -99,17 +99,11 @@ export class Puppet {
   }
 
   /** In the world: x, y, x, y… */
-  vertices(slot: number, attachment: Spine.VertexAttachment): number[] {
-    const out: number[] = [];
+  vertices(slot: number, shape: Spine.Attachment): number[] {
+    const [attachment, out] = [shape as Spine.VertexAttachment, []];
     const rest = [this.skeleton.slots[slot], 0, attachment.worldVerticesLength, out, 0, 2];
     const all = this.#as43 ? [this.skeleton, ...rest] : rest;
     Reflect.apply(attachment.computeWorldVertices, attachment, all);
     return out;
-  }
-
-  /** What the skin can put in a slot, by the names that keys use. */
-  attachments(slot: number): Record<string, Spine.Attachment> {
-    const { skin, data } = this.skeleton;
-    return { ...data.defaultSkin?.attachments[slot], ...skin?.attachments[slot] };
   }
 }

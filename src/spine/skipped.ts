@@ -2,18 +2,11 @@
 
 import type * as Spine from "@esotericsoftware/spine-core";
 import { type Affine, distance, multiply } from "./affine.js";
-import { fit, type Picture } from "./pictures.js";
+import { fit, type Holder } from "./pictures.js";
 import type { Puppet } from "./puppet.js";
+import type { SpineSkipped } from "./types.js";
 
-/** Something that is drawn less well than Spine draws it. */
-export interface SpineSkipped {
-  kind: "mesh" | "clipping" | "physics" | "two-color tint" | "blend mode" | "jitter";
-  /** Of the attachment, the constraint, the slot or the animation. */
-  name: string;
-  slot?: string;
-  /** The largest in any animation: a distance in the skeleton's units, or a colour from 0 to 1. */
-  error: number;
-}
+type Clipping = Spine.ClippingAttachment & { inverse?: boolean };
 
 /** How far a point lies from a polygon's outline, and whether it is inside. */
 function locate(x: number, y: number, polygon: readonly number[]): [number, boolean] {
@@ -33,16 +26,13 @@ export class Losses {
   readonly #found = new Map<string, SpineSkipped>();
 
   /** The puppet is in its setup pose. This lists also what no animation shows. */
-  constructor(
-    puppet: Puppet,
-    holders: readonly { slot: number; pictures: ReadonlyMap<unknown, readonly Picture[]> }[],
-  ) {
+  constructor(puppet: Puppet, holders: readonly Holder[]) {
     this.#puppet = puppet;
     for (const { slot, pictures } of holders) {
       const { name, blendMode } = puppet.skeleton.data.slots[slot];
       if (blendMode > puppet.runtime.BlendMode.Additive) this.note("blend mode", name, slot, 1);
       for (const [{ attachment, places }] of pictures.values()) {
-        const vertices = places && puppet.vertices(slot, attachment as Spine.MeshAttachment);
+        const vertices = places && puppet.vertices(slot, attachment);
         if (vertices) this.note("mesh", attachment.name, slot, fit(places, vertices)[1]);
       }
     }
@@ -59,9 +49,7 @@ export class Losses {
   /** Looks at the puppet as it stands, with the quad of each slot that shows one. */
   watch(quads: readonly (Affine | undefined)[]): void {
     const puppet = this.#puppet;
-    let clip:
-      | { by: Spine.ClippingAttachment & { inverse?: boolean }; slot: number; polygon: number[] }
-      | undefined;
+    let clip: { by: Clipping; slot: number; polygon: number[] } | undefined;
     for (const { data, bone } of puppet.order) {
       const { attachment, darkColor: dark } = puppet.slots[data.index];
       const quad = quads[data.index];

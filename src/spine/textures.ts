@@ -2,27 +2,7 @@
 
 import type * as Spine from "@esotericsoftware/spine-core";
 import { checkFunction, refuse } from "../checks.js";
-
-/** One image of the atlas, less its trimmed margins. It fills the quad of a part that shows it. */
-export interface SpineRegion {
-  name: string;
-  /** The file that holds it. `smooth` is false for the nearest-pixel filter. */
-  page: { name: string; width: number; height: number; premultiplied: boolean; smooth: boolean };
-  /** Where it lies, in pixels from the page's top left. */
-  x: number;
-  y: number;
-  width: number;
-  height: number;
-  /** How far the packer turned it, anticlockwise. The rectangle is that of the turned image. */
-  degrees: number;
-}
-
-/** The three exports of `pixi.js` that make textures. */
-export interface PixiClasses<Texture> {
-  Assets: { load(asset: never): Promise<unknown> };
-  Rectangle: new (x: number, y: number, width: number, height: number) => unknown;
-  Texture: new (options: never) => Texture;
-}
+import type { PixiClasses, SpineRegion } from "./types.js";
 
 export function describeRegion(region: Spine.TextureAtlasRegion, nearest: number): SpineRegion {
   const { name, page, x, y, degrees } = region;

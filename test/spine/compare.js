@@ -1,6 +1,6 @@
 // Compares what a model draws with what spine-core draws, for the tests and the conformance command.
 
-import { Scene } from "worldmatrix";
+import { Rig, Scene } from "worldmatrix";
 
 const applied = (posed) => posed.appliedPose ?? posed;
 
@@ -51,9 +51,9 @@ export function stage(model, options) {
   const scene = new Scene(options);
   const columns = [scene.column("frame", Uint16Array), scene.column("additive", Uint8Array)];
   const quads = () => {
-    const packed = scene.pack({ colors: true, columns, layout: "affine" });
-    return Array.from(packed.indices, (index, i) => ({
-      part: index - 1,
+    const packed = scene.pack({ colors: true, columns, parts: true, layout: "affine" });
+    return Array.from(packed.parts, (part, i) => ({
+      part,
       matrix: [...packed.matrices.subarray(6 * i, 6 * i + 6)],
       color: [...packed.colors.subarray(4 * i, 4 * i + 4)],
       region: model.regions[packed.columns[0][i]],
@@ -63,12 +63,18 @@ export function stage(model, options) {
   return { scene, quads };
 }
 
-function modelDrawer(model, options) {
+/** A rigged node, and a function that lists its quads. */
+export function rigged(model, more, options) {
   const { scene, quads } = stage(model, options);
-  const tops = scene.instantiate(model.prefab, 1);
+  const { prefab, clips, events } = model;
+  const rig = new Rig(scene, { name: "rig", prefab, clips, events, ...more?.(scene) });
+  return { scene, rig, units: rig.spawn(1), quads };
+}
+
+function modelDrawer(model, options) {
+  const { rig, units, quads } = rigged(model, undefined, options);
   return (name, time) => {
-    const clip = model.clips.find((each) => each.name === name);
-    clip?.apply(scene, tops, time, { loop: false, rest: model.rest });
+    if (name) rig.play(units, name, { time, loop: false });
     return quads();
   };
 }
@@ -123,7 +129,8 @@ export function compareWithSpine(spine, data, model, options = {}) {
         const [x, y] = placeOf(quad, uvs[i], uvs[i + 1], yDown);
         const error = (Math.hypot(x - vertices[i], y - vertices[i + 1]) - admitted) / height;
         const kind = mesh ? "mesh" : "corner";
-        if (error > worst[kind]) Object.assign(worst, { [kind]: error, where: [name, time, slot] });
+        if (error > Math.max(worst.corner, worst.mesh)) worst.where = [name, time, slot];
+        worst[kind] = Math.max(worst[kind], error);
       }
       for (let i = 0; i < 4; i++)
         worst.color = Math.max(worst.color, Math.abs(quad.color[i] - Math.max(color[i], 0)));

@@ -202,3 +202,14 @@ describe.each(Object.keys(RUNTIMES))("spine-core %s", (version) => {
 test("the installed spine-core is the default runtime", () => {
   expect(fromSpine(dataOf("4.2", arm())).prefab.nodeCount).toBe(8);
 });
+
+test.each(Object.keys(RUNTIMES))(
+  "a skeleton of %s may have no slots, skins or bones",
+  (version) => {
+    const animations = { swing: { bones: { root: swing } } };
+    expect(
+      modelOf(version, { bones: [{ name: "root" }], animations }).model.clips[0].duration,
+    ).toBe(1);
+    expect(modelOf(version, {}).model).toMatchObject({ clips: [], regions: [], skipped: [] });
+  },
+);
