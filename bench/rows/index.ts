@@ -14,6 +14,7 @@ import { POSES } from "./poses.js";
 import { QUERY_ROWS } from "./queries.js";
 import { PROXIMITY } from "./proximity.js";
 import { SNAPSHOTS } from "./snapshots.js";
+import { SPINE } from "./spine.js";
 import { STRUCTURE } from "./structure.js";
 import { SWEEP } from "./sweep.js";
 import { THREADS } from "./threads.js";
@@ -25,6 +26,7 @@ export const ROWS: Row<unknown>[] = [
   ...HORDE,
   ...CROWD,
   ...BATTLE,
+  ...SPINE,
   ...FRAMES,
   ...UPDATES,
   ...STRUCTURE,
