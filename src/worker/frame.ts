@@ -1,5 +1,5 @@
-// One frame in one buffer, the same on both transports: a header, and then a part for each array.
-// A part is the code of its type and then its values, each padded to eight bytes.
+// One frame in one buffer, the same on both transports: a header, and then a section for each array.
+// A section is the code of its type and then its values, each padded to eight bytes.
 
 import { typedArrayKind } from "../checks.js";
 import { SceneError } from "../errors.js";
@@ -20,7 +20,9 @@ export interface Frame {
   readonly indices: Uint32Array<AnyBuffer> | null;
   /** Six or sixteen floats each. */
   readonly matrices: Float32Array<AnyBuffer>;
-  /** If the result of `pack()` had them: r, g, b and a for each node. */
+  /** If the result of `pack()` had them: each quad's offset in its rig, or 0 for a node's own. */
+  readonly parts?: Uint32Array<AnyBuffer>;
+  /** If the result of `pack()` had them: r, g, b and a for each quad. */
   readonly colors?: Uint8Array<AnyBuffer>;
   /** If the result of `pack()` had them: the values of each Column, in its own type. */
   readonly columns?: readonly ColumnValues[];
@@ -37,6 +39,7 @@ const HAS_INDICES = 3;
 const HAS_COLORS = 4;
 /** −1 for a frame without `columns`. */
 const COLUMN_COUNT = 5;
+const HAS_PARTS = 6;
 
 const HEADER_BYTES = 64;
 const CODE_BYTES = 8;
@@ -45,7 +48,7 @@ const BYTES = 1;
 export const MIN_BYTES = 4096;
 
 /** V8 copies to shared memory byte by byte unless both ends are 8-aligned. */
-function partBytes(byteLength: number): number {
+function sectionBytes(byteLength: number): number {
   return CODE_BYTES + 8 * Math.ceil(byteLength / 8);
 }
 
@@ -57,11 +60,12 @@ export function codeOf(values: unknown): number {
   return code;
 }
 
-export function byteLengthOf({ indices, matrices, colors, columns }: Contents): number {
-  let total = HEADER_BYTES + partBytes(matrices.byteLength);
-  if (indices) total += partBytes(indices.byteLength);
-  if (colors) total += partBytes(colors.byteLength);
-  for (let i = 0; columns && i < columns.length; i++) total += partBytes(columns[i].byteLength);
+export function byteLengthOf({ indices, matrices, parts, colors, columns }: Contents): number {
+  let total = HEADER_BYTES + sectionBytes(matrices.byteLength);
+  if (indices) total += sectionBytes(indices.byteLength);
+  if (parts) total += sectionBytes(parts.byteLength);
+  if (colors) total += sectionBytes(colors.byteLength);
+  for (let i = 0; columns && i < columns.length; i++) total += sectionBytes(columns[i].byteLength);
   return total;
 }
 
@@ -86,12 +90,13 @@ export function allocate<T>(Kind: new (byteLength: number) => T, byteLength: num
   }
 }
 
-export function copyOf({ tick, count, indices, matrices, colors, columns }: Frame): Frame {
+export function copyOf({ tick, count, indices, matrices, parts, colors, columns }: Frame): Frame {
   return {
     tick,
     count,
     indices: indices && indices.slice(),
     matrices: matrices.slice(),
+    ...(parts && { parts: parts.slice() }),
     ...(colors && { colors: colors.slice() }),
     ...(columns && { columns: columns.map((values) => values.slice()) }),
   };
@@ -102,7 +107,7 @@ export class FrameBuffer<T extends ArrayBufferLike> {
   readonly #header: Float64Array;
   /** The whole buffer, by the code of each type that has been asked for. */
   readonly #views: ColumnValues[] = [];
-  /** The byte offset of the next part to write or read. */
+  /** The byte offset of the next section to write or read. */
   #offset = 0;
 
   constructor(buffer: T) {
@@ -111,17 +116,19 @@ export class FrameBuffer<T extends ArrayBufferLike> {
   }
 
   write(tick: number, contents: Contents): void {
-    const { count, indices, matrices, colors, columns } = contents;
+    const { count, indices, matrices, parts, colors, columns } = contents;
     const header = this.#header;
     header[TICK] = tick;
     header[COUNT] = count;
     header[FLOAT_COUNT] = matrices.length;
     header[HAS_INDICES] = indices ? 1 : 0;
+    header[HAS_PARTS] = parts ? 1 : 0;
     header[HAS_COLORS] = colors ? 1 : 0;
     header[COLUMN_COUNT] = columns ? columns.length : -1;
     this.#offset = HEADER_BYTES;
     this.#put(matrices);
     if (indices) this.#put(indices);
+    if (parts) this.#put(parts);
     if (colors) this.#put(colors);
     for (let i = 0; columns && i < columns.length; i++) this.#put(columns[i]);
   }
@@ -136,6 +143,7 @@ export class FrameBuffer<T extends ArrayBufferLike> {
     const matrices = this.#take(header[FLOAT_COUNT]) as Float32Array;
     const indices = header[HAS_INDICES] ? (this.#take(count) as Uint32Array) : null;
     const frame: Writable<Frame> = { tick, count, indices, matrices };
+    if (header[HAS_PARTS]) frame.parts = this.#take(count) as Uint32Array;
     if (header[HAS_COLORS]) frame.colors = this.#take(4 * count) as Uint8Array;
     if (header[COLUMN_COUNT] >= 0) {
       const columns: ColumnValues[] = (frame.columns = []);
@@ -158,14 +166,14 @@ export class FrameBuffer<T extends ArrayBufferLike> {
     const code = codeOf(values);
     this.#viewOf(BYTES)[this.#offset] = code;
     this.#viewOf(code).set(values, (this.#offset + CODE_BYTES) / values.BYTES_PER_ELEMENT);
-    this.#offset += partBytes(values.byteLength);
+    this.#offset += sectionBytes(values.byteLength);
   }
 
   #take(length: number): ColumnValues {
     const code = this.#viewOf(BYTES)[this.#offset];
     const view = this.#viewOf(code < COLUMN_TYPES.length ? code : BYTES);
     const start = (this.#offset + CODE_BYTES) / view.BYTES_PER_ELEMENT;
-    this.#offset += length >= 0 ? partBytes(length * view.BYTES_PER_ELEMENT) : Infinity;
+    this.#offset += length >= 0 ? sectionBytes(length * view.BYTES_PER_ELEMENT) : Infinity;
     return view.subarray(start, start + length);
   }
 }

@@ -31,11 +31,14 @@ const CALL = "new FramePublisher";
 const OPTIONS = ["transport"];
 const TRANSPORTS = ["shared", "transfer"];
 
+function checkWords(what: string, count: number, words: Uint32Array): void {
+  if (typedArrayKind(words) !== "Uint32Array" || words.length !== count)
+    refuse("publish", what, `a Uint32Array of ${count}`, words);
+}
+
 function checkPacked(count: number, indices: Uint32Array, matrices: Float32Array): void {
   checkInteger("publish", "packed.count", count, 0, Infinity);
-  if (typedArrayKind(indices) !== "Uint32Array" || indices.length !== count) {
-    refuse("publish", "packed.indices", `a Uint32Array of ${count}`, indices);
-  }
+  checkWords("packed.indices", count, indices);
   const length = typedArrayKind(matrices) === "Float32Array" ? matrices.length : -1;
   if (length !== count * 6 && length !== count * 16) {
     const expected = `a Float32Array of ${count * 6} or ${count * 16}`;
@@ -133,8 +136,9 @@ export class FramePublisher {
       return;
     }
     checkObject("publish", "the result of pack()", packed);
-    const { count, indices, matrices, colors, columns: given } = packed;
+    const { count, indices, matrices, parts, colors, columns: given } = packed;
     checkPacked(count, indices, matrices);
+    if (parts !== undefined) checkWords("packed.parts", count, parts);
     if (colors !== undefined) checkColors(count, colors);
     let columns: ColumnValues[] | undefined;
     if (given !== undefined) {
@@ -147,6 +151,7 @@ export class FramePublisher {
     contents.count = count;
     contents.indices = indices;
     contents.matrices = matrices;
+    contents.parts = parts;
     contents.colors = colors;
     contents.columns = columns;
     this.#send(contents);

@@ -2,6 +2,7 @@ import { setImmediate as turn } from "node:timers/promises";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { Scene } from "worldmatrix";
 import { FramePublisher, FrameReader } from "worldmatrix/worker";
+import { ramp, simpleRig } from "../rig/support.js";
 
 /** Lets messages cross the channel several times over. */
 async function settle() {
@@ -87,26 +88,46 @@ describe.each(["shared", "transfer"])("%s transport", (transport) => {
     expect(Object.keys(await reader.next())).toEqual(["tick", "count", "indices", "matrices"]);
   });
 
-  test("colours and columns outlast a next() that was already pending", async () => {
+  test("a pack of rigs comes whole, as it grows to more quads than slots and shrinks", async () => {
+    const { scene, publisher, reader } = setUp();
+    const { rig } = simpleRig({ walk: [ramp(1, "x", 0, 10)] }, {}, scene);
+    const team = scene.column("team", Uint8Array);
+    const all = { parts: true, colors: true, columns: [team] };
+    const cull = { x: 900, y: 900, width: 1, height: 1 };
+    const requests = [all, { parts: true }, {}, { ...all, cull }, all];
+    for (const [i, options] of requests.entries()) {
+      rig.play(rig.spawn(7 ** i, { tint: 999 * i, columns: { team: i } }), "walk");
+      rig.advance(0.1);
+      // The lent arrays lie in the rigs' memory.
+      publisher.publish(scene.pack({ ...options, reuse: true }));
+      expect(await reader.next()).toStrictEqual({ tick: i + 1, ...scene.pack(options) });
+    }
+    expect(reader.latest().count).toBeGreaterThan(scene.slotCount);
+    expect([...reader.latest().parts.subarray(0, 5)]).toEqual([0, 1, 2, 1, 2]);
+  });
+
+  test("parts, colours and columns outlast a next() that was already pending", async () => {
     const { scene, node, publisher, reader } = setUp();
     const hp = scene.column("hp", Int16Array);
     const publish = (value) => {
       node.tint = hp.values[node.index] = value;
-      publisher.publish(scene.pack({ colors: true, columns: [hp] }));
+      publisher.publish(scene.pack({ parts: true, colors: true, columns: [hp] }));
     };
     publish(1);
     await reader.next();
     const pending = reader.next();
-    const { colors, columns } = reader.latest();
+    const { parts, colors, columns } = reader.latest();
     for (let value = 2; value < 9; value++) {
       publish(value);
       await pending;
       await settle();
     }
-    expect([...colors, ...columns[0]]).toEqual([0, 0, 1, 255, 1]);
+    expect([...parts, ...colors, ...columns[0]]).toEqual([0, 0, 0, 1, 255, 1]);
   });
 
   test.each([
+    { parts: new Uint32Array(2) },
+    { parts: new Int32Array(1) },
     { colors: new Uint8Array(3) },
     { colors: new Float32Array(4) },
     { colors: null },
@@ -114,9 +135,9 @@ describe.each(["shared", "transfer"])("%s transport", (transport) => {
     { columns: [[1]] },
     { columns: [new Uint8Array(2)] },
     { columns: [new BigInt64Array(1)] },
-  ])("bad colours or columns are refused, and take no tick: %#", async (extra) => {
+  ])("bad parts, colours or columns are refused, and take no tick: %#", async (extra) => {
     const { scene, publisher, reader } = setUp();
-    expect(() => publisher.publish({ ...scene.pack(), ...extra })).toThrow(/packed\.col/);
+    expect(() => publisher.publish({ ...scene.pack(), ...extra })).toThrow(/packed\.(parts|col)/);
     publisher.publish();
     expect((await reader.next()).tick).toBe(1);
   });
