@@ -3,6 +3,7 @@
 
 import { Clip, Prefab, Skin } from "worldmatrix";
 import { seeded, shuffled } from "../support/random.js";
+import { hashResults } from "./results.js";
 
 /** A change to the kernel's rounding may change this, in a new version only. */
 export const PINNED_ARMY_HASH = "31879454";
@@ -91,21 +92,11 @@ export function createArmy(scene) {
 
 const toShare = (value) => Math.min(Math.max(value, 0), 1);
 
-/** FNV-1a over the bits of each result as a float32, with the sign of zero dropped. */
 export function marchArmies(scenes) {
-  let hash = 2166136261;
-  const see = (values) => {
-    if (values.length === 0) throw new Error("A step of the army gave nothing to hash.");
-    const bits = new Int32Array(new Float32Array(values).buffer);
-    for (let i = 0; i < bits.length; i++) {
-      if (!Number.isFinite(values[i])) throw new Error(`The army gave ${values[i]}.`);
-      hash = Math.imul(hash ^ (values[i] === 0 ? 0 : bits[i]), 16777619);
-      hash ^= hash >>> 15;
+  return hashResults((see) => {
+    for (const scene of scenes) {
+      const play = createArmy(scene);
+      for (let frame = 1; frame <= FRAMES; frame++) play(frame, see);
     }
-  };
-  for (const scene of scenes) {
-    const play = createArmy(scene);
-    for (let frame = 1; frame <= FRAMES; frame++) play(frame, see);
-  }
-  return (hash >>> 0).toString(16).padStart(8, "0");
+  });
 }
