@@ -39,7 +39,7 @@ import { updateWorld } from "../propagate/compose";
 import { isClean } from "../propagate/refresh";
 import { measure } from "./bounds";
 import { candidatesIn, groupAfter } from "./candidates";
-import { keepWritten, putSides, quadsFrom, writeFour } from "./keep";
+import { keepWritten, putSides, quadsFrom, writeFour, writeFourInside } from "./keep";
 import { cornerFromAnchor, meetsAlong } from "./quad";
 import { partsMeet } from "./spheres";
 import { streamBatch, streamGroup } from "./stream";
@@ -119,6 +119,35 @@ function writeFreshBlocks(group: i32, blocks: u64, out: usize): void {
   } while ((blocks &= blocks - 1));
 }
 
+/** `writeFourInside` for a whole fresh group. Returns whether all of it is plainly in view. */
+function writeFreshInside(first: i32, out: usize): bool {
+  let inside = i32x4.splat(-1);
+  let m = matrixAt(column.world, first, false);
+  do {
+    const axes0 = v128.load(m, 0);
+    const axes1 = v128.load(m, 24);
+    const axes2 = v128.load(m, 48);
+    const axes3 = v128.load(m, 72);
+    const originLow = zipLow(v128.load(m, 16), v128.load(m, 40));
+    const originHigh = zipLow(v128.load(m, 64), v128.load(m, 88));
+    const lanes = writeFourInside(
+      out,
+      first,
+      lowHalves(zipLow(axes0, axes1), zipLow(axes2, axes3)),
+      highHalves(zipLow(axes0, axes1), zipLow(axes2, axes3)),
+      lowHalves(zipHigh(axes0, axes1), zipHigh(axes2, axes3)),
+      highHalves(zipHigh(axes0, axes1), zipHigh(axes2, axes3)),
+      lowHalves(originLow, originHigh),
+      highHalves(originLow, originHigh),
+    );
+    inside = v128.and(inside, lanes);
+    m += 4 * AFFINE_BYTES;
+    out += 4 * AFFINE_BYTES;
+  } while ((first += 4) & 63);
+  v128.store(scratch.verdicts, i8x16.splat(15));
+  return i32x4.all_true(inside);
+}
+
 /** The z axis plus the origin of a 3D matrix, which its box does not show to be finite. */
 @inline
 function depthOf(matrix: usize): v128 {
@@ -173,7 +202,9 @@ function selectBoxes(quads: usize): i32 {
   let count = 0;
   let end = scratch.batch;
   let anyStale = false;
+  // How many slots of crowded groups have been passed, and the count before the last dense group.
   let seen = -GROUP;
+  let before = 0;
   for (let group = groupAfter(-GROUP); group >= 0; group = groupAfter(group)) {
     let slots = shownIn(group);
     const isStale = !isClean() && (slots & dirtySlots(group)) != 0;
@@ -193,7 +224,11 @@ function selectBoxes(quads: usize): i32 {
     }
     if (isDense) {
       const out = quadsFrom(quads, count);
-      if (isFresh) writeFreshBlocks(group, blocksOf(slots), out);
+      // After 64 that were all kept, the next are likely to be.
+      const hopes = isFresh && slots == u64.MAX_VALUE && count - before == GROUP;
+      before = count;
+      if (isFresh && !(hopes && writeFreshInside(group, out)))
+        writeFreshBlocks(group, blocksOf(slots), out);
       if (isFresh || streamGroup(group, slots, out, hasRigs)) {
         count = keepWritten(group, slots, quads, count);
         continue;
