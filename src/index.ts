@@ -22,10 +22,6 @@ export type {
 export type { EachProps } from "./scene/nodes.js";
 export type { CreateOptions, SceneHost, SceneOptions } from "./scene/options.js";
 export { Scene } from "./scene/scene.js";
-export {
-  type Motion,
-  type SpatialHit,
-  type Sweeps,
-  SpatialIndex,
-} from "./spatial/spatial-index.js";
+export type { Motion } from "./spatial/queries.js";
+export { type SpatialHit, type Sweeps, SpatialIndex } from "./spatial/spatial-index.js";
 export type * from "./types.js";

@@ -27,7 +27,7 @@ export const CURVE_IS_RAW = 40;
 export const CURVE_PIECES = 64;
 export const CUBIC_BYTES = 64;
 
-/** A float32: cells a second. A time's cell narrows the search for its piece. */
+/** A float32: cells a second, or 0 for five pieces or fewer. A time's cell narrows the search for its piece. */
 export const TIMELINE_RATE = 0;
 /** The offset from the timeline to a word for each cell and one more: the first piece that can reach it. */
 export const TIMELINE_CELLS = 4;

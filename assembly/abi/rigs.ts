@@ -1,13 +1,13 @@
 // How a Rig reaches the kernel. Both asc and tsc compile this file. Sizes and offsets are in bytes.
 //
-// Four nodes are posed at a time, one in each lane, in a workspace: a record for each part, whose fields
-// are vectors. A plan lists the bundles to sample for one kind of job, and the steps from those to its result.
+// A batch of nodes is posed at a time, in the blocks of a workspace. A block has four nodes, one in each lane
+// of the vectors that are the fields of a record for each part. A plan lists the bundles to sample for one kind of job, and the steps from those to its result.
 
 // A rig.
 /** The address of the first thread's workspace. The others follow. */
 export const RIG_SPACE = 0;
-export const RIG_SPACE_BYTES = 4;
-/** Where the workspace has six poses: one for each lane, and two spare ones. */
+export const RIG_BLOCK_BYTES = 4;
+/** Where a block has six poses: one for each lane, and two spare ones. */
 export const RIG_POSES = 8;
 export const RIG_POSE_BYTES = 12;
 /** The address of the rest pose. */
@@ -25,7 +25,14 @@ export const RIG_LAYERS = 44;
 export const RIG_LAYER_COUNT = 48;
 /** The address of an item for the curve of root motion, or 0. */
 export const RIG_TRAVEL = 52;
-export const RIG_BYTES = 64;
+/** How many nodes a batch has at most: four for each block. */
+export const RIG_LANES = 56;
+/** During a pack: how many lanes are filled, and 1 or the next rig in the list of those that have any. */
+export const RIG_FILLED = 60;
+export const RIG_NEXT = 64;
+/** And the address of the plan for it. */
+export const RIG_PLAN = 68;
+export const RIG_BYTES = 72;
 
 /** The size of what assembly/rig/state.ts keeps for a node on one layer. */
 export const PLAY_BYTES = 24;
@@ -54,19 +61,24 @@ export const GIVES_SPEED = 2;
 export const GIVES_WEIGHT = 4;
 export const GIVES_LOOP = 8;
 
-// A workspace.
+// A block.
 /** Each lane's place in the job's list, and among its rigged entries. */
 export const SPACE_ENTRIES = 0;
 export const SPACE_RANKS = 16;
-/** The address at which each lane writes next. */
+/** The address at which each lane writes next, and at which it began. */
 export const SPACE_CURSORS = 32;
+export const SPACE_STARTS = 48;
 /** Takes the unused lanes of a bundle. */
-export const SPACE_TRASH = 48;
-export const SPACE_SERIES = 64;
+export const SPACE_TRASH = 64;
+/** In the first block: the Batch of assembly/rig/records.ts. */
+export const SPACE_BATCH = 80;
+/** Four vectors for assembly/rig/mix.ts. */
+export const SPACE_LANES = 128;
+export const SPACE_SERIES = 192;
 /** Three bundles of quaternions. */
-export const SPACE_SPARE = 192;
+export const SPACE_SPARE = 320;
 /** The record of offset 0, which is the node. Those of the other offsets follow. */
-export const SPACE_PARTS = 384;
+export const SPACE_PARTS = 512;
 
 // A part's record. The inputs come first.
 export const X = 0;
@@ -103,7 +115,7 @@ export const ADDITIONAL = 912;
 export const PART_BYTES = 976;
 
 // A plan.
-/** The addresses of its routes and their end. Each is a vector's offset in a pose, and its lanes' in the workspace. */
+/** The addresses of its routes and their end. Each is a vector's offset in a pose, and its lanes' in a block. */
 export const PLAN_ROUTES = 0;
 export const PLAN_ROUTES_END = 4;
 export const ROUTE_BYTES = 20;
@@ -154,7 +166,7 @@ export const JOB_SIZES = 16;
 export const JOB_COLORS = 20;
 export const JOB_FLATTENED = 24;
 export const JOB_COUNT = 28;
-/** The address of the plan or, for a pack, of a word for each rig's number that has it. */
+/** The address of the plan or, for a pack, of a word for each rig's number that has the rig's. */
 export const JOB_PLAN = 32;
 /** Where the matrices go, and the size of each: of a quad's, or of all those of an entry. */
 export const JOB_OUT = 36;
@@ -176,8 +188,9 @@ export const JOB_QUAD_BYTES = 76;
 export const JOB_SPARE_SLOT = 80;
 /** One of the kinds in constants.ts, and a copy of that view. */
 export const JOB_VIEW_KIND = 84;
-/** The address of BATCH_BYTES for each rig's number. */
-export const JOB_BATCHES = 88;
+/** Room for sorting. */
+export const JOB_SPARE = 88;
+/** Whether a staged quad has its part's offset. */
+export const JOB_STAGES_PARTS = 92;
 export const JOB_VIEW = 96;
 export const JOB_BYTES = 256;
-export const BATCH_BYTES = 64;

@@ -23,15 +23,20 @@ import { inverseLength, one } from "./blend";
 @inline
 export function pieceAt(timeline: usize, seconds: f64): i32 {
   const time = f32x4.splat(<f32>seconds);
-  // Adding 2²³ leaves the nearest whole number in the low bits.
-  const cell =
-    reinterpret<i32>(<f32>seconds * load<f32>(timeline, TIMELINE_RATE) + 8388608) & 0x7fffff;
-  const bounds = timeline + load<u32>(timeline, TIMELINE_CELLS) + (cell << 2);
-  let low = load<i32>(bounds, 0);
-  for (let high = load<i32>(bounds, 4); high - low > 4;) {
-    const middle = (low + high) >> 1;
-    if (load<f32>(timeline + (middle << 2), TIMELINE_STARTS) <= <f32>seconds) low = middle;
-    else high = middle - 1;
+  let low = 0;
+  if (load<i32>(timeline, TIMELINE_RATE)) {
+    // Adding 2²³ leaves the nearest whole number in the low bits.
+    const cell =
+      reinterpret<i32>(<f32>seconds * load<f32>(timeline, TIMELINE_RATE) + 8388608) & 0x7fffff;
+    const bounds = timeline + load<u32>(timeline, TIMELINE_CELLS) + (cell << 2);
+    let high = load<i32>(bounds, 4);
+    if (high - (low = load<i32>(bounds, 0)) > 4) {
+      do {
+        const middle = (low + high) >> 1;
+        if (load<f32>(timeline + (middle << 2), TIMELINE_STARTS) <= <f32>seconds) low = middle;
+        else high = middle - 1;
+      } while (high - low > 4);
+    }
   }
   const later = v128.load(timeline + (low << 2), TIMELINE_STARTS + 4);
   return low + popcnt(i32x4.bitmask(f32x4.le(later, time)));
@@ -83,7 +88,9 @@ export function evaluateQuaternions(out: usize, curve: usize, cubics: usize, u: 
 export function copyBundle(out: usize, from: usize, kind: i32): void {
   v128.store(out, v128.load(from));
   if (kind != QUATERNION) return;
-  for (let at = 16; at < 64; at += 16) v128.store(out + at, v128.load(from + at));
+  v128.store(out, v128.load(from, 16), 16);
+  v128.store(out, v128.load(from, 32), 32);
+  v128.store(out, v128.load(from, 48), 48);
 }
 
 /**

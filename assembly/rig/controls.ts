@@ -1,8 +1,10 @@
 // The three kinds of control, for four nodes.
 
 import { setByte, setFour, setInt } from "../abi/access";
+import { QUATERNION } from "../abi/curves";
 import { column, is3d, scratch, usesQuaternions } from "../abi/layout";
 import * as R from "../abi/rigs";
+import { copyBundle } from "../animate/sample";
 import { ORIGIN, X_AXIS, Y_AXIS } from "../local/axes";
 import { nearestTurns, quaternionsOfTurns, turnsOfQuaternions } from "../local/euler";
 import { add, cross, dot, mul, sub, zero } from "../math/lanes";
@@ -11,8 +13,8 @@ import { normalize, part as partOf, QUATERNIONS_BYTES, setPart, slerp } from "..
 import { directions, shorterTurn } from "../math/trig";
 import { NOISE } from "../pose/frame";
 import { turnTowards } from "../pose/towards";
-import { exchangeMatrices, exchangeTurns, loadSlots } from "./matrices";
-import { at, fieldOf, numberOf, ones, operand, put } from "./records";
+import { at, Batch, fieldOf, numberOf, ones, operand, put, valuesOf } from "./records";
+import { exchangeMatrices, exchangeTurns, loadSlots } from "./slots";
 import { inputAt } from "./state";
 
 /** A sign bit, and the square of what rounding may leave of a distance. */
@@ -21,25 +23,27 @@ const CONSTANTS = memory.data<f32>([-0.0, NOISE * NOISE]);
 /** One input's value for each lane. */
 @inline
 function inputOf(rig: usize, space: usize, input: i32): v128 {
-  const first = inputAt(rig, input, 0);
-  const size = inputAt(rig, input, 1) - first;
-  let lanes = v128.load32_zero(first + size * load<u32>(space, R.SPACE_RANKS));
-  lanes = v128.load32_lane(first + size * load<u32>(space, R.SPACE_RANKS + 4), lanes, 1);
-  lanes = v128.load32_lane(first + size * load<u32>(space, R.SPACE_RANKS + 8), lanes, 2);
-  return v128.load32_lane(first + size * load<u32>(space, R.SPACE_RANKS + 12), lanes, 3);
+  const entry = load<usize>(rig, R.RIG_INPUTS) + (input << 3);
+  const step = load<i32>(entry, 4);
+  return step
+    ? valuesOf(load<usize>(entry), space + R.SPACE_RANKS, step)
+    : v128.load32_splat(load<usize>(entry));
 }
 
 /** Operands: the field, the input, the least and the greatest value, and whether it is a tint. NaN sets nothing. */
-@inline
-export function set(rig: usize, space: usize, step: usize): void {
-  const field = fieldOf(space, step, 1);
-  const given = inputOf(rig, space, operand(step, 2));
-  const value = f32x4.pmin(numberOf(step, 4), f32x4.pmax(numberOf(step, 3), given));
-  const lanes = f32x4.eq(given, given);
-  if (operand(step, 5)) setTint(field, value, lanes);
-  else put(field, 0, v128.bitselect(value, at(field, 0), lanes));
+export function set(batch: Batch, step: usize): void {
+  for (let space = batch.first; space != batch.end; space += batch.stride) {
+    const field = fieldOf(space, step, 1);
+    const given = inputOf(batch.rig, space, operand(step, 2));
+    const value = f32x4.pmin(numberOf(step, 4), f32x4.pmax(numberOf(step, 3), given));
+    const lanes = f32x4.eq(given, given);
+    if (operand(step, 5)) setTint(field, value, lanes);
+    else put(field, 0, v128.bitselect(value, at(field, 0), lanes));
+  }
 }
 
+
+@inline
 function setTint(field: usize, value: v128, lanes: v128): void {
   const tint = i32x4.trunc_sat_f32x4_s(value);
   for (let i = 0; i < 3; i++) {
@@ -82,9 +86,9 @@ const WEIGHT = 8;
 const AXIS = 9;
 const UP = 13;
 
-
+/** Leaves in SPACE_SERIES the x and y of where the x axis must point, and the lanes that turn. */
 @inline
-function aimPlain(rig: usize, space: usize, step: usize): void {
+function findAim(rig: usize, space: usize, step: usize): void {
   const part = fieldOf(space, step, PART);
   const above = fieldOf(space, step, ABOVE) + R.WORLD;
   const a = at(above, X_AXIS);
@@ -113,8 +117,23 @@ function aimPlain(rig: usize, space: usize, step: usize): void {
   const flips = v128.and(signs, v128.load32_splat(CONSTANTS, 0));
   const forward = v128.xor(cross(d, wayX, c, wayY), flips);
   const aside = v128.xor(cross(a, wayY, b, wayX), flips);
-  const angle = directions(isY ? aside : forward, isY ? f32x4.neg(forward) : aside);
-  put(part, R.TURN, v128.bitselect(angle, at(part, R.TURN), turns));
+  put(space, R.SPACE_SERIES, isY ? aside : forward);
+  put(space, R.SPACE_SERIES + 16, isY ? f32x4.neg(forward) : aside);
+  put(space, R.SPACE_SERIES + 32, turns);
+}
+
+/** Two short loops, which overlap better than one long one. */
+function aimPlain(batch: Batch, step: usize): void {
+  const end = batch.end;
+  const stride = batch.stride;
+  for (let space = batch.first; space != end; space += stride) findAim(batch.rig, space, step);
+  for (let space = batch.first; space != end; space += stride) {
+    const turn = fieldOf(space, step, PART) + R.TURN;
+    const angle = inline.always(
+      directions(at(space, R.SPACE_SERIES), at(space, R.SPACE_SERIES + 16)),
+    );
+    put(turn, 0, v128.bitselect(angle, at(turn, 0), at(space, R.SPACE_SERIES + 32)));
+  }
 }
 
 /** Turns the part as nodes are turned, in spare slots whose parents have the matrices above it. */
@@ -189,11 +208,15 @@ function restrain(step: usize, turn: usize, before: usize): void {
     );
 }
 
-export function aim(rig: usize, space: usize, step: usize, slot: i32): void {
-  const turn = fieldOf(space, step, PART) + R.TURN;
-  const before = space + R.SPACE_SPARE;
-  if (operand(step, IS_PARTIAL)) for (let i = 0; i < 4; i++) setPart(before, i, partOf(turn, i));
-  if (operand(step, IS_PLAIN)) aimPlain(rig, space, step);
-  else aimAny(rig, space, step, slot);
-  if (operand(step, IS_PARTIAL)) restrain(step, turn, before);
+export function aim(batch: Batch, step: usize): void {
+  const slot = load<i32>(batch.job, R.JOB_SPARE_SLOT);
+  const partial = operand(step, IS_PARTIAL) ? batch.first : batch.end;
+  for (let space = partial; space != batch.end; space += batch.stride)
+    copyBundle(space + R.SPACE_SPARE, fieldOf(space, step, PART) + R.TURN, QUATERNION);
+  if (operand(step, IS_PLAIN)) aimPlain(batch, step);
+  else
+    for (let space = batch.first; space != batch.end; space += batch.stride)
+      aimAny(batch.rig, space, step, slot);
+  for (let space = partial; space != batch.end; space += batch.stride)
+    restrain(step, fieldOf(space, step, PART) + R.TURN, space + R.SPACE_SPARE);
 }

@@ -1,7 +1,7 @@
 // The stage of a pack that follows the ordered list: it expands each rigged entry into its parts' quads.
 //
 // A stretch of entries is staged at a time, in room that stays in the cache. Each rigged entry gets room
-// for all of its quads, and joins a batch of its rig, which runs once it has four. Then the staged quads
+// for all of its quads, and joins a batch of its rig, which runs once it is full. Then the staged quads
 // and the plain entries are copied to the results, in order.
 //
 // For n quads, the stage has: those quads; the address of each; two words for each entry; room for sorting.
@@ -9,42 +9,39 @@
 import { getInt } from "../abi/access";
 import { is3d } from "../abi/layout";
 import * as R from "../abi/rigs";
-import { CONSECUTIVE } from "../math/lanes";
-import { at, put } from "./records";
-import { fillLanes, runPlan } from "./steps";
+import { CONSECUTIVE, zipHigh, zipLow } from "../math/lanes";
+import { colorOffset } from "./quads";
+import { valuesOf } from "./records";
+import { fillLane, runPlan } from "./steps";
 
-// A batch has the entries, ranks and cursors, as a workspace has; then these.
-const BATCH_COUNT = 48;
-/** Whether it is in the list of batches to finish, and the next of those. */
-const BATCH_IS_LISTED = 52;
-const BATCH_NEXT = 56;
+// prettier-ignore
+const LOW_BYTES = memory.data<i8>([
+  0, 4, 8, 12, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+  0, 1, 4, 5, 8, 9, 12, 13, 0, 0, 0, 0, 0, 0, 0, 0,
+  0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15,
+], 16);
 
 let job: usize = 0;
 /** How many quads the results have. */
 let total = 0;
 /** Where entry 0 would have the start and the end of its staged quads. */
 let ends: usize = 0;
-let spare: usize = 0;
 
-
-@inline
-function planOf(id: i32): usize {
-  return <usize>getInt(load<usize>(job, R.JOB_PLAN), id);
-}
-
-function runBatch(batch: usize): void {
-  const plan = planOf(getInt(load<usize>(job, R.JOB_RIGS), load<i32>(batch, R.SPACE_ENTRIES)));
-  const space = load<usize>(load<usize>(plan, R.PLAN_RIG), R.RIG_SPACE);
-  put(space, R.SPACE_ENTRIES, at(batch, R.SPACE_ENTRIES));
-  put(space, R.SPACE_RANKS, at(batch, R.SPACE_RANKS));
-  put(space, R.SPACE_CURSORS, at(batch, R.SPACE_CURSORS));
-  runPlan(job, plan, space, batch + R.SPACE_CURSORS, spare);
-  for (let lane = 0; lane < 16; lane += 4) {
-    const entry = ends + (load<i32>(batch + lane, R.SPACE_ENTRIES) << 3);
-    store<i32>(entry, load<i32>(batch + lane, R.SPACE_CURSORS), 0);
-    store<i32>(entry, load<i32>(space + lane, R.SPACE_CURSORS), 4);
+function runBatch(rig: usize): void {
+  const count = load<i32>(rig, R.RIG_FILLED);
+  let space = load<usize>(rig, R.RIG_SPACE);
+  runPlan(job, load<usize>(rig, R.RIG_PLAN), space, count);
+  const bounds = ends;
+  for (let i = 0; i < count; i += 4, space += load<u32>(rig, R.RIG_BLOCK_BYTES)) {
+    const starts = v128.load(space, R.SPACE_STARTS);
+    const low = zipLow(starts, v128.load(space, R.SPACE_CURSORS));
+    const high = zipHigh(starts, v128.load(space, R.SPACE_CURSORS));
+    v128.store64_lane(bounds + (load<i32>(space, R.SPACE_ENTRIES) << 3), low, 0);
+    v128.store64_lane(bounds + (load<i32>(space, R.SPACE_ENTRIES + 4) << 3), low, 1);
+    v128.store64_lane(bounds + (load<i32>(space, R.SPACE_ENTRIES + 8) << 3), high, 0);
+    v128.store64_lane(bounds + (load<i32>(space, R.SPACE_ENTRIES + 12) << 3), high, 1);
   }
-  store<i32>(batch, 0, BATCH_COUNT);
+  store<i32>(rig, 0, R.RIG_FILLED);
 }
 
 /** Copies up to a vector more than it is asked to. */
@@ -58,11 +55,14 @@ function gather(out: usize, size: i32, list: usize, end: usize, offset: i32): vo
   out += total * size;
   if (size == 24) {
     do {
-      const quad = load<usize>(list);
-      v128.store(out, v128.load(quad));
-      store<u64>(out, load<u64>(quad, 16), 16);
-      out += 24;
-    } while ((list += 4) < end);
+      const a = load<usize>(list, 0);
+      const b = load<usize>(list, 4);
+      v128.store(out, v128.load(a));
+      store<u64>(out, load<u64>(a, 16), 16);
+      v128.store(out, v128.load(b), 24);
+      store<u64>(out, load<u64>(b, 16), 40);
+      out += 48;
+    } while ((list += 8) < end);
   } else if (size == 64) {
     do {
       const quad = load<usize>(list);
@@ -72,13 +72,18 @@ function gather(out: usize, size: i32, list: usize, end: usize, offset: i32): vo
       v128.store(out, v128.load(quad, 48), 48);
       out += 64;
     } while ((list += 4) < end);
-  } else {
-    // Each value's eight bytes go out, and the next overwrites those that are too many.
+  } else if (size == 8) {
     do {
-      store<u64>(out, load<u64>(load<usize>(list, 0) + offset));
-      store<u64>(out + size, load<u64>(load<usize>(list, 4) + offset));
-      out += 2 * size;
-    } while ((list += 8) < end);
+      store<u64>(out, load<u64>(load<usize>(list) + offset));
+      out += 8;
+    } while ((list += 4) < end);
+  } else {
+    // The low bytes of four words go to the front.
+    const picks = v128.load(LOW_BYTES + ((size >> 1) << 4));
+    do {
+      v128.store(out, i8x16.swizzle(valuesOf(offset, list, 1), picks));
+      out += size << 2;
+    } while ((list += 16) < end);
   }
 }
 
@@ -89,25 +94,29 @@ function writeRigged(first: i32, last: i32, list: usize): void {
   const toNodes = load<usize>(job, R.JOB_OUT_NODES) + (total << 2) - list;
   const nodes = load<usize>(job, R.JOB_NODES);
   const bounds = ends;
-  const share = <f32>1 / <f32>size;
+  const fours = i32x4.splat(size << 2);
+  // A count of quads is that of their vectors times this, over 2³².
+  const share = (u32.MAX_VALUE as u64) / (size >> 4) + 1;
   let end = list;
   for (let entry = first; entry < last; entry++) {
-    const start = load<i32>(bounds + (entry << 3), 0);
-    const stop = load<i32>(bounds + (entry << 3), 4);
     const node = v128.load32_splat(nodes + (entry << 2));
-    for (let quad = start, to = end; quad < stop; quad += size << 2, to += 16) {
-      v128.store(to, i32x4.add(i32x4.splat(quad), steps));
+    const bytes = load<i32>(bounds + (entry << 3), 4) - load<i32>(bounds + (entry << 3), 0);
+    let quads = i32x4.add(v128.load32_splat(bounds + (entry << 3)), steps);
+    let to = end;
+    end += (<i32>((share * (bytes >> 4)) >> 32)) << 2;
+    do {
+      v128.store(to, quads);
       v128.store(to + toNodes, node);
-    }
-    // Adding 2²³ leaves the nearest whole number in the low bits.
-    end += (reinterpret<i32>(<f32>(stop - start) * share + 8388608) << 2) & 0x1fffffc;
+      quads = i32x4.add(quads, fours);
+    } while ((to += 16) < end);
   }
   if (end == list) return;
-  store<usize>(end, load<usize>(list));
+  v128.store(end, v128.load32_splat(list));
+  let offset = colorOffset(job);
   gather(load<usize>(job, R.JOB_OUT), matrixBytes, list, end, 0);
-  gather(load<usize>(job, R.JOB_OUT_WORDS), 4, list, end, matrixBytes);
-  gather(load<usize>(job, R.JOB_OUT_PARTS), 4, list, end, matrixBytes + 4);
-  let offset = (matrixBytes + 23) & ~15;
+  gather(load<usize>(job, R.JOB_OUT_WORDS), 4, list, end, offset);
+  gather(load<usize>(job, R.JOB_OUT_PARTS), 4, list, end, offset + 4);
+  offset += load<bool>(job, R.JOB_STAGES_PARTS) ? 8 : 4;
   let column = load<usize>(job, R.JOB_COLUMNS);
   for (let i = load<i32>(job, R.JOB_COLUMN_COUNT); i--; column += 12) {
     gather(load<usize>(column, 8), load<i32>(column), list, end, offset);
@@ -169,7 +178,7 @@ function endOfRun(entry: i32, end: i32, isRigged: bool): i32 {
   return end;
 }
 
-/** Returns how many quads the results have. Each has room for all, and for a vector more. */
+/** Returns how many quads the results have. Each has room for all, and for two vectors more. */
 export function expand(address: usize): i32 {
   job = address;
   total = 0;
@@ -180,36 +189,35 @@ export function expand(address: usize): i32 {
   const stage = load<usize>(address, R.JOB_STAGE);
   const list = stage + room * size;
   const bounds = list + (room << 2) + 16;
-  spare = bounds + (room << 3);
+  store<usize>(address, bounds + (room << 3), R.JOB_SPARE);
+  const table = load<usize>(address, R.JOB_PLAN);
   for (let entry = 0, rank = 0; entry < count;) {
     const first = endOfRun(entry, count, false);
     if (first > entry) writePlain(entry, first - entry);
     ends = bounds - (first << 3);
-    let listed: usize = 0;
+    let listed: usize = 1;
     let cursor = stage;
-    for (entry = first; entry < min(count, first + room); entry++) {
+    const limit = min(count, first + room);
+    for (entry = first; entry < limit; entry++) {
       const id = getInt(rigs, entry);
       if (!id) continue;
-      const bytes = load<i32>(planOf(id), R.PLAN_QUADS) * size;
-      if (cursor + bytes > list) break;
-      const batch = load<usize>(address, R.JOB_BATCHES) + id * R.BATCH_BYTES;
-      const lanes = load<i32>(batch, BATCH_COUNT);
-      store<i32>(batch + (lanes << 2), entry, R.SPACE_ENTRIES);
-      store<i32>(batch + (lanes << 2), rank++, R.SPACE_RANKS);
-      store<usize>(batch + (lanes << 2), cursor, R.SPACE_CURSORS);
-      store<i32>(batch, lanes + 1, BATCH_COUNT);
-      cursor += bytes;
-      if (lanes == 3) runBatch(batch);
-      if (load<bool>(batch, BATCH_IS_LISTED)) continue;
-      store<bool>(batch, true, BATCH_IS_LISTED);
-      store<usize>(batch, listed, BATCH_NEXT);
-      listed = batch;
+      const rig = <usize>getInt(table, id);
+      const next = cursor + load<i32>(load<usize>(rig, R.RIG_PLAN), R.PLAN_QUADS) * size;
+      if (next > list) break;
+      const filled = load<i32>(rig, R.RIG_FILLED);
+      store<i32>(rig, filled + 1, R.RIG_FILLED);
+      if (fillLane(rig, load<usize>(rig, R.RIG_SPACE), filled, entry, rank++, cursor))
+        runBatch(rig);
+      cursor = next;
+      if (load<usize>(rig, R.RIG_NEXT)) continue;
+      store<usize>(rig, listed, R.RIG_NEXT);
+      listed = rig;
     }
-    for (; listed; listed = load<usize>(listed, BATCH_NEXT)) {
-      store<bool>(listed, false, BATCH_IS_LISTED);
-      if (!load<i32>(listed, BATCH_COUNT)) continue;
-      fillLanes(listed, load<i32>(listed, BATCH_COUNT));
-      runBatch(listed);
+    while (listed != 1) {
+      const rig = listed;
+      listed = load<usize>(rig, R.RIG_NEXT);
+      store<usize>(rig, 0, R.RIG_NEXT);
+      if (load<i32>(rig, R.RIG_FILLED)) runBatch(rig);
     }
     for (let start = first, isRigged = true; start < entry; isRigged = !isRigged) {
       const end = endOfRun(start, entry, isRigged);

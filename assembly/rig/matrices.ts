@@ -1,244 +1,208 @@
-// The local and world matrices of one part, for four nodes. The usual poses have formulas here, and
-// the others go through spare slots, to be computed as nodes are.
+// The steps that give one part its local and world matrices, for the usual poses.
+//
+// Each loop keeps its bounds in locals, which V8 would otherwise load again after every store.
 
-import { getFloat, getFour, setByte, setFour, setInt } from "../abi/access";
-import { ALIVE, HAS_ADDITIONAL, HAS_SPLIT, OWN_ROTATION, OWN_SCALE } from "../abi/constants";
-import { column, is3d, scratch, trait, usesQuaternions } from "../abi/layout";
+import { OWN_ROTATION, OWN_SCALE } from "../abi/constants";
+import { is3d, trait } from "../abi/layout";
 import * as R from "../abi/rigs";
 import { ORIGIN, X_AXIS, Y_AXIS, Z_AXIS } from "../local/axes";
 import { rotationAxes } from "../local/quaternion";
-import { updateLocal } from "../local/stage";
 import { add, dot, mul, sub, zero } from "../math/lanes";
-import { copyMatrix, matrixAt } from "../math/matrices";
 import { isHuge, sincos, sincosUnlessHuge, tangents } from "../math/trig";
-import { at, ones, put, transpose } from "./records";
+import { at, Batch, ones, operand, put } from "./records";
 
-/** T(p)·Z·S·K·T(−pivot). */
+/** Z·S, from the sine pair at the start of the local matrix. */
 @inline
-export function local2d(part: usize, isSkewed: bool): void {
-  const local = part + R.LOCAL;
-  if (v128.any_true(isHuge(at(part, R.TURN)))) sincos(local, at(part, R.TURN));
-  else sincosUnlessHuge(local, at(part, R.TURN));
-  const a = mul(at(local, 16), at(part, R.SCALE));
-  const b = mul(at(local, 0), at(part, R.SCALE));
-  const c = mul(sub(zero(), at(local, 0)), at(part, R.SCALE + 16));
-  const d = mul(at(local, 16), at(part, R.SCALE + 16));
-  put(local, X_AXIS, a);
-  put(local, X_AXIS + 16, b);
-  put(local, Y_AXIS, c);
-  put(local, Y_AXIS + 16, d);
-  put(local, ORIGIN, at(part, R.X));
-  put(local, ORIGIN + 16, at(part, R.Y));
-  if (isSkewed || trait.pivotsAtAnchor) finish2d(part, isSkewed);
+function scaleAxes(part: usize): void {
+  const sin = at(part, R.LOCAL);
+  const cos = at(part, R.LOCAL + 16);
+  put(part, R.LOCAL + X_AXIS, mul(cos, at(part, R.SCALE)));
+  put(part, R.LOCAL + X_AXIS + 16, mul(sin, at(part, R.SCALE)));
+  put(part, R.LOCAL + Y_AXIS, mul(sub(zero(), sin), at(part, R.SCALE + 16)));
+  put(part, R.LOCAL + Y_AXIS + 16, mul(cos, at(part, R.SCALE + 16)));
+}
+
+/** The axes of Z·S·K and, in a convention that has a pivot, the origin. */
+export function local2d(batch: Batch, record: i32, isSkewed: bool): void {
+  const first = batch.first + record;
+  const end = batch.end + record;
+  const stride = batch.stride;
+  let huge = zero();
+  let part = first;
+  do {
+    huge = v128.or(huge, isHuge(at(part, R.TURN)));
+    sincosUnlessHuge(part + R.LOCAL, at(part, R.TURN));
+    scaleAxes(part);
+  } while ((part += stride) != end);
+  for (part = v128.any_true(huge) ? first : end; part != end; part += stride) {
+    sincos(part + R.LOCAL, at(part, R.TURN));
+    scaleAxes(part);
+  }
+  if (isSkewed || trait.pivotsAtAnchor)
+    for (part = first; part != end; part += stride) finish2d(part, isSkewed);
+}
+
+/** Most parts that lean do so along one axis only. */
+@inline
+function shearOf(degrees: v128): v128 {
+  return v128.any_true(degrees) ? tangents(degrees) : degrees;
 }
 
 function finish2d(part: usize, isSkewed: bool): void {
-  const ofX = isSkewed ? tangents(at(part, trait.swapsSkews ? R.SKEW : R.SKEW + 16)) : zero();
-  const ofY = isSkewed ? tangents(at(part, trait.swapsSkews ? R.SKEW + 16 : R.SKEW)) : zero();
-  for (let row = part + R.LOCAL; row < part + R.LOCAL + 32; row += 16) {
+  const ofX = isSkewed ? shearOf(at(part, trait.swapsSkews ? R.SKEW : R.SKEW + 16)) : zero();
+  const ofY = isSkewed ? shearOf(at(part, trait.swapsSkews ? R.SKEW + 16 : R.SKEW)) : zero();
+  for (let i = 0; i < 32; i += 16) {
+    const row = part + R.LOCAL + i;
     const x = at(row, X_AXIS);
     const y = at(row, Y_AXIS);
     put(row, X_AXIS, add(x, mul(y, ofX)));
     put(row, Y_AXIS, add(y, mul(x, ofY)));
-    if (trait.pivotsAtAnchor) put(row, ORIGIN, sub(at(row, ORIGIN), anchorUnder(row, part)));
+    if (trait.pivotsAtAnchor) put(row, ORIGIN, sub(at(part + i, R.X), anchorUnder(row, part)));
   }
 }
 
 /** One row of a matrix's axes, times the offset of a part's anchor. */
 function anchorUnder(row: usize, part: usize): v128 {
   const x = mul(at(part, R.ANCHOR), at(part, R.SIZE));
-  return dot(
-    at(row, X_AXIS),
-    x,
-    at(row, Y_AXIS),
-    mul(at(part, R.ANCHOR + 16), at(part, R.SIZE + 16)),
-  );
+  const y = mul(at(part, R.ANCHOR + 16), at(part, R.SIZE + 16));
+  return dot(at(row, X_AXIS), x, at(row, Y_AXIS), y);
 }
 
-/** T(p)·R(q)·S. */
-@inline
-export function local3d(part: usize): void {
-  rotationAxes(
-    part + R.LOCAL,
-    at(part, R.TURN),
-    at(part, R.TURN + 16),
-    at(part, R.TURN + 32),
-    at(part, R.TURN + 48),
-    part + R.SCALE,
-    part + R.SCALE + 16,
-    part + R.SCALE + 32,
-    false,
-  );
-  put(part, R.LOCAL + ORIGIN, at(part, R.X));
-  put(part, R.LOCAL + ORIGIN + 16, at(part, R.Y));
-  put(part, R.LOCAL + ORIGIN + 32, at(part, R.Z));
-}
-
-function exchange(base: usize, slot: i32, field: usize, isBack: bool): void {
-  if (isBack) v128.store(field, getFour(base, slot));
-  else setFour(base, slot, v128.load(field));
-}
-
-/** Copies a part's rotation to four slots, or back. */
-export function exchangeTurns(part: usize, slot: i32, isBack: bool): void {
-  exchange(usesQuaternions ? column.quaternionX : column.angle, slot, part + R.TURN, isBack);
-  if (!is3d) return;
-  exchange(
-    usesQuaternions ? column.quaternionY : column.rotationX,
-    slot,
-    part + R.TURN + 16,
-    isBack,
-  );
-  exchange(
-    usesQuaternions ? column.quaternionZ : column.rotationY,
-    slot,
-    part + R.TURN + 32,
-    isBack,
-  );
-  if (usesQuaternions) exchange(column.quaternionW, slot, part + R.TURN + 48, isBack);
-}
-
-/** Makes four spare slots nodes with a part's inputs, which inherit everything from the four after them. */
-export function loadSlots(part: usize, slot: i32): void {
-  exchange(column.x, slot, part + R.X, false);
-  exchange(column.y, slot, part + R.Y, false);
-  exchange(column.scaleX, slot, part + R.SCALE, false);
-  exchange(column.scaleY, slot, part + R.SCALE + 16, false);
-  exchange(column.skewX, slot, part + R.SKEW, false);
-  exchange(column.skewY, slot, part + R.SKEW + 16, false);
-  exchange(column.anchorX, slot, part + R.ANCHOR, false);
-  exchange(column.anchorY, slot, part + R.ANCHOR + 16, false);
-  exchange(column.width, slot, part + R.SIZE, false);
-  exchange(column.height, slot, part + R.SIZE + 16, false);
-  if (is3d) exchange(column.z, slot, part + R.Z, false);
-  if (is3d) exchange(column.scaleZ, slot, part + R.SCALE + 32, false);
-  exchangeTurns(part, slot, false);
-  const flags = load<i32>(part, R.FLAGS) & ~(OWN_ROTATION | OWN_SCALE);
-  for (let node = slot; node < slot + 4; node++) {
-    setByte(column.flags, node, flags | ALIVE);
-    setInt(column.parent, node, node + 4);
-    if (flags & HAS_SPLIT) store<f64>(column.split + (node << 3), load<f64>(part, R.SPLIT));
-    if (flags & HAS_ADDITIONAL)
-      copyMatrix(matrixAt(column.additional, node, is3d), part + R.ADDITIONAL);
-  }
-}
-
-/** Copies each lane of a record's matrix to a matrix in the scene's layout, or back. */
-export function exchangeMatrices(field: usize, matrices: usize, isBack: bool): void {
-  const rows = is3d ? 3 : 2;
-  for (let lane = 0; lane < 4; lane++) {
-    let matrix = matrixAt(matrices, lane, is3d);
-    for (let axis = 0; axis < 4; axis++) {
-      if (axis == 2 && !is3d) continue;
-      for (let row = 0; row < rows; row++) {
-        const entry = field + axis * Y_AXIS + (row << 4) + (lane << 2);
-        if (isBack) store<f32>(entry, getFloat(matrix, row));
-        else store<f32>(matrix + (row << 2), load<f32>(entry));
-      }
-      if (is3d && !isBack) store<f32>(matrix, <f32>(axis == 3), 12);
-      matrix += is3d ? 16 : 8;
-    }
-  }
-}
-
-export function localAny(part: usize, slot: i32): void {
-  loadSlots(part, slot);
-  updateLocal(slot);
-  const local = matrixAt(column.local, slot, is3d);
-  if (!is3d) return exchangeMatrices(part + R.LOCAL, local, true);
-  for (let axis = 0; axis < 4; axis++) {
-    const to = part + R.LOCAL + axis * Y_AXIS;
-    const from = local + (axis << 4);
-    transpose(
-      to,
-      to + 16,
-      to + 32,
-      scratch.lanes,
-      at(from, 0),
-      at(from, 64),
-      at(from, 128),
-      at(from, 192),
+/** The axes of R(q)·S. */
+export function local3d(batch: Batch, record: i32): void {
+  const end = batch.end + record;
+  const stride = batch.stride;
+  let part = batch.first + record;
+  do {
+    const x = at(part, R.TURN);
+    const y = at(part, R.TURN + 16);
+    const z = at(part, R.TURN + 32);
+    const w = at(part, R.TURN + 48);
+    rotationAxes(
+      part + R.LOCAL,
+      x,
+      y,
+      z,
+      w,
+      part + R.SCALE,
+      part + R.SCALE + 16,
+      part + R.SCALE + 32,
+      false,
     );
-  }
+  } while ((part += stride) != end);
 }
 
-/** Gives the record `out` the part of its parent's world matrix that `flags` leave: see docs/poses.md. */
-export function inherit(out: usize, parent: usize, flags: i32): void {
-  const rows = is3d ? 48 : 32;
-  for (let axis = 0; axis < rows; axis += 16) {
-    const from = parent + R.WORLD + 3 * axis;
-    const to = out + R.WORLD + 3 * axis;
-    let length = ones();
-    if (flags != (OWN_ROTATION | OWN_SCALE)) {
-      const flat = dot(at(from, 0), at(from, 0), at(from, 16), at(from, 16));
-      length = f32x4.sqrt(is3d ? add(flat, mul(at(from, 32), at(from, 32))) : flat);
-    }
-    for (let row = 0; row < rows; row += 16) {
-      if (flags & OWN_ROTATION) put(to, row, row == axis ? length : zero());
-      else put(to, row, v128.andnot(f32x4.div(at(from, row), length), f32x4.eq(length, zero())));
-    }
-  }
-  for (let row = R.WORLD; row < R.WORLD + rows; row += 16) {
-    let origin = at(parent + row, ORIGIN);
-    if (trait.pivotsAtAnchor)
-      origin = add(origin, sub(anchorUnder(parent + row, parent), anchorUnder(out + row, parent)));
-    put(out + row, ORIGIN, origin);
-  }
-}
-
-/** One column of `above · local`, from the first two axes of `above`. */
+/** One axis of what a part inherits, which is `length` long if it has its own rotation. */
 @inline
-function column2d(part: usize, axis: i32, a: v128, b: v128, c: v128, d: v128): void {
+function inheritAxis(to: usize, from: usize, axis: i32, flags: i32): void {
+  let length = ones();
+  if (flags != (OWN_ROTATION | OWN_SCALE)) {
+    const flat = dot(at(from, 0), at(from, 0), at(from, 16), at(from, 16));
+    length = f32x4.sqrt(is3d ? add(flat, mul(at(from, 32), at(from, 32))) : flat);
+  }
+  if (flags & OWN_ROTATION) {
+    put(to, 0, zero());
+    put(to, 16, zero());
+    put(to, 32, zero());
+    put(to, axis << 4, length);
+  } else {
+    const isZero = f32x4.eq(length, zero());
+    put(to, 0, v128.andnot(f32x4.div(at(from, 0), length), isZero));
+    put(to, 16, v128.andnot(f32x4.div(at(from, 16), length), isZero));
+    if (is3d) put(to, 32, v128.andnot(f32x4.div(at(from, 32), length), isZero));
+  }
+}
+
+/**
+ * Leaves in a part's world matrix what it inherits: see docs/poses.md. Operands: the part, its parent, and its
+ * bits of OWN_ROTATION and OWN_SCALE.
+ */
+export function inherit(batch: Batch, step: usize): void {
+  const flags = operand(step, 3);
+  for (let space = batch.first; space != batch.end; space += batch.stride) {
+    const to = space + operand(step, 1) + R.WORLD;
+    const parent = space + operand(step, 2);
+    const from = parent + R.WORLD;
+    inheritAxis(to + X_AXIS, from + X_AXIS, 0, flags);
+    inheritAxis(to + Y_AXIS, from + Y_AXIS, 1, flags);
+    if (is3d) inheritAxis(to + Z_AXIS, from + Z_AXIS, 2, flags);
+    for (let row = is3d ? 32 : 16; row >= 0; row -= 16) {
+      let origin = at(from + row, ORIGIN);
+      if (trait.pivotsAtAnchor)
+        origin = add(origin, sub(anchorUnder(from + row, parent), anchorUnder(to + row, parent)));
+      put(to + row, ORIGIN, origin);
+    }
+  }
+}
+
+
+@inline
+function axis2d(part: usize, axis: i32, a: v128, b: v128, c: v128, d: v128): void {
   const x = at(part, R.LOCAL + axis);
   const y = at(part, R.LOCAL + axis + 16);
   put(part, R.WORLD + axis, dot(a, x, c, y));
   put(part, R.WORLD + axis + 16, dot(b, x, d, y));
 }
 
+/** `above · local`. Operands: the part, the record above, which may be its own, and the field of the local origin. */
+export function world2d(batch: Batch, step: usize): void {
+  const end = batch.end + operand(step, 1);
+  const stride = batch.stride;
+  let part = batch.first + operand(step, 1);
+  let above = batch.first + operand(step, 2);
+  let origin = batch.first + operand(step, 3);
+  do {
+    const a = at(above, R.WORLD + X_AXIS);
+    const b = at(above, R.WORLD + X_AXIS + 16);
+    const c = at(above, R.WORLD + Y_AXIS);
+    const d = at(above, R.WORLD + Y_AXIS + 16);
+    axis2d(part, X_AXIS, a, b, c, d);
+    axis2d(part, Y_AXIS, a, b, c, d);
+    const x = at(origin, 0);
+    const y = at(origin, 16);
+    put(part, R.WORLD + ORIGIN, add(dot(a, x, c, y), at(above, R.WORLD + ORIGIN)));
+    put(part, R.WORLD + ORIGIN + 16, add(dot(b, x, d, y), at(above, R.WORLD + ORIGIN + 16)));
+    above += stride;
+    origin += stride;
+  } while ((part += stride) != end);
+}
 
+/** A row of a matrix, times the vector at `vector`. */
 @inline
-export function world2d(part: usize, above: usize): void {
-  const a = at(above, R.WORLD + X_AXIS);
-  const b = at(above, R.WORLD + X_AXIS + 16);
-  const c = at(above, R.WORLD + Y_AXIS);
-  const d = at(above, R.WORLD + Y_AXIS + 16);
-  column2d(part, X_AXIS, a, b, c, d);
-  column2d(part, Y_AXIS, a, b, c, d);
-  const x = at(part, R.LOCAL + ORIGIN);
-  const y = at(part, R.LOCAL + ORIGIN + 16);
-  put(part, R.WORLD + ORIGIN, add(dot(a, x, c, y), at(above, R.WORLD + ORIGIN)));
-  put(part, R.WORLD + ORIGIN + 16, add(dot(b, x, d, y), at(above, R.WORLD + ORIGIN + 16)));
+function rowTimes(x: v128, y: v128, z: v128, vector: usize): v128 {
+  return add(dot(x, at(vector, 0), y, at(vector, 16)), mul(z, at(vector, 32)));
 }
 
 
 @inline
-export function world3d(part: usize, above: usize): void {
-  const xx = at(above, R.WORLD + X_AXIS);
-  const xy = at(above, R.WORLD + X_AXIS + 16);
-  const xz = at(above, R.WORLD + X_AXIS + 32);
-  const yx = at(above, R.WORLD + Y_AXIS);
-  const yy = at(above, R.WORLD + Y_AXIS + 16);
-  const yz = at(above, R.WORLD + Y_AXIS + 32);
-  const zx = at(above, R.WORLD + Z_AXIS);
-  const zy = at(above, R.WORLD + Z_AXIS + 16);
-  const zz = at(above, R.WORLD + Z_AXIS + 32);
-  for (let axis = part; ; axis += Y_AXIS) {
-    const x = at(axis, R.LOCAL);
-    const y = at(axis, R.LOCAL + 16);
-    const z = at(axis, R.LOCAL + 32);
-    const outX = add(dot(xx, x, yx, y), mul(zx, z));
-    const outY = add(dot(xy, x, yy, y), mul(zy, z));
-    const outZ = add(dot(xz, x, yz, y), mul(zz, z));
-    if (axis == part + ORIGIN) {
-      put(axis, R.WORLD, add(outX, at(above, R.WORLD + ORIGIN)));
-      put(axis, R.WORLD + 16, add(outY, at(above, R.WORLD + ORIGIN + 16)));
-      put(axis, R.WORLD + 32, add(outZ, at(above, R.WORLD + ORIGIN + 32)));
-      break;
-    }
-    put(axis, R.WORLD, outX);
-    put(axis, R.WORLD + 16, outY);
-    put(axis, R.WORLD + 32, outZ);
-  }
+function row3d(part: usize, above: usize, origin: usize, row: i32): void {
+  const x = at(above, R.WORLD + X_AXIS + row);
+  const y = at(above, R.WORLD + Y_AXIS + row);
+  const z = at(above, R.WORLD + Z_AXIS + row);
+  put(part, R.WORLD + X_AXIS + row, rowTimes(x, y, z, part + R.LOCAL + X_AXIS));
+  put(part, R.WORLD + Y_AXIS + row, rowTimes(x, y, z, part + R.LOCAL + Y_AXIS));
+  put(part, R.WORLD + Z_AXIS + row, rowTimes(x, y, z, part + R.LOCAL + Z_AXIS));
+  put(
+    part,
+    R.WORLD + ORIGIN + row,
+    add(rowTimes(x, y, z, origin), at(above, R.WORLD + ORIGIN + row)),
+  );
+}
+
+/** As `world2d`. */
+export function world3d(batch: Batch, step: usize): void {
+  const end = batch.end + operand(step, 1);
+  const stride = batch.stride;
+  let part = batch.first + operand(step, 1);
+  let above = batch.first + operand(step, 2);
+  let origin = batch.first + operand(step, 3);
+  do {
+    row3d(part, above, origin, 0);
+    row3d(part, above, origin, 16);
+    row3d(part, above, origin, 32);
+    above += stride;
+    origin += stride;
+  } while ((part += stride) != end);
 }
 
 /** One row of `world · bind` for one lane. `row` is the address of its first element. */
@@ -248,26 +212,30 @@ function paletteRow(row: usize, b0: v128, b1: v128, b2: v128, b3: v128): v128 {
   return add(flat, dot(v128.load32_splat(row + Z_AXIS), b2, v128.load32_splat(row + ORIGIN), b3));
 }
 
-/** Writes the top three rows of `world · bind` at `offset` from each cursor. `bind` is row by row. */
+
 @inline
-export function writeJoint(part: usize, cursors: usize, offset: i32, bind: usize): void {
-  const b0 = at(bind, 0);
-  const b1 = at(bind, 16);
-  const b2 = at(bind, 32);
-  const b3 = at(bind, 48);
-  let lane = 0;
-  do {
-    const out = load<usize>(cursors + lane) + offset;
-    const world = part + lane;
-    put(out, 0, paletteRow(world + R.WORLD, b0, b1, b2, b3));
-    put(out, 16, paletteRow(world + R.WORLD + 16, b0, b1, b2, b3));
-    put(out, 32, paletteRow(world + R.WORLD + 32, b0, b1, b2, b3));
-  } while ((lane += 4) != 16);
+function writeLane(out: usize, lane: usize, b0: v128, b1: v128, b2: v128, b3: v128): void {
+  put(out, 0, paletteRow(lane + R.WORLD, b0, b1, b2, b3));
+  put(out, 16, paletteRow(lane + R.WORLD + 16, b0, b1, b2, b3));
+  put(out, 32, paletteRow(lane + R.WORLD + 32, b0, b1, b2, b3));
 }
 
-/** Writes the world matrix to each cursor, in the scene's layout. */
-export function writeMatrix(part: usize, cursors: usize): void {
-  exchangeMatrices(part + R.WORLD, scratch.block, false);
-  for (let lane = 0; lane < 4; lane++)
-    copyMatrix(load<usize>(cursors + (lane << 2)), matrixAt(scratch.block, lane, is3d));
+/** Writes the top three rows of `world · bind`. Operands: the part, the offset from each cursor, and `bind` by rows. */
+export function writeJoint(batch: Batch, step: usize): void {
+  const b0 = at(step, 12);
+  const b1 = at(step, 28);
+  const b2 = at(step, 44);
+  const b3 = at(step, 60);
+  const record = operand(step, 1);
+  const offset = operand(step, 2);
+  const end = batch.end;
+  const stride = batch.stride;
+  let space = batch.first;
+  do {
+    const part = space + record;
+    writeLane(load<usize>(space, R.SPACE_CURSORS) + offset, part, b0, b1, b2, b3);
+    writeLane(load<usize>(space, R.SPACE_CURSORS + 4) + offset, part + 4, b0, b1, b2, b3);
+    writeLane(load<usize>(space, R.SPACE_CURSORS + 8) + offset, part + 8, b0, b1, b2, b3);
+    writeLane(load<usize>(space, R.SPACE_CURSORS + 12) + offset, part + 12, b0, b1, b2, b3);
+  } while ((space += stride) != end);
 }

@@ -21,6 +21,7 @@ import {
 } from "../animate/sample";
 import { add, cross, dot, sub, zero } from "../math/lanes";
 import { part, QUATERNIONS_BYTES, setPart } from "../math/quaternion";
+import { Batch, put, valuesOf } from "./records";
 import {
   Fade,
   fadeOf,
@@ -42,7 +43,12 @@ import {
 /** Shares that add up to this leave nothing for what is beneath them. */
 const WHOLE: f32 = 0.99999;
 
-// The layer that is being mixed.
+// What a block holds for its lanes while they are being sampled.
+const LANE_NODES = R.SPACE_LANES;
+const LANE_CLIPS = R.SPACE_LANES + 16;
+const LANE_TIMES = R.SPACE_LANES + 32;
+
+// The layer that is being mixed, and the block whose spare room that uses.
 let rig: usize = 0;
 let space: usize = 0;
 let items: usize = 0;
@@ -240,16 +246,7 @@ function mixLayer(
 }
 
 /** `mixLayer` for a node's layers from `first` on. */
-function mixLayers(
-  plan: usize,
-  workspace: usize,
-  pose: usize,
-  node: i32,
-  rank: i32,
-  first: i32,
-): void {
-  rig = load<usize>(plan, R.PLAN_RIG);
-  space = workspace;
+function mixLayers(plan: usize, pose: usize, node: i32, rank: i32, first: i32): void {
   for (let layer = first; layer < load<i32>(rig, R.RIG_LAYER_COUNT); layer++) {
     const play = playAt(playsOf(rig, layer), node);
     if (layer && (!playsOf(rig, layer) || !play.bits)) continue;
@@ -262,26 +259,77 @@ function mixLayers(
   }
 }
 
-/** Writes the bundles of a plan, which has some, to the workspace's pose for each lane. */
-export function mixFour(plan: usize, workspace: usize, nodes: usize): void {
-  const address = load<usize>(plan, R.PLAN_RIG);
+/**
+ * Leaves for each lane its node and, if that plays just one clip in full on the base layer, the baked clip and
+ * its time; otherwise 0. The loop is short, so that the cache misses of several lanes overlap.
+ */
+function findClips(batch: Batch): void {
+  const address = batch.rig;
+  const nodes = load<usize>(batch.job, R.JOB_NODES);
   const plays = playsOf(address, 0);
-  let pose = workspace + load<u32>(address, R.RIG_POSES);
-  for (
-    let lane = workspace;
-    lane < workspace + 16;
-    lane += 4, pose += load<u32>(address, R.RIG_POSE_BYTES)
-  ) {
-    const node = load<i32>(nodes + (load<i32>(lane, R.SPACE_ENTRIES) << 2));
-    const play = playAt(plays, node);
-    const baked = load<usize>(motionAt(address, play.motion), R.MOTION_CLIP);
-    const isPlain = baked != 0 && !play.has(FADING) && play.weight == 1;
-    if (isPlain) {
-      const first = load<usize>(plan, R.PLAN_LAYERS);
-      const end = load<usize>(plan, R.PLAN_LAYERS + 4);
-      sample(pose, baked, timeOf(address, play, 1), first, end, load<usize>(address, R.RIG_REST));
+  for (let block = batch.first; block != batch.end; block += batch.stride) {
+    const lanes = valuesOf(nodes, block + R.SPACE_ENTRIES, 4);
+    put(block, LANE_NODES, lanes);
+    put(
+      block,
+      LANE_CLIPS,
+      valuesOf(plays + offsetof<Play>("bits"), block + LANE_NODES, R.PLAY_BYTES),
+    );
+  }
+  for (let block = batch.first; block != batch.end; block += batch.stride) {
+    let i = 0;
+    do {
+      const play = playAt(plays, load<i32>(block + i, LANE_NODES));
+      const isPlain =
+        (play.bits & FADING) == 0 && reinterpret<i32>(play.weight) == reinterpret<i32>(<f32>1);
+      store<usize>(
+        block + i,
+        isPlain ? load<usize>(motionAt(address, play.motion), R.MOTION_CLIP) : 0,
+        LANE_CLIPS,
+      );
+      store<f64>(block + (i << 1), timeOf(address, play, 1), LANE_TIMES);
+    } while ((i += 4) != 16);
+  }
+}
+
+/** Samples those clips. Returns whether any lane has none. */
+function sampleClips(batch: Batch, plan: usize): bool {
+  const first = load<usize>(plan, R.PLAN_LAYERS);
+  const last = load<usize>(plan, R.PLAN_LAYERS + 4);
+  let isMixed = false;
+  for (let block = batch.first; block != batch.end; block += batch.stride) {
+    let pose = block + load<u32>(batch.rig, R.RIG_POSES);
+    let i = 0;
+    do {
+      const baked = load<usize>(block + i, LANE_CLIPS);
+      if (baked)
+        sample(
+          pose,
+          baked,
+          load<f64>(block + (i << 1), LANE_TIMES),
+          first,
+          last,
+          load<usize>(batch.rig, R.RIG_REST),
+        );
+      else isMixed = true;
+      pose += load<u32>(batch.rig, R.RIG_POSE_BYTES);
+    } while ((i += 4) != 16);
+  }
+  return isMixed;
+}
+
+/** Writes the bundles of a plan, which has some, to each lane's pose. */
+export function mixBatch(batch: Batch, plan: usize): void {
+  findClips(batch);
+  rig = batch.rig;
+  if (!sampleClips(batch, plan) && load<i32>(rig, R.RIG_LAYER_COUNT) == 1) return;
+  space = batch.first;
+  for (let block = batch.first; block != batch.end; block += batch.stride) {
+    let pose = block + load<u32>(rig, R.RIG_POSES);
+    for (let lane = block; lane < block + 16; lane += 4, pose += load<u32>(rig, R.RIG_POSE_BYTES)) {
+      const first = <i32>(load<usize>(lane, LANE_CLIPS) != 0);
+      if (first < load<i32>(rig, R.RIG_LAYER_COUNT))
+        mixLayers(plan, pose, load<i32>(lane, LANE_NODES), load<i32>(lane, R.SPACE_RANKS), first);
     }
-    if (load<i32>(address, R.RIG_LAYER_COUNT) > <i32>isPlain)
-      mixLayers(plan, workspace, pose, node, load<i32>(lane, R.SPACE_RANKS), <i32>isPlain);
   }
 }

@@ -3,6 +3,7 @@
 import { BY_Y_ASCENDING, BY_Y_DESCENDING } from "../abi/constants";
 import { trait } from "../abi/layout";
 import * as R from "../abi/rigs";
+import { colorOffset } from "./quads";
 import { fieldOf, operand } from "./records";
 
 
@@ -84,10 +85,11 @@ export function arrange(space: usize, step: usize, end: usize, keys: usize): voi
   }
 }
 
-/** Sorts each lane's staged quads, from its entry of `starts`, by `globalZIndex` and then by place. */
-export function sortQuads(job: usize, space: usize, starts: usize, keys: usize): void {
+/** Sorts each lane's staged quads by `globalZIndex` and then by place. */
+export function sortQuads(job: usize, space: usize, keys: usize): void {
+  const starts = space + R.SPACE_STARTS;
   const size = load<u32>(job, R.JOB_QUAD_BYTES);
-  const matrixBytes = load<u32>(job, R.JOB_OUT_BYTES);
+  const color = colorOffset(job);
   for (let lane = 0; lane < 16; lane += 4) {
     const start = load<usize>(starts + lane);
     // The lanes that fill up a short batch repeat the one before.
@@ -95,7 +97,7 @@ export function sortQuads(job: usize, space: usize, starts: usize, keys: usize):
     const end = load<usize>(space + lane, R.SPACE_CURSORS);
     let next = keys;
     for (let quad = start; quad < end; quad += size, next += 16) {
-      const part = space + lane + R.SPACE_PARTS + load<i32>(quad + matrixBytes, 4) * R.PART_BYTES;
+      const part = space + lane + R.SPACE_PARTS + load<i32>(quad + color, 4) * R.PART_BYTES;
       keyAt(next).first = load<f32>(part, R.GLOBAL_Z);
       keyAt(next).second = 0;
       keyAt(next).place = load<i32>(part, R.PLACE);

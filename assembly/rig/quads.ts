@@ -1,115 +1,29 @@
-// From a part's world matrices to staged quads: colour, Columns, area and the view.
+// The step that stages a part's quads, and keeps those that have area and meet the view.
 //
-// A staged quad is its matrix, its colour and its part's offset, padded to a vector, and then the Columns.
+// A staged quad is its matrix and then words, padded to a vector: its colour, its part's offset if the job
+// needs that, and its values in the Columns.
 
 import { MATRIX_VIEW, RAY_VIEW } from "../abi/constants";
 import { is3d, trait } from "../abi/layout";
 import * as R from "../abi/rigs";
 import { ORIGIN, X_AXIS, Y_AXIS, Z_AXIS } from "../local/axes";
 import { add, dot, mul, sub, zero } from "../math/lanes";
-import { tangents } from "../math/trig";
-import {
-  at,
-  fieldOf,
-  fullLevels,
-  halves,
-  loadLanes,
-  numberOf,
-  ones,
-  operand,
-  put,
-  transpose,
-} from "./records";
+import { at, Batch, ones, operand, put, transpose } from "./records";
 
 /**
  * Edges that are parallel to within the first share are flat. Under a matrix that may be singular, so is
- * what has less than the second share of the square of its size. The third is what leaves a skew singular.
+ * what has less than the second share of the square of its size.
  */
-const CONSTANTS = memory.data<f32>([2.4e-7, 1e-5, 1e-6, 8388608]);
+const CONSTANTS = memory.data<f32>([2.4e-7, 1e-5]);
 
-/** A float from 0 to 255 as the nearest whole number, in the low byte. */
-@inline
-function levelOf(color: v128): v128 {
-  const whole = f32x4.floor(add(f32x4.pmin(fullLevels(), f32x4.pmax(zero(), color)), halves()));
-  return v128.xor(add(whole, v128.load32_splat(CONSTANTS, 12)), v128.load32_splat(CONSTANTS, 12));
-}
-
-function roundColor(part: usize): void {
-  const low = v128.or(levelOf(at(part, R.COLOR)), i32x4.shl(levelOf(at(part, R.COLOR + 16)), 8));
-  const high = v128.or(
-    levelOf(at(part, R.COLOR + 32)),
-    i32x4.shl(levelOf(at(part, R.COLOR + 48)), 8),
-  );
-  put(part, R.COLOR_WORD, v128.or(low, i32x4.shl(high, 16)));
-}
-
-/** Each lane's entry in an array of values of 1, 2 or 4 bytes, `stride` bytes apart. */
-@inline
-function valuesOf(array: usize, lanes: usize, stride: i32): v128 {
-  let values = v128.load32_zero(array + load<i32>(lanes, 0) * stride);
-  values = v128.load32_lane(array + load<i32>(lanes, 4) * stride, values, 1);
-  values = v128.load32_lane(array + load<i32>(lanes, 8) * stride, values, 2);
-  return v128.load32_lane(array + load<i32>(lanes, 12) * stride, values, 3);
-}
-
-/** The nodes' colours, and whether they are flattened. */
-export function loadLooks(job: usize, space: usize): void {
-  const node = space + R.SPACE_PARTS;
-  const ranks = space + R.SPACE_RANKS;
-  const flattened = load<usize>(job, R.JOB_FLATTENED);
-  put(
-    node,
-    R.COLLAPSED,
-    flattened ? i32x4.ne(i32x4.shl(valuesOf(flattened, ranks, 1), 24), zero()) : zero(),
-  );
-  const colors = load<usize>(job, R.JOB_COLORS);
-  if (!colors) return;
-  const to = node + R.COLOR;
-  loadLanes(to, to + 16, to + 32, to + 48, colors, ranks, 16);
-  roundColor(node);
-}
-
-/** Multiplies a part's tint and alpha into the colour of the record `above`. */
-export function paint(part: usize, above: usize): void {
-  for (let i = 0; i < 48; i += 16) {
-    const share = f32x4.div(f32x4.floor(add(at(part + i, R.TINT), halves())), fullLevels());
-    put(part + i, R.COLOR, mul(at(above + i, R.COLOR), share));
-  }
-  put(part, R.COLOR + 48, mul(at(above, R.COLOR + 48), at(part, R.TINT + 48)));
-  roundColor(part);
-}
-
-/** Adds the lanes in which a part's scale or skew is singular to those of `inherited`. */
-export function collapse(part: usize, inherited: v128, isSkewed: bool): void {
-  let lanes = v128.or(
-    f32x4.eq(at(part, R.SCALE), zero()),
-    f32x4.eq(at(part, R.SCALE + 16), zero()),
-  );
-  if (is3d) lanes = v128.or(lanes, f32x4.eq(at(part, R.SCALE + 32), zero()));
-  if (isSkewed) {
-    const left = sub(ones(), mul(tangents(at(part, R.SKEW)), tangents(at(part, R.SKEW + 16))));
-    lanes = v128.or(lanes, f32x4.le(f32x4.abs(left), v128.load32_splat(CONSTANTS, 8)));
-  }
-  put(part, R.COLLAPSED, v128.or(lanes, inherited));
-}
-
-/** Operands: the field, the Column, and which word of its values. Bytes beyond a value are never read. */
-@inline
-export function loadColumn(job: usize, space: usize, step: usize): void {
-  const column = load<usize>(job, R.JOB_COLUMNS) + operand(step, 2) * 12;
-  const values = load<usize>(column, 4) + (operand(step, 3) << 2);
-  put(fieldOf(space, step, 1), 0, valuesOf(values, space + R.SPACE_ENTRIES, load<i32>(column)));
-}
-
-/** Operands: the field, the one with places in a table or −1, that table of two words each, and the node's field. */
-export function lookUp(space: usize, step: usize): void {
-  const field = fieldOf(space, step, 1);
-  const given = at(fieldOf(space, step, 2), 0);
-  const magic = v128.load32_splat(CONSTANTS, 12);
-  put(field, 0, v128.xor(add(f32x4.pmax(zero(), given), magic), magic));
-  const own = valuesOf(operand(step, 3), field, 8);
-  put(field, 0, v128.bitselect(at(fieldOf(space, step, 4), 0), own, f32x4.lt(given, zero())));
-}
+// The operands.
+const PART = 1;
+/** The fields that it takes those from. */
+const COLOR_WORD = 2;
+const SHOWN = 3;
+const COLLAPSED = 4;
+/** From here, each is the address of a vector for all blocks or, plus 1, of one for each. */
+const WORDS = 5;
 
 /** Where two edges span an area, judged as `least` says where a matrix may be singular. */
 @inline
@@ -172,31 +86,22 @@ function testInSpace(job: usize, quad: usize, lanes: v128, least: v128): v128 {
   return lanes;
 }
 
-/** One row of a quad: its edges and its corner go to `quad`, in the places of the axes and the origin. */
+
 @inline
-function quadRow(quad: usize, part: usize, row: i32): void {
-  const u = mul(at(part, R.WORLD + X_AXIS + row), at(part, R.SIZE));
-  const v = mul(at(part, R.WORLD + Y_AXIS + row), at(part, R.SIZE + 16));
+function cornerOf(part: usize, row: i32, u: v128, v: v128, pivots: bool): v128 {
   const origin = at(part, R.WORLD + ORIGIN + row);
-  put(quad, X_AXIS + row, u);
-  put(quad, Y_AXIS + row, v);
-  put(
-    quad,
-    ORIGIN + row,
-    trait.pivotsAtAnchor
-      ? origin
-      : sub(origin, dot(u, at(part, R.ANCHOR), v, at(part, R.ANCHOR + 16))),
-  );
+  return pivots ? origin : sub(origin, dot(u, at(part, R.ANCHOR), v, at(part, R.ANCHOR + 16)));
 }
 
 
 @inline
-function stage(cursors: usize, offset: i32, a: v128, b: v128, c: v128, d: v128): void {
+function stage(space: usize, offset: i32, a: v128, b: v128, c: v128, d: v128): void {
+  const to = space + R.SPACE_CURSORS;
   transpose(
-    load<usize>(cursors, 0) + offset,
-    load<usize>(cursors, 4) + offset,
-    load<usize>(cursors, 8) + offset,
-    load<usize>(cursors, 12) + offset,
+    load<usize>(to, 0) + offset,
+    load<usize>(to, 4) + offset,
+    load<usize>(to, 8) + offset,
+    load<usize>(to, 12) + offset,
     a,
     b,
     c,
@@ -204,54 +109,109 @@ function stage(cursors: usize, offset: i32, a: v128, b: v128, c: v128, d: v128):
   );
 }
 
-/** The z row and the z axis. Returns the lanes in which those are finite. */
-function finishInSpace(quad: usize, part: usize): v128 {
-  if (is3d) quadRow(quad, part, 32);
-  let sum = zero();
-  for (let i = 0; i < 48; i += 16) {
-    if (!is3d) put(quad + 3 * (i == 32 ? 48 : i), 32, zero());
-    put(quad + i, Z_AXIS, is3d ? at(part + i, R.WORLD + Z_AXIS) : i == 32 ? ones() : zero());
+/** `block` is 16 times its number. */
+@inline
+function wordOf(operands: usize, place: i32, block: i32): v128 {
+  const address = operand(operands, place);
+  return v128.load((address & ~1) + (block & -(address & 1)));
+}
+
+/** Stages the words of the operands after `operands`, four at a time. */
+@inline
+function stageWords(space: usize, offset: i32, operands: usize, end: usize, block: i32): void {
+  for (; operands + 4 < end; operands += 16, offset += 16)
+    stage(
+      space,
+      offset,
+      wordOf(operands, 1, block),
+      wordOf(operands, 2, block),
+      wordOf(operands, 3, block),
+      wordOf(operands, 4, block),
+    );
+}
+
+
+@inline
+function keep(job: usize, space: usize, lanes: v128): void {
+  const sizes = v128.and(lanes, v128.load32_splat(job, R.JOB_QUAD_BYTES));
+  put(space, R.SPACE_CURSORS, i32x4.add(at(space, R.SPACE_CURSORS), sizes));
+}
+
+
+@inline
+function leastArea(collapsed: v128, squares: v128): v128 {
+  return v128.and(collapsed, mul(squares, v128.load32_splat(CONSTANTS, 4)));
+}
+
+/** For six floats a quad, in a rectangle, where z does not matter. */
+function stageFlat(batch: Batch, step: usize, next: usize): void {
+  const job = batch.job;
+  const end = batch.end;
+  const stride = batch.stride;
+  const pivots = trait.pivotsAtAnchor;
+  for (let space = batch.first, block = 0; space != end; space += stride, block += 16) {
+    const part = space + operand(step, PART);
+    const width = at(part, R.SIZE);
+    let lanes = v128.and(at(space + operand(step, SHOWN), 0), f32x4.ne(width, zero()));
+    if (!i32x4.bitmask(lanes)) continue;
+    const ux = mul(at(part, R.WORLD + X_AXIS), width);
+    const uy = mul(at(part, R.WORLD + X_AXIS + 16), width);
+    const vx = mul(at(part, R.WORLD + Y_AXIS), at(part, R.SIZE + 16));
+    const vy = mul(at(part, R.WORLD + Y_AXIS + 16), at(part, R.SIZE + 16));
+    stage(space, 0, ux, uy, vx, vy);
+    let least = at(space + operand(step, COLLAPSED), 0);
+    if (i32x4.bitmask(least))
+      least = leastArea(least, add(dot(ux, ux, uy, uy), dot(vx, vx, vy, vy)));
+    lanes = v128.and(lanes, spans(ux, uy, vx, vy, least));
+    const x = cornerOf(part, 0, ux, vx, pivots);
+    lanes = v128.and(lanes, meetsAlong(job + R.JOB_VIEW, x, ux, vx));
+    const y = cornerOf(part, 16, uy, vy, pivots);
+    lanes = v128.and(lanes, meetsAlong(job + R.JOB_VIEW + 4, y, uy, vy));
+    stage(space, 16, x, y, at(space + operand(step, COLOR_WORD), 0), wordOf(step, WORDS, block));
+    stageWords(space, 32, step + (WORDS << 2), next, block);
+    keep(job, space, lanes);
   }
-  for (let i = 0; i < 192; i += 16) sum = add(sum, sub(at(quad, i), at(quad, i)));
+}
+
+/** Leaves a quad's edges, z axis and corner in the places of a matrix. Returns the lanes in which all is finite. */
+function findQuad(quad: usize, part: usize): v128 {
+  let sum = zero();
+  for (let row = 0; row < 48; row += 16) {
+    const exists = is3d || row < 32;
+    const u = exists ? mul(at(part + row, R.WORLD + X_AXIS), at(part, R.SIZE)) : zero();
+    const v = exists ? mul(at(part + row, R.WORLD + Y_AXIS), at(part, R.SIZE + 16)) : zero();
+    const z = is3d ? at(part + row, R.WORLD + Z_AXIS) : exists ? zero() : ones();
+    const corner = exists ? cornerOf(part, row, u, v, trait.pivotsAtAnchor) : zero();
+    put(quad + row, X_AXIS, u);
+    put(quad + row, Y_AXIS, v);
+    put(quad + row, Z_AXIS, z);
+    put(quad + row, ORIGIN, corner);
+    sum = add(add(sum, add(sub(u, u), sub(v, v))), add(sub(z, z), sub(corner, corner)));
+  }
   return f32x4.eq(sum, zero());
 }
 
-/**
- * Stages a part's quad at each lane's cursor, and moves on the cursors of those that are kept. Operands: the
- * part, its offset, the fields of its colour word, SHOWN and COLLAPSED, and four for each vector of Columns.
- */
-@inline
-export function stageQuad(job: usize, space: usize, step: usize, end: usize): void {
-  const part = fieldOf(space, step, 1);
-  let lanes = v128.and(at(fieldOf(space, step, 4), 0), f32x4.ne(at(part, R.SIZE), zero()));
-  if (!v128.any_true(lanes)) return;
+function stageAny(
+  job: usize,
+  space: usize,
+  step: usize,
+  next: usize,
+  block: i32,
+  isInSpace: bool,
+): void {
+  const part = space + operand(step, PART);
+  let lanes = v128.and(at(space + operand(step, SHOWN), 0), f32x4.ne(at(part, R.SIZE), zero()));
+  if (!i32x4.bitmask(lanes)) return;
   const quad = space + R.SPACE_SPARE;
-  const cursors = space + R.SPACE_CURSORS;
-  const kind = load<i32>(job, R.JOB_VIEW_KIND);
-  const asMat4 = load<i32>(job, R.JOB_OUT_BYTES) == 64;
-  const isInSpace = kind == MATRIX_VIEW || kind == RAY_VIEW;
-  quadRow(quad, part, 0);
-  quadRow(quad, part, 16);
-  if (is3d || asMat4 || isInSpace) lanes = v128.and(lanes, finishInSpace(quad, part));
+  lanes = v128.and(lanes, findQuad(quad, part));
+  let squares = zero();
+  for (let i = quad; i < quad + Z_AXIS; i += 32)
+    squares = add(squares, dot(at(i, 0), at(i, 0), at(i, 16), at(i, 16)));
+  const least = leastArea(at(space + operand(step, COLLAPSED), 0), squares);
   const ux = at(quad, X_AXIS);
   const uy = at(quad, X_AXIS + 16);
   const vx = at(quad, Y_AXIS);
   const vy = at(quad, Y_AXIS + 16);
-  let least = at(fieldOf(space, step, 5), 0);
-  if (v128.any_true(least)) {
-    let size = add(dot(ux, ux, uy, uy), dot(vx, vx, vy, vy));
-    if (is3d)
-      size = add(
-        size,
-        dot(
-          at(quad, X_AXIS + 32),
-          at(quad, X_AXIS + 32),
-          at(quad, Y_AXIS + 32),
-          at(quad, Y_AXIS + 32),
-        ),
-      );
-    least = v128.and(least, mul(size, v128.load32_splat(CONSTANTS, 4)));
-  }
   if (isInSpace) {
     lanes = testInSpace(job, quad, lanes, least);
   } else {
@@ -259,45 +219,33 @@ export function stageQuad(job: usize, space: usize, step: usize, end: usize): vo
     lanes = v128.and(lanes, meetsAlong(job + R.JOB_VIEW, at(quad, ORIGIN), ux, vx));
     lanes = v128.and(lanes, meetsAlong(job + R.JOB_VIEW + 4, at(quad, ORIGIN + 16), uy, vy));
   }
-  const word = at(fieldOf(space, step, 3), 0);
-  let offset = 32;
-  if (asMat4) {
-    for (let axis = quad, to = 0; to < 64; axis += Y_AXIS, to += 16)
-      stage(cursors, to, at(axis, 0), at(axis, 16), at(axis, 32), to == 48 ? ones() : zero());
-    stage(cursors, 64, word, numberOf(step, 2), word, word);
-    offset = 80;
+  // The colour and the first word fill up the last vector of either matrix.
+  let offset = 16;
+  if (load<i32>(job, R.JOB_OUT_BYTES) == 24) {
+    stage(space, 0, ux, uy, vx, vy);
   } else {
-    stage(
-      cursors,
-      0,
-      at(quad, X_AXIS),
-      at(quad, X_AXIS + 16),
-      at(quad, Y_AXIS),
-      at(quad, Y_AXIS + 16),
-    );
-    stage(cursors, 16, at(quad, ORIGIN), at(quad, ORIGIN + 16), word, numberOf(step, 2));
+    offset = 0;
+    for (let axis = quad; offset < 64; axis += Y_AXIS, offset += 16)
+      stage(space, offset, at(axis, 0), at(axis, 16), at(axis, 32), offset == 48 ? ones() : zero());
   }
-  for (let fields = step + 20; fields + 4 < end; fields += 16, offset += 16) {
-    const a = at(fieldOf(space, fields, 1), 0);
-    const b = at(fieldOf(space, fields, 2), 0);
-    stage(
-      cursors,
-      offset,
-      a,
-      b,
-      at(fieldOf(space, fields, 3), 0),
-      at(fieldOf(space, fields, 4), 0),
-    );
-  }
-  put(
-    cursors,
-    0,
-    i32x4.add(at(cursors, 0), v128.and(lanes, v128.load32_splat(job, R.JOB_QUAD_BYTES))),
-  );
+  const color = at(space + operand(step, COLOR_WORD), 0);
+  stage(space, offset, at(quad, ORIGIN), at(quad, ORIGIN + 16), color, wordOf(step, WORDS, block));
+  stageWords(space, offset + 16, step + (WORDS << 2), next, block);
+  keep(job, space, lanes);
 }
 
-/** Writes a record's colour to each cursor, with an alpha of −1 where it is not shown. */
-export function writeLooks(record: usize, shown: v128, cursors: usize): void {
-  const alpha = v128.bitselect(at(record, R.COLOR + 48), f32x4.neg(ones()), shown);
-  stage(cursors, 0, at(record, R.COLOR), at(record, R.COLOR + 16), at(record, R.COLOR + 32), alpha);
+/** Stages a part's quad at each lane's cursor, and moves on the cursors of those that are kept. */
+export function stageQuads(batch: Batch, step: usize, next: usize): void {
+  const kind = load<i32>(batch.job, R.JOB_VIEW_KIND);
+  const isInSpace = kind == MATRIX_VIEW || kind == RAY_VIEW;
+  if (!is3d && !isInSpace && load<i32>(batch.job, R.JOB_OUT_BYTES) == 24)
+    return stageFlat(batch, step, next);
+  for (let space = batch.first, block = 0; space != batch.end; space += batch.stride, block += 16)
+    stageAny(batch.job, space, step, next, block, isInSpace);
+}
+
+/** Where a staged quad has its colour. The other words follow. */
+@inline
+export function colorOffset(job: usize): i32 {
+  return load<i32>(job, R.JOB_OUT_BYTES) == 24 ? 24 : 72;
 }

@@ -1,8 +1,18 @@
-// Reading and writing a workspace's records, and the operands of a step. abi/rigs.ts gives the layouts.
+// Reading and writing a block's records, and the operands of a step. abi/rigs.ts gives the layouts.
 
 import { highHalves, lowHalves, zipHigh, zipLow } from "../math/lanes";
 
 const CONSTANTS = memory.data<f32>([1, 255, 0.5]);
+
+/** The blocks that are being posed: `stride` bytes apart, from `first` up to `end`. */
+@unmanaged
+export class Batch {
+  job: usize;
+  rig: usize;
+  first: usize;
+  end: usize;
+  stride: u32;
+}
 
 
 @inline
@@ -28,7 +38,7 @@ export function numberOf(step: usize, place: i32): v128 {
   return v128.load32_splat(step + (place << 2));
 }
 
-/** The address of what an operand names in the workspace. */
+/** The address of what an operand names in a block. */
 @inline
 export function fieldOf(space: usize, step: usize, place: i32): usize {
   return space + operand(step, place);
@@ -95,4 +105,13 @@ export function fullLevels(): v128 {
 @inline
 export function halves(): v128 {
   return v128.load32_splat(CONSTANTS, 8);
+}
+
+/** The word at each lane's entry of an array, with the entries' numbers at `lanes`. */
+@inline
+export function valuesOf(array: usize, lanes: usize, stride: i32): v128 {
+  let values = v128.load32_zero(array + load<i32>(lanes, 0) * stride);
+  values = v128.load32_lane(array + load<i32>(lanes, 4) * stride, values, 1);
+  values = v128.load32_lane(array + load<i32>(lanes, 8) * stride, values, 2);
+  return v128.load32_lane(array + load<i32>(lanes, 12) * stride, values, 3);
 }

@@ -1,184 +1,179 @@
-// Runs a plan for four nodes: their poses, the routes from those to the records, and then the steps.
+// Runs a plan for a batch of nodes: their poses, the routes from those to the records, and then the steps.
+//
+// Each step is a loop over the batch's blocks. Those do not depend on each other, so the processor overlaps
+// them, which it could not do with the steps of one block.
 
 import { is3d } from "../abi/layout";
 import * as R from "../abi/rigs";
 import { ORIGIN, X_AXIS, Y_AXIS } from "../local/axes";
-import { zero } from "../math/lanes";
 import { aim, choose, set } from "./controls";
-import {
-  inherit,
-  local2d,
-  local3d,
-  localAny,
-  world2d,
-  world3d,
-  writeJoint,
-  writeMatrix,
-} from "./matrices";
-import { mixFour } from "./mix";
+import { collapse, loadColumn, loadLooks, lookUp, paint, show, writeLooks } from "./looks";
+import { inherit, local2d, local3d, world2d, world3d, writeJoint } from "./matrices";
+import { mixBatch } from "./mix";
 import { arrange, sortQuads } from "./order";
-import { collapse, loadColumn, loadLooks, lookUp, paint, stageQuad, writeLooks } from "./quads";
-import { at, fieldOf, loadLanes, numberOf, operand, put, transpose } from "./records";
+import { stageQuads } from "./quads";
+import { Batch, fieldOf, loadLanes, numberOf, operand, put, transpose } from "./records";
+import { localAny, writeMatrix } from "./slots";
 
-
-@inline
-function route(plan: usize, rig: usize, space: usize): void {
-  const poses = space + load<u32>(rig, R.RIG_POSES);
-  const size = load<u32>(rig, R.RIG_POSE_BYTES);
-  const end = load<usize>(plan, R.PLAN_ROUTES_END);
-  for (let each = load<usize>(plan, R.PLAN_ROUTES); each != end; each += R.ROUTE_BYTES) {
-    const from = poses + load<u32>(each);
-    transpose(
-      fieldOf(space, each, 1),
-      fieldOf(space, each, 2),
-      fieldOf(space, each, 3),
-      fieldOf(space, each, 4),
-      v128.load(from),
-      v128.load(from + size),
-      v128.load(from + 2 * size),
-      v128.load(from + 3 * size),
-    );
+function route(batch: Batch, plan: usize): void {
+  const poses = load<u32>(batch.rig, R.RIG_POSES);
+  const size = load<u32>(batch.rig, R.RIG_POSE_BYTES);
+  const first = load<usize>(plan, R.PLAN_ROUTES);
+  const last = load<usize>(plan, R.PLAN_ROUTES_END);
+  for (let space = batch.first; space != batch.end; space += batch.stride) {
+    let each = first;
+    do {
+      const from = space + poses + load<u32>(each);
+      const a = v128.load(from);
+      const b = v128.load(from + size);
+      const c = v128.load(from + 2 * size);
+      const d = v128.load(from + 3 * size);
+      transpose(
+        fieldOf(space, each, 1),
+        fieldOf(space, each, 2),
+        fieldOf(space, each, 3),
+        fieldOf(space, each, 4),
+        a,
+        b,
+        c,
+        d,
+      );
+    } while ((each += R.ROUTE_BYTES) != last);
   }
 }
 
-function loadNodes(matrices: usize, space: usize): void {
-  const world = space + R.SPACE_PARTS + R.WORLD;
-  const entries = space + R.SPACE_ENTRIES;
-  const trash = space + R.SPACE_TRASH;
-  if (!is3d) {
-    loadLanes(
-      world + X_AXIS,
-      world + X_AXIS + 16,
-      world + Y_AXIS,
-      world + Y_AXIS + 16,
-      matrices,
-      entries,
-      24,
-    );
-    return loadLanes(world + ORIGIN, world + ORIGIN + 16, trash, trash, matrices + 16, entries, 24);
-  }
-  for (let to = world; to <= world + ORIGIN; to += Y_AXIS, matrices += 16)
-    loadLanes(to, to + 16, to + 32, trash, matrices, entries, 64);
-}
-
-/**
- * The workspace has the entries, ranks and cursors. For a pack, `starts` has the cursors as they start, and
- * `spare` is room for sorting.
- */
-export function runPlan(job: usize, plan: usize, space: usize, starts: usize, spare: usize): void {
-  const rig = load<usize>(plan, R.PLAN_RIG);
-  if (load<usize>(plan, R.PLAN_ROUTES) != load<usize>(plan, R.PLAN_ROUTES_END)) {
-    mixFour(plan, space, load<usize>(job, R.JOB_NODES));
-    route(plan, rig, space);
-  }
-  for (let step = load<usize>(plan, R.PLAN_STEPS), next: usize; ; step = next) {
-    next = step + (load<u32>(step) >> 8);
-    const part = fieldOf(space, step, 1);
-    switch (<i32>load<u8>(step)) {
-      case R.LOAD_NODES:
-        loadNodes(load<usize>(job, R.JOB_MATRICES), space);
-        break;
-      case R.LOAD_SIZES:
-        loadLanes(
-          part + R.SIZE,
-          part + R.SIZE + 16,
-          part + R.ANCHOR,
-          part + R.ANCHOR + 16,
-          load<usize>(job, R.JOB_SIZES),
-          space + R.SPACE_RANKS,
-          16,
-        );
-        break;
-      case R.LOAD_LOOKS:
-        loadLooks(job, space);
-        break;
-      case R.RESET:
-        put(part, 0, numberOf(step, 2));
-        break;
-      case R.SET:
-        set(rig, space, step);
-        break;
-      case R.CHOOSE:
-        choose(rig, space, step);
-        break;
-      case R.AIM:
-        aim(rig, space, step, load<i32>(job, R.JOB_SPARE_SLOT));
-        break;
-      case R.LOCAL_2D:
-        local2d(part, operand(step, 2) != 0);
-        break;
-      case R.LOCAL_3D:
-        local3d(part);
-        break;
-      case R.LOCAL_ANY:
-        localAny(part, load<i32>(job, R.JOB_SPARE_SLOT));
-        break;
-      case R.INHERIT:
-        inherit(part, fieldOf(space, step, 2), operand(step, 3));
-        break;
-      case R.WORLD_2D:
-        world2d(part, fieldOf(space, step, 2));
-        break;
-      case R.WORLD_3D:
-        world3d(part, fieldOf(space, step, 2));
-        break;
-      case R.PAINT:
-        paint(part, fieldOf(space, step, 2));
-        break;
-      case R.SHOW:
-        put(
-          part,
-          R.SHOWN,
-          v128.and(at(fieldOf(space, step, 2), 0), f32x4.ne(at(part, R.VISIBLE), zero())),
-        );
-        break;
-      case R.COLLAPSE:
-        collapse(part, at(fieldOf(space, step, 2), 0), operand(step, 3) != 0);
-        break;
-      case R.LOAD_COLUMN:
-        loadColumn(job, space, step);
-        break;
-      case R.LOOK_UP:
-        lookUp(space, step);
-        break;
-      case R.QUAD:
-        stageQuad(job, space, step, next);
-        break;
-      case R.ARRANGE:
-        arrange(space, step, next, spare);
-        break;
-      case R.SORT:
-        sortQuads(job, space, starts, spare);
-        break;
-      case R.JOINT:
-        writeJoint(part, space + R.SPACE_CURSORS, operand(step, 2), step + 12);
-        break;
-      case R.MATRIX:
-        writeMatrix(part, space + R.SPACE_CURSORS);
-        break;
-      case R.LOOKS:
-        writeLooks(part, at(fieldOf(space, step, 2), 0), space + R.SPACE_CURSORS);
-        break;
-      default:
-        return;
+function loadNodes(batch: Batch): void {
+  const matrices = load<usize>(batch.job, R.JOB_MATRICES);
+  for (let space = batch.first; space != batch.end; space += batch.stride) {
+    const world = space + R.SPACE_PARTS + R.WORLD;
+    const entries = space + R.SPACE_ENTRIES;
+    const trash = space + R.SPACE_TRASH;
+    if (is3d) {
+      for (let to = world, from = matrices; to <= world + ORIGIN; to += Y_AXIS, from += 16)
+        loadLanes(to, to + 16, to + 32, trash, from, entries, 64);
+    } else {
+      loadLanes(
+        world + X_AXIS,
+        world + X_AXIS + 16,
+        world + Y_AXIS,
+        world + Y_AXIS + 16,
+        matrices,
+        entries,
+        24,
+      );
+      loadLanes(world + ORIGIN, world + ORIGIN + 16, trash, trash, matrices + 16, entries, 24);
     }
   }
 }
 
-/** Fills the lanes from `count` on with the one before, in the entries, ranks and cursors at `lanes`. */
-export function fillLanes(lanes: usize, count: i32): void {
-  for (let lane = lanes + (count << 2); lane < lanes + 16; lane += 4) {
+function loadSizes(batch: Batch): void {
+  const sizes = load<usize>(batch.job, R.JOB_SIZES);
+  for (let space = batch.first; space != batch.end; space += batch.stride) {
+    const node = space + R.SPACE_PARTS;
+    loadLanes(
+      node + R.SIZE,
+      node + R.SIZE + 16,
+      node + R.ANCHOR,
+      node + R.ANCHOR + 16,
+      sizes,
+      space + R.SPACE_RANKS,
+      16,
+    );
+  }
+}
+
+/** Operands: the field, and a float32. */
+function reset(batch: Batch, step: usize): void {
+  for (let space = batch.first; space != batch.end; space += batch.stride)
+    put(fieldOf(space, step, 1), 0, numberOf(step, 2));
+}
+
+/** The steps that gain nothing from a loop of their own. */
+function runEach(batch: Batch, step: usize, end: usize): void {
+  const slot = load<i32>(batch.job, R.JOB_SPARE_SLOT);
+  const spare = load<usize>(batch.job, R.JOB_SPARE);
+  for (let space = batch.first; space != batch.end; space += batch.stride) {
+    const code = <i32>load<u8>(step);
+    if (code == R.CHOOSE) choose(batch.rig, space, step);
+    else if (code == R.LOCAL_ANY) localAny(fieldOf(space, step, 1), slot);
+    else if (code == R.ARRANGE) arrange(space, step, end, spare);
+    else if (code == R.SORT) sortQuads(batch.job, space, spare);
+    else if (code == R.MATRIX) writeMatrix(fieldOf(space, step, 1), space + R.SPACE_CURSORS);
+    else writeLooks(space, step);
+  }
+}
+
+/** The first `count` lanes of the blocks from `first` have their entries, ranks and cursors. */
+export function runPlan(job: usize, plan: usize, first: usize, count: i32): void {
+  const batch = changetype<Batch>(first + R.SPACE_BATCH);
+  batch.job = job;
+  batch.rig = load<usize>(plan, R.PLAN_RIG);
+  batch.stride = load<u32>(batch.rig, R.RIG_BLOCK_BYTES);
+  batch.first = first;
+  batch.end = first + ((count + 3) >> 2) * batch.stride;
+  // The lanes that are left over repeat the last node.
+  for (let lane = batch.end - batch.stride + ((count & 3) << 2); count & 3; count++, lane += 4) {
     store<i32>(lane, load<i32>(lane - 4, R.SPACE_ENTRIES), R.SPACE_ENTRIES);
     store<i32>(lane, load<i32>(lane - 4, R.SPACE_RANKS), R.SPACE_RANKS);
     store<i32>(lane, load<i32>(lane - 4, R.SPACE_CURSORS), R.SPACE_CURSORS);
   }
+  for (let space = first; space != batch.end; space += batch.stride)
+    put(space, R.SPACE_STARTS, v128.load(space, R.SPACE_CURSORS));
+  if (load<usize>(plan, R.PLAN_ROUTES) != load<usize>(plan, R.PLAN_ROUTES_END)) {
+    mixBatch(batch, plan);
+    route(batch, plan);
+  }
+  for (let step = load<usize>(plan, R.PLAN_STEPS); load<u8>(step) != R.END;) {
+    const next = step + (load<u32>(step) >> 8);
+    // prettier-ignore
+    switch (<i32>load<u8>(step)) {
+      case R.LOAD_NODES: loadNodes(batch); break;
+      case R.LOAD_SIZES: loadSizes(batch); break;
+      case R.LOAD_LOOKS: loadLooks(batch); break;
+      case R.RESET: reset(batch, step); break;
+      case R.SET: set(batch, step); break;
+      case R.AIM: aim(batch, step); break;
+      case R.LOCAL_2D: local2d(batch, operand(step, 1), operand(step, 2) != 0); break;
+      case R.LOCAL_3D: local3d(batch, operand(step, 1)); break;
+      case R.INHERIT: inherit(batch, step); break;
+      case R.WORLD_2D: world2d(batch, step); break;
+      case R.WORLD_3D: world3d(batch, step); break;
+      case R.PAINT: paint(batch, step); break;
+      case R.SHOW: show(batch, step); break;
+      case R.COLLAPSE: collapse(batch, step); break;
+      case R.LOAD_COLUMN: loadColumn(batch, step); break;
+      case R.LOOK_UP: lookUp(batch, step); break;
+      case R.QUAD: stageQuads(batch, step, next); break;
+      case R.JOINT: writeJoint(batch, step); break;
+      default: runEach(batch, step, next);
+    }
+    step = next;
+  }
+}
+
+/** Gives lane number `count` of a rig's blocks from `first` a node. Returns whether the batch is then full. */
+@inline
+export function fillLane(
+  rig: usize,
+  first: usize,
+  count: i32,
+  entry: i32,
+  rank: i32,
+  cursor: usize,
+): bool {
+  const lane = first + (count >> 2) * load<i32>(rig, R.RIG_BLOCK_BYTES) + ((count & 3) << 2);
+  store<i32>(lane, entry, R.SPACE_ENTRIES);
+  store<i32>(lane, rank, R.SPACE_RANKS);
+  store<usize>(lane, cursor, R.SPACE_CURSORS);
+  return count + 1 == load<i32>(rig, R.RIG_LANES);
 }
 
 /** Runs a job whose every entry has a result of one size, for one chunk of them. An entry of −1 gets zeros. */
 export function poseChunk(job: usize, chunk: i32, thread: i32): void {
   const plan = load<usize>(job, R.JOB_PLAN);
   const rig = load<usize>(plan, R.PLAN_RIG);
-  const space = load<usize>(rig, R.RIG_SPACE) + thread * load<i32>(rig, R.RIG_SPACE_BYTES);
+  const spaceBytes = (load<i32>(rig, R.RIG_LANES) >> 2) * load<i32>(rig, R.RIG_BLOCK_BYTES);
+  const first = load<usize>(rig, R.RIG_SPACE) + thread * spaceBytes;
   const size = load<i32>(job, R.JOB_OUT_BYTES);
   const start = chunk * load<i32>(job, R.JOB_STEP);
   const end = min(start + load<i32>(job, R.JOB_STEP), load<i32>(job, R.JOB_COUNT));
@@ -187,15 +182,10 @@ export function poseChunk(job: usize, chunk: i32, thread: i32): void {
     const out = load<usize>(job, R.JOB_OUT) + entry * size;
     if (load<i32>(load<usize>(job, R.JOB_NODES) + (entry << 2)) < 0) {
       memory.fill(out, 0, size);
-    } else {
-      const lane = space + (count++ << 2);
-      store<i32>(lane, entry, R.SPACE_ENTRIES);
-      store<i32>(lane, entry, R.SPACE_RANKS);
-      store<usize>(lane, out, R.SPACE_CURSORS);
+    } else if (fillLane(rig, first, count++, entry, entry, out)) {
+      runPlan(job, plan, first, count);
+      count = 0;
     }
-    if (count < 4 && (entry + 1 < end || !count)) continue;
-    if (count < 4) fillLanes(space, count);
-    runPlan(job, plan, space, 0, 0);
-    count = 0;
   }
+  if (count) runPlan(job, plan, first, count);
 }

@@ -26,7 +26,8 @@ export function itemOf(curve: number, pose: number, kind: number, lanes = 15): n
 function timelineOf(starts: Float64Array, duration: number): Int32Array {
   const count = starts.length;
   const cellCount = count > 5 ? Math.min(count, ROUNDER / 2) : 0;
-  const rate = Math.fround(Math.min(cellCount / duration, MAX_RATE));
+  const rate =
+    cellCount && Math.fround(Math.min(Math.max(cellCount / duration, 2 ** -149), MAX_RATE));
   const cellsAt = C.TIMELINE_STARTS / 4 + count + 4;
   const spansAt = (cellsAt + cellCount + 4) & ~1;
   const words = new Int32Array(aligned(4 * spansAt + 16 * count) / 4);

@@ -34,9 +34,8 @@ export class Expansion {
   readonly #columns: Room[] = [];
   readonly #sources = [0, 1, 2].map(() => new LeadingView<Int32Array>());
   /** These go by the rig's number. */
-  readonly #plans = new Room();
+  readonly #table = new Room();
   readonly #counts = new Room();
-  readonly #batches = new Room();
   readonly #columnTable = new Room();
   readonly #staging = new Room();
 
@@ -112,8 +111,12 @@ export class Expansion {
     const { all } = store.rigs;
     stage.bringSizes(call);
     if (colors) stage.bringColors(call);
-    stage.set(R.JOB_PLAN, this.#plans.reserve(heap, call, 4 * all.length));
-    stage.set(R.JOB_BATCHES, this.#batches.reserve(heap, call, R.BATCH_BYTES * all.length));
+    stage.set(R.JOB_PLAN, this.#table.reserve(heap, call, 4 * all.length));
+    let stagesParts = parts;
+    for (let id = 1; id < all.length; id++)
+      if (heap.words[this.#counts.block.address / 4 + id])
+        stagesParts ||= (all[id] as Player).program.sorts;
+    stage.set(R.JOB_STAGES_PARTS, +stagesParts);
     let most = count;
     let largest = 1;
     for (let id = 1; id < all.length; id++) {
@@ -121,8 +124,9 @@ export class Expansion {
       if (listed === 0) continue;
       const player = all[id] as Player;
       const { program } = player;
-      const { address } = program.packPlan(call, columns);
-      heap.words[this.#plans.block.address / 4 + id] = address;
+      const { address } = program.packPlan(call, stagesParts, columns);
+      heap.words[(program.address + R.RIG_PLAN) / 4] = address;
+      heap.words[this.#table.block.address / 4 + id] = program.address;
       stage.bringInputs(call, program);
       player.display();
       most += listed * (program.quadCount - 1);
@@ -139,7 +143,7 @@ export class Expansion {
       heap.words[table / 4 + 3 * i + 1] = from.byteOffset;
       heap.words[table / 4 + 3 * i + 2] = to;
     }
-    const size = stagedBytes(asMat4, columns);
+    const size = stagedBytes(asMat4, stagesParts, columns);
     const room = Math.max(Math.floor(STAGE_BYTES / size), LEAST_NODES * largest);
     stage.set(
       R.JOB_STAGE,

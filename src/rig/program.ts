@@ -12,10 +12,10 @@ import type { UserColumn } from "../store/user-columns.js";
 import type { Definition } from "./definition.js";
 import { lanesOf, motionWords, travelOf } from "./motions.js";
 import { CALL, type Part } from "./parts.js";
-import { addLooks, addQuads, drawableParts, type Place } from "./quads.js";
+import { addLooks, addQuads, drawableParts, type Place, sorts } from "./quads.js";
 import { type Bound, boundOf, Ranges } from "./reach.js";
 import { bitsOf, type Model, Steps } from "./steps.js";
-import { inputsOf, type Lane, recordOf, Workspace } from "./workspace.js";
+import { BLOCKS, inputsOf, type Lane, recordOf, Workspace } from "./workspace.js";
 
 export interface Plan {
   readonly address: number;
@@ -35,6 +35,8 @@ export class Program {
   readonly bound: Bound;
   /** The most quads of a node. */
   readonly quadCount: number;
+  /** Whether their order can change. */
+  readonly sorts: boolean;
   readonly #model: Model;
   readonly #heap: Heap;
   readonly #space: number;
@@ -42,7 +44,7 @@ export class Program {
   #blocks: Block[] = [];
   /** By the Skin, the part for its matrix, or its rest values for its looks. */
   readonly #plans = new WeakMap<object, Plan>();
-  readonly #packPlans: (Plan & { columns: readonly UserColumn[] })[] = [];
+  readonly #packPlans: (Plan & { hasParts: boolean; columns: readonly UserColumn[] })[] = [];
 
   /** `layers` is the address of the scene's table of them, and `job` that of room for a job. */
   constructor(
@@ -55,21 +57,22 @@ export class Program {
     this.#heap = heap;
     const { length: threads } = heap.imports;
     try {
-      this.#space = this.#allocate(CALL, threads * space.byteLength).address;
+      this.#space = this.#allocate(CALL, threads * BLOCKS * space.blockBytes).address;
       this.inputs = this.#allocate(CALL, 8 * definition.sources.inputCount).address;
       this.address = this.#allocate(CALL, R.RIG_BYTES).address;
       this.#set(R.RIG_SPACE, this.#space);
+      this.#set(R.RIG_BLOCK_BYTES, space.blockBytes);
+      this.#set(R.RIG_LANES, 4 * BLOCKS);
       const axes = this.#poseAtRest(job);
-      for (let thread = 1; thread < threads; thread++)
+      for (let block = 1; block < threads * BLOCKS; block++)
         heap.bytes.copyWithin(
-          this.#space + thread * space.byteLength,
+          this.#space + block * space.blockBytes,
           this.#space,
-          this.#space + space.byteLength,
+          this.#space + space.blockBytes,
         );
       const travel = axes && travelOf(axes);
       const lanes = definition.clips.map((clip) => lanesOf(clip, space, travel));
       const upload = (words: ArrayLike<number>) => this.#upload(CALL, words).address;
-      this.#set(R.RIG_SPACE_BYTES, space.byteLength);
       this.#set(R.RIG_POSES, space.poses);
       this.#set(R.RIG_POSE_BYTES, space.poseBytes);
       this.#set(R.RIG_REST, upload(new Int32Array(space.restPose().buffer)));
@@ -86,6 +89,9 @@ export class Program {
     this.bound = boundOf(store, definition, this.ranges);
     this.#drawable = drawableParts(this.#model, this.ranges);
     this.quadCount = this.#drawable.length;
+    this.sorts = sorts(this.ranges, this.#drawable, [
+      ...definition.parts.withAncestors(this.#drawable),
+    ]);
   }
 
   free(): void {
@@ -140,31 +146,42 @@ export class Program {
   }
 
   /** For the quads, with the values of these Columns. */
-  packPlan(call: string, columns: readonly UserColumn[]): Plan {
+  packPlan(call: string, hasParts: boolean, columns: readonly UserColumn[]): Plan {
     for (let i = 0; i < this.#packPlans.length; i++) {
       const plan = this.#packPlans[i];
       let same = 0;
       while (same < columns.length && plan.columns[same] === columns[same]) same++;
-      if (same === columns.length && same === plan.columns.length) return plan;
+      if (same === columns.length && same === plan.columns.length && plan.hasParts === hasParts)
+        return plan;
     }
     const parts = this.definition.parts.withAncestors(this.#drawable);
     const names = columns.map(({ name }) => COLUMN + name);
     const wanted = ({ part, input }: Lane) =>
       parts.has(part) && (!input.startsWith(COLUMN) || names.includes(input));
-    const place: Place = (words) => {
-      const { address } = this.#upload(call, words);
-      return { address, field: address - this.#space };
-    };
+    const place: Place = (words) => this.#upload(call, words).address;
+    const { blockBytes } = this.#model.space;
     const setPlace = (part: Part, rank: number): void => {
-      const at = (this.#space + recordOf(part) + R.PLACE) / 4;
-      this.#heap.words.fill(rank, at, at + 4);
+      for (let block = 0; block < BLOCKS; block++) {
+        const at = (this.#space + block * blockBytes + recordOf(part) + R.PLACE) / 4;
+        this.#heap.words.fill(rank, at, at + 4);
+      }
     };
     const steps = new Steps(this.#model, this.ranges, true);
     steps.add(R.LOAD_LOOKS);
     const { plan } = this.#assemble(call, steps, parts, wanted, () =>
-      addQuads(steps, this.#model, this.ranges, this.#drawable, parts, columns, place, setPlace),
+      addQuads(
+        steps,
+        this.#model,
+        this.ranges,
+        this.#drawable,
+        parts,
+        hasParts,
+        columns,
+        place,
+        setPlace,
+      ),
     );
-    this.#packPlans.push({ ...plan, columns: [...columns] });
+    this.#packPlans.push({ ...plan, hasParts, columns: [...columns] });
     return plan;
   }
 
@@ -211,7 +228,7 @@ export class Program {
       bundles.flatMap(({ lanes }) => lanes),
     );
     finish(steps);
-    steps.add(R.END, [0]);
+    steps.add(R.END);
 
     const items = definition.layers.map(({ mask, isAdditive }, layer) =>
       bundles.flatMap(({ kind, lanes, pose, curve }) => {
@@ -256,7 +273,7 @@ export class Program {
     const steps = new Steps(this.#model, undefined, false);
     steps.pose(new Set(parts.all), () => false, []);
     if (traveller) steps.inherit(traveller);
-    steps.add(R.END, [0]);
+    steps.add(R.END);
     const block = this.#allocate(CALL, R.PLAN_LAYERS + 4 * steps.words.length);
     heap.words.set([0, 0, block.address + R.PLAN_LAYERS, 0, this.address], block.address / 4);
     heap.words.set(steps.words, (block.address + R.PLAN_LAYERS) / 4);

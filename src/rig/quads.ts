@@ -6,17 +6,22 @@ import { COLUMN, TINT } from "../animate/channels.js";
 import type { UserColumn } from "../store/user-columns.js";
 import type { Part } from "./parts.js";
 import type { Ranges } from "./reach.js";
-import { ALL_LANES, type Model, NO_LANES, type Steps } from "./steps.js";
-import { recordOf } from "./workspace.js";
+import { ALL_LANES, type Model, type Steps } from "./steps.js";
+import { BLOCKS, recordOf } from "./workspace.js";
 
-/** Puts words in the heap, and returns where they are from the start of the workspace, and their address. */
-export type Place = (words: ArrayLike<number>) => { field: number; address: number };
+/** Puts words in the heap, and returns their address. */
+export type Place = (words: ArrayLike<number>) => number;
 
 const wordsOf = ({ type }: UserColumn): number => Math.ceil(type.BYTES_PER_ELEMENT / 4);
 
 /** The size of a staged quad: see assembly/rig/quads.ts. */
-export function stagedBytes(asMat4: boolean, columns: readonly UserColumn[]): number {
-  let words = 0;
+export function stagedBytes(
+  asMat4: boolean,
+  hasParts: boolean,
+  columns: readonly UserColumn[],
+): number {
+  // The first shares a vector with the colour.
+  let words = +hasParts - 1;
   for (let i = 0; i < columns.length; i++) words += wordsOf(columns[i]);
   return (asMat4 ? 80 : 32) + 16 * Math.ceil(words / 4);
 }
@@ -34,6 +39,26 @@ export function drawableParts({ definition: { parts } }: Model, ranges: Ranges):
 const yDirectionOf = ({ childOrder }: Part): number =>
   +(childOrder === K.BY_Y_ASCENDING) - +(childOrder === K.BY_Y_DESCENDING);
 const restOf = (part: Part, input: string): number => Math.fround(part.rest.get(input) as number);
+
+const changes = (ranges: Ranges, part: Part, input: string): boolean =>
+  !ranges.is(part, input, ranges.of(part, input)[0]);
+
+/** Whether the order of the tree can change. */
+function rearranges(ranges: Ranges, parts: readonly Part[]): boolean {
+  return parts.some(
+    (part) =>
+      part.parent &&
+      (changes(ranges, part, "zIndex") ||
+        (yDirectionOf(part.parent) && changes(ranges, part, "y"))),
+  );
+}
+
+/** Whether that of the quads can. */
+export function sorts(ranges: Ranges, drawable: readonly Part[], parts: readonly Part[]): boolean {
+  return (
+    rearranges(ranges, parts) || drawable.some((part) => changes(ranges, part, "globalZIndex"))
+  );
+}
 
 /** The order of the tree at rest. */
 function treeOrder(top: Part, behind: boolean): Part[] {
@@ -59,7 +84,7 @@ function treeOrder(top: Part, behind: boolean): Part[] {
   return order;
 }
 
-/** Returns, for each word of a Column's values, what gives a part's field. */
+/** Returns, for each word of a Column's values, what gives a part's operand. */
 function addColumn(
   steps: Steps,
   { space }: Model,
@@ -73,24 +98,22 @@ function addColumn(
     new column.type(words.buffer, 0, 1)[0] = value;
     return words;
   };
-  const table = place(
-    (space.tables.get(input) ?? []).flatMap((value) => [...bitsOf(value)]),
-  ).address;
+  const table = place((space.tables.get(input) ?? []).flatMap((value) => [...bitsOf(value)]));
+  const eachBlock = (): number => place(new Int32Array(4 * BLOCKS));
   return Array.from({ length: wordsOf(column) }, (_, word) => {
     let nodes: number | undefined;
     const ofNode = (): number => {
-      if (nodes === undefined)
-        steps.add(R.LOAD_COLUMN, [(nodes = place([0, 0, 0, 0]).field), number, word]);
+      if (nodes === undefined) steps.add(R.LOAD_COLUMN, [(nodes = eachBlock()), number, word]);
       return nodes;
     };
     return (part) => {
       const changing = space.fieldOf({ part, input });
       const own = part.parent && part.rest.get(input);
       if (changing === undefined)
-        return own === undefined ? ofNode() : place(new Array(4).fill(bitsOf(own)[word])).field;
-      const { field } = place([0, 0, 0, 0]);
-      steps.add(R.LOOK_UP, [field, changing, table + 4 * word, ofNode()]);
-      return field;
+        return own === undefined ? ofNode() + 1 : place(new Array(4).fill(bitsOf(own)[word]));
+      const address = eachBlock();
+      steps.add(R.LOOK_UP, [address, changing, table + 4 * word, ofNode()]);
+      return address + 1;
     };
   });
 }
@@ -121,12 +144,12 @@ export function addQuads(
   ranges: Ranges,
   drawable: readonly Part[],
   parts: ReadonlySet<Part>,
+  hasParts: boolean,
   columns: readonly UserColumn[],
   place: Place,
   setPlace: (part: Part, rank: number) => void,
 ): void {
   const all = model.definition.parts.all.filter((part) => parts.has(part));
-  const changes = (part: Part, input: string) => !ranges.is(part, input, ranges.of(part, input)[0]);
   const looks = addLooks(steps, ranges, all);
   const order = treeOrder(all[0], model.store.settings.traits.drawsNegativeZBehind);
   order.forEach(setPlace);
@@ -138,10 +161,10 @@ export function addQuads(
     .sort((a, b) => restOf(a, "globalZIndex") - restOf(b, "globalZIndex"))) {
     const { color, shown } = looks.get(part) as { color: number; shown: number };
     const values = fields.map((fieldOf) => fieldOf(part));
-    while (values.length % 4) values.push(NO_LANES);
+    if (hasParts) values.unshift(place(new Array(4).fill(part.offset)));
+    while (values.length % 4 !== 1) values.push(0);
     steps.add(R.QUAD, [
       recordOf(part),
-      part.offset,
       color + R.COLOR_WORD,
       shown,
       steps.collapsed.get(part) as number,
@@ -149,23 +172,17 @@ export function addQuads(
     ]);
   }
 
-  const rearranges = all
-    .slice(1)
-    .some(
-      (part) =>
-        changes(part, "zIndex") || (yDirectionOf(part.parent as Part) && changes(part, "y")),
-    );
   const sizes = new Map(all.map((part) => [part, 1]));
   for (const part of all.slice(1).reverse())
     sizes.set(
       part.parent as Part,
       (sizes.get(part.parent as Part) as number) + (sizes.get(part) as number),
     );
-  for (const part of rearranges ? all : []) {
+  for (const part of rearranges(ranges, all) ? all : []) {
     const children = part.children.flatMap((child) =>
       parts.has(child) ? [recordOf(child), sizes.get(child) as number] : [],
     );
     if (children.length > 0) steps.add(R.ARRANGE, [recordOf(part), part.childOrder, ...children]);
   }
-  if (rearranges || drawable.some((part) => changes(part, "globalZIndex"))) steps.add(R.SORT);
+  if (sorts(ranges, drawable, all)) steps.add(R.SORT);
 }

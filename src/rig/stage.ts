@@ -27,9 +27,9 @@ export class Room {
   readonly block = emptyBlock();
   #view: ColumnValues | undefined;
 
-  /** The kernel may write a vector past the end. It may replace the heap's views. */
+  /** The kernel may write two vectors past the end. It may replace the heap's views. */
   reserve(heap: Heap, call: string, byteLength: number): number {
-    return heap.reserve(call, this.block, byteLength + 16);
+    return heap.reserve(call, this.block, byteLength + 32);
   }
 
   view<T extends ColumnValues>(heap: Heap, type: ArrayType<T>, length: number): T {

@@ -15,6 +15,8 @@ import { inputsOf, type Lane, laneKey, recordOf, type Workspace } from "./worksp
 export const ALL_LANES = R.SPACE_PARTS + R.SHOWN;
 export const NO_LANES = R.SPACE_PARTS + R.LOCAL;
 
+/** Where a matrix has its origin. */
+const ORIGIN = 144;
 const UNUSUAL = K.IGNORES_ANCHOR | K.HAS_SPLIT | K.HAS_ADDITIONAL;
 const INHERITS_PART = K.OWN_ROTATION | K.OWN_SCALE;
 const SIZES = ["anchorX", "anchorY", "width", "height"];
@@ -120,7 +122,7 @@ export class Steps {
   }
 
   loadSizes(): void {
-    if (!this.usesSizes) this.add(R.LOAD_SIZES, [R.SPACE_PARTS]);
+    if (!this.usesSizes) this.add(R.LOAD_SIZES);
     this.usesSizes = true;
   }
 
@@ -164,19 +166,19 @@ export class Steps {
     const { store } = this.#model;
     const record = recordOf(part);
     const skews = this.#skews(part);
-    if (!this.#freshLocals.has(part)) {
-      const isPlaced =
-        !store.settings.traits.pivotsAtAnchor ||
-        ["width", "height"].every((input) => this.#can(part, input, (a, b) => a === 0 && b === 0));
-      if (part.flags & UNUSUAL) this.add(R.LOCAL_ANY, [record]);
-      else if (!store.is3d) this.add(R.LOCAL_2D, [record, skews]);
-      else
-        this.add(store.settings.usesQuaternions && !skews && isPlaced ? R.LOCAL_3D : R.LOCAL_ANY, [
-          record,
-        ]);
-    }
+    const { pivotsAtAnchor } = store.settings.traits;
+    const hasPivot =
+      pivotsAtAnchor &&
+      !["width", "height"].every((input) => this.#can(part, input, (a, b) => a === 0 && b === 0));
+    const isUsual =
+      !(part.flags & UNUSUAL) &&
+      (!store.is3d || (store.settings.usesQuaternions && !skews && !hasPivot));
+    const code = !isUsual ? R.LOCAL_ANY : store.is3d ? R.LOCAL_3D : R.LOCAL_2D;
+    if (!this.#freshLocals.has(part)) this.add(code, [record, skews]);
+    // The usual formulas leave the position where it is, unless the pivot moves it.
+    const origin = isUsual && (store.is3d || !pivotsAtAnchor) ? R.X : R.LOCAL + ORIGIN;
     let collapsed = this.inherit(part);
-    this.add(store.is3d ? R.WORLD_3D : R.WORLD_2D, [record, this.aboveOf(part)]);
+    this.add(store.is3d ? R.WORLD_3D : R.WORLD_2D, [record, this.aboveOf(part), record + origin]);
     const mayVanish = ["scaleX", "scaleY", "scaleZ"].some((input) =>
       this.#can(part, input, (a, b) => a <= 0 && b >= 0),
     );

@@ -26,6 +26,8 @@ const RUNS: [number, ...string[]][] = [
   [R.VISIBLE, "visible"],
   [R.Z_INDEX, "zIndex", "globalZIndex"],
 ];
+/** How many groups of four instances each step takes at a time. From 1 to 8 measure about the same. */
+export const BLOCKS = 4;
 export const POSITION = ["x", "y", "z"];
 /** What a Column's field holds where the part has no value of its own. */
 export const NODES_VALUE = -1;
@@ -53,7 +55,8 @@ export class Workspace {
   readonly bundles: Bundle[] = [];
   readonly poseBytes: number;
   readonly poses: number;
-  readonly byteLength: number;
+  /** The size of one block, and how many a batch has. */
+  readonly blockBytes: number;
   /** For each Column's input, the values that parts can have. A field holds a place among them. */
   readonly tables = new Map<string, number[]>();
   readonly #places = new Map<string, Map<number, number>>();
@@ -98,7 +101,8 @@ export class Workspace {
       if (lane.input.startsWith(COLUMN) && !this.#extras.has(laneKey(lane)))
         this.#extras.set(laneKey(lane), (end += 16) - 16);
     this.poses = aligned(end);
-    this.byteLength = aligned(this.poses + 6 * pose);
+    // An odd number of cache lines, so that a field of each block is in another set of the cache.
+    this.blockBytes = aligned(this.poses + 6 * pose) | 64;
   }
 
   /** `undefined` for a Column that nothing changes for that part. */
@@ -137,10 +141,10 @@ export class Workspace {
     return pose;
   }
 
-  /** The records at rest, under a node at the origin. */
+  /** One block at rest, under a node at the origin. */
   atRest(): Int32Array {
     const { all } = this.#definition.parts;
-    const words = new Int32Array(this.byteLength / 4);
+    const words = new Int32Array(this.blockBytes / 4);
     const floats = new Float32Array(words.buffer);
     const fill = (field: number, value: number) => floats.fill(value, field / 4, field / 4 + 4);
     for (const part of all) {
