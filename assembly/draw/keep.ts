@@ -18,6 +18,7 @@ import {
   zero,
 } from "../math/lanes";
 import { arePlainlyOpen, cornerFromAnchor, meetsAlong, spansArea } from "./quad";
+import { SWING } from "./spheres";
 
 const ONE = memory.data<f32>([1]);
 /** `writeFour` gives the lanes whose quads are thin this many bits above those that meet the view. */
@@ -98,7 +99,14 @@ export function writeFour(
     const scale = f32x4.pmax(stretch, v128.and(one, lanesHaving(flags, KEEPS_SIZE)));
     const across = mul(f32x4.abs(width), add(f32x4.abs(anchorX), one));
     const own = add(across, mul(f32x4.abs(height), add(f32x4.abs(anchorY), one)));
-    const radius = mul(f32x4.pmax(lanesOf(column.reach, n0, n1, n2, n3, inRow), own), scale);
+    let reach = lanesOf(column.reach, n0, n1, n2, n3, inRow);
+    if (trait.pivotsAtAnchor) {
+      const x = f32x4.abs(mul(width, lanesOf(column.anchorX, n0, n1, n2, n3, inRow)));
+      const y = f32x4.abs(mul(height, lanesOf(column.anchorY, n0, n1, n2, n3, inRow)));
+      const swing = mul(add(x, y), f32x4.splat(SWING));
+      reach = add(reach, v128.and(swing, lanesHaving(flags, KEEPS_SIZE)));
+    }
+    const radius = mul(f32x4.pmax(reach, own), scale);
     const meets = v128.and(reachesAlong(sides, tx, radius), reachesAlong(sides + 16, ty, radius));
     lanes = i32x4.bitmask(v128.and(rigged, meets));
     plain ^= i32x4.bitmask(rigged);

@@ -68,10 +68,18 @@ function anchorOf(node: i32): v128 {
   return add(originOf(world, is3d), dot(axisOf(world, 0, is3d), x, axisOf(world, 1, is3d), y));
 }
 
+/** Times the way to a node's anchor, about which a part that inherits only partly is moved. */
+export const SWING: f32 = 3;
+
 /** How far from the origin of its fresh world matrix a rigged node's parts can be. */
 export function partsRadius(node: i32): f32 {
   const least = <f32>hasDrawFlag(node, KEEPS_SIZE);
-  return getFloat(column.reach, node) * max(stretchOf(worldOf(node)), least);
+  let reach = getFloat(column.reach, node);
+  if (trait.pivotsAtAnchor && least) {
+    reach += SWING * abs(getFloat(column.anchorX, node) * getFloat(column.width, node));
+    reach += SWING * abs(getFloat(column.anchorY, node) * getFloat(column.height, node));
+  }
+  return reach * max(stretchOf(worldOf(node)), least);
 }
 
 export function partsMeet(kind: i32, node: i32): bool {

@@ -33,6 +33,7 @@ import { add, highHalves, lanesHaving, mul, sub, widenBytes, zero } from "../mat
 import { INHERITS_PART } from "../propagate/compose";
 import { childSlots } from "../propagate/subtrees";
 import { Summary, summaryAt } from "../propagate/summaries";
+import { SWING } from "./spheres";
 
 /** The flags of nodes whose anchor is not at their position, or that stretch more than their scale. */
 export const UNUSUAL = IGNORES_ANCHOR | HAS_SPLIT | HAS_ADDITIONAL | INHERITS_PART;
@@ -141,8 +142,11 @@ function measure(summary: Summary, group: i32, slots: u64, spheres: bool): u64 {
         );
     if (hasBounds) {
       const flags = widenBytes(column.drawFlags + first);
+      const swing = trait.pivotsAtAnchor
+        ? v128.and(mul(reach, f32x4.splat(SWING)), lanesHaving(flags, KEEPS_SIZE))
+        : zero();
       const whole = larger(
-        add(reach, getFour(column.reach, first)),
+        add(add(reach, swing), getFour(column.reach, first)),
         getFour(column.cullRadius, first),
       );
       reach = v128.bitselect(whole, reach, lanesHaving(flags, RIGGED));

@@ -55,7 +55,7 @@ export class Program {
     this.definition = definition;
     this.#model = { store, definition, space };
     this.#heap = heap;
-    const { length: threads } = heap.imports;
+    const threads = store.settings.team?.threads ?? 1;
     try {
       this.#space = this.#allocate(CALL, threads * BLOCKS * space.blockBytes).address;
       this.inputs = this.#allocate(CALL, 8 * definition.sources.inputCount).address;

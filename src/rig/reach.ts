@@ -114,8 +114,11 @@ export function boundOf(store: Store, { parts }: Definition, ranges: Ranges): Bo
     const inherited = stretch;
     if (flags & K.OWN_SCALE) stretch = flags & K.OWN_ROTATION ? 1 : Math.sqrt(store.is3d ? 3 : 2);
     if (flags & K.OWN_SCALE) bound.keepsSize = true;
-    if (flags & (K.OWN_SCALE | K.OWN_ROTATION) && pivotsAtAnchor)
-      distance += (inherited + stretch) * anchorOf(parent);
+    if (flags & (K.OWN_SCALE | K.OWN_ROTATION) && pivotsAtAnchor) {
+      // The node's own anchor is the game's to change: see `partsRadius` in the kernel.
+      if (parent === parts.all[0]) bound.keepsSize = true;
+      else distance += (inherited + stretch) * anchorOf(parent);
+    }
 
     const size = (input: string) => ranges.sizeOf(part, input);
     const scale = Math.max(size("scaleX"), size("scaleY"), store.is3d ? size("scaleZ") : 0);

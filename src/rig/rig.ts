@@ -12,6 +12,7 @@ import {
   refuseNumber,
 } from "../checks.js";
 import { rigDrawing } from "../draw/rigs.js";
+import { isDrawn } from "../draw/search.js";
 import { setPoint } from "../draw/view.js";
 import { SceneError } from "../errors.js";
 import type { Blueprint } from "../graph/blueprint.js";
@@ -240,6 +241,7 @@ export class Rig {
   partAt(index: number, worldPoint: Point): number {
     const point = readFlatPoint("partAt", worldPoint, { x: 0, y: 0 });
     this.#listOne("partAt", index);
+    if (!isDrawn(this.#store, index)) return -1;
     setPoint(this.#store, point);
     return rigDrawing(this.#store).topmostParts("partAt", [index], point).get(index) ?? -1;
   }

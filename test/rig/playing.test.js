@@ -469,3 +469,26 @@ test("a cullRadius widens a rig's bound, and neither culls the node's ordinary c
   expect([7, 40, 60].map((x) => [...scene.inView(at(x))])).toEqual([[wide, narrow], [wide], []]);
   expect([...scene.pack({ cull: at(500) }).indices]).toEqual([child.index]);
 });
+
+test.each([1, 40])(
+  "under cocos2d-x a part is found, however the game resizes %i nodes",
+  (count) => {
+    const scene = new Scene({ convention: "cocos2d-x" });
+    const prefab = new Prefab([{}, { width: 2, height: 2, inheritRotation: false }]);
+    const rig = new Rig(scene, { name: "bar", prefab });
+    rig.spawn(count, { width: 100, anchorX: 5, angle: 180 });
+    const [x, y] = scene.pack().matrices.slice(4, 6);
+    const cull = { x, y, width: 1, height: 1 };
+    expect(scene.pack({ cull }).count).toBe(count);
+    expect(scene.inView(cull).length).toBe(count);
+    expect(scene.pick({ x: x + 1, y: y + 1 })).not.toBe(null);
+  },
+);
+
+test("partAt finds nothing of a hidden node", () => {
+  const { rig } = simpleRig({});
+  const parts = [true, false].map((visible) =>
+    rig.partAt(rig.spawn(1, { visible })[0], { x: 7, y: 0 }),
+  );
+  expect(parts).toEqual([2, -1]);
+});
