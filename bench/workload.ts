@@ -14,7 +14,7 @@ export const SHAPES = {
   tree: (i: number) => (i - 1) >> 2,
   chain: (i: number) => i - 1,
   /** Bodies, each followed by five limbs of three joints. */
-  rigs(i: number) {
+  figures(i: number) {
     const joint = (i - 1) % 16;
     if (joint === 0) return 0;
     return joint % 3 === 1 ? i - joint : i - 1;
@@ -37,7 +37,7 @@ export interface WorkloadOptions {
 export type Workload = ReturnType<typeof createWorkload>;
 
 export function createWorkload(options: WorkloadOptions) {
-  const { shape = "rigs", count = 100_000, space = "2d", shuffle = false } = options;
+  const { shape = "figures", count = 100_000, space = "2d", shuffle = false } = options;
   const random = seeded(1);
   const slots = shuffle ? permutation(count, seeded(2)) : upTo(count);
   const parents = new Int32Array(count);

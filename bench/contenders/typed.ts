@@ -14,7 +14,7 @@ export function create(workload: Workload) {
   angle.set(baseAngle);
   for (const column of [scene.scaleX, scene.scaleY]) column.set(workload.scale);
   for (const column of [scene.width, scene.height]) column.set(workload.size);
-  // Ascending index is the draw order of the rigs, and it is given for free.
+  // Ascending index is the draw order of the figures, and it is given for free.
   const drawOrder = Uint32Array.from(x, (_, i) => i);
   const packed = { count: 0, matrices: scene.packedMatrices };
   // On its own, since V8 is slow to settle on a function that goes on after a long loop.

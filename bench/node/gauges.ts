@@ -29,6 +29,21 @@ export async function resident(create: (workload: Workload) => Contender): Promi
   return (after - before) / workload.count;
 }
 
+/** The same for what `create` makes of a count of nodes. */
+export async function residentEach(
+  create: (count: number) => Task,
+  count: number,
+): Promise<number> {
+  const kept = [create(5000)];
+  for (let i = 0; i < 200; i++) kept[0].run();
+  const before = await residentBytes();
+  kept.push(create(count));
+  kept[1].run();
+  const after = await residentBytes();
+  kept[1].run();
+  return (after - before) / count;
+}
+
 /** Bytes allocated on the JavaScript heap for each call. */
 export function garbage({ before, run }: Task<unknown>): number {
   const allocatedBy = (calls: number) => {

@@ -2,8 +2,9 @@
 
 import { cost, lead } from "../figures.js";
 import { byHand } from "../games/crowd/by-hand.js";
-import { compare, type Settings } from "../games/crowd/game.js";
-import type { RigOptions } from "../games/crowd/rig.js";
+import { compare, type Settings, topRows } from "../games/crowd/game.js";
+import type { CharacterOptions } from "../games/crowd/character.js";
+import { type Mix, MIXES } from "../games/mixes.js";
 import { ours, rival, type Row, type Task } from "../row.js";
 
 type Palettes = Float32Array[];
@@ -11,11 +12,11 @@ type Frame = () => Float32Array;
 
 const FOXES = 5000;
 
-const rigOf = async (options: RigOptions) =>
-  (await import("../games/crowd/rig.js")).createRig(options);
+const characterOf = async (options: CharacterOptions) =>
+  (await import("../games/crowd/character.js")).createCharacter(options);
 
-async function crowdOf(count: number, options: RigOptions = {}): Promise<Settings> {
-  return { rig: await rigOf(options), count };
+async function crowdOf(count: number, options: CharacterOptions = {}): Promise<Settings> {
+  return { character: await characterOf(options), count };
 }
 
 /** The evidence is the palettes of the first three frames. */
@@ -23,9 +24,15 @@ function play(run: Frame): Task<Palettes> {
   return { run, evidence: [0, 1, 2].map(() => run().slice()) };
 }
 
-async function playWithLibrary(count: number, options?: RigOptions): Promise<Task<Palettes>> {
-  const { withLibrary } = await import("../games/crowd/with-library.js");
-  return play(withLibrary(await crowdOf(count, options)));
+async function playWithLibrary(count: number, options?: CharacterOptions): Promise<Task<Palettes>> {
+  const { createCrowd } = await import("../games/crowd/with-library.js");
+  return play(createCrowd(await crowdOf(count, options)).frame);
+}
+
+async function playOnPrefabs(): Promise<Task<Palettes>> {
+  const { onPrefabs } = await import("../games/crowd/on-prefabs.js");
+  const run = onPrefabs(await crowdOf(FOXES));
+  return { run, evidence: [0, 1, 2].map(() => topRows(run())) };
 }
 
 async function playWithThree(): Promise<Task<Palettes>> {
@@ -35,7 +42,7 @@ async function playWithThree(): Promise<Task<Palettes>> {
     const palettes = run();
     const joined = new Float32Array(palettes.length * palettes[0].length);
     palettes.forEach((palette, i) => joined.set(palette, i * palette.length));
-    return joined;
+    return topRows(joined);
   });
   return { run, evidence };
 }
@@ -44,7 +51,7 @@ function compareFrames(theirs: Palettes, library: Palettes): void {
   theirs.forEach((each, i) => compare(each, library[i]));
 }
 
-function raceRow(id: string, who: string, count: number, options: RigOptions): Row<Palettes> {
+function raceRow(id: string, who: string, count: number, options: CharacterOptions): Row<Palettes> {
   const title = `A crowd of ${count.toLocaleString("en")} ${who}`;
   const isMain = id === "crowd-foxes";
   return {
@@ -90,6 +97,12 @@ function variantRow(
   };
 }
 
+function mixRow(mix: Mix): Row<Palettes> {
+  return variantRow(`crowd-${mix.split(" ")[1]}`, mix, async ({ mixing }, foxes) =>
+    mixing(foxes, await characterOf({ seed: 2 }), mix),
+  );
+}
+
 function tenthRow(id: string, what: string, roam: boolean): Row<Palettes> {
   const showing =
     (share: number): Variant =>
@@ -100,8 +113,8 @@ function tenthRow(id: string, what: string, roam: boolean): Row<Palettes> {
 
 function fiftyRow(id: string, what: string, mixed: boolean): Row<Palettes> {
   return variantRow(id, what, async ({ withManyClips }, foxes) => {
-    const rigs = Array.from({ length: 50 }, (_, i) => rigOf({ seed: i + 1 }));
-    return withManyClips(foxes, await Promise.all(rigs), mixed);
+    const characters = Array.from({ length: 50 }, (_, i) => characterOf({ seed: i + 1 }));
+    return withManyClips(foxes, await Promise.all(characters), mixed);
   });
 }
 
@@ -122,9 +135,19 @@ export const CROWD: Row<Palettes>[] = [
     compare: compareFrames,
     figures: [lead("A crowd of 5,000 foxes: against three.js", "worldmatrix", ["three.js"])],
   },
-  variantRow("crowd-fade", "a cross-fade", async ({ crossFading }, foxes) =>
-    crossFading(foxes, await rigOf({ seed: 2 })),
-  ),
+  {
+    id: "crowd-prefabs",
+    title: "A crowd of 5,000 foxes whose bones are nodes",
+    jobs: {
+      "Clip.apply": ours(playOnPrefabs),
+      "By hand": rival(async () => play(byHand(await crowdOf(FOXES)))),
+    },
+    compare: compareFrames,
+    figures: [
+      lead("5,000 foxes by Clip.apply: against the same by hand", "Clip.apply", ["By hand"]),
+    ],
+  },
+  ...(Object.keys(MIXES) as Mix[]).map(mixRow),
   tenthRow("crowd-tenth", "a tenth in view", false),
   tenthRow("crowd-roaming", "a roaming tenth in view", true),
   variantRow("crowd-long", "a clip ten times as long", async () => {

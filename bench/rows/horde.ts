@@ -3,14 +3,17 @@
 import { growth, lead } from "../figures.js";
 import { byHand } from "../games/horde/by-hand.js";
 import { compare, type Outcome, type Settings } from "../games/horde/game.js";
+import { onPrefabs } from "../games/horde/on-prefabs.js";
 import { withLibrary } from "../games/horde/with-library.js";
 import { ours, rival, type Row, type Task } from "../row.js";
 import { garbageOf } from "./garbage.js";
 
-const keep = ({ hits, count, matrices }: Outcome) => ({
+const keep = ({ hits, count, matrices, colors, frames }: Outcome) => ({
   hits,
   count,
   matrices: matrices.slice(0, 6 * count),
+  colors: colors?.slice(0, 4 * count),
+  frames: frames && Uint8Array.from({ length: count }, (_, i) => frames[i]),
 });
 
 /** The evidence is the first three calls. */
@@ -30,12 +33,17 @@ const army = (enemies: number, zoom: number): Settings => ({
 });
 
 /** The race against the game by hand. */
-function race(id: string, name: string, settings: Settings, headline = false): Row<Outcome[]> {
+function race(
+  id: string,
+  name: string,
+  settings: Settings,
+  { headline = false, game = withLibrary } = {},
+): Row<Outcome[]> {
   return {
     id,
     title: `${name}: a tick and two frames`,
     jobs: {
-      worldmatrix: ours(() => play(withLibrary(settings))),
+      worldmatrix: ours(() => play(game(settings))),
       "By hand": rival(() => play(byHand(settings))),
     },
     compare: (hand, library) => hand.forEach((each, i) => compare(each, library[i], settings)),
@@ -48,7 +56,7 @@ function race(id: string, name: string, settings: Settings, headline = false): R
 function mainRow(id: string, shown: string, zoom: number): Row<Outcome[]> {
   const name = `The horde, ${shown} in view`;
   const settings = army(20_000, zoom);
-  const row = race(id, name, settings, true);
+  const row = race(id, name, settings, { headline: true });
   const PixiJS = rival(async () => {
     const { inContainers } = await import("../games/horde/in-containers.js");
     const { run, check } = inContainers(settings);
@@ -100,6 +108,9 @@ function garbageWith(enemies: number, zoom: number) {
 export const HORDE = [
   mainRow("horde-near", "3%", NEAR),
   mainRow("horde-far", "all", FAR),
+  race("horde-prefabs", "The horde on prefabs, 3% in view", army(20_000, NEAR), {
+    game: onPrefabs,
+  }),
   ...[2000, 5000, 80_000].flatMap(countRows),
   ...ZOOMS.map(zoomRow),
   {

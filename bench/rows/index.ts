@@ -13,6 +13,7 @@ import { PICKING } from "./picking.js";
 import { POSES } from "./poses.js";
 import { QUERY_ROWS } from "./queries.js";
 import { PROXIMITY } from "./proximity.js";
+import { RIGS } from "./rigs.js";
 import { SNAPSHOTS } from "./snapshots.js";
 import { SPINE } from "./spine.js";
 import { STRUCTURE } from "./structure.js";
@@ -25,6 +26,7 @@ import { Y_SORTING } from "./y-sorting.js";
 export const ROWS: Row<unknown>[] = [
   ...HORDE,
   ...CROWD,
+  ...RIGS,
   ...BATTLE,
   ...SPINE,
   ...FRAMES,

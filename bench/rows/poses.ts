@@ -206,7 +206,7 @@ export const POSES: Row[] = [
       "atan2 loop": ours(() => tanks(aimByHand)),
     },
     figures: [
-      lead("lookAtEach: against an atan2 loop for that one rig", "lookAtEach", ["atan2 loop"]),
+      lead("lookAtEach: against an atan2 loop for that one figure", "lookAtEach", ["atan2 loop"]),
     ],
   },
   placing(false),

@@ -48,11 +48,11 @@ const updateRow = (shape: WorkloadOptions["shape"], name: string) =>
 
 const crowdOn = (threads?: number) =>
   ours<Float32Array>(async () => {
-    const { createRig } = await import("../games/crowd/rig.js");
-    const { optionsFor, withLibrary } = await import("../games/crowd/with-library.js");
-    const settings = { rig: createRig({}), count: 5000 };
+    const { createCharacter } = await import("../games/crowd/character.js");
+    const { createCrowd, optionsFor } = await import("../games/crowd/with-library.js");
+    const settings = { character: createCharacter(), count: 5000 };
     const scene = threads ? await Scene.create({ ...optionsFor(settings), threads }) : undefined;
-    const run = withLibrary(settings, scene);
+    const run = createCrowd(settings, scene).frame;
     return { run, evidence: run().slice() };
   });
 
@@ -66,7 +66,7 @@ async function idleShare(): Promise<number> {
 
 export const THREADS: Row<unknown>[] = [
   updateRow("flat", "flat nodes"),
-  { ...updateRow("rigs", "nodes in rigs"), main: true },
+  { ...updateRow("figures", "nodes in small trees"), main: true },
   updateRow("tree", "nodes in a 4-ary tree"),
   {
     ...gainRow("crowd", "A crowd of 5,000 foxes", {}),

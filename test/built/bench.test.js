@@ -27,7 +27,7 @@ function runAgainst(edit) {
     cpSync(path, join(folder, path), { recursive: true });
   const entry = join(folder, "dist/index.js");
   writeFileSync(entry, edit(readFileSync(entry, "utf8")));
-  return JSON.parse(bench("sweep-rigs-1000", "--turns=1", "--json", "--against", entry).stdout)
+  return JSON.parse(bench("sweep-figures-1000", "--turns=1", "--json", "--against", entry).stdout)
     .rows;
 }
 

@@ -2,22 +2,22 @@
 
 import { placeOf, type Settings, timeOf } from "./game.js";
 
-export function byHand({ rig, count }: Settings): () => Float32Array {
-  const size = rig.nodes.length;
-  const parents = Int32Array.from(rig.nodes, (node) => node.parent);
-  const joints = Int32Array.from(rig.joints);
+export function byHand({ character, count }: Settings): () => Float32Array {
+  const size = character.nodes.length;
+  const parents = Int32Array.from(character.nodes, (node) => node.parent);
+  const joints = Int32Array.from(character.joints);
   // Tracks with equal key times share one array, and so one search.
-  const tracks = rig.tracks.map(({ node, property, times, values }) => ({
+  const tracks = character.tracks.map(({ node, property, times, values }) => ({
     at: 10 * node + { position: 0, quaternion: 3, scale: 7 }[property],
     turns: property === "quaternion",
-    times: rig.tracks.find((other) => other.times.join() === times.join())?.times ?? times,
+    times: character.tracks.find((other) => other.times.join() === times.join())?.times ?? times,
     values,
   }));
   // One character at a time, so that its pose and world matrices stay in the cache.
-  const pose = Float32Array.from(rig.nodes.flatMap((node) => node.pose));
+  const pose = Float32Array.from(character.nodes.flatMap((node) => node.pose));
   const world = new Float32Array(16 * (size + 1));
   world[0] = world[5] = world[10] = 1;
-  const palettes = new Float32Array(16 * joints.length * count);
+  const palettes = new Float32Array(12 * joints.length * count);
 
   function sample(time: number) {
     let last;
@@ -96,8 +96,8 @@ export function byHand({ rig, count }: Settings): () => Float32Array {
     }
   }
   function writePalette(out: number) {
-    const binds = rig.inverseBindMatrices;
-    for (let j = 0; j < joints.length; j++) {
+    const binds = character.inverseBindMatrices;
+    for (let j = 0; j < joints.length; j++, out += 8) {
       const a = 16 * (joints[j] + 1);
       const a0 = world[a];
       const a1 = world[a + 1];
@@ -111,15 +111,14 @@ export function byHand({ rig, count }: Settings): () => Float32Array {
       const a12 = world[a + 12];
       const a13 = world[a + 13];
       const a14 = world[a + 14];
-      for (let b = 16 * j; b < 16 * j + 16; b += 4, out += 4) {
+      for (let b = 16 * j; b < 16 * j + 16; b += 4, out++) {
         const x = binds[b];
         const y = binds[b + 1];
         const z = binds[b + 2];
         const w = binds[b + 3];
         palettes[out] = a0 * x + a4 * y + a8 * z + a12 * w;
-        palettes[out + 1] = a1 * x + a5 * y + a9 * z + a13 * w;
-        palettes[out + 2] = a2 * x + a6 * y + a10 * z + a14 * w;
-        palettes[out + 3] = w;
+        palettes[out + 4] = a1 * x + a5 * y + a9 * z + a13 * w;
+        palettes[out + 8] = a2 * x + a6 * y + a10 * z + a14 * w;
       }
     }
   }
@@ -128,9 +127,9 @@ export function byHand({ rig, count }: Settings): () => Float32Array {
     frame++;
     for (let i = 0; i < count; i++) {
       ({ x: world[12], z: world[14] } = placeOf(i));
-      sample(Math.fround(timeOf(i, frame, rig.duration)) % rig.duration);
+      sample(Math.fround(timeOf(i, frame, character.duration)) % character.duration);
       propagate();
-      writePalette(16 * joints.length * i);
+      writePalette(12 * joints.length * i);
     }
     return palettes;
   };

@@ -1,45 +1,32 @@
-// The crowd with worldmatrix.
+// The crowd with worldmatrix: one Rig.
 
-import { Clip, Prefab, Scene, Skin } from "worldmatrix";
-import { placeOf, type Settings, timeOf } from "./game.js";
+import { Clip, Rig, type RigOptions, Scene, Skin } from "worldmatrix";
+import { placeOf, prefabOf, type Settings, timeOf } from "./game.js";
 
-/** Covers the generated rigs in every pose. */
-const CULL_RADIUS = 200;
-
+export const STEP = 1 / 60;
 export const REUSE = { reuse: true };
 
-type CrowdScene = Scene<"3d", "quaternion">;
+export const optionsFor = ({ count }: Settings) =>
+  ({ space: "3d", rotationMode: "quaternion", capacity: count }) as const;
 
-export const optionsFor = ({ rig, count }: Settings) =>
-  ({ space: "3d", rotationMode: "quaternion", capacity: count * rig.nodes.length }) as const;
-
+/** Everyone plays "walk". `more` has further clips, and whatever else a variant needs. */
 export function createCrowd(
   settings: Settings,
-  scene: CrowdScene = new Scene(optionsFor(settings)),
+  scene = new Scene(optionsFor(settings)),
+  more: Partial<RigOptions> = {},
 ) {
-  const { rig, count } = settings;
-  const prefab = new Prefab(
-    rig.nodes.map(({ parent, pose: [x, y, z, qx, qy, qz, qw, scaleX, scaleY, scaleZ] }) => ({
-      ...(parent >= 0 ? { parent } : { cullRadius: CULL_RADIUS }),
-      ...{ x, y, z, quaternion: { x: qx, y: qy, z: qz, w: qw }, scaleX, scaleY, scaleZ },
-    })),
-  );
-  const skin = new Skin({ joints: rig.joints, inverseBindMatrices: rig.inverseBindMatrices });
-  const tops = scene.instantiate(prefab, count);
-  tops.forEach((top, i) => scene.setNodes(top, 1, placeOf(i)));
-  return { scene, skin, tops };
-}
-
-export function withLibrary(settings: Settings, given?: CrowdScene): () => Float32Array {
-  const { rig, count } = settings;
-  const { scene, skin, tops } = createCrowd(settings, given);
-  const clip = new Clip(rig.tracks);
-  const times = new Float32Array(count);
-  let frame = 0;
-  return () => {
-    frame++;
-    for (let i = 0; i < count; i++) times[i] = timeOf(i, frame, rig.duration);
-    clip.apply(scene, tops, times);
-    return skin.palettes(scene, tops, REUSE);
-  };
+  const { character, count } = settings;
+  const { joints, inverseBindMatrices, tracks, duration } = character;
+  const clips = [new Clip(tracks, { name: "walk" }), ...(more.clips ?? [])];
+  const rig = new Rig(scene, { ...more, name: "walker", prefab: prefabOf(character), clips });
+  const skin = new Skin({ joints, inverseBindMatrices });
+  const nodes = rig.spawn(count);
+  nodes.forEach((node, i) => scene.setNodes(node, 1, placeOf(i)));
+  const time = Float64Array.from(nodes, (_, i) => timeOf(i, 0, duration));
+  rig.play(nodes, "walk", { time });
+  function frame(): Float32Array {
+    rig.advance(STEP);
+    return rig.palettes(nodes, skin, REUSE);
+  }
+  return { scene, rig, skin, nodes, time, frame };
 }

@@ -4,19 +4,19 @@ import * as THREE from "three";
 import { placeOf, type Settings, timeOf } from "./game.js";
 
 /** The frame gives each character's palette. */
-export function withThree({ rig, count }: Settings): () => Float32Array[] {
-  const tracks = rig.tracks.map(({ node, property, times, values }) => {
+export function withThree({ character, count }: Settings): () => Float32Array[] {
+  const tracks = character.tracks.map(({ node, property, times, values }) => {
     const Track =
       property === "quaternion" ? THREE.QuaternionKeyframeTrack : THREE.VectorKeyframeTrack;
     return new Track(`node${node}.${property}`, times, values);
   });
-  const clip = new THREE.AnimationClip("walk", rig.duration, tracks);
-  const binds = rig.joints.map((_, j) =>
-    new THREE.Matrix4().fromArray(rig.inverseBindMatrices, 16 * j),
+  const clip = new THREE.AnimationClip("walk", character.duration, tracks);
+  const binds = character.joints.map((_, j) =>
+    new THREE.Matrix4().fromArray(character.inverseBindMatrices, 16 * j),
   );
   const scene = new THREE.Scene();
   const characters = Array.from({ length: count }, (_, i) => {
-    const bones = rig.nodes.map(({ pose }, k) => {
+    const bones = character.nodes.map(({ pose }, k) => {
       const bone = new THREE.Bone();
       bone.name = `node${k}`;
       bone.position.fromArray(pose);
@@ -24,11 +24,11 @@ export function withThree({ rig, count }: Settings): () => Float32Array[] {
       bone.scale.fromArray(pose, 7);
       return bone;
     });
-    rig.nodes.forEach(({ parent }, k) => (bones[parent] ?? scene).add(bones[k]));
+    character.nodes.forEach(({ parent }, k) => (bones[parent] ?? scene).add(bones[k]));
     Object.assign(bones[0].position, placeOf(i));
     const mixer = new THREE.AnimationMixer(bones[0]);
-    mixer.clipAction(clip).play().time = timeOf(i, 0, rig.duration);
-    const joints = rig.joints.map((joint) => bones[joint]);
+    mixer.clipAction(clip).play().time = timeOf(i, 0, character.duration);
+    const joints = character.joints.map((joint) => bones[joint]);
     return { mixer, skeleton: new THREE.Skeleton(joints, binds) };
   });
   const palettes = characters.map(({ skeleton }) => skeleton.boneMatrices as Float32Array);

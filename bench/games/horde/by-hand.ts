@@ -1,4 +1,4 @@
-// The horde in typed arrays, with the matrices of its one rig written out.
+// The horde in typed arrays, with the matrices of its one kind of enemy written out.
 
 import type { Point, Rect } from "worldmatrix";
 import { seeded } from "../../random.js";
@@ -38,6 +38,7 @@ export function byHand(
   const keys = new Float64Array(enemies);
   const matrices = floats(6 * (5 * enemies + bullets));
   const colors = new Uint32Array(5 * enemies + bullets);
+  const channels = new Uint8Array(colors.buffer);
   const frames = new Uint8Array(5 * enemies + bullets);
   const swing = (u: number) => (u < 0.5 ? 4 * u - 1 : 3 - 4 * u);
   const table = (f: (radians: number) => number, degrees: number) =>
@@ -244,7 +245,7 @@ export function byHand(
       blend,
       view,
     );
-    return { count, matrices };
+    return { count, matrices, colors: channels, frames };
   }
 
   for (let e = 0; e < enemies; e++) newEnemy(e);

@@ -1,4 +1,4 @@
-// A top-down shooter, y down, written twice: by hand for this one rig, and with worldmatrix.
+// A top-down shooter, y down, written twice: by hand for this one kind of enemy, and with worldmatrix.
 // Enemies walk at the player, swing their legs, aim a gun and carry a level health bar. Bullets fly,
 // hit and expire. The simulation ticks at 30 Hz; a 60 Hz frame is blended, culled, y-sorted and packed.
 
@@ -15,6 +15,9 @@ export interface Settings {
 export interface Sprites {
   count: number;
   matrices: Float32Array;
+  /** Four bytes a sprite, and its picture. The version in PixiJS gives neither. */
+  colors?: Uint8Array;
+  frames?: ArrayLike<number>;
 }
 
 export interface Outcome extends Sprites {
@@ -57,15 +60,37 @@ export function loop(
   };
 }
 
+const HEALTH_BAR = 4;
+
+function compareLooks(hand: Required<Sprites>, library: Required<Sprites>): void {
+  const count = Math.min(hand.count, library.count);
+  const gaps = [0, 0, 0, 0];
+  for (let i = 0; i < count; i++) {
+    const frame = hand.frames[i];
+    if (frame !== library.frames[i])
+      throw new Error(`sprite ${i}: frame ${frame} by hand, ${library.frames[i]}`);
+    // The bars' heights give the order, whichever way near ties go.
+    const rise = hand.matrices[6 * i + 5] - library.matrices[6 * i + 5];
+    if (frame === HEALTH_BAR && !(Math.abs(rise) < 0.05))
+      throw new Error(`sprite ${i} is out of order`);
+    for (let k = 0; k < 4; k++)
+      gaps[k] += (hand.colors[4 * i + k] - library.colors[4 * i + k]) / count;
+  }
+  if (!gaps.every((gap) => Math.abs(gap) < 0.6)) throw new Error(`mean colours differ by ${gaps}`);
+}
+
 /** Throws unless the two versions played the same game and drew the same picture. */
 export function compare(hand: Outcome, library: Outcome, { zoom }: Settings): void {
   const differs = (a: number, b: number, share: number) => !(Math.abs(a - b) <= share * a + 2);
   if (differs(hand.hits, library.hits, 0.002))
     throw new Error(`hits: ${hand.hits} by hand, ${library.hits}`);
-  // By hand whole rigs are culled, so a few more sprites are kept.
+  // By hand whole enemies are culled, so a few more sprites are kept.
   if (differs(hand.count, library.count, zoom < 10 ? 0.08 : 0))
     throw new Error(`sprites: ${hand.count} by hand, ${library.count}`);
-  for (let entry = 0; zoom >= 10 && entry < 6; entry++) {
+  if (zoom < 10) return;
+  if (hand.frames && library.frames)
+    compareLooks(hand as Required<Sprites>, library as Required<Sprites>);
+  for (let entry = 0; entry < 6; entry++) {
     const sum = ({ count, matrices }: Sprites) =>
       Array.from(
         { length: count },

@@ -32,7 +32,7 @@ export function inContainers(settings: Settings): Record<"run" | "check", () => 
   const root = new Container({ isRenderGroup: true });
   const horde = root.addChild(new Container({ sortableChildren: true }));
   const shots = root.addChild(new Container());
-  const rigs = Array.from({ length: settings.enemies }, (_, e) => {
+  const enemies = Array.from({ length: settings.enemies }, (_, e) => {
     const top = horde.addChild(new Container({ tint: TINTS[e & 3] }));
     const body = top.addChild(new Container());
     const [left, right] = [-5, 5].map((x) => body.addChild(new Container({ x, y: 8 })));
@@ -54,8 +54,8 @@ export function inContainers(settings: Settings): Record<"run" | "check", () => 
       y > view.y - margin &&
       y < view.y + view.height + margin;
 
-    for (let e = 0; e < rigs.length; e++) {
-      const { top, body, left, right, gun } = rigs[e];
+    for (let e = 0; e < enemies.length; e++) {
+      const { top, body, left, right, gun } = enemies[e];
       const x = oldX[e] + (ex[e] - oldX[e]) * blend;
       const y = oldY[e] + (ey[e] - oldY[e]) * blend;
       if (!(top.visible = isSeen(x, y, 24))) continue;
@@ -91,7 +91,7 @@ export function inContainers(settings: Settings): Record<"run" | "check", () => 
   const run = byHand(settings, draw);
   function check(): Outcome {
     const { hits } = run();
-    const quads = rigs
+    const quads = enemies
       .filter(({ top }) => top.visible)
       .flatMap(({ body, left, right, gun, bar }) =>
         [body, left, right, gun, bar].map((part, k) => quadOf(part, QUADS[k])),

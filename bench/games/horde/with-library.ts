@@ -1,77 +1,46 @@
-// The horde with worldmatrix.
+// The horde with worldmatrix: each enemy is one node of a Rig.
 
-import { Clip, Dirty, type Point, Prefab, Scene, SpatialIndex } from "worldmatrix";
+import { Dirty, type Point, Rig, Scene } from "worldmatrix";
 import { seeded } from "../../random.js";
+import { BODY, createBullets, createEnemy, GUN } from "./cast.js";
 import { loop, type Outcome, playerAt, RULES, type Settings, viewAround } from "./game.js";
 
-const REUSE = { reuse: true };
-
 export function withLibrary({ enemies, bullets, zoom, seed }: Settings): () => Outcome {
-  const { ARENA, STEP, HIT_RADIUS, RADIANS, DEATHS_A_TICK, TINTS, BULLET_TINT } = RULES;
+  const { ARENA, STEP, DEATHS_A_TICK, TINTS } = RULES;
   const random = seeded(seed);
-  const scene = new Scene({ capacity: 6 * enemies + bullets + 1000 });
+  const scene = new Scene({ capacity: enemies + bullets + 1000 });
   const frame = scene.column("frame", Uint8Array);
-  const [phase, vx, vy, life] = ["phase", "vx", "vy", "life"].map(
-    (name) => scene.column(name, Float32Array).values,
-  );
-  const { x, y, angle, scaleX, alpha, tint } = scene.views;
-  const horde = scene.createNode({ childOrder: "y-ascending" });
-  const shots = scene.createNode({ childOrder: "index" });
-  const leg = { parent: 1, y: 8, width: 5, height: 10, anchorY: 0, columns: { frame: 2 } };
-  const enemy = new Prefab([
-    { interpolated: true, cullRadius: 26 },
-    { width: 22, height: 20, columns: { frame: 1 } },
-    { ...leg, x: -5 },
-    { ...leg, x: 5 },
-    { parent: 1, x: 3, y: -6, width: 16, height: 5, anchorX: 0, columns: { frame: 3 } },
-    {
-      parent: 1,
-      y: -18,
-      width: 22,
-      height: 3,
-      inheritRotation: false,
-      inheritScale: false,
-      columns: { frame: 4 },
-    },
-  ]);
-  const [BODY, GUN] = [1, 4];
-  const swing = (node: number, degrees: number) => ({
-    node,
-    property: "angle" as const,
-    times: [0, 0.5, 1],
-    values: [-degrees, degrees, -degrees],
+  const facing = scene.column("facing", Int8Array);
+  const face = facing.values;
+  const { x, y, tint } = scene.views;
+  const hero = scene.createNode();
+  const inHorde = { parent: scene.createNode({ childOrder: "y-ascending" }) };
+  const { prefab, walking } = createEnemy();
+  const enemy = new Rig(scene, {
+    name: "enemy",
+    prefab,
+    clips: [walking],
+    controls: [
+      { part: BODY, property: "scaleX", from: facing, range: [-1, 1] },
+      { part: GUN, lookAt: hero },
+    ],
   });
-  const walking = new Clip([swing(BODY, 8), swing(2, 35), swing(3, -35)]);
-  const bullet = {
-    parent: shots,
-    width: 10,
-    height: 4,
-    interpolated: true,
-    tint: BULLET_TINT,
-    columns: { frame: 5 },
-  };
-  const nearby = new SpatialIndex(scene);
-  const tops = scene.instantiate(enemy, enemies, { parent: horde });
-  const flying = scene.spawn(bullets, bullet);
-  const [ids, list] = [new Uint32Array(bullets), new Uint32Array(Math.max(enemies, bullets))];
-  const [times, near] = [new Float32Array(enemies), new Uint32Array(enemies)];
+  const tops = enemy.spawn(enemies, inHorde);
+  const [replaced, times] = [new Uint32Array(DEATHS_A_TICK), new Float64Array(enemies)];
 
-  function newEnemy(e: number, top: number) {
-    tops[e] = top;
-    x[top] = ARENA * random();
-    y[top] = ARENA * random();
-    phase[top] = random();
-    tint[top] = TINTS[e & 3];
-  }
-  function newBullet(b: number, node: number) {
-    const heading = 2 * Math.PI * random();
-    flying[b] = node;
-    x[node] = ARENA * random();
-    y[node] = ARENA * random();
-    angle[node] = heading / RADIANS;
-    vx[node] = 300 * Math.cos(heading);
-    vy[node] = 300 * Math.sin(heading);
-    life[node] = 2 * random();
+  /** The nodes become the enemies from number `first` on. */
+  function enlist(nodes: Uint32Array, first: number, time: number) {
+    const player = playerAt(time);
+    for (let k = 0; k < nodes.length; k++) {
+      const e = (first + k) % enemies;
+      const top = (tops[e] = nodes[k]);
+      x[top] = ARENA * random();
+      y[top] = ARENA * random();
+      times[k] = random() + time;
+      face[top] = player.x < x[top] ? -1 : 1;
+      tint[top] = TINTS[e & 3];
+    }
+    enemy.play(nodes, "walk", { time: times.subarray(0, nodes.length) });
   }
   function walk(player: Point) {
     for (let e = 0; e < enemies; e++) {
@@ -81,61 +50,30 @@ export function withLibrary({ enemies, bullets, zoom, seed }: Settings): () => O
       const k = (40 * STEP) / (Math.sqrt(dx * dx + dy * dy) + 1);
       x[top] += dx * k;
       y[top] += dy * k;
+      face[top] = dx < 0 ? -1 : 1;
     }
-  }
-  function fly() {
-    let expired = 0;
-    for (let b = 0; b < bullets; b++) {
-      const node = flying[b];
-      x[node] += vx[node] * STEP;
-      y[node] += vy[node] * STEP;
-      if ((life[node] -= STEP) > 0) continue;
-      ids[expired] = b;
-      list[expired++] = node;
-    }
-    return expired;
   }
   function tick(player: Point, ticks: number) {
+    const first = ticks * DEATHS_A_TICK;
     scene.beginTick();
     walk(player);
-    for (let k = 0; k < DEATHS_A_TICK; k++) list[k] = tops[(ticks * DEATHS_A_TICK + k) % enemies];
-    scene.despawn(list.subarray(0, DEATHS_A_TICK));
-    scene.instantiate(enemy, DEATHS_A_TICK, { parent: horde }, list);
-    for (let k = 0; k < DEATHS_A_TICK; k++)
-      newEnemy((ticks * DEATHS_A_TICK + k) % enemies, list[k]);
-    const expired = fly();
-    scene.despawn(list.subarray(0, expired));
-    scene.spawn(expired, bullet, list);
-    for (let k = 0; k < expired; k++) newBullet(ids[k], list[k]);
+    for (let k = 0; k < DEATHS_A_TICK; k++) replaced[k] = tops[(first + k) % enemies];
+    scene.despawn(replaced);
+    enlist(enemy.spawn(DEATHS_A_TICK, inHorde, replaced), first, (ticks - 1) * STEP);
+    enemy.advance(STEP);
     scene.markEach(tops, Dirty.Position);
-    scene.markEach(flying, Dirty.Position);
-    nearby.build(tops, HIT_RADIUS);
-    const { count, hits } = nearby.overlaps(flying, 0, REUSE);
-    for (let k = 0; k < count; k++) alpha[hits[k]] *= 0.99;
-    return count;
+    return shoot(tops);
   }
   function draw(blend: number, time: number) {
     const player = playerAt(time);
-    const view = viewAround(player, zoom);
     scene.setTickFraction(blend);
-    const seen = scene.inView(view, { under: horde, out: near });
-    for (let k = 0; k < seen.length; k++) {
-      const top = seen[k];
-      times[k] = phase[top] + time;
-      scaleX[top + BODY] = player.x < x[top] ? -1 : 1;
-      list[k] = top + BODY;
-    }
-    const limbs = list.subarray(0, seen.length);
-    scene.markEach(limbs, Dirty.Scale);
-    walking.apply(scene, seen, times.subarray(0, seen.length));
-    for (let k = 0; k < seen.length; k++) list[k] = seen[k] + GUN;
-    scene.lookAtEach(limbs, player);
-    const options = { cull: view, colors: true, columns: [frame], reuse: true };
-    const { count, matrices } = scene.pack(options);
-    return { count, matrices };
+    hero.setPosition(player);
+    const options = { cull: viewAround(player, zoom), colors: true, columns: [frame], reuse: true };
+    const { count, matrices, colors, columns } = scene.pack(options);
+    return { count, matrices, colors, frames: columns?.[0] };
   }
 
-  tops.forEach((top, e) => newEnemy(e, top));
-  flying.forEach((node, b) => newBullet(b, node));
+  enlist(tops, 0, 0);
+  const shoot = createBullets(scene, bullets, random);
   return loop(tick, draw);
 }

@@ -10,7 +10,7 @@ export interface Track {
   values: Float32Array;
 }
 
-export interface Rig {
+export interface Character {
   /** Node 0 is the top, and parents come first. A pose is a position, a quaternion and a scale. */
   nodes: { parent: number; pose: number[] }[];
   tracks: Track[];
@@ -19,7 +19,7 @@ export interface Rig {
   inverseBindMatrices: Float32Array;
 }
 
-export interface RigOptions {
+export interface CharacterOptions {
   /** 24 joints, or 65. */
   body?: keyof typeof BODIES;
   /** Gives each track key times of its own, as a tool that drops needless keys does. */
@@ -50,7 +50,7 @@ const KEYS_A_SECOND = 24;
 /** The first joints only hold the others, and have no tracks. */
 const STILL_JOINTS = 2;
 
-function createNodes(chains: Chains): Rig["nodes"] {
+function createNodes(chains: Chains): Character["nodes"] {
   const random = seeded(6);
   const around = (reach: number) => reach * (2 * random() - 1);
   const nodes = [-1, 0, 0].map((parent) => ({ parent, pose: [0, 0, 0, 0, 0, 0, 1, 1, 1, 1] }));
@@ -65,7 +65,7 @@ function createNodes(chains: Chains): Rig["nodes"] {
   return nodes;
 }
 
-function invertRestPose(nodes: Rig["nodes"], joints: number[]): Float32Array {
+function invertRestPose(nodes: Character["nodes"], joints: number[]): Float32Array {
   const worlds: mat4[] = [];
   for (const { parent, pose } of nodes) {
     const local = mat4.fromRotationTranslation(mat4.create(), pose.slice(3, 7), pose.slice(0, 3));
@@ -75,7 +75,7 @@ function invertRestPose(nodes: Rig["nodes"], joints: number[]): Float32Array {
   return Float32Array.from(joints.flatMap((joint) => [...worlds[joint]]));
 }
 
-export function createRig(options: RigOptions = {}): Rig {
+export function createCharacter(options: CharacterOptions = {}): Character {
   const { body = "fox", ownTimes = false, strides = 1, seed = 1 } = options;
   const random = seeded(seed);
   const nodes = createNodes(BODIES[body]);
