@@ -11,6 +11,7 @@ export { Rig } from "./rig/rig.js";
 export type * from "./rig/types.js";
 export { Prefab, type PrefabEntry } from "./prefab.js";
 export type {
+  EachProps,
   InViewOptions,
   PackOptions,
   PackedFor,
@@ -18,8 +19,7 @@ export type {
   QueryRectOptions,
   RaycastOptions,
   RayHit,
-} from "./scene/drawing.js";
-export type { EachProps } from "./scene/nodes.js";
+} from "./scene/arguments.js";
 export type { CreateOptions, SceneHost, SceneOptions } from "./scene/options.js";
 export { Scene } from "./scene/scene.js";
 export type { Motion } from "./spatial/queries.js";

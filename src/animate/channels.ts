@@ -125,7 +125,7 @@ export function hasInput(
   if (isFlat) return false;
   if (!store.is3d)
     throw new SceneError("NEEDS_3D", `${call}: ${label} needs a scene with space: '3d'`);
-  const mode = store.usesQuaternions ? "euler" : "quaternion";
+  const mode = store.settings.usesQuaternions ? "euler" : "quaternion";
   throw new SceneError(
     "INVALID_ARGUMENT",
     `${call}: ${label} needs a scene with rotationMode: '${mode}'`,

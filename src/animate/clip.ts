@@ -1,6 +1,6 @@
 import { checkBoolean, checkNumber, checkOptions, refuse } from "../checks.js";
 import { checkInstances } from "../graph/members.js";
-import { storeOfScene } from "../scene/core.js";
+import { storeOfScene } from "../scene/scene.js";
 import type { Scene } from "../scene/scene.js";
 import { EntryValues, readList } from "../store/lists.js";
 import type { List, PerEntry, RotationMode, Space } from "../types.js";

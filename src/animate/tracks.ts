@@ -3,7 +3,7 @@
 import { checkChoice, checkInteger, checkObject, isList, refuse } from "../checks.js";
 import { SceneError } from "../errors.js";
 import { allRows, type InputName, isInRange } from "../schema/columns.js";
-import { MAX_CAPACITY } from "../store/store.js";
+import { MAX_CAPACITY } from "../store/slots.js";
 import type { Interpolation } from "./splines.js";
 
 /** `'position'` and `'scale'` take 3 numbers a key, `'quaternion'` takes 4, and the others 1. */

@@ -49,12 +49,12 @@ export function readBlueprint(entries: unknown): Blueprint {
 }
 
 function captureNode(store: Store, index: number): Edit {
-  const edit = store.usesQuaternions
+  const edit = store.settings.usesQuaternions
     ? new Edit().read("", { quaternion: getQuaternion(store, index, { x: 0, y: 0, z: 0, w: 1 }) })
     : new Edit();
   for (const property of PROPERTIES.values()) {
     const { name, axis, input, stage } = property;
-    if (axis >= 0 && (store.usesQuaternions || !input)) continue;
+    if (axis >= 0 && (store.settings.usesQuaternions || !input)) continue;
     if (stage > 0 && !(name === "rotationSkewY" && hasFlag(store, index, HAS_SPLIT))) continue;
     const value = property.read(store, index);
     if (stage > 0 || value !== property.initial) edit.add(property, value);

@@ -12,7 +12,8 @@ import { checkInteger, refuse, typedArrayKind } from "../checks.js";
 import { SceneError } from "../errors.js";
 import { indexOfParent } from "../store/handles.js";
 import type { RigState } from "../store/rigs.js";
-import { checkMaximum, MAX_CAPACITY, type Store } from "../store/store.js";
+import { MAX_CAPACITY } from "../store/slots.js";
+import { checkMaximum, type Store } from "../store/store.js";
 import type { ColumnValues } from "../types.js";
 import { type Blueprint, captureBlueprint } from "./blueprint.js";
 import { beginEdit, type Edit, finishEdit } from "./edit.js";
@@ -38,12 +39,13 @@ function takeRuns(store: Store, call: string, length: number, count: number): vo
     throw error;
   }
   if (slots.count > before) store.noteSlotCount();
-  store.liveCount += length * count;
+  store.slots.liveCount += length * count;
 }
 
 /** Makes a free slot a node with every default, and no parent. */
 function reset(store: Store, index: number): void {
-  const { defaults, words, columns } = store;
+  const { defaults } = store.fields;
+  const { words, columns } = store;
   for (let i = 0; i < defaults.length; i++) {
     const { first, step, bits } = defaults[i];
     const word = (first + Math.imul(step, index)) | 0;
@@ -90,7 +92,8 @@ function copyUserColumn(values: ColumnValues, size: number, count: number): void
 }
 
 function copyFirst(store: Store, size: number, count: number): void {
-  const { active, columns, kernel } = store;
+  const { active } = store.fields;
+  const { columns, kernel } = store;
   const list = store.shared.list.byteOffset;
   for (let i = 0; i < active.length; i++) {
     const { values, width } = active[i];

@@ -113,7 +113,7 @@ export class Edit {
   /** Writes all but the parent and `userData` to a live node, which the caller marks. */
   apply(store: Store, index: number, position = 0): void {
     // In quaternion mode one turn at a time would go through other triples than the given one.
-    const joinsTurns = store.usesQuaternions && this.#axes !== 0;
+    const joinsTurns = store.settings.usesQuaternions && this.#axes !== 0;
     let x = NaN;
     let y = NaN;
     let z = NaN;
@@ -121,7 +121,7 @@ export class Edit {
       const { property, column, varies, entries, value: constant } = this.settings[i];
       const value = varies ? (entries as EntryValues).at(position) : constant;
       if (property === undefined) (column as UserColumn).values[index] = value;
-      else if (property.plain >= 0) store.inputColumns[property.plain][index] = value;
+      else if (property.plain >= 0) store.fields.inputColumns[property.plain][index] = value;
       else if (!joinsTurns || property.axis < 0) property.write(store, index, value);
       else if (property.axis === 0) x = value;
       else if (property.axis === 1) y = value;

@@ -44,7 +44,7 @@ export function setZIndex(store: Store, index: number, value: number): void {
   // The clock moves on past this time, so that no later arrival ties with it.
   const time = state[ARRIVAL_CLOCK] + 1;
   state[ARRIVAL_CLOCK] = time + 1;
-  arrival[index] = after > before && store.traits.raisedGoesFirst ? -time : time;
+  arrival[index] = after > before && store.settings.traits.raisedGoesFirst ? -time : time;
   if (time > MAX_ARRIVAL) store.kernel.rewindArrivals();
   state[ORDER_EDITS]++;
   if (span[above] !== span[above] >> 31) store.kernel.reorder(above);

@@ -3,7 +3,8 @@
 import { SceneError } from "../errors.js";
 import { type CheckedList, listRoom, readList, uploadPart } from "../store/lists.js";
 import type { Result } from "../store/result.js";
-import { MAX_CAPACITY, type Store } from "../store/store.js";
+import { MAX_CAPACITY } from "../store/slots.js";
+import type { Store } from "../store/store.js";
 import type { List } from "../types.js";
 
 /** Refuses a live node that is not the top of an instance with an entry at `offset`, for `user`. */

@@ -55,7 +55,7 @@ function convertToQuaternion(store: Store, x: number, y: number, z: number): Flo
 /** The turn about axis 0, 1 or 2: `rotationX`, `rotationY` or `angle`. */
 export function getTurn(store: Store, index: number, axis: number): number {
   const { columns } = store;
-  if (store.usesQuaternions) {
+  if (store.settings.usesQuaternions) {
     const { quaternionX: x, quaternionY: y, quaternionZ: z, quaternionW: w } = columns;
     return convertToTurns(store, x[index], y[index], z[index], w[index])[TURNS + 4 * axis] + 0;
   }
@@ -66,7 +66,7 @@ export function getTurn(store: Store, index: number, axis: number): number {
 /** Sets `rotationX`, `rotationY` and `angle` together. One that is NaN stays as it is. */
 export function setTurns(store: Store, index: number, x: number, y: number, z: number): void {
   const { columns } = store;
-  if (store.usesQuaternions) {
+  if (store.settings.usesQuaternions) {
     const q = convertToQuaternion(
       store,
       x === x ? reduceAngle(x) : getTurn(store, index, 0),
@@ -84,7 +84,7 @@ export function setTurns(store: Store, index: number, x: number, y: number, z: n
 
 export function getQuaternion(store: Store, index: number, out: Quaternion): Quaternion {
   const { columns } = store;
-  if (store.usesQuaternions) {
+  if (store.settings.usesQuaternions) {
     const { quaternionX: x, quaternionY: y, quaternionZ: z, quaternionW: w } = columns;
     return writeQuaternion(out, x[index], y[index], z[index], w[index]);
   }
@@ -106,7 +106,7 @@ export function setQuaternion(
   w: number,
 ): void {
   const { columns } = store;
-  if (store.usesQuaternions) {
+  if (store.settings.usesQuaternions) {
     columns.quaternionX[index] = x;
     columns.quaternionY[index] = y;
     columns.quaternionZ[index] = z;
@@ -156,13 +156,13 @@ export function checkFlatQuaternion(store: Store, call: string, { x, y, z, w }: 
 
 /** Refuses `rotationSkewX` and `rotationSkewY` in quaternion mode. */
 export function checkSplittable(store: Store, call: string): void {
-  if (!store.usesQuaternions) return;
+  if (!store.settings.usesQuaternions) return;
   const message = `${call}: a quaternion cannot hold split rotation; set angle, or use rotationMode: 'euler'`;
   throw new SceneError("INVALID_ARGUMENT", message);
 }
 
 export function getRotationSkewY(store: Store, index: number): number {
-  const split = store.usesQuaternions ? 0 : store.columns.split[index];
+  const split = store.settings.usesQuaternions ? 0 : store.columns.split[index];
   return Math.fround(split - getTurn(store, index, 2));
 }
 

@@ -57,12 +57,17 @@ export function atFraction<T>(store: Store, fraction: number, nodes: number[], r
   }
 }
 
-export function poseOf({ inputs }: Store, poses: Poses, index: number): number[] {
+export function poseOf({ fields: { inputs } }: Store, poses: Poses, index: number): number[] {
   return inputs.map(({ name, row }) => (row.pose ? poses[name as PoseName][index] : 0));
 }
 
 /** Takes what `poseOf` gave. The caller marks the node. */
-export function setPose({ inputs }: Store, poses: Poses, index: number, pose: number[]): void {
+export function setPose(
+  { fields: { inputs } }: Store,
+  poses: Poses,
+  index: number,
+  pose: number[],
+): void {
   inputs.forEach(({ name, row }, i) => {
     if (row.pose) poses[name as PoseName][index] = pose[i];
   });

@@ -89,8 +89,8 @@ export function destroyListed(store: Store, count: number): void {
   for (let i = 0; i < freed && objects.count > 0; i++) objects.kill(work[i]);
   for (let i = 0; i < freed && store.features & USES_RIGS; i++)
     rigOf(store, work[i])?.forget(work[i]);
-  store.liveCount -= freed;
-  store.purges++;
+  store.slots.liveCount -= freed;
+  store.slots.purges++;
 }
 
 export function destroyRange(store: Store, call: string, start: number, count: number): void {

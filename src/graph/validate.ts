@@ -11,7 +11,7 @@ export function validate(store: Store): Problem[] {
   const slotCount = store.slots.count;
   const { parent, parentView, drawFlags, cullRadius } = store.columns;
   const unmarked = new Set(store.shared.work.subarray(0, store.kernel.listUnmarked(slotCount)));
-  const viewed = store.active.filter(({ name, row }) => row.marks || name === "alpha");
+  const viewed = store.fields.active.filter(({ name, row }) => row.marks || name === "alpha");
   const problems: Problem[] = [];
   const add = (index: number, message: string): void => {
     problems.push({ index, message: `node ${index}: ${message}` });

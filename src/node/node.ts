@@ -41,7 +41,8 @@ import * as poses from "../spaces/poses.js";
 import * as reads from "../spaces/reads.js";
 import { setLocalMatrix, setWorldMatrix } from "../spaces/set-matrix.js";
 import { lookAt, readLookAt } from "../spaces/solve.js";
-import { handleFrom, indexOfNode, indexOfParent, refuseDead } from "../store/handles.js";
+import { refuseDead } from "../store/objects.js";
+import { handleFrom, indexOfNode, indexOfParent } from "../store/handles.js";
 import type { Marks } from "../store/marks.js";
 import type { NodeObject } from "../store/objects.js";
 import { type NodeClass, Store } from "../store/store.js";
@@ -97,7 +98,7 @@ export class Node {
 
   /** The index, or once the node is gone its complement, which is negative. */
   #slot = 0;
-  readonly #marks: Marks;
+  readonly #marks: Marks<Store>;
   /** Kept instead of the handle, which is too large for V8 to store inside the object. */
   readonly #generation: number = 0;
   /** Yours. Snapshots leave it out. */

@@ -61,12 +61,10 @@ export class SceneSprites extends Mesh<Geometry, Shader> {
     // The Mesh keeps PixiJS's white texture, so that it blends premultiplied colours for any atlas.
     super({ geometry: quads, shader: batches.shader, label: "SceneSprites" });
     this.allowChildren = true;
-    const packer = scene._packer();
+    const packer = scene._packer("draw");
     const columns = [frame, additive].filter((column) => column !== undefined);
-    const pack: Parts["pack"] = (cull, under) => {
-      scene._checkViews("draw");
-      return packer({ cull, under, columns, layout: "affine", colors: true });
-    };
+    const pack: Parts["pack"] = (cull, under) =>
+      packer({ cull, under, columns, layout: "affine", colors: true });
     this.#parts = { scene, frame, additive, pack, frames, table, quads, batches };
   }
 

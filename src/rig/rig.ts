@@ -21,7 +21,7 @@ import { placeInOrder } from "../graph/placement.js";
 import { setMissingRig } from "../graph/rigs.js";
 import { rigKernel } from "../kernel/rig.js";
 import type { NodeProps } from "../node/node.js";
-import { storeOfScene } from "../scene/core.js";
+import { storeOfScene } from "../scene/scene.js";
 import type { Scene } from "../scene/scene.js";
 import { checkLive } from "../store/handles.js";
 import { type CheckedList, EntryValues, readList } from "../store/lists.js";

@@ -5,7 +5,8 @@ import { isInRange, SWITCHES } from "../schema/columns.js";
 import { RETIRED } from "../store/handles.js";
 import { isListWithin } from "../store/lists.js";
 import type { SavedRig } from "../store/rigs.js";
-import { MAX_CAPACITY, type Store } from "../store/store.js";
+import { MAX_CAPACITY } from "../store/slots.js";
+import type { Store } from "../store/store.js";
 import { COLUMN_TYPES } from "../store/user-columns.js";
 import type { ColumnValues } from "../types.js";
 import { type Saved, savedColumns } from "./contents.js";
@@ -235,7 +236,7 @@ export function readSnapshot(store: Store, header: Header): Snapshot {
       "open it in a scene with those options, as Scene.fromSnapshot(bytes) does",
     );
   }
-  if ((rotationMode === "quaternion") !== store.usesQuaternions) {
+  if ((rotationMode === "quaternion") !== store.settings.usesQuaternions) {
     reject(
       call,
       `the snapshot is of a scene in '${rotationMode}' mode`,

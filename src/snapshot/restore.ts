@@ -36,7 +36,7 @@ function restoreTree(store: Store, { nodes, parents }: Snapshot, end: number): v
   store.shared.list.set(parents);
   kernel.linkNodes(nodes.length);
   columns.parentView.set(parent.subarray(0, end));
-  store.liveCount = nodes.length;
+  store.slots.liveCount = nodes.length;
 }
 
 function restoreSlots(store: Store, { sections, slotCount, live }: Snapshot, end: number): void {
@@ -50,9 +50,9 @@ function restoreSlots(store: Store, { sections, slotCount, live }: Snapshot, end
   fill(store, generation, 0, slotCount, end);
 
   store.slots.reset(slotCount);
-  store.purges++;
-  store.restores++;
-  for (let slot = store.liveCount < slotCount ? 1 : slotCount; slot < slotCount; slot++) {
+  store.slots.purges++;
+  store.slots.restores++;
+  for (let slot = store.slots.liveCount < slotCount ? 1 : slotCount; slot < slotCount; slot++) {
     if (live[slot] === 0 && generation[slot] !== RETIRED) store.slots.release(slot);
   }
   store.noteSlotCount();

@@ -44,7 +44,8 @@ function listFlagged(store: Store, column: Uint8Array, mask: number, value: numb
 }
 
 function treeSections(store: Store): Section[] {
-  const { kernel, shared, liveCount } = store;
+  const { kernel, shared } = store;
+  const { liveCount } = store.slots;
   // Nothing else in a snapshot uses `work`.
   kernel.listNodes(store.slots.count);
   const gather = (): Int32Array => {
@@ -86,7 +87,7 @@ function generationSections(store: Store): Section[] {
 
 function packed(store: Store, { values, width, flag }: Saved): Storage {
   const { count } = store.slots;
-  if (flag === ALIVE && store.liveCount === count) return values.subarray(0, count * width);
+  if (flag === ALIVE && store.slots.liveCount === count) return values.subarray(0, count * width);
   const { buffer, byteOffset } = store.shared.bulk;
   const size = values.BYTES_PER_ELEMENT;
   const bytes = store.kernel.packColumn(values.byteOffset, size * width, flag, count, byteOffset);
@@ -117,11 +118,11 @@ function userSections(store: Store): Section[] {
   const { all } = store.userColumns;
   const live =
     all.length > 0 &&
-    store.liveCount < store.slots.count &&
+    store.slots.liveCount < store.slots.count &&
     listFlagged(store, store.columns.flags, ALIVE, ALIVE);
   return all
     .map(({ name, type, values }) => {
-      const entries = live ? new type(live.length) : values.subarray(0, store.liveCount);
+      const entries = live ? new type(live.length) : values.subarray(0, store.slots.liveCount);
       for (let i = 0; live && i < live.length; i++) entries[i] = values[live[i]];
       let same = 1;
       while (same < entries.length && Object.is(entries[same], entries[0])) same++;
@@ -192,9 +193,9 @@ export function writeSnapshot(store: Store, reuse?: ArrayBuffer): Uint8Array<Arr
   data.setUint16(HEADER.dimensions, store.is3d ? 3 : 2, true);
   data.setUint16(HEADER.convention, CONVENTIONS.indexOf(store.settings.convention), true);
   data.setUint32(HEADER.slotCount, store.slots.count, true);
-  data.setUint32(HEADER.liveCount, store.liveCount, true);
+  data.setUint32(HEADER.liveCount, store.slots.liveCount, true);
   data.setUint32(HEADER.arrivalClock, store.columns.state[ARRIVAL_CLOCK], true);
-  data.setUint32(HEADER.rotationMode, +store.usesQuaternions, true);
+  data.setUint32(HEADER.rotationMode, +store.settings.usesQuaternions, true);
 
   let offset: number = HEADER.end;
   for (const { name, gather } of sections) {

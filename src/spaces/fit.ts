@@ -174,7 +174,8 @@ function solve(store: Store, goal: Goal): Matrix | null {
   const { target, additional } = goal;
   const whole = additional ? product(target, additional) : target;
   const current = trialPose(store);
-  const { kernel, traits } = store;
+  const { kernel } = store;
+  const { traits } = store.settings;
   const hintsFor = (m: Matrix): Hints => ({
     kernel,
     traits,

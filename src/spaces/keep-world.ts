@@ -79,7 +79,12 @@ function previousPose(store: Store, index: number, trial: number, then: Move): n
     setPose(store, store.columns, trial, then.pose);
   } else {
     const current = trialPose(store);
-    const hints = { kernel: store.kernel, traits: store.traits, current, signs: signsOf(current) };
+    const hints = {
+      kernel: store.kernel,
+      traits: store.settings.traits,
+      current,
+      signs: signsOf(current),
+    };
     tryPose(store, snapped(poseWithSkews(then.target, hints, store.is3d), current));
   }
   // An `additionalTransform` moves the origin along the axes, as they have come out.

@@ -59,7 +59,8 @@ export type Origin = "children" | "corner" | "anchor";
 
 /** Turns a node's local or world matrix into the one that starts at `origin`. */
 function startAt(store: Store, index: number, origin: Origin, m: Matrix): Matrix {
-  if (origin === "children" || (origin === "corner") === store.traits.pivotsAtAnchor) return m;
+  if (origin === "children" || (origin === "corner") === store.settings.traits.pivotsAtAnchor)
+    return m;
   const { anchorX, anchorY, width, height } = store.columns;
   const sign = origin === "anchor" ? 1 : -1;
   const x = sign * anchorX[index] * width[index];

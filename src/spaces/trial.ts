@@ -25,14 +25,15 @@ export function withTrial<T>(store: Store, action: (trial: number) => T): T {
 export function loadTrial(store: Store, index: number, posed = index): void {
   const { flags, split } = store.columns;
   const trial = trialSlot(store.capacity);
-  for (const { values, row } of store.inputs) values[trial] = values[row.pose ? posed : index];
+  for (const { values, row } of store.fields.inputs)
+    values[trial] = values[row.pose ? posed : index];
   if (hasFlag(store, index, HAS_SPLIT)) split[trial] = split[index];
   flags[trial] = flags[index] & (IGNORES_ANCHOR | HAS_SPLIT);
 }
 
 export function commitTrial(store: Store, index: number): void {
   const trial = trialSlot(store.capacity);
-  for (const { values } of store.inputs) {
+  for (const { values } of store.fields.inputs) {
     if (values[index] !== values[trial]) values[index] = values[trial];
   }
   if (!hasFlag(store, trial, HAS_SPLIT)) clearSplit(store, index);
@@ -63,10 +64,11 @@ export function trialPose(store: Store): Pose {
 export function tryPose(store: Store, pose: Pose): Matrix {
   const trial = trialSlot(store.capacity);
   clearSplit(store, trial);
-  for (const { name, values } of store.inputs) {
+  for (const { name, values } of store.fields.inputs) {
     if (name in pose) values[trial] = pose[name as keyof Pose] + 0;
   }
-  if (store.usesQuaternions) setTurns(store, trial, pose.rotationX, pose.rotationY, pose.angle);
+  if (store.settings.usesQuaternions)
+    setTurns(store, trial, pose.rotationX, pose.rotationY, pose.angle);
   return trialMatrix(store);
 }
 

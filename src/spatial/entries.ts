@@ -23,9 +23,9 @@ export class Entries {
   floats = new Float32Array(0);
   readonly axes: number;
   readonly #store: Store;
-  /** `store.purges` at the build. While the two agree, every entry lives. */
+  /** `store.slots.purges` at the build. While the two agree, every entry lives. */
   #purges = 0;
-  /** `store.restores` at the build, if there has been one. */
+  /** `store.slots.restores` at the build, if there has been one. */
   #restores: number | undefined;
   readonly #used = new LeadingView<Float32Array>();
 
@@ -69,14 +69,14 @@ export class Entries {
     this.radii = radii;
     this.generations = generations;
     this.radius = constant;
-    this.#purges = store.purges;
-    this.#restores = store.restores;
+    this.#purges = store.slots.purges;
+    this.#restores = store.slots.restores;
   }
 
   /** A restored scene hands out the same handles again, so the entries would stand for other nodes. */
   checkCurrent(call: string): void {
     this.#store.checkOpen(call);
-    if (this.#restores === undefined || this.#restores === this.#store.restores) return;
+    if (this.#restores === undefined || this.#restores === this.#store.slots.restores) return;
     throw new SceneError(
       "INVALID_ARGUMENT",
       `${call}: the scene has been restored since this index was built; call build() again`,
@@ -87,7 +87,7 @@ export class Entries {
   upload(): void {
     const { floats, room, count, axes } = this;
     const store = this.#store;
-    if (store.purges !== this.#purges)
+    if (store.slots.purges !== this.#purges)
       for (let entry = 0; entry < count; entry++)
         if (!this.lives(entry)) floats[room + axes * entry] = NaN;
     store.floats.set(
@@ -113,7 +113,8 @@ export class Entries {
 
   /** Whether the entry's slot still holds the node that it was made for. */
   lives(entry: number): boolean {
-    const { columns, purges } = this.#store;
+    const { columns } = this.#store;
+    const { purges } = this.#store.slots;
     if (purges === this.#purges) return true;
     const node = this.words[entry];
     const generation = this.words[this.generations + entry];

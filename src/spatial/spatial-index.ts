@@ -8,7 +8,7 @@ import {
   readPoint,
   refuse,
 } from "../checks.js";
-import { type AnyScene, storeOfScene } from "../scene/core.js";
+import { type AnyScene, storeOfScene } from "../scene/scene.js";
 import { readReuse, Result } from "../store/result.js";
 import type { Store } from "../store/store.js";
 import type { List, Overlaps, PerEntry, PointLike, ReuseOptions } from "../types.js";

@@ -2,7 +2,7 @@
 
 import { checkInteger, refuse } from "../checks.js";
 import { SceneError } from "../errors.js";
-import type { NodeObject } from "./objects.js";
+import { type NodeObject, refuseDead } from "./objects.js";
 import type { Store } from "./store.js";
 
 /** A handle is `(generation + 1) · HANDLE_STEP + index`. Snapshots keep handles, so this is fixed. */
@@ -23,14 +23,6 @@ export function handleOf(store: Store, index: number): number {
 export function indexOfHandle(store: Store, handle: number): number {
   const index = handle & (HANDLE_STEP - 1);
   return store.isAlive(index) && handleOf(store, index) === handle ? index : -1;
-}
-
-export function refuseDead(store: Store, call: string, handle: number): never {
-  store.checkOpen(call);
-  throw new SceneError(
-    "DESTROYED",
-    `${call}: the node with handle ${handle} has been destroyed; check node.destroyed first`,
-  );
 }
 
 /** Refuses an index that does not hold a live node. */

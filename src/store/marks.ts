@@ -2,9 +2,7 @@ import { ALIVE, ANY_DIRTY, LARGE_ANGLE, MOVED, RESHAPED } from "../../assembly/a
 import { refuseNumber } from "../checks.js";
 import { ALL_DIRTY, POSITION } from "../dirty.js";
 import type { Layout } from "../schema/layout.js";
-import { refuseDead } from "./handles.js";
-import type { NodeObject } from "./objects.js";
-import type { Store } from "./store.js";
+import { type Home, type NodeObject, refuseDead } from "./objects.js";
 
 const NO_FLOATS: Float32Array = /* @__PURE__ */ new Float32Array(0);
 const NO_BYTES: Uint8Array = /* @__PURE__ */ new Uint8Array(0);
@@ -19,9 +17,9 @@ export function marksOf(flags: number): number {
  * kernel. These are methods because V8 inlines those with no check of the callee, and they are terse
  * because it inlines only so much bytecode into the caller's loop.
  */
-export class Marks {
+export class Marks<Owner extends Home> {
   /** A Node holds just this object, and finds its store here. */
-  readonly owner: Store;
+  readonly owner: Owner;
   /** The columns of the setters that run every frame, a step nearer. */
   x = NO_FLOATS;
   y = NO_FLOATS;
@@ -34,7 +32,7 @@ export class Marks {
   /** The square of the largest turn that is only a number to store. */
   #plainTurn = 0;
 
-  constructor(owner: Store) {
+  constructor(owner: Owner) {
     this.owner = owner;
   }
 

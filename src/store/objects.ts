@@ -1,7 +1,22 @@
+import { SceneError } from "../errors.js";
+
 /** What the layers below `Node` know of a Node object. */
 export interface NodeObject {
   readonly handle: number;
   userData: unknown;
+}
+
+/** What a dead node needs of its scene. */
+export interface Home {
+  checkOpen(call: string): void;
+}
+
+export function refuseDead(home: Home, call: string, handle: number): never {
+  home.checkOpen(call);
+  throw new SceneError(
+    "DESTROYED",
+    `${call}: the node with handle ${handle} has been destroyed; check node.destroyed first`,
+  );
 }
 
 const PAGE_BITS = 8;

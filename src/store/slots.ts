@@ -18,6 +18,12 @@ export class Slots {
   count = 0;
   /** How many slots below `count` can be taken. */
   freeCount = 0;
+  /** The live nodes, with the root. */
+  liveCount = 0;
+  /** How many calls have destroyed nodes or restored a snapshot. While it is unchanged, no node has died. */
+  purges = 0;
+  /** How many snapshots have been restored. */
+  restores = 0;
   /** A bit for each of those. */
   #words = new Int32Array(1);
   /** A bit for each word that may have any, and the first entry here that may. */

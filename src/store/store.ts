@@ -10,8 +10,7 @@ import {
 } from "../../assembly/abi/constants.js";
 import { SceneError } from "../errors.js";
 import type { Kernel } from "../kernel/exports.js";
-import type { DefaultWord, Field } from "../schema/columns.js";
-import type { Kind, Traits } from "../schema/conventions.js";
+import type { Kind } from "../schema/conventions.js";
 import { type Layout, layOut } from "../schema/layout.js";
 import { ViewSet } from "../schema/views.js";
 import type { Team } from "../threads/team.js";
@@ -24,8 +23,6 @@ import { RigTable } from "./rigs.js";
 import { MAX_CAPACITY, Slots } from "./slots.js";
 import { UserColumns } from "./user-columns.js";
 import { SceneViews } from "./views.js";
-
-export { MAX_CAPACITY };
 
 /** How the layers below `Node` make, end and recognize its objects. */
 export interface NodeClass {
@@ -58,7 +55,7 @@ export function checkMaximum(call: string, capacity: number): void {
 }
 
 export class Store {
-  readonly marks: Marks = new Marks(this);
+  readonly marks: Marks<Store> = new Marks(this);
   // Growth replaces all of these.
   columns!: Layout["columns"];
   previous!: Layout["previous"];
@@ -73,9 +70,7 @@ export class Store {
   capacity = 0;
 
   readonly settings: Settings;
-  readonly traits: Traits;
   readonly is3d: boolean;
-  readonly usesQuaternions: boolean;
   readonly matrixLength: number;
 
   readonly slots = new Slots();
@@ -84,12 +79,6 @@ export class Store {
   readonly views = new SceneViews(this.slots, () => this.use(USES_COLORS));
   names = new Names();
   rigs = new RigTable();
-  /** The live nodes, with the root. */
-  liveCount = 0;
-  /** How many calls have destroyed nodes or restored a snapshot. While it is unchanged, no node has died. */
-  purges = 0;
-  /** How many snapshots have been restored. */
-  restores = 0;
   /** A copy of the state's FEATURES that the wrapper turns on, which setters read faster. */
   features = 0;
   /** The `Heap` of src/animate/, once a clip or a rig has been used. */
@@ -99,9 +88,7 @@ export class Store {
   /** `Scene.create` has the first memory and kernel `ready`. */
   constructor(settings: Settings, capacity: number, ready?: [Layout, Kernel]) {
     this.settings = settings;
-    this.traits = settings.traits;
     this.is3d = settings.is3d;
-    this.usesQuaternions = settings.usesQuaternions;
     this.matrixLength = settings.is3d ? 16 : 6;
     this.userColumns = new UserColumns(settings.growsItself);
     const { create, kill } = settings.nodeClass;
@@ -110,22 +97,6 @@ export class Store {
     this.#prepare();
     settings.team?.endWith(this);
     this.columns.parentView.fill(-1);
-  }
-
-  get inputs(): readonly Field[] {
-    return this.fields.inputs;
-  }
-
-  get inputColumns(): readonly Float32Array[] {
-    return this.fields.inputColumns;
-  }
-
-  get active(): readonly Field[] {
-    return this.fields.active;
-  }
-
-  get defaults(): readonly DefaultWord[] {
-    return this.fields.defaults;
   }
 
   /** Where the kernel's jobs end: `slots.count`, or more until the first pass after a restore. */
@@ -231,7 +202,7 @@ export class Store {
 
   #noteFeatures(): void {
     this.fields.activate(this.features);
-    this.marks.turnsArePlain = !this.usesQuaternions && !(this.features & USES_SPLIT);
+    this.marks.turnsArePlain = !this.settings.usesQuaternions && !(this.features & USES_SPLIT);
   }
 
   #adopt(layout: Layout, kernel: Kernel, capacity: number): void {

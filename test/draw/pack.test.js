@@ -159,7 +159,7 @@ test.each(["2d", "3d"])(
     const copy = structuredClone(own);
     const lent = scene.pack({ ...first, reuse: true });
     expect(scene.pack(second)).not.toEqual(copy);
-    scene._packer()(second);
+    scene._packer("draw")(second);
     scene.queryRect(NEAR);
     scene.drawOrder();
     scene.pick({ x: 1, y: 1 });

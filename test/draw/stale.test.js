@@ -216,7 +216,7 @@ test.each([{}, { tint: 0x102030 }, { globalZIndex: 1 }])(
       return scene;
     });
     const options = { cull: VIEW, colors: true };
-    const pack = scene._packer();
+    const pack = scene._packer("draw");
     for (let frame = 0; frame < 4; frame++) {
       for (const each of [scene, twin]) each.setNodes(2, 5000, { angle: frame });
       twin.update();
