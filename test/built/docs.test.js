@@ -9,6 +9,7 @@ import { expect, test } from "vitest";
 
 const PAGES = [
   "README.md",
+  "CHANGELOG.md",
   ...readdirSync("docs")
     .filter((f) => f.endsWith(".md"))
     .map((f) => `docs/${f}`),
