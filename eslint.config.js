@@ -1,3 +1,4 @@
+import { join, relative, sep } from "node:path";
 import js from "@eslint/js";
 import globals from "globals";
 import typescript from "typescript-eslint";
@@ -9,37 +10,78 @@ const assemblyParser = {
     typescript.parser.parseForESLint(code.replaceAll("@inline", "       "), options),
 };
 
-/** The parts of src/, lowest first. Each may import only from those before it. */
-const LAYERS = [
-  ["errors.ts", "types.ts", "checks.ts", "dirty.ts"],
-  ["algebra/", "kernel/"],
-  ["schema/", "threads/"],
-  ["store/"],
-  ["graph/"],
-  ["spaces/"],
-  ["draw/", "snapshot/"],
-  ["node/"],
-  ["prefab.ts"],
-  ["scene/"],
-  ["animate/", "spatial/"],
-  ["rig/"],
-  ["index.ts"],
-  ["worker/", "pixi/", "spine/", "three/"],
-];
+/** The parts of each tree, lowest first. A part may import only from those in the rows above its own. */
+const LAYERS = {
+  assembly: [
+    ["abi"],
+    ["math", "threads"],
+    ["local"],
+    ["propagate"],
+    ["derive", "graph", "snapshot"],
+    ["animate", "draw", "pose", "spatial"],
+    ["rig"],
+    ["core"],
+    ["index"],
+  ],
+  src: [
+    ["dirty", "errors", "types"],
+    ["checks"],
+    ["algebra", "kernel", "threads"],
+    ["schema"],
+    ["store"],
+    ["graph"],
+    ["snapshot", "spaces"],
+    ["draw"],
+    ["node"],
+    ["prefab"],
+    ["scene"],
+    ["animate", "spatial"],
+    ["rig"],
+    ["index"],
+    ["pixi", "spine", "three", "worker"],
+  ],
+  bench: [
+    ["evidence", "figures", "random"],
+    ["row", "workload"],
+    ["baselines"],
+    ["contenders"],
+    ["actions", "games"],
+    ["node"],
+    ["rows"],
+    ["harness"],
+    ["main"],
+  ],
+};
 
-const layerRules = LAYERS.slice(0, -1).map((layer, level) => {
-  const above = LAYERS.slice(level + 1).flatMap((parts) =>
-    parts.map((p) => p.replace(".ts", ".js")),
-  );
-  const pattern = {
-    regex: `^\\.\\.?/(${above.join("|").replaceAll(".", "\\.")})`,
-    message: "Imports go one way: see docs/architecture.md.",
-  };
-  return {
-    files: layer.map((part) => `src/${part.endsWith("/") ? `${part}**` : part}`),
-    rules: { "no-restricted-imports": ["error", { patterns: [pattern] }] },
-  };
-});
+/** The tree that a path is in, its part of that tree, and that part's row, or −1. */
+function placeOf(path) {
+  const [tree, name = ""] = relative(import.meta.dirname, path).split(sep);
+  const part = name.replace(/\.[jt]s$/, "");
+  return { tree, part, level: LAYERS[tree]?.findIndex((row) => row.includes(part)) };
+}
+
+/** Imports go one way: those of types, re-exports and `import()` too. */
+const oneWay = {
+  create(context) {
+    const from = placeOf(context.filename);
+    const check = ({ source }) => {
+      if (!source?.value?.startsWith(".")) return;
+      const to = placeOf(join(context.filename, "..", source.value));
+      if (to.tree !== from.tree || to.part === from.part || to.level < from.level) return;
+      context.report({ node: source, message: `${from.part} may not import ${to.part}.` });
+    };
+    return {
+      Program(node) {
+        if (from.level < 0) context.report({ node, message: `Add ${from.part} to LAYERS.` });
+      },
+      ImportDeclaration: check,
+      ImportExpression: check,
+      ExportAllDeclaration: check,
+      ExportNamedDeclaration: check,
+      TSImportType: check,
+    };
+  },
+};
 
 export default [
   { ignores: ["build", "dist"] },
@@ -52,5 +94,9 @@ export default [
     // A declared namespace is how AssemblyScript groups imports, and its integers have 64 bits.
     rules: { "@typescript-eslint/no-namespace": "off", "no-loss-of-precision": "off" },
   },
-  ...layerRules,
+  {
+    files: Object.keys(LAYERS).map((tree) => `${tree}/**/*.ts`),
+    plugins: { layers: { rules: { "one-way": oneWay } } },
+    rules: { "layers/one-way": "error" },
+  },
 ];
