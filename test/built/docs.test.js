@@ -1,5 +1,6 @@
 // Every js and ts sample in the README and docs/ is type-checked against the built package. A js
 // sample that logs is also run, and must print what the comments after its console.log calls say.
+// A block that is marked `continued` is a part of the sample before it.
 
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -18,18 +19,22 @@ const FOLDER = "build/samples";
 
 rmSync(FOLDER, { recursive: true, force: true });
 mkdirSync(FOLDER, { recursive: true });
-const samples = PAGES.flatMap((page) =>
-  [...readFileSync(page, "utf8").matchAll(/^```(js|ts)\n([^]*?)^```/gm)].map(
-    ([, language, code], i) => {
-      const path = join(FOLDER, `${basename(page, ".md")}-${i + 1}.${language}`);
-      writeFileSync(path, code);
-      const output = [...code.matchAll(/^\s*console\.log\(.*\); \/\/ (.*)$/gm)].map(
-        ([, line]) => line,
-      );
-      return { path, output };
-    },
-  ),
-);
+function samplesOf(page) {
+  const found = [];
+  const blocks = readFileSync(page, "utf8").matchAll(/^```(js|ts)( continued)?\n([^]*?)^```/gm);
+  for (const [, language, continued, code] of blocks) {
+    if (continued) found.at(-1).code += code;
+    else found.push({ language, code });
+  }
+  return found.map(({ language, code }, i) => {
+    const path = join(FOLDER, `${basename(page, ".md")}-${i + 1}.${language}`);
+    writeFileSync(path, code);
+    const logs = code.matchAll(/^\s*console\.log\(.*\); \/\/ (.*)$/gm);
+    return { path, output: Array.from(logs, ([, line]) => line) };
+  });
+}
+
+const samples = PAGES.flatMap(samplesOf);
 
 test("the samples pass strict type checks", () => {
   const program = ts.createProgram(
@@ -64,9 +69,20 @@ test.each(samples.filter(({ path, output }) => path.endsWith(".js") && output.le
   },
 );
 
-test.each(PAGES)("the links of %s lead somewhere", (page) => {
-  const links = [...readFileSync(page, "utf8").matchAll(/\]\((?!https?:|#)([^)#]+)/g)];
-  expect(
-    links.map(([, target]) => join(dirname(page), target)).filter((path) => !existsSync(path)),
-  ).toEqual([]);
+/** The anchors that GitHub gives a page's headings. */
+const anchorsOf = (page) =>
+  Array.from(readFileSync(page, "utf8").matchAll(/^#+ (.*)$/gm), ([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-"),
+  );
+
+test.each(PAGES)("the links of %s lead to a file and a heading", (page) => {
+  const links = readFileSync(page, "utf8").matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g);
+  const broken = [...links].filter(([, file, anchor]) => {
+    const path = file ? join(dirname(page), file) : page;
+    return !existsSync(path) || (anchor && !anchorsOf(path).includes(anchor));
+  });
+  expect(broken.map(([link]) => link)).toEqual([]);
 });
