@@ -60,7 +60,7 @@ export async function declareLayout() {
   const { text } = buildSync({
     ...options,
     write: false,
-    define: { CORE_TEXT: '""', CORE_FLAGS_AT: "0" },
+    define: { CORE_MODULE: "[]" },
   }).outputFiles[0];
   const { kind, imports } = await import(`data:text/javascript,${encodeURIComponent(text)}`);
   const spaces = new Map();

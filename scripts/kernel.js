@@ -4,6 +4,7 @@ import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { buildSync } from "esbuild";
+import { asText } from "./wasm.js";
 
 /** The entry of each module that the bundle holds. Each has 16 KiB of a memory's first page for its data. */
 export const MODULES = {
@@ -24,6 +25,7 @@ const MEMORY_IMPORT = "\x03env\x06memory\x02";
 /** Names this version and this kernel's source. */
 function stamp() {
   const hash = createHash("sha256").update(JSON.parse(read("package.json")).version);
+  hash.update(read("build/layout.ts"));
   const sources = readdirSync(locate("assembly"), { recursive: true });
   for (const path of sources.filter((path) => path.endsWith(".ts")).sort())
     hash.update(read(`assembly/${path}`));
@@ -44,12 +46,6 @@ function workerSource() {
   return buildSync(options).outputFiles[0].text.trim();
 }
 
-/** The text that src/kernel/module.ts reads. Adding 3 makes the SIMD prefix, 0xfd, one character. */
-function asText(bytes) {
-  const shifted = Array.from(bytes, (byte) => (byte + 3) & 255);
-  return shifted.map((n) => "~".repeat(n / 91) + String.fromCharCode(35 + (n % 91))).join("");
-}
-
 export function kernelDefines(target) {
   const defines = {
     KERNEL_STAMP: JSON.stringify(stamp()),
@@ -58,8 +54,8 @@ export function kernelDefines(target) {
   for (const name of Object.keys(MODULES)) {
     const bytes = read(`build/${name}.${target}.wasm`);
     const flagsAt = bytes.indexOf(MEMORY_IMPORT) + MEMORY_IMPORT.length;
-    defines[`${name.toUpperCase()}_TEXT`] = JSON.stringify(asText(bytes));
-    defines[`${name.toUpperCase()}_FLAGS_AT`] = String(flagsAt);
+    // esbuild puts an array at the top of the bundle, where it does not cut gzip's window over the code.
+    defines[`${name.toUpperCase()}_MODULE`] = JSON.stringify([asText(bytes), flagsAt]);
   }
   return defines;
 }

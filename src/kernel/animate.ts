@@ -1,9 +1,9 @@
 import type { Animate } from "./exports.js";
 import { extension } from "./instance.js";
+import type { Encoded } from "./module.js";
 
-// The build replaces these.
-declare const ANIMATE_TEXT: string;
-declare const ANIMATE_FLAGS_AT: number;
+// The build replaces this.
+declare const ANIMATE_MODULE: Encoded;
 
 /** The functions of assembly/animate/, over the memory of a scene's kernel. */
-export const animateKernel = /* @__PURE__ */ extension<Animate>(ANIMATE_TEXT, ANIMATE_FLAGS_AT);
+export const animateKernel = /* @__PURE__ */ extension<Animate>(ANIMATE_MODULE);

@@ -4,7 +4,7 @@ import { instantiate as instantiateAsync, instantiateSync } from "@assemblyscrip
 import { refuse } from "../checks.js";
 import { SceneError } from "../errors.js";
 import type { Kernel } from "./exports.js";
-import { compileNow, type Inlined, isThisKernel, unavailable } from "./module.js";
+import { compileNow, type Encoded, type Inlined, isThisKernel, unavailable } from "./module.js";
 
 export const PAGE_BYTES = 65536;
 
@@ -91,8 +91,8 @@ export function instantiate<T extends object = Kernel>(
  * Gives the way to a module that works on a scene's memory beside its kernel, and is made on first
  * use. Call it with `@__PURE__`, so that a bundler drops the text with its last user.
  */
-export function extension<T extends object>(text: string, flagsAt: number) {
-  const inlined: Inlined = { text, flagsAt, compiled: [] };
+export function extension<T extends object>(encoded: Encoded) {
+  const inlined: Inlined = { encoded, compiled: [] };
   const instances = new WeakMap<Kernel, T>();
   return (call: string, kernel: Kernel): T => {
     let exports = instances.get(kernel);

@@ -3,29 +3,27 @@
 import { refuse } from "../checks.js";
 import { SceneError } from "../errors.js";
 
-/** One of the modules of scripts/compile.js, as the bundle holds it. */
+/** One of the modules of scripts/compile.js, and where among its bytes the flags of the memory import are. */
+export type Encoded = readonly [text: string, flagsAt: number];
+
 export interface Inlined {
-  /**
-   * For each byte plus 3, a `~` for every 91 and then a digit from `#` up. With one character for most
-   * bytes, this gzips a tenth smaller than hexadecimal and a quarter smaller than base64.
-   */
-  readonly text: string;
-  /** Where the flags of the memory import are, among its bytes. */
-  readonly flagsAt: number;
+  readonly encoded: Encoded;
   /** For plain memory, and then for shared. */
   readonly compiled: WebAssembly.Module[];
 }
 
 // The build replaces these.
-declare const CORE_TEXT: string;
-declare const CORE_FLAGS_AT: number;
+declare const CORE_MODULE: Encoded;
 /** The name of an export that only this build of worldmatrix/core.wasm has. */
 declare const KERNEL_STAMP: string;
 
-const CORE: Inlined = { text: CORE_TEXT, flagsAt: CORE_FLAGS_AT, compiled: [] };
+const CORE: Inlined = { encoded: CORE_MODULE, compiled: [] };
 
 /** The flag that is all the difference between a module for shared memory and the plain one. */
 const SHARED = 2;
+/** `local.set` lies between them. */
+const LOCAL_GET = 0x20;
+const LOCAL_TEE = 0x22;
 
 export function unavailable(call: string, cause: unknown): SceneError {
   return new SceneError(
@@ -38,16 +36,27 @@ export function unavailable(call: string, cause: unknown): SceneError {
   );
 }
 
-function bytesOf({ text, flagsAt }: Inlined, shared: boolean): Uint8Array<ArrayBuffer> {
-  const bytes = new Uint8Array(text.length).fill(-3);
-  let length = 0;
+/**
+ * The text has a code for each byte: a `~` for every 91, and then a digit from `#` up. First comes an
+ * alphabet, which gives the commonest bytes one character. Then come the numbers of the locals that
+ * instructions name, and from the end backwards all else, in that alphabet. Apart from those numbers, code
+ * repeats itself far more, so this gzips a sixth smaller than the module itself.
+ */
+function bytesOf({ encoded: [text, flagsAt] }: Inlined, shared: boolean): Uint8Array<ArrayBuffer> {
+  const codes = new Uint8Array(text.length);
+  let end = 0;
   for (let i = 0; i < text.length; i++) {
     const digit = text.charCodeAt(i) - 35;
-    bytes[length] += digit;
-    if (digit < 91) length++;
+    codes[end] += digit;
+    if (digit < 91) end++;
+  }
+  const bytes = new Uint8Array(end - 256);
+  for (let i = 0, local = 256; local < end; ) {
+    const byte = (bytes[i++] = codes[codes[--end]]);
+    if (byte >= LOCAL_GET && byte <= LOCAL_TEE) bytes[i++] = codes[local++];
   }
   if (shared) bytes[flagsAt] |= SHARED;
-  return bytes.subarray(0, length);
+  return bytes;
 }
 
 export function isThisKernel(exports: object): boolean {

@@ -1,9 +1,9 @@
 import type { Spatial } from "./exports.js";
 import { extension } from "./instance.js";
+import type { Encoded } from "./module.js";
 
-// The build replaces these.
-declare const SPATIAL_TEXT: string;
-declare const SPATIAL_FLAGS_AT: number;
+// The build replaces this.
+declare const SPATIAL_MODULE: Encoded;
 
 /** The functions of assembly/spatial/, over the memory of a scene's kernel. */
-export const spatialKernel = /* @__PURE__ */ extension<Spatial>(SPATIAL_TEXT, SPATIAL_FLAGS_AT);
+export const spatialKernel = /* @__PURE__ */ extension<Spatial>(SPATIAL_MODULE);

@@ -128,7 +128,7 @@ test("a program that imports only Scene gets no other class, and stays within it
 const EXTENSIONS = Object.keys(MODULES).filter((name) => name !== "core");
 
 test.each(EXTENSIONS)("a program that imports only Scene gets no %s kernel", async (name) => {
-  const text = JSON.parse(kernelDefines("release")[`${name.toUpperCase()}_TEXT`]);
+  const [text] = JSON.parse(kernelDefines("release")[`${name.toUpperCase()}_MODULE`]);
   // The longest stretch that a minifier has no reason to escape.
   const [stretch] = text.split(/[\\'`$<]/).sort((a, b) => b.length - a.length);
   const bundles = [
