@@ -53,29 +53,27 @@ export function compileWhole() {
 export async function declareLayout() {
   const contents = `
     import { TRAITS } from "./src/schema/conventions.js";
-    import { importsOf, layOut } from "./src/schema/layout.js";
-    export const kind = { traits: TRAITS.creator, is3d: true, usesQuaternions: true };
-    export const imports = importsOf(kind, layOut(0, kind));`;
+    import { layOut, namespacesOf } from "./src/schema/layout.js";
+    const kind = { traits: TRAITS.creator, is3d: true, usesQuaternions: true };
+    export default namespacesOf(kind, layOut(0, kind), 0);`;
   const options = { stdin: { contents, resolveDir: "." }, bundle: true, format: "esm" };
   const { text } = buildSync({
     ...options,
     write: false,
     define: { CORE_MODULE: "[]" },
   }).outputFiles[0];
-  const { kind, imports } = await import(`data:text/javascript,${encodeURIComponent(text)}`);
-  const spaces = new Map();
+  const { default: namespaces } = await import(`data:text/javascript,${encodeURIComponent(text)}`);
   let source = GENERATED;
-  for (const path of Object.keys(imports)) {
-    const [space, name] = path.split(".");
-    const value = space === "trait" ? kind.traits[name] : kind[space];
-    // All that is not a trait is an address, unless it is named as a slot.
-    const isNumber = value !== undefined || name.endsWith("Slot");
-    const type = typeof value === "boolean" ? "bool" : isNumber ? "i32" : "usize";
-    if (name === undefined) source += `export declare const ${space}: ${type};\n`;
-    else spaces.set(space, `${spaces.get(space) ?? ""}  const ${name}: ${type};\n`);
+  let place = 0;
+  for (const [space, values] of Object.entries(namespaces)) {
+    const members = Object.entries(values).map(([name, value]) => {
+      const type = { boolean: "bool", number: "i32", object: "usize" }[typeof value];
+      return `  @external("_${place++}") ${space ? "" : "export declare "}const ${name}: ${type};\n`;
+    });
+    source += space
+      ? `export declare namespace ${space} {\n${members.join("")}}\n`
+      : members.join("");
   }
-  for (const [space, members] of spaces)
-    source += `export declare namespace ${space} {\n${members}}\n`;
   writeFileSync("build/layout.ts", source);
 }
 

@@ -9,7 +9,7 @@ import * as sceneSteps from "./model/scene-steps.js";
 import * as treeSteps from "./model/tree-steps.js";
 import * as worldSteps from "./model/world-steps.js";
 import { check } from "./support/arbitraries.js";
-import { countPasses, latestKernel } from "./support/passes.js";
+import { addressOf, countPasses, latestKernel } from "./support/passes.js";
 import { seeded } from "./support/random.js";
 import { KINDS, QUATERNION_KINDS } from "./support/reference.js";
 
@@ -73,7 +73,7 @@ test.for([
   new Scene().createNodes(2);
   const { exports, imports } = kernel;
   exports.checkInvariants();
-  new Int32Array(imports.env.memory.buffer, imports.layout[`column.${column}`])[index] = value;
+  new Int32Array(imports.env.memory.buffer, addressOf(imports.layout, column))[index] = value;
   if (task.file.projectName === "release") expect(exports.checkInvariants).not.toThrow();
   else expect(exports.checkInvariants).toThrow(`${message} at assembly/graph/invariants.ts:`);
 });

@@ -49,7 +49,7 @@ function isSerial(round: i32, chunkCount: i32): bool {
     if (getByte(column.round, node) != round) continue;
     while (node >= start && parentOf(node) < node) node = parentOf(node);
     // Three in four have to hang from a chunk that would be under way at the same time.
-    balance += node < start && node >= startOf(chunk + 1 - <i32>team.threads) ? 1 : -3;
+    balance += node < start && node >= startOf(chunk + 1 - team.threads) ? 1 : -3;
   }
   return balance > 0;
 }
@@ -58,7 +58,7 @@ function isSerial(round: i32, chunkCount: i32): bool {
 export function sweepRound(only: usize, round: i32, count: i32): i32 {
   const end = slotEnd();
   if (!isWorthSharing(count, is3d ? 3 : 1)) return sweepRange(0, end, only, round);
-  const slots = max(end / (CHUNKS_A_THREAD * LEAST_SLOTS * <i32>team.threads), 1) * LEAST_SLOTS;
+  const slots = max(end / (CHUNKS_A_THREAD * LEAST_SLOTS * team.threads), 1) * LEAST_SLOTS;
   const chunkCount = (end + slots - 1) / slots;
   setInt(team.sweep, ONLY, <i32>only);
   setInt(team.sweep, ROUND, round);

@@ -51,7 +51,7 @@ function bytesOf({ encoded: [text, flagsAt] }: Inlined, shared: boolean): Uint8A
     if (digit < 91) end++;
   }
   const bytes = new Uint8Array(end - 256);
-  for (let i = 0, local = 256; local < end; ) {
+  for (let i = 0, local = 256; local < end;) {
     const byte = (bytes[i++] = codes[codes[--end]]);
     if (byte >= LOCAL_GET && byte <= LOCAL_TEE) bytes[i++] = codes[local++];
   }

@@ -15,7 +15,7 @@ import {
 } from "../../assembly/abi/constants.js";
 import { PAGE_BYTES } from "../kernel/instance.js";
 import { allRows, type ArrayType, hasRow, type PoseName, type RowColumns } from "./columns.js";
-import type { Kind } from "./conventions.js";
+import { type Kind, TRAITS } from "./conventions.js";
 
 type Take = <T>(type: ArrayType<T>, length: number) => T;
 
@@ -251,20 +251,26 @@ export function layOut(
 
 export type Layout = ReturnType<typeof layOut>;
 
-/** The values that assembly/abi/layout.ts declares, for one thread. The caller is thread 0. */
-export function importsOf(kind: Kind, layout: Layout, thread = 0): Record<string, number> {
+/** What assembly/abi/layout.ts declares, in its order, for one thread. An array stands for its address. */
+export function namespacesOf(kind: Kind, layout: Layout, thread: number) {
   const { columns, previous, shared, hierarchy, scratches, team, poseSlot } = layout;
-  const spaces = { column: columns, previous, shared, hierarchy, team, scratch: scratches[thread] };
-  const imports: Record<string, number> = {
-    is3d: +kind.is3d,
-    usesQuaternions: +kind.usesQuaternions,
-    "team.threads": scratches.length,
-    "scratch.poseSlot": poseSlot + thread * GROUP,
+  return {
+    "": { is3d: kind.is3d, usesQuaternions: kind.usesQuaternions },
+    // The first of these gives every convention's traits the same order.
+    trait: { ...TRAITS.creator, ...kind.traits },
+    column: columns,
+    previous,
+    shared,
+    hierarchy,
+    team: { ...team, threads: scratches.length },
+    scratch: { ...scratches[thread], poseSlot: poseSlot + thread * GROUP },
   };
-  for (const [name, value] of Object.entries(kind.traits)) imports[`trait.${name}`] = +value;
-  for (const [space, arrays] of Object.entries(spaces)) {
-    for (const [name, array] of Object.entries(arrays))
-      imports[`${space}.${name}`] = array.byteOffset;
-  }
-  return imports;
+}
+
+/** The kernel imports each of those by its place, so that it holds no names. The caller is thread 0. */
+export function importsOf(kind: Kind, layout: Layout, thread = 0): Record<string, number> {
+  const values = Object.values(namespacesOf(kind, layout, thread)).flatMap(Object.values);
+  return Object.fromEntries(
+    values.map((value, place) => [`_${place}`, value.byteOffset ?? +value]),
+  );
 }

@@ -1,5 +1,16 @@
 import { onTestFinished } from "vitest";
 import { ANY_DIRTY } from "../../assembly/abi/constants.js";
+import { TRAITS } from "../../src/schema/conventions.js";
+import { importsOf, layOut } from "../../src/schema/layout.js";
+
+/** Where a column is, by the `layout` that a kernel imports. */
+export function addressOf(imported, column) {
+  const kind = { traits: TRAITS.creator, is3d: false, usesQuaternions: false };
+  const layout = layOut(0, kind, new ArrayBuffer(layOut(0, kind).byteLength));
+  const imports = importsOf(kind, layout);
+  const { byteOffset } = layout.columns[column];
+  return imported[Object.keys(imports).find((name) => imports[name] === byteOffset)];
+}
 
 /** Lets `watch(exports, imports)` see or replace each kernel that the current test goes on to make. */
 function watchKernels(watch) {
@@ -15,7 +26,7 @@ function watchKernels(watch) {
 export function countPasses() {
   const counts = { sparse: 0, dense: 0 };
   watchKernels((exports, { env, layout }) => {
-    const state = new Int32Array(env.memory.buffer, layout["column.state"]);
+    const state = new Int32Array(env.memory.buffer, addressOf(layout, "state"));
     const refresh = () => counts[exports.refresh() ? "dense" : "sparse"]++;
     const update = () => {
       if (state[ANY_DIRTY]) refresh();
