@@ -2,6 +2,7 @@
 
 import { gather, getInt, parentOf, uses } from "../abi/access";
 import { clearBits, hasBit } from "../abi/bits";
+import { claim, claimed, Holder } from "../abi/claims";
 import { USES_COLORS } from "../abi/constants";
 import { column, shared } from "../abi/layout";
 import { add, mul, zero } from "../math/lanes";
@@ -56,15 +57,20 @@ function memoOf(node: i32): usize {
 }
 
 function beginColors(): void {
-  clearBits(shared.known);
+  clearBits(claim(shared.known, Holder.Colors));
   v128.store(memoOf(-1), f32x4.splat(255));
 }
 
 /** The colour of a node that has children. Those above it are remembered, and each worked out once. */
 function inheritedFrom(node: i32): v128 {
   if (node < 0) return v128.load(memoOf(node));
-  for (let left = hasBit(shared.known, parentOf(node)) ? 0 : listUnknown(parentOf(node)); left;) {
-    const next = getInt(shared.work, --left);
+  for (
+    let left = hasBit(shared.known, parentOf(node))
+      ? 0
+      : listUnknown(parentOf(node), Holder.Colors);
+    left;
+  ) {
+    const next = getInt(claimed(shared.work, Holder.Colors), --left);
     v128.store(memoOf(next), colorOf(next, v128.load(memoOf(parentOf(next)))));
   }
   return colorOf(node, v128.load(memoOf(parentOf(node))));

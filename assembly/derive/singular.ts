@@ -20,6 +20,7 @@ import {
   uses,
 } from "../abi/access";
 import { addBit, clearBits, getBits, setBits } from "../abi/bits";
+import { claim, claimed, Holder } from "../abi/claims";
 import {
   BLENDED,
   COLLAPSED_COUNT,
@@ -186,7 +187,7 @@ function worldLoss(node: i32): v128 {
   // Nothing above the highest node that may be collapsed can matter.
   let depth = 0;
   for (let count = 0; node >= 0; node = parentOf(node)) {
-    setInt(shared.work, count++, node);
+    setInt(claim(shared.work, Holder.Loss), count++, node);
     const isPlain = !(
       (i32x4.bitmask(i32x4.ne(doubtsOf(node), zero())) & 1) |
       (<i32>hasFlag(node, HAS_SPLIT | HAS_ADDITIONAL | BLENDED))
@@ -194,7 +195,7 @@ function worldLoss(node: i32): v128 {
     if (!isPlain) depth = count;
   }
   let loss = zero();
-  while (depth) loss = nextLoss(getInt(shared.work, --depth), loss);
+  while (depth) loss = nextLoss(getInt(claimed(shared.work, Holder.Loss), --depth), loss);
   return loss;
 }
 
@@ -274,15 +275,15 @@ export function anyCollapsed(): bool {
  * ask only about the subtree of `regular`, and take that node to have lost nothing.
  */
 export function forgetLosses(regular: i32 = -1): void {
-  clearBits(shared.known);
+  clearBits(claim(shared.known, Holder.Losses));
   addBit(shared.known, regular);
   v128.store(shared.memos + (regular << 4), zero());
 }
 
 /** `isFlattened`, for one of many nodes: each ancestor is judged once. */
 export function isFlattenedOnce(node: i32, onScreen: bool): bool {
-  for (let count = listUnknown(node); count;) {
-    const next = getInt(shared.work, --count);
+  for (let count = listUnknown(node, Holder.Losses); count;) {
+    const next = getInt(claimed(shared.work, Holder.Losses), --count);
     v128.store(
       shared.memos + (next << 4),
       nextLoss(next, v128.load(shared.memos + (parentOf(next) << 4))),

@@ -6,6 +6,7 @@
 
 import { getInt, hasDrawFlag, parentOf, slotEnd, uses } from "../abi/access";
 import { addBit, clearBits, getBits, hasBit, removeBit, setBits } from "../abi/bits";
+import { claim, claimed, Holder } from "../abi/claims";
 import {
   ENCLOSED,
   GROUP,
@@ -53,8 +54,8 @@ function drawSlots(group: i32, flags: i32): u64 {
 
 /** Refreshes a node and its ancestors, each once a query. Returns whether it is drawn. */
 function enter(parent: i32): bool {
-  for (let count = listUnknown(parent); count;) {
-    const node = getInt(shared.work, --count);
+  for (let count = listUnknown(parent, Holder.Cull); count;) {
+    const node = getInt(claimed(shared.work, Holder.Cull), --count);
     refreshNode(node);
     const isAttached = !node || hasBit(shared.kept, parentOf(node));
     if (isAttached && !hasDrawFlag(node, HIDDEN)) addBit(shared.kept, node);
@@ -66,7 +67,7 @@ function enter(parent: i32): bool {
 function begin(top: i32): void {
   if (!top) refreshIfCheap();
   settleRelinked();
-  clearBits(shared.known);
+  clearBits(claim(shared.known, Holder.Cull));
   removeBit(shared.kept, -1);
   clearCandidates();
   forgetSpace();
@@ -151,7 +152,7 @@ function judge(kind: i32, heedsRadii: bool, enclosed: bool): void {
     let tops = spheres & ~summary.leaves & (enclosed ? missing : ~missing);
     for (; tops; tops &= tops - 1) {
       if (enclosed) removeSubtree(lowestSlot(group, tops));
-      else addSubtree(lowestSlot(group, tops), false, shared.work);
+      else addSubtree(lowestSlot(group, tops), false, claim(shared.work, Holder.Stack));
     }
     keepCandidates(group, ~missing);
   }
@@ -188,7 +189,7 @@ export function chooseCandidates(top: i32, kind: i32, options: i32): void {
   const span = getInt(column.span, 0);
   const isWholeScene = !top && (span <= 0 || span == slotEnd());
   if (isWholeScene) addAll(heedsRadii);
-  else addSubtree(top, heedsRadii, shared.work);
+  else addSubtree(top, heedsRadii, claim(shared.work, Holder.Stack));
   if (heedsRadii && !isEnclosed && !isWholeScene) {
     for (let group = groupAfter(-GROUP); group >= 0; group = groupAfter(group))
       keepCandidates(group, ~summaryOf(group).enclosed);

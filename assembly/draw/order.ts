@@ -14,6 +14,7 @@ import {
   slotEnd,
   uses,
 } from "../abi/access";
+import { claim, Holder } from "../abi/claims";
 import { HIDDEN, SLOT_BITS, USES_CHILD_ORDER, USES_GLOBAL_Z, USES_Z_INDEX } from "../abi/constants";
 import { column, shared } from "../abi/layout";
 import { CONSECUTIVE, zipHigh, zipLow } from "../math/lanes";
@@ -223,7 +224,7 @@ export function orderKept(top: i32, count: i32): i32 {
   if (span > 0) {
     end = writeRun(shared.picks, 0, countBelow(0, top + span));
   } else if (!top && 2 * count > slotEnd() && !uses(USES_CHILD_ORDER)) {
-    end = filterWholeOrder(count, shared.work);
+    end = filterWholeOrder(count, claim(shared.work, Holder.Stack));
   } else {
     familiesEnd = shared.families;
     pairsEnd = shared.pairs;

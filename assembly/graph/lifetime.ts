@@ -10,6 +10,7 @@ import {
   setInt,
   uses,
 } from "../abi/access";
+import { claim, claimed, Holder } from "../abi/claims";
 import { ALIVE, MOVED, RELINKED, RESHAPED, USES_NESTING, USES_PREFABS } from "../abi/constants";
 import { column, scratch, shared } from "../abi/layout";
 import { isBlank } from "../math/bytes";
@@ -163,11 +164,11 @@ export function destroyListed(list: usize, count: i32): i32 {
     detach(top);
     let node = top;
     do {
-      setInt(shared.work, freed++, node);
+      setInt(claim(shared.work, Holder.Result), freed++, node);
       setByte(column.flags, node, 0);
     } while ((node = nextInSubtree(getInt(column.firstChild, node), node, top)));
   }
-  for (let i = 0; i < freed; i++) vacate(getInt(shared.work, i));
+  for (let i = 0; i < freed; i++) vacate(getInt(claimed(shared.work, Holder.Result), i));
   if (freed) noteMarks(RELINKED);
   return freed;
 }

@@ -14,6 +14,7 @@ import {
   slotEnd,
   uses,
 } from "../abi/access";
+import { claim, claimed, Holder } from "../abi/claims";
 import {
   ARRIVAL_CLOCK,
   LOST,
@@ -147,11 +148,12 @@ export function move(node: i32, parent: i32): void {
 export function placeAmongSiblings(node: i32, place: i32): void {
   const parent = parentOf(node);
   let count = 0;
+  claim(shared.work, Holder.Siblings);
   for (let child: i32; (child = getInt(column.firstChild, parent)); detach(child)) {
     if (child == node) continue;
     if (count == place) setInt(shared.work, count++, node);
     setInt(shared.work, count++, child);
   }
   if (count <= place) setInt(shared.work, count++, node);
-  for (let i = 0; i < count; i++) attach(getInt(shared.work, i), parent);
+  for (let i = 0; i < count; i++) attach(getInt(claimed(shared.work, Holder.Siblings), i), parent);
 }

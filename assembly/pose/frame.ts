@@ -1,6 +1,7 @@
 // The space that a node's position is in, as seen from the world. Its parent's matrices are fresh.
 
 import { getFloat, getInt, hasFlag, parentOf, setInt } from "../abi/access";
+import { claim, claimed, Holder } from "../abi/claims";
 import { OWN_ROTATION } from "../abi/constants";
 import { column, is3d, scratch, shared } from "../abi/layout";
 import { inheritsSingular } from "../derive/singular";
@@ -57,9 +58,10 @@ export function enterFrame(node: i32): i32 {
 /** Recomputes a node and its ancestors, marked or not, for a fraction that no marks know of. */
 export function redisplay(node: i32): void {
   let depth = 0;
-  for (; node >= 0; node = parentOf(node)) setInt(shared.work, depth++, node);
+  for (; node >= 0; node = parentOf(node))
+    setInt(claim(shared.work, Holder.Display), depth++, node);
   while (depth) {
-    node = getInt(shared.work, --depth);
+    node = getInt(claimed(shared.work, Holder.Display), --depth);
     updateLocal(node);
     updateWorld(node, is3d);
   }

@@ -3,6 +3,7 @@
 
 import { getInt, hasFlag, parentOf, setInt, slotEnd } from "../abi/access";
 import { addBit, clearBits, hasBit } from "../abi/bits";
+import { claim, Holder } from "../abi/claims";
 import { ALIVE } from "../abi/constants";
 import { column, shared } from "../abi/layout";
 import { freshen, freshenOnce, freshenParents } from "../propagate/read";
@@ -17,7 +18,7 @@ function isNested(count: i32): bool {
     children = getInt(column.childCount, getInt(shared.list, i));
   if (!children) return false;
   clearBits(shared.wanted);
-  clearBits(shared.known);
+  clearBits(claim(shared.known, Holder.Visited));
   for (let i = 0; i < count; i++) {
     const node = getInt(shared.list, i);
     if (hasFlag(node, ALIVE)) addBit(shared.wanted, node);
@@ -48,7 +49,7 @@ export function runParentsFirst(job: Job, count: i32, spare: usize): i32 {
   const chain = spare + (slotEnd() << 2);
   const done = shared.kept;
   clearBits(done);
-  clearBits(shared.known);
+  clearBits(claim(shared.known, Holder.Fresh));
   for (let i = 0; i < count; i++) {
     const node = getInt(shared.list, i);
     if (hasFlag(node, ALIVE)) setInt(entries, node, i);

@@ -6,6 +6,7 @@
 
 import { getByte, getInt, parentOf, setByte } from "../abi/access";
 import { getBits } from "../abi/bits";
+import { claim, claimed, Holder } from "../abi/claims";
 import { GROUP, INHERITED, STALE_LOCAL, STALE_ORIGIN } from "../abi/constants";
 import { column, is3d, scratch, shared } from "../abi/layout";
 import {
@@ -153,6 +154,7 @@ export function laterSweep(start: i32, end: i32, only: usize, round: i32): i32 {
 /** Not a ranged job: it follows links, through all slots below `end`. */
 export function followLastRound(end: i32): void {
   let start = end;
+  claim(shared.work, Holder.Subtrees);
   for (let group = 0; group < end; group += GROUP) {
     for (let slots = inRound(group, LAST_ROUND); slots; slots &= slots - 1) {
       const index = lowestSlot(group, slots);
@@ -161,7 +163,8 @@ export function followLastRound(end: i32): void {
       }
     }
   }
-  for (; start < end; start++) updateWorld(getInt(shared.work, start), is3d);
+  for (; start < end; start++)
+    updateWorld(getInt(claimed(shared.work, Holder.Subtrees), start), is3d);
 }
 
 /** Clears the dirty bytes of sixteen slots, but for those at the low bits of `left`. */

@@ -2,6 +2,7 @@
 
 import { getFour, getInt, hasFlag, parentOf, slotEnd } from "../abi/access";
 import { addBit, addRun, clearBits, getBits, hasBit } from "../abi/bits";
+import { claim, Holder } from "../abi/claims";
 import { ALIVE, GROUP, INHERITED } from "../abi/constants";
 import { column, shared } from "../abi/layout";
 import { dirtySlots, lowestSlot } from "../abi/masks";
@@ -87,7 +88,7 @@ export function freshenInstances(tops: usize, count: i32, size: i32): void {
   if (isClean()) return;
   const share = (<f64>count * size) / slotEnd();
   if (share * READ_SHARE < 1) {
-    clearBits(shared.known);
+    clearBits(claim(shared.known, Holder.Fresh));
     for (let i = 0; i < count; i++) {
       const top = getInt(tops, i);
       for (let slot = endOf(top, size); slot-- > top;) if (hasFlag(slot, ALIVE)) freshenOnce(slot);

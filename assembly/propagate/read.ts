@@ -3,6 +3,7 @@
 
 import { getByte, getInt, hasFlag, parentOf, setInt, slotEnd } from "../abi/access";
 import { clearBits } from "../abi/bits";
+import { claim, claimed, Holder } from "../abi/claims";
 import { ALIVE, GROUP, MOVED, RESHAPED } from "../abi/constants";
 import { column, is3d, scratch, shared } from "../abi/layout";
 import { updateBatch } from "../local/scattered";
@@ -19,7 +20,7 @@ const READ_SHARE = 20;
 function recomputeChain(count: i32): bool {
   let marks = 0;
   while (count) {
-    const node = getInt(shared.work, --count);
+    const node = getInt(claimed(shared.work, Holder.Fresh), --count);
     const own = getByte(column.dirty, node);
     if (own & (MOVED | RESHAPED)) updateLocal(node);
     updateWorld(node, is3d);
@@ -33,7 +34,7 @@ export function freshen(node: i32): void {
   if (isClean()) return;
   let staleDepth = 0;
   for (let depth = 0; node >= 0; node = parentOf(node)) {
-    setInt(shared.work, depth++, node);
+    setInt(claim(shared.work, Holder.Fresh), depth++, node);
     if (getByte(column.dirty, node)) staleDepth = depth;
   }
   recomputeChain(staleDepth);
@@ -45,23 +46,25 @@ export function freshen(node: i32): void {
  */
 @inline
 export function freshenOnce(node: i32): bool {
-  return !isClean() && recomputeChain(listUnknown(node));
+  return !isClean() && recomputeChain(listUnknown(node, Holder.Fresh));
 }
 
 function recomputeQueued(batchEnd: usize, queued: i32): void {
   updateBatch(batchEnd);
-  for (let i = 0; i < queued; i++) updateWorld(getInt(shared.queue, i), is3d);
+  for (let i = 0; i < queued; i++)
+    updateWorld(getInt(claimed(shared.queue, Holder.Fresh), i), is3d);
 }
 
 /** `freshenOnce` for each node of a list, or for their `parents`, a batch at a time. */
 function freshenListed(list: usize, end: usize, parents: bool): void {
-  clearBits(shared.known);
+  clearBits(claim(shared.known, Holder.Fresh));
   // The nodes of the batch get their world matrices together too, from a list in `shared.queue`.
   let batchEnd = scratch.batch;
   let queued = 0;
   for (let entry = list; entry < end; entry += 4) {
     const listed = load<i32>(entry);
-    let count = listUnknown(parents ? parentOf(listed) : hasFlag(listed, ALIVE) ? listed : -1);
+    const lowest = parents ? parentOf(listed) : hasFlag(listed, ALIVE) ? listed : -1;
+    let count = listUnknown(lowest, Holder.Fresh);
     if (queued + count > GROUP) {
       recomputeQueued(batchEnd, queued);
       batchEnd = scratch.batch;
@@ -72,8 +75,8 @@ function freshenListed(list: usize, end: usize, parents: bool): void {
       }
     }
     while (count) {
-      const node = getInt(shared.work, --count);
-      setInt(shared.queue, queued++, node);
+      const node = getInt(claimed(shared.work, Holder.Fresh), --count);
+      setInt(claim(shared.queue, Holder.Fresh), queued++, node);
       store<i32>(batchEnd, node);
       batchEnd += (<i32>((getByte(column.dirty, node) & (MOVED | RESHAPED)) != 0)) << 2;
     }

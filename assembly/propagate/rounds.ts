@@ -15,6 +15,7 @@ import {
   slotEnd,
   uses,
 } from "../abi/access";
+import { claim, claimed, Holder } from "../abi/claims";
 import {
   ANY_RELINKED,
   ENCLOSED,
@@ -89,7 +90,7 @@ function settle(slot: i32, hasBounds: bool): void {
 export function settleListed(start: i32, end: i32): void {
   const hasBounds = uses(BOUNDING);
   for (let position = start; position < end; position++)
-    settle(getInt(shared.work, position), hasBounds);
+    settle(getInt(claimed(shared.work, Holder.Subtrees), position), hasBounds);
 }
 
 /** Does all that a pass has to for some slots of a group that have been freed. */
@@ -108,6 +109,7 @@ export function settleRelinked(): void {
   if (!getState(ANY_RELINKED)) return;
   const end = slotEnd();
   let start = end;
+  claim(shared.work, Holder.Subtrees);
   for (let group = 0; group < end; group += GROUP) {
     if (!getByte(column.dirtyGroups, group >> 6)) continue;
     const relinked = slotsWith(column.dirty + group, RELINKED);

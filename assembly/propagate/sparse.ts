@@ -13,6 +13,7 @@ import {
   slotEnd,
   uses,
 } from "../abi/access";
+import { claim, claimed, Holder } from "../abi/claims";
 import {
   ALIVE,
   ANY_RELINKED,
@@ -44,7 +45,7 @@ const MANY = 16;
 @inline
 function queueMarked(limit: i32): usize {
   const groupMarks = column.dirtyGroups;
-  let end = shared.queue;
+  let end = claim(shared.queue, Holder.Marked);
   for (let start = 0, last = slotEnd(); start < last; start += GROUP * GROUP) {
     for (
       let groups = ~slotsEqualTo(groupMarks + (start >> 6), zero());
@@ -130,6 +131,7 @@ export function sparsePass(): bool {
   if (end >= shared.queue + 4 * MANY) fetchLinks(end);
   // A leaf needs no place among the subtrees unless it has to be settled: the queue is computed last.
   let start = limit;
+  claim(shared.work, Holder.Subtrees);
   for (let entry = shared.queue; entry < end; entry += 4) {
     const node = load<i32>(entry);
     if (!relinked && !getInt(column.firstChild, node)) continue;
@@ -144,7 +146,12 @@ export function sparsePass(): bool {
   const first = load<i32>(shared.queue);
   if (end == shared.queue + 4 && getByte(column.dirty, first) & STALE_LOCAL) updateLocal(first);
   else updateQueuedLocals(end);
-  if (start < limit) finishListed(shared.work + (start << 2), shared.work + (limit << 2), relinked);
-  if (!relinked) finishListed(shared.queue, end, false);
+  if (start < limit)
+    finishListed(
+      claimed(shared.work, Holder.Subtrees) + (start << 2),
+      shared.work + (limit << 2),
+      relinked,
+    );
+  if (!relinked) finishListed(claimed(shared.queue, Holder.Marked), end, false);
   return true;
 }

@@ -11,6 +11,7 @@ import {
   slotEnd,
 } from "../abi/access";
 import { addBit, hasBit } from "../abi/bits";
+import { claim, claimed, Holder } from "../abi/claims";
 import { BOUNDED, INHERITED, KEEPS_SIZE, LISTED, OWN_SCALE, RIGGED } from "../abi/constants";
 import { column, shared } from "../abi/layout";
 import { liveSlots, slotsWhere } from "../abi/masks";
@@ -56,6 +57,7 @@ function skipListed(sibling: i32): i32 {
 /**
  * Puts what is not yet listed of the subtree of `top` in `work`, before position `start`, and
  * marks it stale. Returns the new start. If there is no room, `unlist` must be given the whole list.
+ * The caller claims `work` for `Subtrees` when it begins a list.
  *
  * The list is filled from its end, children before parents. A later subtree is never below an
  * earlier one, or it would have been listed with it. So every node appears once, after its parent.
@@ -67,7 +69,7 @@ export function listSubtree(top: i32, start: i32): i32 {
   while (--unvisited >= 0) {
     let next = skipListed(getInt(column.firstChild, node));
     while (!next) {
-      setInt(shared.work, --start, node);
+      setInt(claimed(shared.work, Holder.Subtrees), --start, node);
       setByte(column.dirty, node, getByte(column.dirty, node) | LISTED | INHERITED);
       if (node == top) return start;
       next = skipListed(getInt(column.nextSibling, node));
@@ -76,14 +78,14 @@ export function listSubtree(top: i32, start: i32): i32 {
     node = next;
   }
   // Pads the list with an entry that is harmless to unlist.
-  while (start) setInt(shared.work, --start, top);
+  while (start) setInt(claimed(shared.work, Holder.Subtrees), --start, top);
   return NO_ROOM;
 }
 
 /** Takes `marks`, which include LISTED, off the listed nodes. They stay stale, so their groups are marked. */
 export function unlist(start: i32, end: i32, marks: i32): void {
   for (let position = start; position < end; position++) {
-    const node = getInt(shared.work, position);
+    const node = getInt(claimed(shared.work, Holder.Subtrees), position);
     setByte(column.dirty, node, getByte(column.dirty, node) & ~marks);
     setByte(column.dirtyGroups, node >> 6, 1);
   }
@@ -105,11 +107,11 @@ export function nextInSubtree(child: i32, node: i32, top: i32): i32 {
  * list, does so once for every node however many of its descendants ask.
  */
 @inline
-export function listUnknown(node: i32): i32 {
+export function listUnknown(node: i32, holder: Holder): i32 {
   let count = 0;
-  for (; !hasBit(shared.known, node); node = parentOf(node)) {
+  for (; !hasBit(claimed(shared.known, holder), node); node = parentOf(node)) {
     addBit(shared.known, node);
-    setInt(shared.work, count++, node);
+    setInt(claim(shared.work, holder), count++, node);
   }
   return count;
 }

@@ -2,6 +2,7 @@
 
 import { getByte, getFour, getInt, hasFlag, setByte, uses } from "../abi/access";
 import { addBit, clearBits, hasBit } from "../abi/bits";
+import { claim, claimed, Holder } from "../abi/claims";
 import {
   ALIVE,
   BLENDED,
@@ -137,7 +138,7 @@ export function teleport(node: i32): void {
 /** The same for the subtrees of a list's nodes. Where those overlap, each node is visited once. */
 export function teleportListed(list: usize, count: i32): void {
   if (!uses(USES_TICKS)) return;
-  const visited = shared.known;
+  const visited = claim(shared.known, Holder.Visited);
   const mayOverlap = count > 1;
   if (mayOverlap) clearBits(visited);
   for (let i = 0; i < count; i++) {
@@ -149,7 +150,7 @@ export function teleportListed(list: usize, count: i32): void {
       teleport(node);
       child = getInt(column.firstChild, node);
       if (!child || !mayOverlap) continue;
-      if (hasBit(visited, node)) child = 0;
+      if (hasBit(claimed(visited, Holder.Visited), node)) child = 0;
       addBit(visited, node);
     } while ((node = nextInSubtree(child, node, top)));
   }

@@ -1,6 +1,7 @@
 // Finds the writes to the views that were never marked, for `validate()`.
 
 import { hasFlag, setInt } from "../abi/access";
+import { claim, claimed, Holder } from "../abi/claims";
 import { ALIVE } from "../abi/constants";
 import { column, is3d, shared } from "../abi/layout";
 import { updateLocal } from "../local/stage";
@@ -23,6 +24,7 @@ export function listUnmarked(slotCount: i32): i32 {
   const stored = shared.chunk;
   const expected = stored + 4 * size;
   let count = 0;
+  claim(shared.work, Holder.Result);
   for (let first = 0; first < slotCount; first += 4) {
     const block = matrixAt(column.local, first, is3d);
     memory.copy(stored, block, 4 * size);
@@ -32,7 +34,8 @@ export function listUnmarked(slotCount: i32): i32 {
       const local = matrixAt(column.local, index, is3d);
       composeAt(expected, inheritedMatrix(index), local, is3d);
       const isRight = isSameMatrix(local, stored + (index - first) * size);
-      if (!isRight || !isSameMatrix(expected, worldOf(index))) setInt(shared.work, count++, index);
+      if (!isRight || !isSameMatrix(expected, worldOf(index)))
+        setInt(claimed(shared.work, Holder.Result), count++, index);
     }
     memory.copy(block, stored, 4 * size);
   }

@@ -1,6 +1,7 @@
 // The whole tree as a list, and back.
 
 import { getInt, parentOf, setByte, setInt } from "../abi/access";
+import { claim, Holder } from "../abi/claims";
 import { ALIVE, GROUP } from "../abi/constants";
 import { column, shared } from "../abi/layout";
 import { liveSlots, lowestSlot } from "../abi/masks";
@@ -14,7 +15,7 @@ export function listNodes(slotCount: i32): void {
       const top = lowestSlot(group, slots);
       if (parentOf(top) >= 0) continue;
       let node = top;
-      do setInt(shared.work, count++, node);
+      do setInt(claim(shared.work, Holder.Result), count++, node);
       while ((node = nextInSubtree(getInt(column.firstChild, node), node, top)));
     }
   }

@@ -1,6 +1,7 @@
 // Filling the arrays of an index's entries, which src/spatial/entries.ts lays out and keeps.
 
 import { gather, getByte, getFloat, getInt, held, setFloat, setInt } from "../abi/access";
+import { claim, claimed, Holder } from "../abi/claims";
 import { ALIVE } from "../abi/constants";
 import { column, shared } from "../abi/layout";
 
@@ -55,11 +56,12 @@ export function addEntries(
     if (given) memory.copy(radii + (kept << 2), given, entry - list);
     kept += (<i32>(entry - list)) >> 2;
     if ((areAscending = entry == end)) return kept;
+    claim(shared.work, Holder.Entries);
     for (let place = 0; place < kept; place++) setInt(shared.work, getInt(nodes, place), place);
   }
   const flags = held(column.flags);
   const generation = held(column.generation);
-  const places = held(shared.work);
+  const places = held(claimed(shared.work, Holder.Entries));
   do {
     const node = load<i32>(entry);
     if (!(getByte(flags, node) & ALIVE)) continue;

@@ -94,7 +94,7 @@ function takeShared(take: Take, slots: number, is3d: boolean) {
   const ints = (length = slots) => take<Int32Array>(Int32Array, length);
   const set = () => ints(slots / 32 + 4);
   return {
-    /** Any kernel function may overwrite these four. */
+    /** Any kernel function may overwrite these four: see assembly/abi/claims.ts. */
     work: ints(),
     queue: ints(slots / QUEUE_SHARE + GROUP),
     known: set(),
