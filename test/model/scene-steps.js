@@ -42,7 +42,9 @@ export function readEach(run) {
 
 export function query(run) {
   run.beforePass();
-  expect(run.scene.validate()).toEqual([]);
+  // The steps give radii at random, so those are often too small, which test/draw/ judges.
+  const problems = run.scene.validate().filter(({ message }) => !message.includes("cullRadius"));
+  expect(problems).toEqual([]);
   expect([...run.scene.drawOrder()]).toEqual(run.model.drawOrder());
 }
 
