@@ -20,7 +20,7 @@ export function sampleMatrices(matrixOf: (i: number) => number[], workload: Work
   });
 }
 
-export function settle(contender: Contender): void {
+export function refreshAll(contender: Contender): void {
   contender.moveAll(0);
   contender.update();
 }
@@ -32,7 +32,7 @@ export function frames(contender: Contender, workload: Workload, write: (t: numb
     write(timeOf(++frame));
     contender.update();
   };
-  settle(contender);
+  refreshAll(contender);
   run();
   return { run, evidence: sampleMatrices(contender.world, workload) };
 }
@@ -59,7 +59,7 @@ export function moveSome(share: number) {
 
 /** An update alone, after `before` has marked what it is to compute. */
 export function updateAfter(contender: Contender, workload: Workload, before?: () => void): Task {
-  settle(contender);
+  refreshAll(contender);
   return { before, run: contender.update, evidence: sampleMatrices(contender.world, workload) };
 }
 

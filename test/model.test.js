@@ -51,7 +51,7 @@ describe.each(kinds)("$convention in $space, $rotationMode", (kind) => {
           for (const [name, choices] of [...steps, ["update", 0], ["query", 0]]) {
             run.random = seeded(choices);
             STEPS[name](run);
-            run.settle();
+            run.reconcile();
             kernel.exports.checkInvariants();
           }
           for (const index of run.model.nodes.keys()) run.expectProps(index);

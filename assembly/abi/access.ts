@@ -47,13 +47,13 @@ export function setFloat(base: usize, index: i32, value: f32): void {
 
 /** One float from each of the four slots from `first + ahead`. A constant `ahead` is free. */
 @inline
-export function getFour(base: usize, first: i32, ahead: i32 = 0): v128 {
+export function getLanes(base: usize, first: i32, ahead: i32 = 0): v128 {
   return v128.load(base + (first << 2) + (ahead << 2));
 }
 
 
 @inline
-export function setFour(base: usize, first: i32, lanes: v128): void {
+export function setLanes(base: usize, first: i32, lanes: v128): void {
   v128.store(base + (first << 2), lanes);
 }
 

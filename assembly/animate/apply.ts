@@ -1,6 +1,6 @@
 // The scene's side of `Clip.apply`: checking its times, and writing sampled poses to instances.
 
-import { getFloat, getFour, getInt, hasFlag, setByte, setFloat } from "../abi/access";
+import { getFloat, getLanes, getInt, hasFlag, setByte, setFloat } from "../abi/access";
 import { ALIVE } from "../abi/constants";
 import {
   QUATERNION,
@@ -96,7 +96,7 @@ function writePose(
     let lanes = v128.load(target, TARGET_LANES);
     let marks = load<u32>(target, TARGET_MARKS);
     if (present || (blends && weight < DECIDING_WEIGHT)) {
-      if (present) lanes = v128.and(lanes, getFour(present, offset));
+      if (present) lanes = v128.and(lanes, getLanes(present, offset));
       if (blends && weight < DECIDING_WEIGHT) lanes = v128.andnot(lanes, steps);
       const halves = i16x8.narrow_i32x4_s(lanes, lanes);
       marks &= i32x4.extract_lane(i8x16.narrow_i16x8_s(halves, halves), 0);

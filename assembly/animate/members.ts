@@ -1,6 +1,6 @@
 // Which members of an instance a clip still moves: those that live, and are still under its top.
 
-import { getFour, getInt, hasFlag, parentOf, setInt } from "../abi/access";
+import { getLanes, getInt, hasFlag, parentOf, setInt } from "../abi/access";
 import { ALIVE } from "../abi/constants";
 import { column } from "../abi/layout";
 import { isMemberAt } from "../graph/lifetime";
@@ -12,9 +12,9 @@ export function isIntact(top: i32, size: i32): bool {
   const tops = i32x4.splat(top);
   for (let first = 1; first < size; first += 4) {
     const offsets = i32x4.add(i32x4.splat(first), v128.load(CONSECUTIVE));
-    const isMember = i32x4.eq(getFour(column.member, top + first), i32x4.neg(offsets));
+    const isMember = i32x4.eq(getLanes(column.member, top + first), i32x4.neg(offsets));
     // A free slot's parent is −1.
-    const isBelow = i32x4.lt_u(i32x4.sub(getFour(column.parent, top + first), tops), offsets);
+    const isBelow = i32x4.lt_u(i32x4.sub(getLanes(column.parent, top + first), tops), offsets);
     const isBeyond = i32x4.ge_s(offsets, i32x4.splat(size));
     if (!i32x4.all_true(v128.or(v128.and(isMember, isBelow), isBeyond))) return false;
   }

@@ -9,7 +9,7 @@
 import {
   getByte,
   getFloat,
-  getFour,
+  getLanes,
   getInt,
   getState,
   hasFlag,
@@ -215,8 +215,8 @@ export function isFlattened(node: i32): bool {
 /** Non-zero in the lanes of a block that have skew, or a scale that may be zero. */
 @inline
 function doubtsOf(first: i32, ahead: i32 = 0): v128 {
-  let scale = mul(getFour(column.scaleX, first, ahead), getFour(column.scaleY, first, ahead));
-  if (is3d) scale = mul(scale, getFour(column.scaleZ, first, ahead));
+  let scale = mul(getLanes(column.scaleX, first, ahead), getLanes(column.scaleY, first, ahead));
+  if (is3d) scale = mul(scale, getLanes(column.scaleZ, first, ahead));
   return v128.or(f32x4.eq(scale, zero()), skewBits(first, ahead));
 }
 

@@ -25,7 +25,7 @@ import { column, shared } from "../abi/layout";
 import { anyWith, dirtySlots, listSlots, lowestSlot, slotsWith } from "../abi/masks";
 import { refreshGroups, refreshNode } from "../propagate/partial";
 import { endSweep, isClean, refreshIfCheap, sweep } from "../propagate/refresh";
-import { settleRelinked } from "../propagate/rounds";
+import { classifyRelinked } from "../propagate/rounds";
 import { cullsSubtree, listUnknown } from "../propagate/subtrees";
 import {
   addAll,
@@ -66,7 +66,7 @@ function enter(parent: i32): bool {
 
 function begin(top: i32): void {
   if (!top) refreshIfCheap();
-  settleRelinked();
+  classifyRelinked();
   clearBits(claim(shared.known, Holder.Cull));
   removeBit(shared.kept, -1);
   clearCandidates();

@@ -1,10 +1,10 @@
 // The exact test of quads against a rectangle, for up to 64 nodes. One loop
 // writes all of them after those that have been kept, and then the gaps are closed.
 
-import { gather, gatherBytes, getFour, getInt, getSplat, setFour } from "../abi/access";
+import { gather, gatherBytes, getLanes, getInt, getSplat, setLanes } from "../abi/access";
 import { KEEPS_SIZE, RIGGED } from "../abi/constants";
 import { column, scratch, shared, trait } from "../abi/layout";
-import { AFFINE_BYTES, copyAffine, storeFourAffine } from "../math/affine";
+import { AFFINE_BYTES, copyAffine, storeBlockAffine } from "../math/affine";
 import {
   add,
   areFinite,
@@ -21,13 +21,13 @@ import { arePlainlyOpen, cornerFromAnchor, meetsAlong, spansArea } from "./quad"
 import { SWING } from "./spheres";
 
 const ONE = memory.data<f32>([1]);
-/** `writeFour` gives the lanes whose quads are thin this many bits above those that meet the view. */
+/** `writeQuadLanes` gives the lanes whose quads are thin this many bits above those that meet the view. */
 const THIN = 4;
 
 /** Puts each side of a RECT_VIEW in all lanes of a vector. */
 export function putSides(): void {
   for (let side = 0; side < 4; side++)
-    setFour(scratch.sides, 4 * side, getSplat(shared.view, side));
+    setLanes(scratch.sides, 4 * side, getSplat(shared.view, side));
 }
 
 /** Where to write the quads from position `count` on, in a query that may want none. */
@@ -39,7 +39,7 @@ export function quadsFrom(quads: usize, count: i32): usize {
 /** With the constant `inRow` the four are a block. */
 @inline
 function lanesOf(base: usize, n0: i32, n1: i32, n2: i32, n3: i32, inRow: bool): v128 {
-  return inRow ? getFour(base, n0) : gather(base, n0, n1, n2, n3);
+  return inRow ? getLanes(base, n0) : gather(base, n0, n1, n2, n3);
 }
 
 
@@ -64,7 +64,7 @@ function reachesAlong(sides: usize, centre: v128, radius: v128): v128 {
  * `mayQuit` there are no rigs, and it stops once all four have missed.
  */
 @inline
-export function writeFour(
+export function writeQuadLanes(
   out: usize,
   nodes: i32,
   inRow: bool,
@@ -125,7 +125,7 @@ export function writeFour(
   const y = cornerFromAnchor(ty, uy, vy, anchorX, anchorY);
   meets = v128.and(meets, meetsAlong(sides + 16, y, uy, vy));
   if (mayQuit && !i32x4.bitmask(meets)) return 0;
-  storeFourAffine(out, ux, uy, vx, vy, x, y);
+  storeBlockAffine(out, ux, uy, vx, vy, x, y);
   // Most quads that are not plainly open are mere groups, with no size.
   meets = v128.and(meets, f32x4.ne(width, zero()));
   const thin = i32x4.bitmask(v128.andnot(meets, arePlainlyOpen(ux, uy, vx, vy)));
@@ -133,11 +133,11 @@ export function writeFour(
 }
 
 /**
- * `writeFour` for a block with no rig that is expected to be wholly in view. Returns the lanes in which a
+ * `writeQuadLanes` for a block with no rig that is expected to be wholly in view. Returns the lanes in which a
  * cheaper test bears that out.
  */
 @inline
-export function writeFourInside(
+export function writeQuadLanesInside(
   out: usize,
   first: i32,
   a: v128,
@@ -147,24 +147,24 @@ export function writeFourInside(
   x: v128,
   y: v128,
 ): v128 {
-  const width = getFour(column.width, first);
-  const height = getFour(column.height, first);
+  const width = getLanes(column.width, first);
+  const height = getLanes(column.height, first);
   const ux = mul(a, width);
   const uy = mul(b, width);
   const vx = mul(c, height);
   const vy = mul(d, height);
   if (!trait.pivotsAtAnchor) {
-    const anchorX = getFour(column.anchorX, first);
-    const anchorY = getFour(column.anchorY, first);
+    const anchorX = getLanes(column.anchorX, first);
+    const anchorY = getLanes(column.anchorY, first);
     x = cornerFromAnchor(x, ux, vx, anchorX, anchorY);
     y = cornerFromAnchor(y, uy, vy, anchorX, anchorY);
   }
-  storeFourAffine(out, ux, uy, vx, vy, x, y);
+  storeBlockAffine(out, ux, uy, vx, vy, x, y);
   const inside = v128.and(liesAlong(scratch.sides, x), liesAlong(scratch.sides + 16, y));
   return v128.and(inside, arePlainlyOpen(ux, uy, vx, vy));
 }
 
-/** What `writeFour` has given for each four, a byte each in `scratch.verdicts`, as a bit for each node. */
+/** What `writeQuadLanes` has given for each four nodes, a byte each in `scratch.verdicts`, as a bit for each node. */
 @inline
 function verdictsAt(shift: i32): u64 {
   const nibbles = v128.and(i16x8.shr_u(v128.load(scratch.verdicts), shift), i8x16.splat(15));
@@ -189,7 +189,7 @@ export function keepWritten(group: i32, entries: u64, quads: usize, count: i32):
   const batch = scratch.batch;
   let slots = i32x4.add(i32x4.splat(group), v128.load(CONSECUTIVE));
   for (let i = 0; i < placed; i += 4, slots = i32x4.add(slots, i32x4.splat(4)))
-    setFour(list, i, group < 0 ? getFour(batch, i) : slots);
+    setLanes(list, i, group < 0 ? getLanes(batch, i) : slots);
   count += <i32>popcnt(kept);
   if (!(kept &= kept + 1)) return count;
   let out = written + placed * AFFINE_BYTES;

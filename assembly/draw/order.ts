@@ -5,11 +5,11 @@
 
 import {
   getFloat,
-  getFour,
+  getLanes,
   getInt,
   hasDrawFlag,
   parentOf,
-  setFour,
+  setLanes,
   setInt,
   slotEnd,
   uses,
@@ -105,8 +105,8 @@ function countBelow(position: i32, slot: i32): i32 {
   let count = 0;
   let below: i32;
   do {
-    const low = i32x4.lt_s(getFour(shared.list, position + count), limit);
-    const high = i32x4.lt_s(getFour(shared.list, position + count, 4), limit);
+    const low = i32x4.lt_s(getLanes(shared.list, position + count), limit);
+    const high = i32x4.lt_s(getLanes(shared.list, position + count, 4), limit);
     count += below = popcnt(i16x8.bitmask(i16x8.narrow_i32x4_s(low, high)));
   } while (below == 8);
   return count;
@@ -122,11 +122,11 @@ function addLeaves(family: Family, position: i32, count: i32): i32 {
     getInt(shared.list, position + 3) == getInt(shared.list, position) + 3
   ) {
     const first = getInt(shared.list, position);
-    const strangers = v128.xor(getFour(column.parent, first), i32x4.splat(parent));
-    if (v128.any_true(v128.or(strangers, getFour(column.firstChild, first)))) break;
+    const strangers = v128.xor(getLanes(column.parent, first), i32x4.splat(parent));
+    if (v128.any_true(v128.or(strangers, getLanes(column.firstChild, first)))) break;
     const positions = i32x4.add(i32x4.splat(position), v128.load(CONSECUTIVE));
-    v128.store(end, zipLow(positions, getFour(shared.list, position)), 0);
-    v128.store(end, zipHigh(positions, getFour(shared.list, position)), 16);
+    v128.store(end, zipLow(positions, getLanes(shared.list, position)), 0);
+    v128.store(end, zipHigh(positions, getLanes(shared.list, position)), 16);
     end += 4 * PAIR_BYTES;
     position += 4;
   }
@@ -216,8 +216,8 @@ function sortByGlobalZ(count: i32): void {
 /** Orders `count` kept nodes, none of them hidden itself. Returns how many are drawn under `top`. */
 export function orderKept(top: i32, count: i32): i32 {
   if (!count || hasDrawFlag(top, HIDDEN)) return 0;
-  setFour(shared.list, count, i32x4.splat(i32.MAX_VALUE));
-  setFour(shared.list, count + 4, i32x4.splat(i32.MAX_VALUE));
+  setLanes(shared.list, count, i32x4.splat(i32.MAX_VALUE));
+  setLanes(shared.list, count + 4, i32x4.splat(i32.MAX_VALUE));
   measures = count * MEASURING_SHARE > slotEnd();
   const span = measures ? spanOf(top) : getInt(column.span, top);
   let end: usize;

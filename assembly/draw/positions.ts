@@ -4,7 +4,7 @@
 // In 2D a rectangle becomes two boxes there, one around it and one within it, and what is tested is the
 // whole way from the previous position to the current one. Any other view becomes six planes.
 
-import { getFloat, getFour, setFour } from "../abi/access";
+import { getFloat, getLanes, setLanes } from "../abi/access";
 import { BLENDED, GROUP, MATRIX_VIEW, RECT_VIEW } from "../abi/constants";
 import { column, is3d, previous, scratch, shared } from "../abi/layout";
 import { ALL_BLOCKS, anyWith, bitsOfLanes, blocksOf } from "../abi/masks";
@@ -144,8 +144,8 @@ function nearBox(group: i32, slots: u64, reach: f32): u64 {
 @inline
 function isWithin(values: usize, first: i32, axis: i32): v128 {
   const box = scratch.planes + WITHIN + 4 * axis;
-  const above = f32x4.le(v128.load32_splat(box, 0), getFour(values, first));
-  return v128.and(above, f32x4.le(getFour(values, first), v128.load32_splat(box, 8)));
+  const above = f32x4.le(v128.load32_splat(box, 0), getLanes(values, first));
+  return v128.and(above, f32x4.le(getLanes(values, first), v128.load32_splat(box, 8)));
 }
 
 /**
@@ -170,14 +170,14 @@ function lowerDepths(planes: usize, posed: i32, isFirst: bool): void {
   const out = scratch.block;
   let first = 0;
   do {
-    const x = getFour(xs, first);
-    const y = getFour(ys, first);
-    const z = getFour(zs, first);
+    const x = getLanes(xs, first);
+    const y = getLanes(ys, first);
+    const z = getLanes(zs, first);
     const a = add(add(dot(ax, x, ay, y), mul(az, z)), v128.load32_splat(offsets, 0));
     const b = add(add(dot(bx, x, by, y), mul(bz, z)), v128.load32_splat(offsets, 4));
     const c = add(add(dot(cx, x, cy, y), mul(cz, z)), v128.load32_splat(offsets, 8));
     const least = f32x4.pmin(f32x4.pmin(a, b), c);
-    setFour(out, first, isFirst ? least : f32x4.pmin(getFour(out, first), least));
+    setLanes(out, first, isFirst ? least : f32x4.pmin(getLanes(out, first), least));
   } while ((first += 4) < GROUP);
 }
 

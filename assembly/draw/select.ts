@@ -3,7 +3,7 @@
 
 import {
   gather,
-  getFour,
+  getLanes,
   getInt,
   hasDrawFlag,
   setByte,
@@ -39,7 +39,7 @@ import { updateWorld } from "../propagate/compose";
 import { isClean } from "../propagate/refresh";
 import { measure } from "./bounds";
 import { candidatesIn, groupAfter } from "./candidates";
-import { keepWritten, putSides, quadsFrom, writeFour, writeFourInside } from "./keep";
+import { keepWritten, putSides, quadsFrom, writeQuadLanes, writeQuadLanesInside } from "./keep";
 import { cornerFromAnchor, meetsAlong } from "./quad";
 import { partsMeet } from "./spheres";
 import { streamBatch, streamGroup } from "./stream";
@@ -51,7 +51,7 @@ const DENSE: u64 = 20;
 const CROWDED: u64 = 30;
 const RARE = 32;
 
-/** `writeFour` for the world matrices that are stored at `m0` to `m3`. */
+/** `writeQuadLanes` for the world matrices that are stored at `m0` to `m3`. */
 @inline
 function writeStored(
   out: usize,
@@ -72,7 +72,7 @@ function writeStored(
   const cdHigh = zipHigh(v128.load(m2 + axis), v128.load(m3 + axis));
   const originLow = zipLow(v128.load(m0 + origin), v128.load(m1 + origin));
   const originHigh = zipLow(v128.load(m2 + origin), v128.load(m3 + origin));
-  return writeFour(
+  return writeQuadLanes(
     out,
     nodes,
     inRow,
@@ -94,11 +94,11 @@ function slotsAcross(first: i32): u64 {
     const m = matrixAt(column.world, first, false);
     const low = v128.shuffle<f32>(v128.load(m, 0), v128.load(m, 24), 0, 2, 4, 6);
     const high = v128.shuffle<f32>(v128.load(m, 48), v128.load(m, 72), 0, 2, 4, 6);
-    const ux = mul(v128.shuffle<f32>(low, high, 0, 2, 4, 6), getFour(column.width, first));
-    const vx = mul(v128.shuffle<f32>(low, high, 1, 3, 5, 7), getFour(column.height, first));
+    const ux = mul(v128.shuffle<f32>(low, high, 0, 2, 4, 6), getLanes(column.width, first));
+    const vx = mul(v128.shuffle<f32>(low, high, 1, 3, 5, 7), getLanes(column.height, first));
     const origins = gather(m + 16, 0, 6, 12, 18);
-    const anchorX = getFour(column.anchorX, first);
-    const anchorY = getFour(column.anchorY, first);
+    const anchorX = getLanes(column.anchorX, first);
+    const anchorY = getLanes(column.anchorY, first);
     const x = trait.pivotsAtAnchor ? origins : cornerFromAnchor(origins, ux, vx, anchorX, anchorY);
     slots = (slots >> 4) | ((<u64>i32x4.bitmask(meetsAlong(scratch.sides, x, ux, vx))) << 60);
   } while ((first += 4) & 63);
@@ -119,7 +119,7 @@ function writeFreshBlocks(group: i32, blocks: u64, out: usize): void {
   } while ((blocks &= blocks - 1));
 }
 
-/** `writeFourInside` for a whole fresh group. Returns whether all of it is plainly in view. */
+/** `writeQuadLanesInside` for a whole fresh group. Returns whether all of it is plainly in view. */
 function writeFreshInside(first: i32, out: usize): bool {
   let inside = i32x4.splat(-1);
   let m = matrixAt(column.world, first, false);
@@ -130,7 +130,7 @@ function writeFreshInside(first: i32, out: usize): bool {
     const axes3 = v128.load(m, 72);
     const originLow = zipLow(v128.load(m, 16), v128.load(m, 40));
     const originHigh = zipLow(v128.load(m, 64), v128.load(m, 88));
-    const lanes = writeFourInside(
+    const lanes = writeQuadLanesInside(
       out,
       first,
       lowHalves(zipLow(axes0, axes1), zipLow(axes2, axes3)),

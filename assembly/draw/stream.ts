@@ -1,7 +1,7 @@
 // The stream: stale 2D leaves go from their inputs and their parents' world matrices straight to their
 // quads, four at a time. No matrix is stored, and they stay stale. The bits are those of a pass.
 
-import { gather, getFour, getInt, getSplat, parentOf, setByte, setFour } from "../abi/access";
+import { gather, getLanes, getInt, getSplat, parentOf, setByte, setLanes } from "../abi/access";
 import { BLENDED, GROUP } from "../abi/constants";
 import { column, scratch, trait } from "../abi/layout";
 import { ALL_BLOCKS, anyWith, lowestSlot } from "../abi/masks";
@@ -13,7 +13,7 @@ import { AFFINE_BYTES } from "../math/affine";
 import { add, dot, mul, sub, zero } from "../math/lanes";
 import { matrixAt } from "../math/matrices";
 import { sincosGroup, SINES_BYTES } from "../math/trig";
-import { writeFour, writeFourInside } from "./keep";
+import { writeQuadLanes, writeQuadLanesInside } from "./keep";
 import { childrenIn, UNUSUAL } from "./summaries";
 
 /** The world matrices of four parents, as a vector for each of their six entries. */
@@ -22,11 +22,11 @@ const PARENTS_BYTES = 6 * 16;
 function loadParents(out: usize, p0: i32, p1: i32, p2: i32, p3: i32): void {
   if ((p0 ^ p1) | (p0 ^ p2) | (p0 ^ p3)) {
     for (let i = 0; i < 6; i++)
-      setFour(out, 4 * i, gather(column.world + 4 * i, 6 * p0, 6 * p1, 6 * p2, 6 * p3));
+      setLanes(out, 4 * i, gather(column.world + 4 * i, 6 * p0, 6 * p1, 6 * p2, 6 * p3));
     return;
   }
   const world = matrixAt(column.world, p0, false);
-  for (let i = 0; i < 6; i++) setFour(out, 4 * i, getSplat(world, i));
+  for (let i = 0; i < 6; i++) setLanes(out, 4 * i, getSplat(world, i));
 }
 
 /** One row of the parents' matrices at `above`, 0 or 1, times a vector in each lane. */
@@ -60,14 +60,14 @@ function writeGroup(
   do {
     const sin = v128.load(sines, 0);
     const cos = v128.load(sines, 16);
-    const scaleX = getFour(scalesX, first);
-    const scaleY = getFour(scalesY, first);
+    const scaleX = getLanes(scalesX, first);
+    const scaleY = getLanes(scalesY, first);
     const localA = mul(cos, scaleX);
     const localB = mul(sin, scaleX);
     const localC = mul(sub(zero(), sin), scaleY);
     const localD = mul(cos, scaleY);
-    let localX = getFour(xs, first);
-    let localY = getFour(ys, first);
+    let localX = getLanes(xs, first);
+    let localY = getLanes(ys, first);
     if (trait.pivotsAtAnchor) {
       localX = pivoted(first, 0, localX, localA, localC);
       localY = pivoted(first, 0, localY, localB, localD);
@@ -82,12 +82,12 @@ function writeGroup(
     const b = dot(parentB, localA, parentD, localB);
     const d = dot(parentB, localC, parentD, localD);
     const y = add(dot(parentB, localX, parentD, localY), v128.load(above, 80));
-    if (hopes) inside = v128.and(inside, writeFourInside(out, first, a, b, c, d, x, y));
+    if (hopes) inside = v128.and(inside, writeQuadLanesInside(out, first, a, b, c, d, x, y));
     else
       setByte(
         scratch.verdicts,
         (first & 63) >> 2,
-        writeFour(out, first, true, hasRigs, a, b, c, d, x, y),
+        writeQuadLanes(out, first, true, hasRigs, a, b, c, d, x, y),
       );
     sines += SINES_BYTES;
     above += step;
@@ -100,7 +100,7 @@ function writeGroupInside(group: i32, moved: i32, posed: i32, step: i32, out: us
   return writeGroup(group, moved, posed, step, out, false, true);
 }
 
-/** `writeFour` for a group, of which `slots` count. Returns false, with nothing done, unless all is plain. */
+/** `writeQuadLanes` for a group, of which `slots` count. Returns false, with nothing done, unless all is plain. */
 export function streamGroup(group: i32, slots: u64, out: usize, hasRigs: bool): bool {
   if (anyWith(column.flags + group, UNUSUAL)) return false;
   let moved = group;
@@ -149,7 +149,7 @@ export function streamBatch(end: usize, out: usize, hasRigs: bool): bool {
     const b = rowTimes(above, 1, m.a, m.b);
     const d = rowTimes(above, 1, m.c, m.d);
     const y = add(rowTimes(above, 1, m.x, m.y), v128.load(above, 80));
-    store<u8>(verdict++, writeFour(out, <i32>entry, false, hasRigs, a, b, c, d, x, y));
+    store<u8>(verdict++, writeQuadLanes(out, <i32>entry, false, hasRigs, a, b, c, d, x, y));
     out += 4 * AFFINE_BYTES;
   } while ((entry += 16) < end);
   return true;

@@ -3,7 +3,7 @@
 // A node's *extent* is how far from its position it can draw, in its parent's space. That is its
 // `cullRadius` if this stands for its subtree, and otherwise covers its quad and its rig's parts.
 
-import { getByte, getFour, getInt, parentOf, uses } from "../abi/access";
+import { getByte, getLanes, getInt, parentOf, uses } from "../abi/access";
 import {
   BLENDED,
   BOUNDED,
@@ -65,7 +65,7 @@ function readTree(summary: Summary, group: i32): void {
   summary.enclosed = slotsWith(flags, ENCLOSED);
 }
 
-/** A group's summary, which knows the tree. What has been relinked must have been settled. */
+/** A group's summary, which knows the tree. What has been relinked must have been classified. */
 @inline
 export function summaryOf(group: i32): Summary {
   const summary = summaryAt(group);
@@ -105,20 +105,20 @@ function size(lanes: v128): v128 {
 
 @inline
 function largestScale(x: usize, y: usize, z: usize, first: i32): v128 {
-  const flat = larger(size(getFour(x, first)), size(getFour(y, first)));
-  return is3d ? larger(flat, size(getFour(z, first))) : flat;
+  const flat = larger(size(getLanes(x, first)), size(getLanes(y, first)));
+  return is3d ? larger(flat, size(getLanes(z, first))) : flat;
 }
 
 function smallestScale(x: usize, y: usize, z: usize, first: i32): v128 {
-  const flat = f32x4.pmin(size(getFour(x, first)), size(getFour(y, first)));
-  return is3d ? f32x4.pmin(flat, size(getFour(z, first))) : flat;
+  const flat = f32x4.pmin(size(getLanes(x, first)), size(getLanes(y, first)));
+  return is3d ? f32x4.pmin(flat, size(getLanes(z, first))) : flat;
 }
 
 /** From the anchor to the farther side. */
 @inline
 function fartherSide(anchors: usize, lengths: usize, first: i32): v128 {
   const half = v128.load32_splat(NUMBERS, 0);
-  return mul(add(size(sub(getFour(anchors, first), half)), half), size(getFour(lengths, first)));
+  return mul(add(size(sub(getLanes(anchors, first), half)), half), size(getLanes(lengths, first)));
 }
 
 /** Takes in some slots, at least one, that are all `spheres` or all not. Returns those that have skew. */
@@ -135,7 +135,7 @@ function measure(summary: Summary, group: i32, slots: u64, spheres: bool): u64 {
       scale = larger(scale, v128.and(before, lanesWith(first, BLENDED)));
     }
     let reach = spheres
-      ? getFour(column.cullRadius, first)
+      ? getLanes(column.cullRadius, first)
       : add(
           fartherSide(column.anchorX, column.width, first),
           fartherSide(column.anchorY, column.height, first),
@@ -146,8 +146,8 @@ function measure(summary: Summary, group: i32, slots: u64, spheres: bool): u64 {
         ? v128.and(mul(reach, f32x4.splat(SWING)), lanesHaving(flags, KEEPS_SIZE))
         : zero();
       const whole = larger(
-        add(add(reach, swing), getFour(column.reach, first)),
-        getFour(column.cullRadius, first),
+        add(add(reach, swing), getLanes(column.reach, first)),
+        getLanes(column.cullRadius, first),
       );
       reach = v128.bitselect(whole, reach, lanesHaving(flags, RIGGED));
       // See `partsRadius` and `boundScale` in spheres.ts.

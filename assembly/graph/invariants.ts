@@ -42,7 +42,7 @@ function checkMarks(slot: i32): void {
   if (marks & RELINKED) assert(getState(ANY_RELINKED), "a lost relinking");
 }
 
-function checkSettled(node: i32): void {
+function checkClassified(node: i32): void {
   const parent = parentOf(node);
   const round = min(getByte(column.round, parent) + <i32>(parent > node), LAST_ROUND);
   assert(getByte(column.round, node) == round, "a wrong round");
@@ -79,7 +79,7 @@ export function checkInvariants(): void {
       abs(getInt(column.arrival, slot)) <= getState(ARRIVAL_CLOCK),
       "an arrival in the future",
     );
-    if (!getState(ANY_RELINKED)) checkSettled(slot);
+    if (!getState(ANY_RELINKED)) checkClassified(slot);
   }
   assert(!children, "a node that its parent does not list");
 }

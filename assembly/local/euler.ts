@@ -3,7 +3,7 @@
 //
 // `turns` is the address of three vectors: of rotationX, rotationY and angle.
 
-import { getFour, setFour } from "../abi/access";
+import { getLanes, setLanes } from "../abi/access";
 import { CREATOR } from "../abi/constants";
 import { scratch, trait } from "../abi/layout";
 import { add, cross, dot, mul, sub, zero } from "../math/lanes";
@@ -20,9 +20,9 @@ export function quaternionsOfTurns(q: usize, turns: usize): void {
   for (let which = 0; which < 3; which++) setPart(q, which, zero());
   setPart(q, 3, f32x4.splat(1));
   const middle = middleAxis();
-  turnAbout(q, 0, getFour(turns, 0), scratch.sines);
-  turnAbout(q, middle, getFour(turns, middle << 2), scratch.sines);
-  turnAbout(q, 3 - middle, getFour(turns, (3 - middle) << 2), scratch.sines);
+  turnAbout(q, 0, getLanes(turns, 0), scratch.sines);
+  turnAbout(q, middle, getLanes(turns, middle << 2), scratch.sines);
+  turnAbout(q, 3 - middle, getLanes(turns, (3 - middle) << 2), scratch.sines);
 }
 
 /**
@@ -42,12 +42,12 @@ export function turnsOfQuaternions(turns: usize, q: usize): void {
     const aside = axis == 2 ? dot(x, y, w, z) : cross(w, y, x, z);
     const isLocked = f32x4.lt(add(f32x4.abs(forward), f32x4.abs(aside)), f32x4.splat(3e-7));
     const degrees = v128.andnot(directions(forward, aside), isLocked);
-    setFour(turns, axis << 2, degrees);
+    setLanes(turns, axis << 2, degrees);
     turnAbout(q, axis, f32x4.neg(degrees), scratch.sines);
   }
   const x = part(q, 0);
   const w = part(q, 3);
-  setFour(turns, 0, directions(cross(w, w, x, x), mul(add(w, w), x)));
+  setLanes(turns, 0, directions(cross(w, w, x, x), mul(add(w, w), x)));
 }
 
 

@@ -1,10 +1,10 @@
 // Local matrices in 2D: T(p)·Z·S·K·T(−pivot)·A, for a block of four slots at a time.
 
-import { getFour } from "../abi/access";
+import { getLanes } from "../abi/access";
 import { BLENDED, GROUP, HAS_ADDITIONAL, HAS_SPLIT, IGNORES_ANCHOR } from "../abi/constants";
 import { column, scratch, trait } from "../abi/layout";
 import { ALL_BLOCKS, anyWith } from "../abi/masks";
-import { AFFINE_BYTES, storeFourAffine, storeFourOrigins } from "../math/affine";
+import { AFFINE_BYTES, storeBlockAffine, storeBlockOrigins } from "../math/affine";
 import { add, dot, highHalves, lowHalves, mul, sub, zero, zipPairs } from "../math/lanes";
 import { matrixAt } from "../math/matrices";
 import { isHuge, sincos, sincosGroup, SINES_BYTES } from "../math/trig";
@@ -47,8 +47,8 @@ function compose(
   full: bool,
   pivots: bool,
 ): void {
-  const scaleX = getFour(column.scaleX, posed, ahead);
-  const scaleY = getFour(column.scaleY, posed, ahead);
+  const scaleX = getLanes(column.scaleX, posed, ahead);
+  const scaleY = getLanes(column.scaleY, posed, ahead);
   let c = mul(sub(zero(), v128.load(sines, 0)), scaleY);
   let d = mul(v128.load(sines, 16), scaleY);
   if (full && anyHas(first, HAS_SPLIT)) sincos(sines, xAxisAngles(first, posed));
@@ -67,8 +67,8 @@ function compose(
     d = v128.bitselect(d, add(d, mul(plainB, ofY)), isPlain);
   }
 
-  let tx = getFour(column.x, moved, ahead);
-  let ty = getFour(column.y, moved, ahead);
+  let tx = getLanes(column.x, moved, ahead);
+  let ty = getLanes(column.y, moved, ahead);
   if (full && anyHas(first, IGNORES_ANCHOR)) {
     tx = placed(first, tx, anchorOffsetX(first));
     ty = placed(first, ty, anchorOffsetY(first));
@@ -77,12 +77,12 @@ function compose(
     tx = pivoted(first, ahead, tx, a, c);
     ty = pivoted(first, ahead, ty, b, d);
   }
-  storeFourAffine(matrixAt(column.local, first, false) + ahead * AFFINE_BYTES, a, b, c, d, tx, ty);
+  storeBlockAffine(matrixAt(column.local, first, false) + ahead * AFFINE_BYTES, a, b, c, d, tx, ty);
   if (full && anyHas(first, HAS_ADDITIONAL)) applyAdditional(first);
 }
 
 export function fullBlock2d(first: i32, posed: i32): void {
-  sincos(scratch.groupSines, getFour(column.angle, posed));
+  sincos(scratch.groupSines, getLanes(column.angle, posed));
   compose(first, posed, posed, 0, scratch.groupSines, true, trait.pivotsAtAnchor);
 }
 
@@ -121,7 +121,7 @@ export function wholeGroup2d(group: i32): void {
   if (!v128.any_true(found) && !anyWith(column.flags + group, SPECIAL_FLAGS)) return;
   if (moved != posed) posed = displayed(group, ALL_BLOCKS, true);
   for (let first = group; first < group + GROUP; first += 4, posed += 4) {
-    const unusual = v128.or(skewBits(first), isHuge(getFour(column.angle, posed)));
+    const unusual = v128.or(skewBits(first), isHuge(getLanes(column.angle, posed)));
     if (v128.any_true(unusual) || anyHas(first, SPECIAL_FLAGS)) fullBlock2d(first, posed);
   }
 }
@@ -138,8 +138,8 @@ export function movedBlocks2d(group: i32, posedGroup: i32, blocks: u64): u64 {
       continue;
     }
     const local = matrixAt(column.local, first, false);
-    let tx = getFour(column.x, posed);
-    let ty = getFour(column.y, posed);
+    let tx = getLanes(column.x, posed);
+    let ty = getLanes(column.y, posed);
     if (pivots) {
       const abLow = zipPairs(local, AFFINE_BYTES);
       const cdLow = zipPairs(local + 8, AFFINE_BYTES);
@@ -148,7 +148,7 @@ export function movedBlocks2d(group: i32, posedGroup: i32, blocks: u64): u64 {
       tx = pivoted(first, 0, tx, lowHalves(abLow, abHigh), lowHalves(cdLow, cdHigh));
       ty = pivoted(first, 0, ty, highHalves(abLow, abHigh), highHalves(cdLow, cdHigh));
     }
-    storeFourOrigins(local, tx, ty);
+    storeBlockOrigins(local, tx, ty);
   } while ((blocks &= blocks - 1));
   return rest;
 }

@@ -3,7 +3,7 @@
 //
 // Position, rotation and scale are read from the slots at `posed`: see ticks.ts.
 
-import { getFour, hasFlag } from "../abi/access";
+import { getLanes, hasFlag } from "../abi/access";
 import { HAS_ADDITIONAL, HAS_SPLIT, IGNORES_ANCHOR } from "../abi/constants";
 import { column, is3d, scratch, trait } from "../abi/layout";
 import { add, lanesHaving, mul, widenBytes } from "../math/lanes";
@@ -25,22 +25,22 @@ export function lanesWith(first: i32, flag: i32): v128 {
 /** Non-zero in the lanes that have skew. */
 @inline
 export function skewBits(first: i32, ahead: i32 = 0): v128 {
-  return v128.or(getFour(column.skewX, first, ahead), getFour(column.skewY, first, ahead));
+  return v128.or(getLanes(column.skewX, first, ahead), getLanes(column.skewY, first, ahead));
 }
 
 /** How much of the x axis skew adds to the y axis. */
 export function shearOfY(first: i32): v128 {
-  return tangents(getFour(trait.swapsSkews ? column.skewY : column.skewX, first));
+  return tangents(getLanes(trait.swapsSkews ? column.skewY : column.skewX, first));
 }
 
 /** How much of the y axis skew adds to the x axis. */
 export function shearOfX(first: i32): v128 {
-  return tangents(getFour(trait.swapsSkews ? column.skewX : column.skewY, first));
+  return tangents(getLanes(trait.swapsSkews ? column.skewX : column.skewY, first));
 }
 
 /** The counter-clockwise turn of the x axis, −rotationSkewY. The y axis turns by `angle`. */
 export function xAxisAngles(first: i32, posed: i32): v128 {
-  v128.store(scratch.lanes, getFour(column.angle, posed));
+  v128.store(scratch.lanes, getLanes(column.angle, posed));
   for (let lane = 0; lane < 4; lane++) {
     if (!hasFlag(first + lane, HAS_SPLIT)) continue;
     const address = scratch.lanes + (lane << 2);
@@ -53,13 +53,13 @@ export function xAxisAngles(first: i32, posed: i32): v128 {
 
 @inline
 export function anchorOffsetX(first: i32, ahead: i32 = 0): v128 {
-  return mul(getFour(column.anchorX, first, ahead), getFour(column.width, first, ahead));
+  return mul(getLanes(column.anchorX, first, ahead), getLanes(column.width, first, ahead));
 }
 
 
 @inline
 export function anchorOffsetY(first: i32, ahead: i32 = 0): v128 {
-  return mul(getFour(column.anchorY, first, ahead), getFour(column.height, first, ahead));
+  return mul(getLanes(column.anchorY, first, ahead), getLanes(column.height, first, ahead));
 }
 
 /** One coordinate of the position, plus the anchor's offset in the lanes that ignore it. */

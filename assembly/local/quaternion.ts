@@ -1,9 +1,9 @@
 // R(q)·S, which stands for a convention's three turns and its scale in quaternion mode.
 
-import { getFour } from "../abi/access";
+import { getLanes } from "../abi/access";
 import { column } from "../abi/layout";
 import { add, dot, mul, sub, zero } from "../math/lanes";
-import { storeFourColumns } from "../math/mat4";
+import { storeBlockColumns } from "../math/mat4";
 import { putAxis, X_AXIS, Y_AXIS, Z_AXIS } from "./axes";
 
 /** 1, 2, and a floor for the squared length, under which a zero quaternion is no turn. */
@@ -12,7 +12,7 @@ const CONSTANTS = memory.data<f32>([1, 2, 1e-37]);
 
 @inline
 function emit(out: usize, axis: i32, x: v128, y: v128, z: v128, scale: v128, final: bool): void {
-  if (final) storeFourColumns(out + axis / 3, mul(x, scale), mul(y, scale), mul(z, scale), zero());
+  if (final) storeBlockColumns(out + axis / 3, mul(x, scale), mul(y, scale), mul(z, scale), zero());
   else putAxis(out + axis, mul(x, scale), mul(y, scale), mul(z, scale));
 }
 
@@ -20,10 +20,10 @@ function emit(out: usize, axis: i32, x: v128, y: v128, z: v128, scale: v128, fin
 @inline
 export function quaternionAxes(out: usize, posed: i32, final: bool): void {
   const at = posed << 2;
-  const x = getFour(column.quaternionX, posed);
-  const y = getFour(column.quaternionY, posed);
-  const z = getFour(column.quaternionZ, posed);
-  const w = getFour(column.quaternionW, posed);
+  const x = getLanes(column.quaternionX, posed);
+  const y = getLanes(column.quaternionY, posed);
+  const z = getLanes(column.quaternionZ, posed);
+  const w = getLanes(column.quaternionW, posed);
   rotationAxes(out, x, y, z, w, column.scaleX + at, column.scaleY + at, column.scaleZ + at, final);
 }
 

@@ -1,6 +1,6 @@
 // The displayed rotations of a block in 3D. A lane that has not turned keeps its numbers exactly.
 
-import { getFour, setFour } from "../abi/access";
+import { getLanes, setLanes } from "../abi/access";
 import { column, previous, scratch } from "../abi/layout";
 import { zero } from "../math/lanes";
 import { normalize, part, QUATERNIONS_BYTES, setPart, slerp } from "../math/quaternion";
@@ -13,21 +13,21 @@ const ANGLES = 2 * QUATERNIONS_BYTES;
 /** Copies one column to the displayed pose. Returns the lanes in which it has changed. */
 @inline
 function copy(current: usize, before: usize, first: i32, posed: i32): v128 {
-  setFour(current, posed, getFour(current, first));
-  return f32x4.ne(getFour(current, first), getFour(before, first));
+  setLanes(current, posed, getLanes(current, first));
+  return f32x4.ne(getLanes(current, first), getLanes(before, first));
 }
 
 
 @inline
 function replace(current: usize, posed: i32, blended: v128, lanes: v128): void {
-  setFour(current, posed, v128.bitselect(blended, getFour(current, posed), lanes));
+  setLanes(current, posed, v128.bitselect(blended, getLanes(current, posed), lanes));
 }
 
 function loadUnit(q: usize, x: usize, y: usize, z: usize, w: usize, first: i32): void {
-  setPart(q, 0, getFour(x, first));
-  setPart(q, 1, getFour(y, first));
-  setPart(q, 2, getFour(z, first));
-  setPart(q, 3, getFour(w, first));
+  setPart(q, 0, getLanes(x, first));
+  setPart(q, 1, getLanes(y, first));
+  setPart(q, 2, getLanes(z, first));
+  setPart(q, 3, getLanes(w, first));
   normalize(q);
 }
 
@@ -65,9 +65,9 @@ export function blendQuaternions(first: i32, posed: i32, rests: v128): void {
 
 function loadTurns(q: usize, aboutX: usize, aboutY: usize, aboutZ: usize, first: i32): void {
   const turns = scratch.block + ANGLES;
-  setPart(turns, 0, getFour(aboutX, first));
-  setPart(turns, 1, getFour(aboutY, first));
-  setPart(turns, 2, getFour(aboutZ, first));
+  setPart(turns, 0, getLanes(aboutX, first));
+  setPart(turns, 1, getLanes(aboutY, first));
+  setPart(turns, 2, getLanes(aboutZ, first));
   quaternionsOfTurns(q, turns);
 }
 
@@ -85,9 +85,9 @@ export function blendEulers(first: i32, posed: i32, rests: v128): void {
   turnsOfQuaternions(q + ANGLES, q);
   nearestTurns(
     q + ANGLES,
-    getFour(column.rotationX, first),
-    getFour(column.rotationY, first),
-    getFour(column.angle, first),
+    getLanes(column.rotationX, first),
+    getLanes(column.rotationY, first),
+    getLanes(column.angle, first),
   );
   replace(column.rotationX, posed, part(q + ANGLES, 0), turned);
   replace(column.rotationY, posed, part(q + ANGLES, 1), turned);

@@ -1,6 +1,6 @@
 // Local matrices in 3D, for a block of four slots at a time: T(p), the convention's formula, and A.
 
-import { getFour } from "../abi/access";
+import { getLanes } from "../abi/access";
 import {
   COCOS,
   COCOS_3_2,
@@ -13,7 +13,7 @@ import {
 import { column, scratch, trait, usesQuaternions } from "../abi/layout";
 import { ALL_BLOCKS } from "../abi/masks";
 import { add, zero } from "../math/lanes";
-import { storeFourColumns } from "../math/mat4";
+import { storeBlockColumns } from "../math/mat4";
 import { matrixAt } from "../math/matrices";
 import { sincos, sincosGroup, SINES_BYTES } from "../math/trig";
 import {
@@ -46,13 +46,13 @@ import { quaternionAxes } from "./quaternion";
 
 @inline
 function storeAxis(out: usize, axis: usize): void {
-  storeFourColumns(out, get(axis, 0), get(axis, 1), get(axis, 2), zero());
+  storeBlockColumns(out, get(axis, 0), get(axis, 1), get(axis, 2), zero());
 }
 
 /** One coordinate of a block's positions. Adding 0 turns −0 into 0, as some of the formulas would. */
 @inline
 function coordinate(base: usize, posed: i32): v128 {
-  return add(getFour(base, posed), zero());
+  return add(getLanes(base, posed), zero());
 }
 
 /** Moves what a formula has built to the position, and writes it out. */
@@ -72,7 +72,7 @@ function storeBlock(m: usize, first: i32, posed: i32): void {
   storeAxis(local, m + X_AXIS);
   storeAxis(local + 16, m + Y_AXIS);
   storeAxis(local + 32, m + Z_AXIS);
-  storeFourColumns(local + 48, x, y, z, f32x4.splat(1));
+  storeBlockColumns(local + 48, x, y, z, f32x4.splat(1));
   if (anyHas(first, HAS_ADDITIONAL)) applyAdditional(first);
 }
 
@@ -85,9 +85,9 @@ function composeEuler(first: i32, posed: i32, sines: usize): void {
   }
 
   const m = scratch.axes;
-  const scaleX = getFour(column.scaleX, posed);
-  const scaleY = getFour(column.scaleY, posed);
-  const scaleZ = getFour(column.scaleZ, posed);
+  const scaleX = getLanes(column.scaleX, posed);
+  const scaleY = getLanes(column.scaleY, posed);
+  const scaleZ = getLanes(column.scaleZ, posed);
   switch (trait.formula) {
     case CREATOR:
       creatorAxes(m, sines, scaleX, scaleY, scaleZ);
@@ -131,7 +131,7 @@ function isPlaced(first: i32): bool {
 
 @inline
 function storePositions(first: i32, posed: i32): void {
-  storeFourColumns(
+  storeBlockColumns(
     matrixAt(column.local, first, true) + 48,
     coordinate(column.x, posed),
     coordinate(column.y, posed),
@@ -157,9 +157,9 @@ export function quaternionBlocks(start: i32, posed: i32, blocks: u64): void {
 export function fullBlock3d(first: i32, posed: i32): void {
   if (usesQuaternions) return quaternionBlocks(first, posed, 1);
   const sines = scratch.groupSines;
-  sincos(sines + ABOUT_X, getFour(column.rotationX, posed));
-  sincos(sines + ABOUT_Y, getFour(column.rotationY, posed));
-  sincos(sines + TURN_OF_Y, getFour(column.angle, posed));
+  sincos(sines + ABOUT_X, getLanes(column.rotationX, posed));
+  sincos(sines + ABOUT_Y, getLanes(column.rotationY, posed));
+  sincos(sines + TURN_OF_Y, getLanes(column.angle, posed));
   composeEuler(first, posed, sines);
 }
 

@@ -3,7 +3,7 @@
 // The formulas read position, rotation and scale from the slots at `posed`. Those are the nodes' own,
 // unless one of them is blended: then they are spare slots of the same columns, filled here.
 
-import { getFloat, getFour, getSplat, getState, hasFlag, setFour } from "../abi/access";
+import { getFloat, getLanes, getSplat, getState, hasFlag, setLanes } from "../abi/access";
 import { BLENDED, GROUP, TICK_REST } from "../abi/constants";
 import { column, is3d, previous, scratch, usesQuaternions } from "../abi/layout";
 import { slotsWithBit } from "../abi/masks";
@@ -58,31 +58,31 @@ export function angleBetween(now: v128, then: v128, rests: v128): v128 {
 /** One coordinate of the displayed positions of a block. */
 @inline
 function blendPosition(current: usize, before: usize, first: i32, rests: v128): v128 {
-  return positionBetween(getFour(current, first), getFour(before, first), rests);
+  return positionBetween(getLanes(current, first), getLanes(before, first), rests);
 }
 
 
 @inline
 function blendScale(current: usize, before: usize, first: i32, rests: v128): v128 {
-  return scaleBetween(getFour(current, first), getFour(before, first), rests);
+  return scaleBetween(getLanes(current, first), getLanes(before, first), rests);
 }
 
 
 @inline
 function blendBlock(first: i32, posed: i32, whole: bool): void {
   const rests = restsOf(first);
-  setFour(column.x, posed, blendPosition(column.x, previous.x, first, rests));
-  setFour(column.y, posed, blendPosition(column.y, previous.y, first, rests));
-  if (is3d) setFour(column.z, posed, blendPosition(column.z, previous.z, first, rests));
+  setLanes(column.x, posed, blendPosition(column.x, previous.x, first, rests));
+  setLanes(column.y, posed, blendPosition(column.y, previous.y, first, rests));
+  if (is3d) setLanes(column.z, posed, blendPosition(column.z, previous.z, first, rests));
   if (!whole) return;
-  setFour(column.scaleX, posed, blendScale(column.scaleX, previous.scaleX, first, rests));
-  setFour(column.scaleY, posed, blendScale(column.scaleY, previous.scaleY, first, rests));
+  setLanes(column.scaleX, posed, blendScale(column.scaleX, previous.scaleX, first, rests));
+  setLanes(column.scaleY, posed, blendScale(column.scaleY, previous.scaleY, first, rests));
   if (!is3d) {
-    const now = getFour(column.angle, first);
-    setFour(column.angle, posed, angleBetween(now, getFour(previous.angle, first), rests));
+    const now = getLanes(column.angle, first);
+    setLanes(column.angle, posed, angleBetween(now, getLanes(previous.angle, first), rests));
     return;
   }
-  setFour(column.scaleZ, posed, blendScale(column.scaleZ, previous.scaleZ, first, rests));
+  setLanes(column.scaleZ, posed, blendScale(column.scaleZ, previous.scaleZ, first, rests));
   if (usesQuaternions) blendQuaternions(first, posed, rests);
   else blendEulers(first, posed, rests);
 }
@@ -90,7 +90,7 @@ function blendBlock(first: i32, posed: i32, whole: bool): void {
 
 @inline
 function differences(current: usize, before: usize, first: i32): v128 {
-  return f32x4.ne(getFour(current, first), getFour(before, first));
+  return f32x4.ne(getLanes(current, first), getLanes(before, first));
 }
 
 /**
@@ -105,8 +105,8 @@ export function blendPositions2d(group: i32): bool {
   const areAll = slotsWithBit(column.flags + group, BLENDED) == u64.MAX_VALUE;
   do {
     const rests = areAll ? rest : restsOf(first);
-    setFour(column.x, posed, blendPosition(column.x, previous.x, first, rests));
-    setFour(column.y, posed, blendPosition(column.y, previous.y, first, rests));
+    setLanes(column.x, posed, blendPosition(column.x, previous.x, first, rests));
+    setLanes(column.y, posed, blendPosition(column.y, previous.y, first, rests));
     const scales = v128.or(
       differences(column.scaleX, previous.scaleX, first),
       differences(column.scaleY, previous.scaleY, first),

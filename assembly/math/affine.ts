@@ -31,7 +31,7 @@ export function multiplyAxes(
 
 /** Writes four matrices in a row, from one vector for each element. */
 @inline
-export function storeFourAffine(
+export function storeBlockAffine(
   out: usize,
   a: v128,
   b: v128,
@@ -54,7 +54,7 @@ function storeTwo(out: usize, xAxes: v128, yAxes: v128, origins: v128): void {
 
 /** Writes only the translations of four matrices in a row. */
 @inline
-export function storeFourOrigins(out: usize, tx: v128, ty: v128): void {
+export function storeBlockOrigins(out: usize, tx: v128, ty: v128): void {
   const low = zipLow(tx, ty);
   const high = zipHigh(tx, ty);
   v128.store64_lane(out, low, 0, 16);

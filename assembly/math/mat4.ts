@@ -26,7 +26,7 @@ export function multiplyMat4(out: usize, left: usize, right: usize): void {
 
 /** Writes the same column of four matrices in a row, from one vector for each element. */
 @inline
-export function storeFourColumns(out: usize, x: v128, y: v128, z: v128, w: v128): void {
+export function storeBlockColumns(out: usize, x: v128, y: v128, z: v128, w: v128): void {
   const xyLow = zipLow(x, y);
   const zwLow = zipLow(z, w);
   const xyHigh = zipHigh(x, y);

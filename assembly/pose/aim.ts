@@ -5,12 +5,12 @@ import {
   gather,
   getByte,
   getFloat,
-  getFour,
+  getLanes,
   getInt,
   getSplat,
   parentOf,
   setFloat,
-  setFour,
+  setLanes,
 } from "../abi/access";
 import {
   ALIVE,
@@ -44,7 +44,14 @@ function zipAt(first: usize, second: usize): v128 {
 
 /** Writes the directions that four nodes' x axes must take: x to `out`, and y a group of floats later. */
 @inline
-function findFour(list: usize, points: usize, step: i32, axis: i32, sign: v128, out: usize): void {
+function findDirections(
+  list: usize,
+  points: usize,
+  step: i32,
+  axis: i32,
+  sign: v128,
+  out: usize,
+): void {
   const n0 = getInt(list, 0);
   const n1 = getInt(list, 1);
   const n2 = getInt(list, 2);
@@ -118,10 +125,17 @@ export function aimFlat(
 ): u64 {
   const aims = scratch.block;
   for (let i = 0; i < count; i += 4) {
-    findFour(list + (i << 2), points + i * step, step, axis, f32x4.splat(sign), aims + (i << 2));
+    findDirections(
+      list + (i << 2),
+      points + i * step,
+      step,
+      axis,
+      f32x4.splat(sign),
+      aims + (i << 2),
+    );
   }
   for (let i = 0; i < count; i += 4) {
-    setFour(aims, GROUP + i, directions(getFour(aims, i), getFour(aims, i, GROUP)));
+    setLanes(aims, GROUP + i, directions(getLanes(aims, i), getLanes(aims, i, GROUP)));
   }
   const blended = hasFraction() ? BLENDED : 0;
   let left: u64 = 0;

@@ -4,7 +4,7 @@ import {
   gather,
   gatherListed,
   getByte,
-  getFour,
+  getLanes,
   getInt,
   getSplat,
   hasFlag,
@@ -77,9 +77,9 @@ function writeSiblings(list: usize, end: usize, parent: i32, out: usize): usize 
     const a = getInt(list, 0);
     let x: v128, y: v128, parents: v128, bytes: i32;
     if (i32x4.bitmask(i32x4.eq(v128.load(list), i32x4.add(v128.load32_splat(list), steps))) == 15) {
-      x = getFour(xs, a);
-      y = getFour(ys, a);
-      parents = getFour(parentColumn, a);
+      x = getLanes(xs, a);
+      y = getLanes(ys, a);
+      parents = getLanes(parentColumn, a);
       bytes = load<i32>(flags + a);
     } else {
       const b = getInt(list, 1);

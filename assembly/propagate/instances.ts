@@ -1,6 +1,6 @@
 // Making the matrices of some instances fresh, while the rest of the scene stays stale.
 
-import { getFour, getInt, hasFlag, parentOf, slotEnd } from "../abi/access";
+import { getLanes, getInt, hasFlag, parentOf, slotEnd } from "../abi/access";
 import { addBit, addRun, clearBits, getBits, hasBit } from "../abi/bits";
 import { claim, Holder } from "../abi/claims";
 import { ALIVE, GROUP, INHERITED } from "../abi/constants";
@@ -34,9 +34,9 @@ function isSubtree(top: i32, end: i32): bool {
   let inside = 0;
   for (let first = top; first < end; first += 4) {
     const counted = i32x4.lt_s(offsets, size);
-    const parents = i32x4.sub(getFour(column.parent, first), i32x4.splat(top));
+    const parents = i32x4.sub(getLanes(column.parent, first), i32x4.splat(top));
     inside += popcnt(i32x4.bitmask(v128.and(i32x4.lt_u(parents, size), counted)));
-    children = i32x4.add(children, v128.and(getFour(column.childCount, first), counted));
+    children = i32x4.add(children, v128.and(getLanes(column.childCount, first), counted));
     offsets = i32x4.add(offsets, i32x4.splat(4));
   }
   children = i32x4.add(children, highHalves(children, children));

@@ -5,7 +5,7 @@
 // caller finishes the chunk, all before it is final, and it takes those nodes again. A mark spreads only
 // downwards and is never taken off in a round, so the first try marks nothing that should be clean.
 
-import { getByte, getFour, getInt, parentOf, setInt, slotEnd } from "../abi/access";
+import { getByte, getLanes, getInt, parentOf, setInt, slotEnd } from "../abi/access";
 import { getBits, setBits } from "../abi/bits";
 import { GROUP } from "../abi/constants";
 import { column, is3d, team } from "../abi/layout";
@@ -89,8 +89,8 @@ function childrenOf(group: i32, start: i32, end: i32): u64 {
   const size = i32x4.splat(end - start);
   let slots: u64 = 0;
   for (let first = group; first < group + GROUP; first += 8) {
-    const low = i32x4.lt_u(i32x4.sub(getFour(column.parent, first), starts), size);
-    const high = i32x4.lt_u(i32x4.sub(getFour(column.parent, first, 4), starts), size);
+    const low = i32x4.lt_u(i32x4.sub(getLanes(column.parent, first), starts), size);
+    const high = i32x4.lt_u(i32x4.sub(getLanes(column.parent, first, 4), starts), size);
     slots |= (<u64>i16x8.bitmask(i16x8.narrow_i32x4_s(low, high))) << first;
   }
   return slots;

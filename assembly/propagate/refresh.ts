@@ -5,7 +5,7 @@ import { ANY_DIRTY, ANY_RELINKED, PASSES, SLOT_COUNT, SLOT_END } from "../abi/co
 import { report } from "./changes";
 import { commit, followLastRound } from "./dense";
 import { sweepRound } from "./parallel";
-import { LAST_ROUND, settleRelinked } from "./rounds";
+import { LAST_ROUND, classifyRelinked } from "./rounds";
 import { sparsePass } from "./sparse";
 
 
@@ -34,7 +34,7 @@ export function refreshIfCheap(): bool {
  * for rounds, this makes every matrix fresh instead, and returns false.
  */
 export function sweep(only: usize): bool {
-  settleRelinked();
+  classifyRelinked();
   const end = slotEnd();
   let waiting = sweepRound(only, 0, end);
   for (let round = 1; waiting && round < LAST_ROUND; round++) {

@@ -1,4 +1,5 @@
-// What follows from a node's place in the tree, and is worked out again only when that changes.
+// What follows from a node's place in the tree: its round and whether a radius encloses it. A node
+// is classified again only when that place changes.
 //
 // The dense pass sweeps the slots upwards, which reaches a parent before its child unless the child
 // has the lower index. Such a child waits for the next sweep, or round. So a scene needs no order
@@ -61,8 +62,8 @@ export function noteRadius(top: i32, toggled: bool): void {
   }
 }
 
-/** The node's descendants are settled after it, and give HOLDS_UNSCALED back if it is due. */
-function settleBounds(node: i32): void {
+/** The node's descendants are classified after it, and give HOLDS_UNSCALED back if it is due. */
+function classifyBounds(node: i32): void {
   inheritEnclosure(node, HOLDS_UNSCALED);
   if (!isUnscaled(node)) return;
   while ((node = parentOf(node)) >= 0 && !hasDrawFlag(node, HOLDS_UNSCALED)) {
@@ -71,9 +72,9 @@ function settleBounds(node: i32): void {
   }
 }
 
-/** Settles one slot, after its parent. */
+/** Classifies one slot, after its parent. */
 @inline
-function settle(slot: i32, hasBounds: bool): void {
+function classify(slot: i32, hasBounds: bool): void {
   const parent = parentOf(slot);
   forgetPlan(slot);
   forgetPlace(slot);
@@ -83,14 +84,14 @@ function settle(slot: i32, hasBounds: bool): void {
     slot,
     min(getByte(column.round, parent) + <i32>(parent > slot), LAST_ROUND),
   );
-  if (hasBounds) settleBounds(slot);
+  if (hasBounds) classifyBounds(slot);
 }
 
-/** Settles the nodes in `work`, which lists parents first. */
-export function settleListed(start: i32, end: i32): void {
+/** Classifies the nodes in `work`, which lists parents first. */
+export function classifyListed(start: i32, end: i32): void {
   const hasBounds = uses(BOUNDING);
   for (let position = start; position < end; position++)
-    settle(getInt(claimed(shared.work, Holder.Subtrees), position), hasBounds);
+    classify(getInt(claimed(shared.work, Holder.Subtrees), position), hasBounds);
 }
 
 /** Does all that a pass has to for some slots of a group that have been freed. */
@@ -99,13 +100,13 @@ function emptyFreed(group: i32, slots: u64): void {
   do {
     const slot = lowestSlot(group, slots);
     clearWorld(slot);
-    settle(slot, uses(BOUNDING));
+    classify(slot, uses(BOUNDING));
     setByte(column.dirty, slot, 0);
   } while ((slots &= slots - 1));
 }
 
-/** Empties the freed slots, and settles all that has a new place in the tree, which stays stale. */
-export function settleRelinked(): void {
+/** Empties the freed slots, and classifies all that has a new place in the tree, which stays stale. */
+export function classifyRelinked(): void {
   if (!getState(ANY_RELINKED)) return;
   const end = slotEnd();
   let start = end;
@@ -120,7 +121,7 @@ export function settleRelinked(): void {
       if (!(getByte(column.dirty, top) & LISTED)) start = listSubtree(top, start);
     }
   }
-  settleListed(start, end);
+  classifyListed(start, end);
   unlist(start, end, LISTED | RELINKED);
   setState(ANY_RELINKED, 0);
 }

@@ -32,7 +32,7 @@ import { updateLocal, updateLocals } from "../local/stage";
 import { zero } from "../math/lanes";
 import { recordListed } from "./changes";
 import { clearWorld, updateWorld } from "./compose";
-import { settleListed } from "./rounds";
+import { classifyListed } from "./rounds";
 import { listSubtree, NO_ROOM, unlist } from "./subtrees";
 import { forgetExtent } from "./summaries";
 
@@ -129,7 +129,7 @@ export function sparsePass(): bool {
   if (end == shared.queue) return true;
   const relinked = getState(ANY_RELINKED) != 0;
   if (end >= shared.queue + 4 * MANY) fetchLinks(end);
-  // A leaf needs no place among the subtrees unless it has to be settled: the queue is computed last.
+  // A leaf needs no place among the subtrees unless it has to be classified: the queue is computed last.
   let start = limit;
   claim(shared.work, Holder.Subtrees);
   for (let entry = shared.queue; entry < end; entry += 4) {
@@ -139,7 +139,7 @@ export function sparsePass(): bool {
     unlist(0, limit, LISTED);
     return false;
   }
-  if (relinked) settleListed(start, limit);
+  if (relinked) classifyListed(start, limit);
   for (let entry = shared.queue; entry < end; entry += 4)
     if (getByte(column.dirty, load<i32>(entry)) & NEW_SHAPE) forgetExtent(load<i32>(entry));
 

@@ -1,6 +1,6 @@
 // Keeping previous poses, and marking the nodes whose displayed pose depends on the tick's fraction.
 
-import { getByte, getFour, getInt, hasFlag, setByte, uses } from "../abi/access";
+import { getByte, getLanes, getInt, hasFlag, setByte, uses } from "../abi/access";
 import { addBit, clearBits, hasBit } from "../abi/bits";
 import { claim, claimed, Holder } from "../abi/claims";
 import {
@@ -42,7 +42,7 @@ function visitRest(visit: Visitor, a: i32, b: i32): i32 {
 
 @inline
 function changedLanes(current: usize, before: usize, first: i32, ahead: i32 = 0): v128 {
-  return f32x4.ne(getFour(current, first, ahead), getFour(before, first, ahead));
+  return f32x4.ne(getLanes(current, first, ahead), getLanes(before, first, ahead));
 }
 
 /** A bit for each of `count` slots, 16 or 32, whose value is not its previous one. */

@@ -1,6 +1,6 @@
 // The three kinds of control, for four nodes.
 
-import { setByte, setFour, setInt } from "../abi/access";
+import { setByte, setLanes, setInt } from "../abi/access";
 import { QUATERNION } from "../abi/curves";
 import { column, is3d, scratch, usesQuaternions } from "../abi/layout";
 import * as R from "../abi/rigs";
@@ -142,9 +142,9 @@ function aimAny(rig: usize, space: usize, step: usize, slot: i32): void {
   loadSlots(part, slot);
   exchangeMatrices(fieldOf(space, step, ABOVE) + R.WORLD, worldOf(slot + 4), false);
   // Whether those are singular is judged from their inputs.
-  setFour(column.scaleX, slot + 4, v128.andnot(ones(), at(fieldOf(space, step, COLLAPSED), 0)));
-  setFour(column.scaleY, slot + 4, ones());
-  if (is3d) setFour(column.scaleZ, slot + 4, ones());
+  setLanes(column.scaleX, slot + 4, v128.andnot(ones(), at(fieldOf(space, step, COLLAPSED), 0)));
+  setLanes(column.scaleY, slot + 4, ones());
+  if (is3d) setLanes(column.scaleZ, slot + 4, ones());
   const target = space + R.SPACE_TRASH;
   for (let lane = 0; lane < 4; lane++) {
     setInt(column.parent, slot + 4 + lane, -1);

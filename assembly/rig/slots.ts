@@ -1,6 +1,6 @@
 // Parts in spare slots of a scene, where the formulas for nodes serve the poses that matrices.ts has none for.
 
-import { getFloat, getFour, setByte, setFour, setInt } from "../abi/access";
+import { getFloat, getLanes, setByte, setLanes, setInt } from "../abi/access";
 import { ALIVE, HAS_ADDITIONAL, HAS_SPLIT, OWN_ROTATION, OWN_SCALE } from "../abi/constants";
 import { column, is3d, scratch, usesQuaternions } from "../abi/layout";
 import * as R from "../abi/rigs";
@@ -10,8 +10,8 @@ import { copyMatrix, matrixAt } from "../math/matrices";
 import { at, transpose } from "./records";
 
 function exchange(base: usize, slot: i32, field: usize, isBack: bool): void {
-  if (isBack) v128.store(field, getFour(base, slot));
-  else setFour(base, slot, v128.load(field));
+  if (isBack) v128.store(field, getLanes(base, slot));
+  else setLanes(base, slot, v128.load(field));
 }
 
 /** Copies a part's rotation to four slots, or back. */

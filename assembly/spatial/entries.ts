@@ -24,11 +24,11 @@ function addAscending(
     const b = getInt(entry, 1);
     const c = getInt(entry, 2);
     const d = getInt(entry, 3);
-    const four = v128.load(entry);
-    const rises = i32x4.gt_s(four, v128.shuffle<i32>(before, four, 3, 4, 5, 6));
+    const listed = v128.load(entry);
+    const rises = i32x4.gt_s(listed, v128.shuffle<i32>(before, listed, 3, 4, 5, 6));
     const all = getByte(flags, a) & getByte(flags, b) & getByte(flags, c) & getByte(flags, d);
     if (i32x4.bitmask(rises) != 15 || !(all & ALIVE)) break;
-    v128.store(nodes, (before = four));
+    v128.store(nodes, (before = listed));
     v128.store(nodes + toGenerations, gather(generation, a, b, c, d));
   }
   return entry;

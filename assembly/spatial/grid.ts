@@ -49,7 +49,7 @@ export class Grid {
   nodes: usize;
   /** How many more candidates the crowded probes of this grid may have. */
   budget: i32;
-  /** How many probes wait to be sifted, and how many are deferred. */
+  /** How many probes wait to be filtered, and how many are deferred. */
   chosen: i32;
   deferred: i32;
   /** The candidates that pairs.ts has yet to decide, and how many pairs it has not handed over. */
@@ -96,7 +96,7 @@ export function packSteps(x: v128, y: v128): v128 {
 
 /** The lanes where `zeros` is a number, and the radius is above `least` and up to `most`. */
 @inline
-export function inBand(zeros: v128, radii: v128, least: v128, most: v128): v128 {
+export function inSizeClass(zeros: v128, radii: v128, least: v128, most: v128): v128 {
   return v128.and(f32x4.gt(add(zeros, radii), least), f32x4.le(radii, most));
 }
 
@@ -182,7 +182,7 @@ function findHomes(end: usize, least: f32): void {
       i32x4.add(homes, v128.and(isOdd(y), part)),
       i32x4.min_s(turn, i32x4.sub(period, turn)),
     );
-    v128.store(at, v128.bitselect(homes, leftOut, inBand(zeros, sizes, lows, widest)));
+    v128.store(at, v128.bitselect(homes, leftOut, inSizeClass(zeros, sizes, lows, widest)));
   } while ((at += 16) < end);
 }
 

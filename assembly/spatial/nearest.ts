@@ -6,8 +6,8 @@ import { CELL_WORDS, END, FRAME, HALVES, HIGH, LOWEST_NODE, START, UNANSWERED } 
 import { DEFERRED, ENTRIES, HITS, PAGE, PAGE_BITS, POINTS, RADII, SCORES } from "./constants";
 import { along } from "./frames";
 import { theGrid } from "./grid";
-import { placeProbes, SIFTING, squaredBetween } from "./probes";
-import { beginPage, beginProbes, nextCandidates } from "./sift";
+import { placeProbes, SPARE_ARRAYS, squaredBetween } from "./probes";
+import { beginPage, beginProbes, nextCandidates } from "./broad-phase";
 import { tree } from "./tree";
 
 /**
@@ -54,11 +54,11 @@ export function findNearest(nodes: usize, count: i32, reach: f32): i32 {
   for (let i = 0; i < count; i++) {
     const radius = getFloat(base + RADII, i);
     const size = radius > reach ? reach : radius;
-    setFloat(base + SIFTING, i, size);
+    setFloat(base + SPARE_ARRAYS, i, size);
     store<f64>(base + (i << 3), <f64>size * size, SCORES);
     setInt(base + HITS, i, radius > reach ? UNANSWERED : -1);
   }
-  placeProbes(count, base + POINTS, base + SIFTING, -1, Infinity);
+  placeProbes(count, base + POINTS, base + SPARE_ARRAYS, -1, Infinity);
   beginProbes(count);
   for (let end = nextCandidates(); end; end = nextCandidates()) decide(end);
   for (let i = 0; i < theGrid().deferred; i++)
@@ -130,7 +130,7 @@ function scan(at: usize, end: usize): void {
 /** Answers the queries of a page that `findNearest` has left, in the tree that has just been grown. */
 export function searchNearest(nodes: usize, count: i32): void {
   const base = shared.bulk;
-  point = base + SIFTING;
+  point = base + SPARE_ARRAYS;
   for (let i = 0; i < count; i++) {
     if (getInt(base + HITS, i) != UNANSWERED) continue;
     v128.store(point, v128.load(base + POINTS + i * (is3d ? 12 : 8)));

@@ -6,7 +6,7 @@ import { ENTRIES, PAGE, PAGE_BITS, PAIR_BATCH, PAIR_HITS, PAIR_NODES } from "./c
 import { POINTS, RADII } from "./constants";
 import { theGrid } from "./grid";
 import { placeProbes, squaredBetween } from "./probes";
-import { beginPage, beginProbes, nextCandidates } from "./sift";
+import { beginPage, beginProbes, nextCandidates } from "./broad-phase";
 
 /** What a pair adds to the budget: about the volume of a probe's cells, over that of its sphere. */
 const CANDIDATES_A_PAIR = 16;

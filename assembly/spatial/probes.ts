@@ -11,7 +11,7 @@ import { ALL_ENTRIES, CELL, NO_ENTRIES, theGrid, WHOLE } from "./grid";
 import {
   columnOf,
   coordinates,
-  inBand,
+  inSizeClass,
   packSteps,
   planeOf,
   staggered,
@@ -26,8 +26,8 @@ export const DEPTHS = FLATS + ARRAY;
 export const LIMITS = DEPTHS + ARRAY;
 /** The first bucket of each of its four rows. */
 export const ROWS = LIMITS + ARRAY;
-/** Six arrays for sift.ts, and then six for sweeps.ts. */
-export const SIFTING = ROWS + 4 * ARRAY;
+/** Six arrays for broad-phase.ts, and then six for sweeps.ts. */
+export const SPARE_ARRAYS = ROWS + 4 * ARRAY;
 
 /** Added to a reach in steps before it is rounded to the nearest: two coordinates are wrong by 1.25. */
 const MARGIN: f32 = 0.9;
@@ -111,7 +111,7 @@ export function placeProbes(count: i32, centres: usize, radii: usize, least: f32
     }
     v128.store(at, rowAt(x, i32x4.add(y, cell), plane, mask, evens), ROWS);
     v128.store(at, rowAt(x, y, plane, mask, odds), ROWS + ARRAY);
-    const isUsed = inBand(zeros, radius, lows, highs);
+    const isUsed = inSizeClass(zeros, radius, lows, highs);
     const fits = v128.and(isUsed, f32x4.lt(exact, farthest));
     // Three coordinates of the gap are wrong by at most 2.2 together, so this adds 2.
     reach = i32x4.sub(reach, i32x4.add(fits, fits));
@@ -127,7 +127,7 @@ export function placeProbes(count: i32, centres: usize, radii: usize, least: f32
 function placeMisfits(at: usize, fits: v128, isUsed: v128): void {
   const none = i32x4.splat(<i32>theGrid().tail + NO_ENTRIES);
   let rows = i32x4.add(none, v128.and(isUsed, i32x4.splat(ALL_ENTRIES - NO_ENTRIES)));
-  for (let row = at + ROWS; row < at + SIFTING; row += ARRAY, rows = none)
+  for (let row = at + ROWS; row < at + SPARE_ARRAYS; row += ARRAY, rows = none)
     v128.store(row, v128.bitselect(v128.load(row), rows, fits));
   v128.store(at, v128.bitselect(v128.load(at, LIMITS), i32x4.shr_u(isUsed, 1), fits), LIMITS);
 }

@@ -9,11 +9,11 @@ import { add, dot, mul, sub, zero } from "../math/lanes";
 import { ARRAY, DEFERRED, MOTIONS, PAGE, PAGE_BITS, POINTS, RADII, SCORES } from "./constants";
 import { theGrid } from "./grid";
 import { offer } from "./nearest";
-import { placeProbes, SIFTING, squaredBetween } from "./probes";
-import { beginPage, beginProbes, nextCandidates } from "./sift";
+import { placeProbes, SPARE_ARRAYS, squaredBetween } from "./probes";
+import { beginPage, beginProbes, nextCandidates } from "./broad-phase";
 
 /** Offsets in the bulk area: each probe's query, the share of its path at which its leg ends, and its circle. */
-const OWNERS = SIFTING + 6 * ARRAY;
+const OWNERS = SPARE_ARRAYS + 6 * ARRAY;
 const ENDS = OWNERS + ARRAY;
 const SIZES = ENDS + ARRAY;
 const CENTRES = SIZES + ARRAY;

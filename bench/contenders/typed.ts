@@ -17,7 +17,7 @@ export function create(workload: Workload) {
   // Ascending index is the draw order of the figures, and it is given for free.
   const drawOrder = Uint32Array.from(x, (_, i) => i);
   const packed = { count: 0, matrices: scene.packedMatrices };
-  // On its own, since V8 is slow to settle on a function that goes on after a long loop.
+  // On its own, since V8 is slow to optimize a function that goes on after a long loop.
   function writeAll(t: number) {
     for (let i = 0; i < count; i++) {
       x[i] = baseX[i] + t;

@@ -25,7 +25,7 @@ export function create(workload: Workload, given?: Scene) {
   const packAll = { reuse: true };
   let order: Uint32Array;
   let nodes: Node[];
-  // On its own, since V8 is slow to settle on a function that goes on after a long loop.
+  // On its own, since V8 is slow to optimize a function that goes on after a long loop.
   function writeAll(t: number) {
     for (let i = 0; i < count; i++) {
       x[i] = baseX[i] + t;

@@ -67,7 +67,7 @@ export function garbage({ before, run }: Task<unknown>): number {
   return Math.max(0, least(100) - least(0)) / 100;
 }
 
-/** The share of one core that the whole process uses, once it has had time to settle. */
+/** The share of one core that the whole process uses, once it has had time to go idle. */
 export async function busyShare(): Promise<number> {
   globalThis.gc?.();
   await setTimeout(500);

@@ -1,6 +1,6 @@
 // Draw order, culling and packing.
 
-import { churn, settle, updateAll } from "../actions.js";
+import { churn, refreshAll, updateAll } from "../actions.js";
 import { type Action, alone, each, LABELS } from "../contenders/index.js";
 import { exactly } from "../evidence.js";
 import { cost, lead, spikes } from "../figures.js";
@@ -12,7 +12,7 @@ const { views, typed, pixi } = LABELS;
 /** Packs a still scene, of which `share` is in view. */
 export function pack(share: number): Action<"views" | "typed"> {
   return (contender) => {
-    settle(contender);
+    refreshAll(contender);
     const cull = viewOf(share);
     const { count, matrices } = contender.pack(cull);
     const quads = Array.from({ length: 100 }, (_, i) => [...matrices.subarray(6 * i, 6 * i + 6)]);

@@ -1,7 +1,7 @@
 // Finding the node under a point.
 
 import { type PickOptions, Scene } from "worldmatrix";
-import { settle, updateAll } from "../actions.js";
+import { refreshAll, updateAll } from "../actions.js";
 import { type Action, alone, each, LABELS } from "../contenders/index.js";
 import { exactly } from "../evidence.js";
 import { cost, lead } from "../figures.js";
@@ -13,7 +13,7 @@ const { views, pixi } = LABELS;
 
 /** The miss is among the nodes, not beside the scene. An edit comes before it, so no index answers. */
 const pickMiss: Action<"views" | "pixi"> = (contender, { count }) => {
-  settle(contender);
+  refreshAll(contender);
   const random = seeded(4);
   const points = Array.from({ length: 20 }, () => ({ x: random() * EXTENT, y: random() * EXTENT }));
   const hits = points.map(contender.pick);

@@ -1,7 +1,7 @@
 // Many small queries on a still scene, and one on a moving scene.
 
 import type { Rect, Scene } from "worldmatrix";
-import { settle } from "../actions.js";
+import { refreshAll } from "../actions.js";
 import { type Action, on } from "../contenders/index.js";
 import { exactly } from "../evidence.js";
 import { cost } from "../figures.js";
@@ -49,7 +49,7 @@ const flatbush =
   (call: Call, rebuilds: boolean): Action<"views"> =>
   async (contender) => {
     const { default: Flatbush } = await import("flatbush");
-    settle(contender);
+    refreshAll(contender);
     const { count, indices, matrices: m } = contender.scene.pack();
     const build = () => {
       const built = new Flatbush(count);
@@ -85,7 +85,7 @@ const flatbush =
 function manyRow(call: Call): Row {
   const us = (moves: boolean) =>
     on("views", (contender) => {
-      settle(contender);
+      refreshAll(contender);
       const prepare = moves ? () => contender.move(1, 0) : undefined;
       return askAll(askScene(contender.scene, call), prepare);
     });
@@ -114,7 +114,7 @@ function manyRow(call: Call): Row {
 const askMoving =
   (call: Call): Action<"views"> =>
   (contender) => {
-    settle(contender);
+    refreshAll(contender);
     const ask = askScene(contender.scene, call);
     const places = createPlaces();
     let frame = 0;

@@ -1,4 +1,4 @@
-// A top-down game's draw list: 20,000 rigs of six nodes, sorted by y, and 30,000 bullets over them.
+// A top-down game's draw list: 20,000 characters of six nodes, sorted by y, and 30,000 bullets over them.
 
 import { Dirty, Scene } from "worldmatrix";
 import { exactly, sampleQuads } from "../evidence.js";
@@ -7,24 +7,28 @@ import { permutation, seeded } from "../random.js";
 import { ours, type Row, type Task } from "../row.js";
 import { EXTENT, viewOf } from "../workload.js";
 
-const RIGS = 20_000;
+const CHARACTERS = 20_000;
 const BULLETS = 30_000;
-/** The parent of each limb, as an offset from the rig's top. */
+/** The parent of each limb, as an offset from the character's top. */
 const LIMBS = [0, 1, 1, 1, 4];
-const RIG_SIZE = LIMBS.length + 1;
+const CHARACTER_SIZE = LIMBS.length + 1;
 
 const tintOf = (i: number) => Math.imul(i, 0x9e3779b1) >>> 8;
 
 function createGame(hasRadii: boolean) {
   const random = seeded(7);
-  const scene = new Scene({ capacity: RIGS * RIG_SIZE + BULLETS + 2 });
-  const rigLayer = scene.createNode({ childOrder: "y-descending" });
+  const scene = new Scene({ capacity: CHARACTERS * CHARACTER_SIZE + BULLETS + 2 });
+  const characterLayer = scene.createNode({ childOrder: "y-descending" });
   const bulletLayer = scene.createNode({ childOrder: "index" });
-  const tops = Array.from({ length: RIGS }, () => {
-    const rig = [scene.createNode({ parent: rigLayer, ...(hasRadii && { cullRadius: 32 }) })];
+  const tops = Array.from({ length: CHARACTERS }, () => {
+    const character = [
+      scene.createNode({ parent: characterLayer, ...(hasRadii && { cullRadius: 32 }) }),
+    ];
     for (const parent of LIMBS)
-      rig.push(scene.createNode({ parent: rig[parent], x: 4, y: 2, width: 14, height: 10 }));
-    return rig[0];
+      character.push(
+        scene.createNode({ parent: character[parent], x: 4, y: 2, width: 14, height: 10 }),
+      );
+    return character[0];
   });
   const bullet = { parent: bulletLayer, width: 6, height: 2, ...(hasRadii && { cullRadius: 4 }) };
   const bullets = scene.spawn(BULLETS, bullet);
@@ -41,8 +45,8 @@ function createGame(hasRadii: boolean) {
   const move = () => {
     const step = 64 - Math.abs((frame++ & 127) - 64);
     for (let i = 0; i < movers.length; i++) y[movers[i]] = startY[i] + speeds[i] * step;
-    for (const { index } of tops) angle.fill(step, index + 1, index + RIG_SIZE);
-    scene.markDirty(tops[0].index, RIGS * RIG_SIZE);
+    for (const { index } of tops) angle.fill(step, index + 1, index + CHARACTER_SIZE);
+    scene.markDirty(tops[0].index, CHARACTERS * CHARACTER_SIZE);
     scene.markDirty(bullets[0], BULLETS, Dirty.Position);
   };
   move();
@@ -76,18 +80,20 @@ function cullMost(cullRadius: boolean): Task {
 export const Y_SORTING: Row[] = [
   {
     id: "y-sort-all",
-    title: "20,000 y-sorted rigs and 30,000 bullets, all moving and in view, with colours",
+    title: "20,000 y-sorted characters and 30,000 bullets, all moving and in view, with colours",
     jobs: { "pack()": ours(sortByY) },
     figures: [],
   },
   {
     id: "y-sort-culled",
-    title: "20,000 y-sorted rigs and 30,000 bullets, all moving, 4% in view",
+    title: "20,000 y-sorted characters and 30,000 bullets, all moving, 4% in view",
     jobs: { cullRadius: ours(() => cullMost(true)), "update()": ours(() => cullMost(false)) },
     figures: [
-      lead("Y-sorted rigs, 4% in view: cullRadius against update() and a cull", "cullRadius", [
-        "update()",
-      ]),
+      lead(
+        "Y-sorted characters, 4% in view: cullRadius against update() and a cull",
+        "cullRadius",
+        ["update()"],
+      ),
     ],
   },
 ];

@@ -146,7 +146,7 @@ export class Scene<S extends Space = UnnamedSpace, R extends RotationMode = "eul
     if (capacity) store.growTo(call, capacity);
     restoreSnapshot(store, snapshot);
     // Nobody has had the small views, so `onGrow` is not told.
-    store.views.settle();
+    store.views.endGrowth();
     return scene;
   }
 

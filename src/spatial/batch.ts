@@ -4,13 +4,13 @@
 import { PAGE, PAIR_BATCH } from "../../assembly/spatial/constants.js";
 import { spatialKernel } from "../kernel/spatial.js";
 import type { Store } from "../store/store.js";
-import { Bands } from "./bands.js";
+import { SizeClasses } from "./size-classes.js";
 import type { Entries } from "./entries.js";
 import { kernelPage } from "./pages.js";
 import type { Pairs } from "./pairs.js";
 import type { Queries } from "./queries.js";
 import { radiusHolding, usualMotion } from "./scales.js";
-import { band, best, circle, heading, type Search } from "./search.js";
+import { best, circle, heading, radiusRange, type Search } from "./search.js";
 
 /** A list this short is not worth a grid. */
 const SHORT_LIST = 4;
@@ -27,8 +27,8 @@ export class Batch {
   readonly #store: Store;
   readonly #entries: Entries;
   readonly #search: Search;
-  readonly #indexed = new Bands();
-  readonly #listed = new Bands();
+  readonly #indexed = new SizeClasses();
+  readonly #listed = new SizeClasses();
   readonly #deferred: number[] = [];
   #deferredCount = 0;
 
@@ -41,8 +41,8 @@ export class Batch {
   findPairs(queries: Queries, pairs: Pairs): void {
     pairs.count = 0;
     if (this.#suitsGrid(queries)) return this.#join("overlaps", queries, pairs);
-    band[0] = -1;
-    band[1] = Infinity;
+    radiusRange[0] = -1;
+    radiusRange[1] = Infinity;
     for (let i = 0; i < queries.length; i++) this.#searchPairs(queries, i, pairs);
   }
 
@@ -85,7 +85,7 @@ export class Batch {
     }
   }
 
-  /** If so, it also divides the radii of both sides into bands. */
+  /** If so, it also divides the radii of both sides into size classes. */
   #suitsGrid({ length, radii: listed }: Queries): boolean {
     const { count, radii, floats, radius } = this.#entries;
     if (length <= SHORT_LIST || count === 0) return false;
@@ -96,7 +96,7 @@ export class Batch {
     return this.#listed.count > 0;
   }
 
-  /** A grid is fast when its cells are about as wide as the circles, so each pair of bands has its own. */
+  /** A grid is fast when its cells are about as wide as the circles, so each pair of size classes has its own. */
   #join(call: string, queries: Queries, pairs?: Pairs): void {
     const entries = this.#entries;
     const kernel = spatialKernel(call, this.#store.kernel);
@@ -107,11 +107,11 @@ export class Batch {
     const motion = pairs ? 0 : 1.001 * usualMotion(queries);
     const spacing = pairs ? 0 : radiusHolding(entries, 2);
     for (let indexed = 0; indexed < this.#indexed.count; indexed++) {
-      const least = (band[0] = this.#indexed.floor(indexed));
-      const most = (band[1] = this.#indexed.tops[indexed]);
+      const least = (radiusRange[0] = this.#indexed.floor(indexed));
+      const most = (radiusRange[1] = this.#indexed.tops[indexed]);
       const size = this.#indexed.members[indexed];
       for (let first = 0, end = 0; first < count; first = end) {
-        // A band that is only a little wider shares a grid. So does one so small that the budget covers it.
+        // A class that is only a little wider shares a grid. So does one so small that the budget covers it.
         while (end < count && most + tops[end] <= 2 * (most + tops[first])) end++;
         let radius = tops[end - 1];
         while (end < count && members[end] <= SHORT_LIST) end++;

@@ -24,7 +24,7 @@ export const heading = /* @__PURE__ */ new Float64Array(4);
 /** The worst score that still counts: a squared distance, or how far along a path. Then the winner's. */
 export const best = /* @__PURE__ */ new Float64Array(1);
 /** To be set before `within`: it finds the nodes whose radius is above the first, and up to the second. */
-export const band = /* @__PURE__ */ new Float32Array(2);
+export const radiusRange = /* @__PURE__ */ new Float32Array(2);
 
 /** The cells that wait, and the least score that each might hold. No tree of float32s is this deep. */
 const STACK = /* @__PURE__ */ new Int32Array(1024);
@@ -211,7 +211,7 @@ export class Search {
       if (node === skipped) continue;
       if (!entries.lives(entry)) hasDead = true;
       else if (goal === WITHIN) {
-        if (radius > band[0] && radius <= band[1]) this.#found[this.#count++] = node;
+        if (radius > radiusRange[0] && radius <= radiusRange[1]) this.#found[this.#count++] = node;
       } else if (score < worst || node < this.#answer) {
         best[0] = worst = score;
         this.#answer = node;

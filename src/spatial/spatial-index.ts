@@ -16,7 +16,7 @@ import { Batch } from "./batch.js";
 import { Entries } from "./entries.js";
 import { Pairs } from "./pairs.js";
 import { checkDistance, type Motion, Queries } from "./queries.js";
-import { band, best, circle, heading, Search } from "./search.js";
+import { best, circle, heading, radiusRange, Search } from "./search.js";
 
 /** Where a ray first meets an indexed node. */
 export interface SpatialHit {
@@ -69,8 +69,8 @@ export class SpatialIndex {
   within(point: PointLike, radius = 0, out?: Uint32Array): Uint32Array {
     checkLength("within", "radius", radius);
     this.#aim("within", point, radius);
-    band[0] = -1;
-    band[1] = Infinity;
+    radiusRange[0] = -1;
+    radiusRange[1] = Infinity;
     const found = this.#search.within("within");
     return this.#within.copy("within", found, found.length, out);
   }

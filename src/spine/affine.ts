@@ -63,7 +63,7 @@ export function compose(inputs: ArrayLike<number>, at = 0): Affine {
 
 /**
  * With the axes as complex numbers, twice the angle is the argument of x² − y². That is smooth as a
- * scale passes through 0, and keeps the skew within 45°. `like` settles what the matrix leaves open:
+ * scale passes through 0, and keeps the skew within 45°. `like` decides what the matrix leaves open:
  * which axis is mirrored, the whole turns, and the angle of a matrix of zeros.
  */
 export function decompose(m: Affine, like = { rotation: 0, scaleX: 1, scaleY: 1 }): Inputs {

@@ -44,7 +44,7 @@ export class Poser {
     this.holders = holdersOf(puppet);
     this.losses = new Losses(puppet, this.holders);
     this.parents = puppet.skeleton.data.bones.map(({ parent }) => parent?.index ?? -1);
-    [this.#rigid, this.#height] = this.#survey();
+    [this.#rigid, this.#height] = this.#measure();
     this.tolerance = tolerance ?? DEFAULT_TOLERANCE * this.#height;
     this.joints = this.holders.map((holder) =>
       this.#rigid[holder.bone] || hasMesh(holder)
@@ -139,7 +139,7 @@ export class Poser {
    * hangs from them. Nothing can undo a parent's scale of 0, and undoing a small one blows up in a
    * fade. So a bone is rigid if it ever shrinks or flips above something that does not follow it.
    */
-  #survey(): [rigid: boolean[], height: number] {
+  #measure(): [rigid: boolean[], height: number] {
     const { puppet } = this;
     const { data } = puppet.skeleton;
     const free = new Set(puppet.steered.map(({ index }) => index));

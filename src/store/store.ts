@@ -178,7 +178,7 @@ export class Store {
 
   /** Ends a call that may have grown the scene, once its edits are finished. */
   announceGrowth<T>(result: T): T {
-    if (this.views.settle()) this.settings.onGrow?.call(undefined, this.views.take() as never);
+    if (this.views.endGrowth()) this.settings.onGrow?.call(undefined, this.views.take() as never);
     return result;
   }
 

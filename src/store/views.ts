@@ -68,7 +68,7 @@ export class SceneViews implements ViewOwner {
   hasOld = false;
   readonly #useColors: () => void;
   #current!: ViewSet;
-  /** From growth until `settle`. */
+  /** From growth until `endGrowth`. */
   #outgrown: ViewSet | undefined;
   /** The longest first. */
   #old: OldView[] = [];
@@ -102,7 +102,7 @@ export class SceneViews implements ViewOwner {
   }
 
   /** Ends a call that may have grown the scene, once its edits are finished. Returns whether it did. */
-  settle(): boolean {
+  endGrowth(): boolean {
     const outgrown = this.#outgrown;
     if (!outgrown) return false;
     this.#outgrown = undefined;

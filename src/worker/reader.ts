@@ -73,7 +73,7 @@ export class FrameReader {
       this.#yielding = true;
       onNextTurn(() => {
         this.#yielding = false;
-        this.#settle();
+        this.#answerWaiters();
       });
     });
   }
@@ -96,7 +96,7 @@ export class FrameReader {
     }
   }
 
-  #settle(): void {
+  #answerWaiters(): void {
     // Without a waiter there has been no call, so the current frame must stay.
     if (this.#yielding || this.#waiters.length === 0) return;
     // Asking before looking leaves no moment in which a frame could come unannounced.
@@ -114,12 +114,12 @@ export class FrameReader {
   #receive(message: Message): void {
     if (message.worldmatrix === "end") return this.#end();
     for (const receiver of this.#receivers) receiver.receive(message);
-    this.#settle();
+    this.#answerWaiters();
   }
 
   #end(): void {
     this.#closed = true;
     this.#link.close();
-    this.#settle();
+    this.#answerWaiters();
   }
 }

@@ -56,7 +56,7 @@ function randomTracks(random, size, properties, mostKeys) {
 describe("sampling", () => {
   const PROPERTIES = ["position", "quaternion", "scale", "alpha", "width"];
 
-  test.each(range(0, 8))("generated rig %i matches float64 at any time and weight", (seed) => {
+  test.each(range(0, 8))("generated skeleton %i matches float64 at any time and weight", (seed) => {
     const random = seeded(seed);
     const size = 3 + 4 * seed;
     const { scene, tops } = crowdOf(QUATERNIONS, size, 40);

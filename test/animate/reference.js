@@ -1,4 +1,4 @@
-// Tracks and poses in float64, written for plainness, and rigs to try them on.
+// Tracks and poses in float64, written for plainness, and skeletons to try them on.
 
 import { Prefab, Scene } from "worldmatrix";
 import { range } from "../support/random.js";

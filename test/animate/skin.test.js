@@ -40,7 +40,7 @@ test.each([1, 30, 600])(
   (count) => {
     const random = seeded(count);
     const { scene, prefab, tops } = crowdOf(QUATERNIONS, 7, 600);
-    const rig = randomSkin(random, [4, 0, 2, 2, 5]);
+    const skinned = randomSkin(random, [4, 0, 2, 2, 5]);
     const clip = turns(random, 7);
     const pick = () => tops[Math.floor(random() * tops.length)];
     const groups = range(0, 3).map(() => scene.createNode({ scaleX: -1 }));
@@ -58,7 +58,7 @@ test.each([1, 30, 600])(
         scene.despawn([tops[gone]]);
         tops[gone] = scene.instantiate(prefab, 1)[0];
       }
-      expectClose(rig.skin.palettes(scene, listed), expectedPalettes(scene, listed, rig));
+      expectClose(skinned.skin.palettes(scene, listed), expectedPalettes(scene, listed, skinned));
       if (frame % 3 === 0) continue;
       scene.update();
       scene.validate();
@@ -91,11 +91,11 @@ test("instances that are not listed are not computed, and update() reports all",
 
 test("palettes are fresh under a chain too tangled to sweep", () => {
   const { scene, tops } = crowdOf(QUATERNIONS, 3, 20);
-  const rig = randomSkin(seeded(2), [1, 2]);
+  const skinned = randomSkin(seeded(2), [1, 2]);
   const chain = range(0, 40).map(() => scene.createNode({ x: 1 }));
   chain.slice(1).forEach((node, i) => node.addChild(chain[i]));
   scene.setEach(tops, { parent: chain[0] });
-  expectClose(rig.skin.palettes(scene, [tops[3]]), expectedPalettes(scene, [tops[3]], rig));
+  expectClose(skinned.skin.palettes(scene, [tops[3]]), expectedPalettes(scene, [tops[3]], skinned));
 });
 
 test("what is destroyed, and −1, give zeros", () => {
@@ -144,13 +144,13 @@ test.each([
 ])("%i joints and a list of %i fit in a scene of six nodes", (jointCount, length) => {
   const random = seeded(4);
   const { scene, tops } = crowdOf({ ...QUATERNIONS, capacity: 6 }, 3, 2);
-  const rig = randomSkin(
+  const skinned = randomSkin(
     random,
     range(1, jointCount + 1).map((j) => j % 3),
   );
   turns(random, 3).apply(scene, tops, [0.1, 0.4]);
   const list = range(0, length).map(() => tops[Math.floor(2 * random())]);
-  expectClose(rig.skin.palettes(scene, list), expectedPalettes(scene, list, rig));
+  expectClose(skinned.skin.palettes(scene, list), expectedPalettes(scene, list, skinned));
 });
 
 test("bad skins and bad calls are refused", () => {

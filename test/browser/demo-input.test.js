@@ -25,7 +25,7 @@ async function fingersOn(page) {
 }
 
 test("a pinch zooms about the fingers, and puts back a sprite that the first one moved", async () => {
-  const { page, main, toPage, shown, settle } = await openDemo({ touch: true });
+  const { page, main, toPage, shown, caughtUp } = await openDemo({ touch: true });
   const touch = await fingersOn(page);
   const { x, y } = toPage(placeOf(PLANET));
   const worldAt = (clientX) =>
@@ -38,7 +38,7 @@ test("a pinch zooms about the fingers, and puts back a sprite that the first one
   await touch("touchStart", { x: x + 30, y }, { x: x + 90, y });
   await touch("touchMove", { x: x - 30, y }, { x: x + 150, y });
   await touch("touchEnd");
-  await settle();
+  await caughtUp();
 
   expect(await zoomOf(main)).toBeCloseTo(3, 2);
   const after = await worldAt(x + 60);
@@ -75,11 +75,11 @@ test.each(INPUT_ENGINES)(
 );
 
 test.each(["worldmatrix", "worker"])("panning keeps the selection: %s", async (engine) => {
-  const { page, main, click, drag, settle } = await openDemo({ engine });
+  const { page, main, click, drag, caughtUp } = await openDemo({ engine });
   await click(placeOf(PLANET));
   await selection(page).toBe(PLANET_CHOSEN);
   await drag(EMPTY_SKY, { x: EMPTY_SKY.x + 100, y: EMPTY_SKY.y });
-  await settle();
+  await caughtUp();
   expect(await main.evaluate(({ camera }) => camera.node.x)).toBeLessThan(-90);
   expect(await textOf(page, "#selection")).toBe(PLANET_CHOSEN);
 });
@@ -87,10 +87,10 @@ test.each(["worldmatrix", "worker"])("panning keeps the selection: %s", async (e
 test.each(INPUT_ENGINES)(
   "a sprite shows while it is held and once it is dropped: %s",
   async (engine) => {
-    const { page, moveTo, drag, toPage, settle } = await openDemo({ engine });
+    const { page, moveTo, drag, toPage, caughtUp } = await openDemo({ engine });
     await page.addStyleTag({ content: "#marks { display: none }" });
     const colourAt = async (world) => {
-      await settle();
+      await caughtUp();
       return (await pictureOf(page)).at(toPage(world));
     };
     const own = await colourAt(placeOf(PLANET));
@@ -114,26 +114,26 @@ test.each(INPUT_ENGINES)(
 );
 
 test("a sprite that is let go over the panel stays on the canvas", async () => {
-  const { page, drag, toPage, settle, layout } = await openDemo();
+  const { page, drag, toPage, caughtUp, layout } = await openDemo();
   await drag(placeOf(PLANET), { x: 800, y: 300 });
-  await settle();
+  await caughtUp();
   const edge = { x: layout.box.width - 12, y: toPage({ x: 0, y: 300 }).y };
   expect((await pictureOf(page)).at(edge)).not.toEqual(SKY);
 });
 
 test.each(ENGINES)("Reset undoes motion, edits, the selection and the view: %s", async (engine) => {
-  const { page, drag, settle, shown } = await openDemo({ engine });
+  const { page, drag, caughtUp, shown } = await openDemo({ engine });
   const start = await pictureOf(page);
   await drag(placeOf(PLANET), placeOf(OTHER_PLANET));
   await selection(page).toBe(`Node ${PLANET}, child of node ${OTHER_PLANET}`);
   await drag(EMPTY_SKY, placeOf(SUN));
   for (const name of ["Pause", "+", "Pause"]) await page.getByText(name, { exact: true }).click();
-  await settle();
+  await caughtUp();
   expect((await pictureOf(page)).differenceFrom(start)).toBeGreaterThan(0.002);
 
   await page.getByText("Reset").click();
   await selection(page).toBe("Click a sprite");
-  await settle();
+  await caughtUp();
   expect((await pictureOf(page)).differenceFrom(start)).toBe(0);
   expect((await shown()).engine).toBe(engine);
 });

@@ -69,7 +69,7 @@ export async function openDemo({
       await waitUntilShown("engine", name);
     },
     /** Waits until all input so far is on the canvas. A worker may have had a step under way. */
-    async settle() {
+    async caughtUp() {
       await waitForFrames(page);
       const { tick } = await shown();
       if (tick === undefined) return;

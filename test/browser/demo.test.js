@@ -45,19 +45,19 @@ test.each([
 });
 
 test.each(ENGINES)("a node dropped on another keeps its world matrix: %s", async (engine) => {
-  const { page, moveTo, shown, settle, layout } = await openDemo({ engine });
+  const { page, moveTo, shown, caughtUp, layout } = await openDemo({ engine });
   await moveTo(placeOf(PLANET));
   await page.mouse.down();
   await moveTo(placeOf(OTHER_PLANET));
   await selection(page).toBe(`Drop node ${PLANET} on node ${OTHER_PLANET}`);
-  await settle();
+  await caughtUp();
   const held = (await shown()).marks.selected.matrix;
   const { x, y } = placeOf(OTHER_PLANET);
   expect(Math.hypot(held[4] - x, held[5] - y) * layout.scale).toBeLessThan(2);
 
   await page.mouse.up();
   await selection(page).toBe(`Node ${PLANET}, child of node ${OTHER_PLANET}`);
-  await settle();
+  await caughtUp();
   const dropped = (await shown()).marks.selected.matrix;
   expect(dropped).toEqual(held.map((value) => expect.closeTo(value, 3)));
 
@@ -74,7 +74,7 @@ test.each(ENGINES)("a node dropped on another keeps its world matrix: %s", async
 });
 
 test("every engine draws the same picture, after motion and an edit", async () => {
-  const { page, moveTo, switchTo, settle } = await openDemo({ engine: "baseline" });
+  const { page, moveTo, switchTo, caughtUp } = await openDemo({ engine: "baseline" });
   const start = await pictureOf(page);
   await moveTo(placeOf(PLANET));
   await page.mouse.down();
@@ -83,7 +83,7 @@ test("every engine draws the same picture, after motion and an edit", async () =
   await page.getByText("Pause").click();
   await waitForFrames(page, 10);
   await page.getByText("Pause").click();
-  await settle();
+  await caughtUp();
   const baseline = await pictureOf(page);
   expect(baseline.differenceFrom(start)).toBeGreaterThan(0.002);
 
@@ -95,7 +95,7 @@ test("every engine draws the same picture, after motion and an edit", async () =
 });
 
 test("dragging the sky pans, and the wheel zooms about the pointer", async () => {
-  const { page, moveTo, toPage, click, settle } = await openDemo();
+  const { page, moveTo, toPage, click, caughtUp } = await openDemo();
   const moved = ({ x, y }) => ({ x: x + 200, y: y - 100 });
   await moveTo(EMPTY_SKY);
   await page.mouse.down();
@@ -108,7 +108,7 @@ test("dragging the sky pans, and the wheel zooms about the pointer", async () =>
   const beside = toPage({ x: centre.x + 120, y: centre.y });
   await page.mouse.wheel(0, -800);
   await expect.poll(() => textOf(page, "#drawn")).toMatch(/^\d\d? drawn$/);
-  await settle();
+  await caughtUp();
   expect((await pictureOf(page)).at(beside)[0]).toBeGreaterThan(200);
 
   await page.getByText("Reset").click();
@@ -143,7 +143,7 @@ test("the slider sets the node count, and a frame is one upload and one draw", a
 });
 
 test("the picture comes back after the WebGL context is lost and restored", async () => {
-  const { page, settle } = await openDemo();
+  const { page, caughtUp } = await openDemo();
   const before = await pictureOf(page);
   await page.locator("#sprites").evaluate(async (canvas) => {
     const control = canvas.getContext("webgl2").getExtension("WEBGL_lose_context");
@@ -151,6 +151,6 @@ test("the picture comes back after the WebGL context is lost and restored", asyn
     control.loseContext();
     await new Promise((resolve) => canvas.addEventListener("webglcontextrestored", resolve));
   });
-  await settle();
+  await caughtUp();
   expect((await pictureOf(page)).differenceFrom(before)).toBe(0);
 });

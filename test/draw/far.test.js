@@ -138,8 +138,8 @@ test.each(["pack", "palettes"])("%s leaves freed slots empty beside a shuffled c
   scene.createNodes(800);
   const chain = scene.spawn(20).slice();
   for (let i = 1; i < chain.length; i++) scene.reparent(chain[i - 1], chain[i]);
-  const rig = new Prefab([{ cullRadius: 1 }, {}]);
-  const tops = scene.instantiate(rig, 5, { parent: chain[0] }).slice();
+  const prefab = new Prefab([{ cullRadius: 1 }, {}]);
+  const tops = scene.instantiate(prefab, 5, { parent: chain[0] }).slice();
   const doomed = scene.spawn(50).slice();
   scene.update();
 

@@ -148,12 +148,12 @@ const CASES = [
 ];
 
 describe.each(CASES)("$convention in $space, $rotationMode", (kind) => {
-  /** Gives `action` a scene of `rigs` for each share of the optional properties. */
-  function forSessions(rigs, shares, action) {
+  /** Gives `action` a scene of `instances` for each share of the optional properties. */
+  function forSessions(instances, shares, action) {
     for (const run of range(0, SEEDS * shares.length)) {
-      const seed = 100_000 * CASES.indexOf(kind) + 100 * rigs + run;
+      const seed = 100_000 * CASES.indexOf(kind) + 100 * instances + run;
       const session = new Session(kind, seed, shares[run % shares.length]);
-      session.populate(rigs);
+      session.populate(instances);
       try {
         action(session);
       } catch (cause) {
@@ -164,13 +164,16 @@ describe.each(CASES)("$convention in $space, $rotationMode", (kind) => {
   }
 
   test.each([
-    { size: "small", rigs: 3, steps: 50, shares: [0, 0.15, 0.3, 0.5, 1] },
-    { size: "large", rigs: 150, steps: 20, shares: [0.3, 1] },
-  ])("a $size scene is ordered, coloured and culled as the model is", ({ rigs, steps, shares }) => {
-    let packedCount = 0;
-    forSessions(rigs, shares, (session) => (packedCount += play(session, steps)));
-    expect(packedCount).toBeGreaterThan(100);
-  });
+    { size: "small", instances: 3, steps: 50, shares: [0, 0.15, 0.3, 0.5, 1] },
+    { size: "large", instances: 150, steps: 20, shares: [0.3, 1] },
+  ])(
+    "a $size scene is ordered, coloured and culled as the model is",
+    ({ instances, steps, shares }) => {
+      let packedCount = 0;
+      forSessions(instances, shares, (session) => (packedCount += play(session, steps)));
+      expect(packedCount).toBeGreaterThan(100);
+    },
+  );
 
   test("what is remembered for a view that barely moves follows every edit", () => {
     forSessions(90, [0.3, 1], (session) => {

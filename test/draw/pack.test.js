@@ -52,8 +52,8 @@ describe.each(KINDS)("$convention in $space", (kind) => {
   test("a subtree out of view is not computed, and is right when it comes back", () => {
     const scene = new Scene(kind);
     const layer = scene.createNode();
-    const rig = new Prefab([{ cullRadius: 20 }, { x: 3 }, { ...SPRITE, parent: 1, x: 2 }]);
-    const tops = scene.instantiate(rig, 500, { parent: layer });
+    const prefab = new Prefab([{ cullRadius: 20 }, { x: 3 }, { ...SPRITE, parent: 1, x: 2 }]);
+    const tops = scene.instantiate(prefab, 500, { parent: layer });
     scene.setEach(tops, { x: Array.from(tops, (_, i) => 1000 * i) });
     scene.update();
     const hand = tops[7] + 2;

@@ -114,7 +114,7 @@ export class Session {
     this.#place(tops, 500);
   }
 
-  /** Layers of about `count` rigs and as many sprites. */
+  /** Layers of about `count` instances and as many sprites. */
   populate(count) {
     this.usesRadius = this.optional.some((make) => "cullRadius" in make());
     for (let i = 0; i < 3; i++) {

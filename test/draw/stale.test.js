@@ -189,8 +189,8 @@ describe.each(CONVENTIONS)("%s", (convention) => {
 
 const LIMB = { width: 4, height: 4 };
 
-/** A hundred rigs, of which only the first twenty are in view. */
-function createRigs(...limbs) {
+/** A hundred instances, of which only the first twenty are in view. */
+function createInstances(...limbs) {
   const scene = new Scene();
   const tops = scene.instantiate(new Prefab([{ cullRadius: 20 }, ...limbs]), 100);
   scene.setEach(tops.subarray(20), { x: 1000 });
@@ -205,13 +205,13 @@ function expectPacks(scene, options, expected) {
 }
 
 test.each([{}, { tint: 0x102030 }, { globalZIndex: 1 }])(
-  "a renderer's pack of many stale rigs is the scene's own, with %o",
+  "a renderer's pack of many stale instances is the scene's own, with %o",
   (props) => {
     const [scene, twin] = [0, 1].map(() => {
       const scene = new Scene();
       const parent = scene.createNode({ childOrder: "y-descending" });
-      const rig = new Prefab([{ cullRadius: 20 }, LIMB, { x: 1 }, { ...LIMB, ...props }, LIMB]);
-      const tops = scene.instantiate(rig, 1000, { parent });
+      const prefab = new Prefab([{ cullRadius: 20 }, LIMB, { x: 1 }, { ...LIMB, ...props }, LIMB]);
+      const tops = scene.instantiate(prefab, 1000, { parent });
       scene.setEach(tops, { y: Array.from(tops, seeded(1)) });
       return scene;
     });
@@ -235,7 +235,7 @@ test.each([1000])("stale sprites in %i layers keep their order", (count) => {
 });
 
 test("one of many stale siblings can be packed alone", () => {
-  const { scene, tops } = createRigs(LIMB);
+  const { scene, tops } = createInstances(LIMB);
   expectPacks(scene, { under: scene.node(tops[10]) }, [tops[10] + 1]);
 });
 
@@ -245,8 +245,8 @@ describe("after packs that ran no pass", () => {
     const far = scene.spawn(2400, { ...LIMB, x: 5000 }).slice();
     const layer = scene.createNode();
     scene.createNodes(64, { x: 5000 });
-    const rig = new Prefab([{ cullRadius: 30 }, ...Array(9).fill(LIMB)]);
-    const tops = scene.instantiate(rig, 12, { parent: layer }).slice();
+    const prefab = new Prefab([{ cullRadius: 30 }, ...Array(9).fill(LIMB)]);
+    const tops = scene.instantiate(prefab, 12, { parent: layer }).slice();
     scene.update();
     const scroll = (x) => [(layer.x = x), scene.pack({ cull: VIEW })];
     range(1, 4).forEach(scroll);
@@ -270,17 +270,17 @@ describe("after packs that ran no pass", () => {
 });
 
 test("a limb can be packed alone", () => {
-  const { scene, tops } = createRigs(LIMB, LIMB);
+  const { scene, tops } = createInstances(LIMB, LIMB);
   expectPacks(scene, { under: scene.node(tops[10] + 2) }, [tops[10] + 2]);
 });
 
 test("a limb whose own radius misses the view is left out", () => {
-  const { scene, tops } = createRigs(LIMB, { x: 300, width: 900, height: 4, cullRadius: 1 });
+  const { scene, tops } = createInstances(LIMB, { x: 300, width: 900, height: 4, cullRadius: 1 });
   expectPacks(scene, {}, [...scene.members(tops.subarray(0, 20), 1)]);
 });
 
 test("a level limb has no area under an axis that is only rounding noise", () => {
-  const { scene, tops } = createRigs(
+  const { scene, tops } = createInstances(
     LIMB,
     { angle: 30, scaleX: 0 },
     { parent: 2, angle: 17 },
@@ -293,7 +293,9 @@ test("a level limb has no area under an axis that is only rounding noise", () =>
 });
 
 test.each([6, 7, 8, 20])("the ends of stale arms of %i joints are aimed", (joints) => {
-  const { scene, tops } = createRigs(...range(0, joints).map((parent) => ({ parent, angle: 7 })));
+  const { scene, tops } = createInstances(
+    ...range(0, joints).map((parent) => ({ parent, angle: 7 })),
+  );
   scene.createNodes(5000, { x: 1000 });
   scene.pack({ cull: VIEW });
   const hands = scene.members(tops.subarray(20, 60), joints);
@@ -306,10 +308,10 @@ test.each([511, 512, 600])("a run of %i limbs keeps its place among many sibling
   const layer = scene.createNode({ childOrder: "y-descending" });
   const sprites = scene.spawn(40, { ...LIMB, parent: layer }).slice();
   scene.setEach(sprites, { y: range(0, 40) });
-  const rig = scene.createNode({ ...LIMB, parent: layer, y: 19.5 });
-  scene.createNodes(limbs, { ...LIMB, parent: rig });
+  const instance = scene.createNode({ ...LIMB, parent: layer, y: 19.5 });
+  scene.createNodes(limbs, { ...LIMB, parent: instance });
   scene.createNodes(2000, { ...LIMB, x: 1000 });
   const order = [...sprites].reverse();
-  order.splice(20, 0, ...range(rig.index, rig.index + limbs + 1));
+  order.splice(20, 0, ...range(instance.index, instance.index + limbs + 1));
   expectPacks(scene, {}, order);
 });

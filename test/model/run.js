@@ -54,7 +54,7 @@ export class Run {
     for (const name in COLUMNS) this.column(name);
     this.scene.createNodes(this.ballast, { parent: null });
     this.scene.update();
-    this.settle();
+    this.reconcile();
   }
 
   column(name) {
@@ -108,7 +108,7 @@ export class Run {
   }
 
   /** Follows each step: takes over what the scene has rounded, and avoids blends that have two answers. */
-  settle() {
+  reconcile() {
     const { scene, model } = this;
     for (const [index, node] of model.nodes) {
       node.handle ??= scene.handleOf(index);

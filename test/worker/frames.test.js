@@ -5,7 +5,7 @@ import { FramePublisher, FrameReader } from "worldmatrix/worker";
 import { ramp, simpleRig } from "../rig/support.js";
 
 /** Lets messages cross the channel several times over. */
-async function settle() {
+async function deliverMessages() {
   for (let i = 0; i < 12; i++) await turn();
 }
 
@@ -120,7 +120,7 @@ describe.each(["shared", "transfer"])("%s transport", (transport) => {
     for (let value = 2; value < 9; value++) {
       publish(value);
       await pending;
-      await settle();
+      await deliverMessages();
     }
     expect([...parts, ...colors, ...columns[0]]).toEqual([0, 0, 0, 1, 255, 1]);
   });
@@ -156,7 +156,7 @@ describe.each(["shared", "transfer"])("%s transport", (transport) => {
     const frame = await reader.next();
     for (let i = 0; i < 5; i++) {
       step(10);
-      await settle();
+      await deliverMessages();
     }
     expect(tickAndX(frame)).toEqual([1, 1]);
     expect(tickAndX(reader.latest())).toEqual([51, 51]);
@@ -173,13 +173,13 @@ describe.each(["shared", "transfer"])("%s transport", (transport) => {
     step();
     expect((await pending).tick).toBe(3);
     step(5);
-    await settle();
+    await deliverMessages();
     expect(tickAndX(frame)).toEqual([2, 2]);
   });
 
   test("every pending next() gets the frame, even if latest() saw it first", async () => {
     const { reader, step } = setUp();
-    await settle();
+    await deliverMessages();
     const pending = [reader.next(), reader.next()];
     step();
     reader.latest();
@@ -208,7 +208,7 @@ describe.each(["shared", "transfer"])("%s transport", (transport) => {
       step();
     }
     publisher.close();
-    await settle();
+    await deliverMessages();
     expect(tickAndX(first)).toEqual([1, 1]);
     expect(reader.closed).toBe(true);
     const last = await reader.next();
@@ -225,7 +225,7 @@ describe.each(["shared", "transfer"])("%s transport", (transport) => {
       scene.createNodes(20);
       step();
     }
-    await settle();
+    await deliverMessages();
     expect(reader.latest().count).toBe(20_002);
     expect(messageCount).toBeLessThan(20);
   });
@@ -234,9 +234,9 @@ describe.each(["shared", "transfer"])("%s transport", (transport) => {
     const { port2, step } = setUp({ late: true });
     if (drops) port2.on("message", () => {});
     step(9);
-    await settle();
+    await deliverMessages();
     const reader = new FrameReader(port2);
-    await settle();
+    await deliverMessages();
     expect(tickAndX(reader.latest())).toEqual([9, 9]);
   });
 
@@ -245,10 +245,10 @@ describe.each(["shared", "transfer"])("%s transport", (transport) => {
     onTestFinished(() => port1.close());
     port1.on("message", () => {});
     const reader = new FrameReader(port2);
-    await settle();
+    await deliverMessages();
     const publisher = new FramePublisher(new Scene(), port1, { transport });
     for (let i = 0; i < 9; i++) publisher.publish();
-    await settle();
+    await deliverMessages();
     expect(reader.latest().tick).toBe(9);
   });
 
@@ -258,11 +258,11 @@ describe.each(["shared", "transfer"])("%s transport", (transport) => {
     step();
     const frame = await reader.next();
     const pending = [reader.next(), reader.next()];
-    await settle();
+    await deliverMessages();
     parts[side].close();
     parts[side].close();
     expect(await Promise.all(pending)).toEqual([null, null]);
-    await settle();
+    await deliverMessages();
     step(5);
     expect([publisher.closed, reader.closed]).toEqual([true, true]);
     expect(await reader.next()).toBeNull();
@@ -276,7 +276,7 @@ describe.each(["shared", "transfer"])("%s transport", (transport) => {
     step(7);
     scene.dispose();
     expect(() => publisher.publish()).toThrow(expect.objectContaining({ code: "DISPOSED" }));
-    await settle();
+    await deliverMessages();
     expect(tickAndX(await reader.next())).toEqual([7, 7]);
     expect(await reader.next()).toBeNull();
   });
@@ -288,7 +288,7 @@ describe.each(["shared", "transfer"])("%s transport", (transport) => {
     reader.close();
     const nextReader = new FrameReader(port2);
     new FramePublisher(new Scene(), port1, { transport }).publish();
-    await settle();
+    await deliverMessages();
     expect(nextReader.latest()).toMatchObject({ tick: 1, count: 1 });
     expect(nextReader.closed).toBe(false);
   });
@@ -314,14 +314,14 @@ describe.each(["shared", "transfer"])("%s transport", (transport) => {
       port1.postMessage(message);
       port2.postMessage(message);
     }
-    await settle();
+    await deliverMessages();
     expect(reader.latest()).toBeNull();
     step(9);
-    await settle();
+    await deliverMessages();
     expect(tickAndX(reader.latest())).toEqual([9, 9]);
     publisher.close();
     port1.postMessage("after");
-    await settle();
+    await deliverMessages();
     expect(heard).toEqual([...foreign, "after"]);
   });
 });

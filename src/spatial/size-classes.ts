@@ -1,12 +1,12 @@
-// Dividing radii into bands, so that no band's largest is more than four times its median.
+// Dividing radii into size classes, so that no class's largest is more than four times its median.
 
 const OCTAVES = 256;
 
-export class Bands {
+export class SizeClasses {
   count = 0;
-  /** The largest radius of each band, ascending. */
+  /** The largest radius of each class, ascending. */
   readonly tops = new Float32Array(OCTAVES);
-  /** How many radii each band has. */
+  /** How many radii each class has. */
   readonly members = new Int32Array(OCTAVES);
   readonly #sizes = new Int32Array(OCTAVES);
   readonly #largest = new Float32Array(OCTAVES);
@@ -43,8 +43,8 @@ export class Bands {
     }
   }
 
-  /** The radius that a band's are all above. */
-  floor(band: number): number {
-    return band > 0 ? this.tops[band - 1] : -1;
+  /** The radius that a class's are all above. */
+  floor(sizeClass: number): number {
+    return sizeClass > 0 ? this.tops[sizeClass - 1] : -1;
   }
 }

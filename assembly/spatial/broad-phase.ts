@@ -9,16 +9,16 @@ import { is3d, shared } from "../abi/layout";
 import { CONSECUTIVE, lowHalves, zero, zipHigh, zipLow } from "../math/lanes";
 import { ARRAY, DEFERRED } from "./constants";
 import { theGrid } from "./grid";
-import { DEPTHS, FLATS, LIMITS, ROWS, SIFTING } from "./probes";
+import { DEPTHS, FLATS, LIMITS, ROWS, SPARE_ARRAYS } from "./probes";
 
 /** Offsets in the bulk area. Once a probe's rows are places, these are their lengths. */
-const BYTES = SIFTING;
-/** What the glance saw of each probe, and then the list of those to sift. */
+const BYTES = SPARE_ARRAYS;
+/** What the glance saw of each probe, and then the list of those to filter. */
 const CHOSEN = BYTES + 4 * ARRAY;
 /** A block is eight candidates at `rest`, and here a byte of those that may be near. */
 const NEARS = CHOSEN + ARRAY;
 const BLOCKS = 256;
-/** A power of two. Sifting a row this long costs about as much as a search of the tree. */
+/** A power of two. Filtering a row this long costs about as much as a search of the tree. */
 const LONG_ROW_BYTES = 4 * 128;
 
 // The bytes of each lane, for a swizzle.
@@ -120,7 +120,7 @@ function keepNear(end: usize): usize {
 
 /** Lists the candidates of some of the chosen probes, from the last. It stops at a crowded one. */
 @inline
-function sift(wide: bool): usize {
+function filter(wide: bool): usize {
   const grid = theGrid();
   const base = held(shared.bulk);
   const stride = grid.stride;
@@ -173,12 +173,12 @@ function sift(wide: bool): usize {
   return out;
 }
 
-function siftFlat(): usize {
-  return sift(false);
+function filterFlat(): usize {
+  return filter(false);
 }
 
-function siftWide(): usize {
-  return sift(true);
+function filterWide(): usize {
+  return filter(true);
 }
 
 /** Lists every entry in the rows of a crowded probe, or defers it. */
@@ -218,7 +218,7 @@ export function countDeferred(): i32 {
 export function nextCandidates(): usize {
   const grid = theGrid();
   while (grid.chosen) {
-    let end = is3d ? siftWide() : siftFlat();
+    let end = is3d ? filterWide() : filterFlat();
     end = end > grid.rest ? keepNear(end) : listCrowd(getInt(shared.bulk + CHOSEN, --grid.chosen));
     if (end > grid.rest) return end;
   }
