@@ -4,12 +4,13 @@ import { Scene } from "worldmatrix";
 import { ARMIES, marchArmies, PINNED_ARMY_HASH } from "./army.js";
 import { PINNED_GAME_HASH, PLAYED, playGames } from "./game.js";
 import { PINNED_HASH, simulate, SIMULATED } from "./simulation.js";
+import { PINNED_TROOP_HASH, playTroops, TROOPS } from "./troop.js";
 
-export const PINNED_HASHES = `${PINNED_HASH} ${PINNED_GAME_HASH} ${PINNED_ARMY_HASH}`;
+export const PINNED_HASHES = `${PINNED_HASH} ${PINNED_GAME_HASH} ${PINNED_ARMY_HASH} ${PINNED_TROOP_HASH}`;
 
 export function hashes() {
-  const armies = ARMIES.map((options) => new Scene(options));
-  return `${simulate()} ${playGames()} ${marchArmies(armies)}`;
+  const [armies, troops] = [ARMIES, TROOPS].map((all) => all.map((options) => new Scene(options)));
+  return `${simulate()} ${playGames()} ${marchArmies(armies)} ${playTroops(troops)}`;
 }
 
 /** The same hashes through `Scene.create`, and the thread counts that its scenes ended with. */
@@ -29,6 +30,7 @@ export async function hashesWith(extra) {
     await hashOf(simulate, SIMULATED),
     await hashOf(playGames, PLAYED),
     await hashOf(marchArmies, ARMIES),
+    await hashOf(playTroops, TROOPS),
   ];
   return { hashes: all.join(" "), threads: [...threads].join() };
 }
