@@ -25,6 +25,8 @@ import {
 } from "./blend";
 import { findPresent, isIntact } from "./members";
 
+const ONE_BITS: u32 = 0x3f800000;
+
 /**
  * Brings the float64 times into the clip, and gives the entries that are to be skipped a weight of 0.
  * Returns the first entry of a live top whose time or weight is bad, or −1.
@@ -39,12 +41,15 @@ export function wrapTimes(
 ): i32 {
   for (let i = 0; i < count; i++, times += 8) {
     let time = load<f64>(times);
+    const weight = getFloat(weights, i);
+    const isWeight = load<u32>(weights + (i << 2)) <= ONE_BITS;
     if (!hasFlag(getInt(tops, i), ALIVE)) {
       store<f64>(times, 0);
       setFloat(weights, i, 0);
       continue;
     }
-    const weight = getFloat(weights, i);
+    // Without a sign, floats compare as integers do.
+    if (isWeight && load<u64>(times) < reinterpret<u64>(duration)) continue;
     if (!(abs(time) <= f32.MAX_VALUE && weight >= 0 && weight <= 1)) return i;
     if (loops) time -= floor(time / duration) * duration;
     // Rounding can leave a wrapped time just outside too. A time that is not a number becomes 0.
@@ -54,80 +59,100 @@ export function wrapTimes(
   return -1;
 }
 
-/** The lanes that are not written get their own bits back. */
-@inline
-function write(address: usize, value: v128, lanes: v128): void {
-  v128.store(address, v128.bitselect(value, v128.load(address), lanes));
-}
-
 
 @inline
-function entryOf(target: usize, vector: i32, top: i32): usize {
-  return load<usize>(target + (vector << 2), TARGET_COLUMNS) + (top << 2);
+function markLanes(first: i32, marks: u32): void {
+  store<u32>(column.dirty + first, load<u32>(column.dirty + first) | marks);
+  setByte(column.dirtyGroups, first >> 6, 1);
+  setByte(column.dirtyGroups, (first + 3) >> 6, 1);
 }
 
-/** Leaves the blend in the sample's place. `scratch.block` starts with the weight's series. */
-function blendTurns(sample: usize, target: usize, top: i32, takes: v128): void {
-  const now = scratch.block + SERIES_BYTES;
-  for (let i = 0; i < 4; i++) v128.store(now + (i << 4), v128.load(entryOf(target, i, top)));
-  const factor = inverseLength(
-    v128.load(now, 0),
-    v128.load(now, 16),
-    v128.load(now, 32),
-    v128.load(now, 48),
-  );
-  blendQuaternions(sample, now, sample, scratch.block, factor, takes, zero());
-}
-
-/** `present` is 0 for an intact instance, and `blends` is a constant. */
+/** `scratch.block` starts with the series of the weight, if it `blends`, which is a constant. */
 @inline
-function writePose(
-  top: i32,
-  sample: usize,
-  weight: f32,
+function writeTurns(
   target: usize,
-  end: usize,
-  present: usize,
+  tops: usize,
+  last: usize,
+  samples: usize,
+  poseBytes: i32,
+  lanes: v128,
   blends: bool,
 ): void {
+  const toX = load<usize>(target, TARGET_COLUMNS);
+  const toY = load<usize>(target, TARGET_COLUMNS + 4);
+  const toZ = load<usize>(target, TARGET_COLUMNS + 8);
+  const toW = load<usize>(target, TARGET_COLUMNS + 12);
   do {
-    const offset = load<i32>(target, TARGET_OFFSET);
-    const steps = v128.load(target, TARGET_STEPS);
-    let lanes = v128.load(target, TARGET_LANES);
-    let marks = load<u32>(target, TARGET_MARKS);
-    if (present || (blends && weight < DECIDING_WEIGHT)) {
-      if (present) lanes = v128.and(lanes, getLanes(present, offset));
-      if (blends && weight < DECIDING_WEIGHT) lanes = v128.andnot(lanes, steps);
-      const halves = i16x8.narrow_i32x4_s(lanes, lanes);
-      marks &= i32x4.extract_lane(i8x16.narrow_i16x8_s(halves, halves), 0);
+    const at = load<i32>(tops) << 2;
+    const x = v128.load(toX + at);
+    const y = v128.load(toY + at);
+    const z = v128.load(toZ + at);
+    const w = v128.load(toW + at);
+    if (blends) {
+      const now = scratch.block + SERIES_BYTES;
+      v128.store(now, x, 0);
+      v128.store(now, y, 16);
+      v128.store(now, z, 32);
+      v128.store(now, w, 48);
+      const takes = v128.load(target, TARGET_STEPS);
+      blendQuaternions(
+        samples,
+        now,
+        samples,
+        scratch.block,
+        inverseLength(x, y, z, w),
+        takes,
+        zero(),
+      );
     }
-    if (marks) {
-      const first = top + offset;
-      store<u32>(column.dirty + first, load<u32>(column.dirty + first) | marks);
-      setByte(column.dirtyGroups, first >> 6, 1);
-      setByte(column.dirtyGroups, (first + 3) >> 6, 1);
-    }
-    const kind = load<i32>(target, TARGET_KIND);
-    const entry = entryOf(target, 0, top);
-    if (kind == QUATERNION) {
-      if (blends) blendTurns(sample, target, top, steps);
-      write(entry, v128.load(sample, 0), lanes);
-      write(entryOf(target, 1, top), v128.load(sample, 16), lanes);
-      write(entryOf(target, 2, top), v128.load(sample, 32), lanes);
-      write(entryOf(target, 3, top), v128.load(sample, 48), lanes);
-      sample += 64;
-    } else {
-      let value = v128.load(sample);
-      if (blends)
-        value = v128.bitselect(
-          value,
-          blendNumbers(v128.load(entry), value, f32x4.splat(weight), kind),
-          steps,
-        );
-      write(entry, value, lanes);
-      sample += 16;
-    }
-  } while ((target += TARGET_BYTES) != end);
+    v128.store(toX + at, v128.bitselect(v128.load(samples, 0), x, lanes));
+    v128.store(toY + at, v128.bitselect(v128.load(samples, 16), y, lanes));
+    v128.store(toZ + at, v128.bitselect(v128.load(samples, 32), z, lanes));
+    v128.store(toW + at, v128.bitselect(v128.load(samples, 48), w, lanes));
+    samples += poseBytes;
+  } while ((tops += 4) != last);
+}
+
+/**
+ * Writes one target of the tops from `tops` up to `last`, which have one weight. `present` is 0 if they are
+ * intact, and otherwise there is one. The lanes that are not written get their own bits back.
+ */
+@inline
+function writeTarget(
+  target: usize,
+  tops: usize,
+  last: usize,
+  samples: usize,
+  poseBytes: i32,
+  weight: f32,
+  present: usize,
+): void {
+  const offset = load<i32>(target, TARGET_OFFSET);
+  const kind = load<i32>(target, TARGET_KIND);
+  const steps = v128.load(target, TARGET_STEPS);
+  let lanes = v128.load(target, TARGET_LANES);
+  if (present) lanes = v128.and(lanes, getLanes(present, offset));
+  if (weight < DECIDING_WEIGHT) lanes = v128.andnot(lanes, steps);
+  const halves = i16x8.narrow_i32x4_s(lanes, lanes);
+  const marks =
+    load<u32>(target, TARGET_MARKS) & i32x4.extract_lane(i8x16.narrow_i16x8_s(halves, halves), 0);
+  if (marks) for (let at = tops; at != last; at += 4) markLanes(load<i32>(at) + offset, marks);
+  if (kind == QUATERNION) {
+    if (weight == 1) writeTurns(target, tops, last, samples, poseBytes, lanes, false);
+    else writeTurns(target, tops, last, samples, poseBytes, lanes, true);
+    return;
+  }
+  const to = load<usize>(target, TARGET_COLUMNS);
+  const blends = weight != 1;
+  do {
+    const entry = to + (load<i32>(tops) << 2);
+    const now = v128.load(entry);
+    let value = v128.load(samples);
+    if (blends)
+      value = v128.bitselect(value, blendNumbers(now, value, f32x4.splat(weight), kind), steps);
+    v128.store(entry, v128.bitselect(value, now, lanes));
+    samples += poseBytes;
+  } while ((tops += 4) != last);
 }
 
 /**
@@ -147,18 +172,27 @@ export function writePoses(
   spare: usize,
 ): void {
   if (marks) noteMarks(marks);
-  let prepared: f32 = 0;
-  for (let i = 0; i < count; i++, poses += poseBytes) {
-    const weight = getFloat(weights, i);
+  for (let first = 0, next = 0; first < count; first = next) {
+    // Intact instances of one weight are written together, a target at a time.
+    const weight = getFloat(weights, first);
+    if (weight != 0)
+      while (
+        next < count &&
+        getFloat(weights, next) == weight &&
+        isIntact(getInt(tops, next), size)
+      )
+        next++;
+    const present: usize = next == first ? spare : 0;
+    if (present) next++;
     if (weight == 0) continue;
-    const top = getInt(tops, i);
-    const present: usize = isIntact(top, size) ? 0 : spare;
-    if (present) findPresent(present, top, size);
-    if (weight == 1) {
-      writePose(top, poses, 1, targets, end, present, false);
-    } else {
-      if (usesQuaternions && weight != prepared) prepareBlend(scratch.block, (prepared = weight));
-      writePose(top, poses, weight, targets, end, present, true);
+    if (present) findPresent(present, getInt(tops, first), size);
+    if (usesQuaternions && weight != 1) prepareBlend(scratch.block, weight);
+    const start = tops + (first << 2);
+    const last = tops + (next << 2);
+    let samples = poses + first * poseBytes;
+    for (let target = targets; target != end; target += TARGET_BYTES) {
+      writeTarget(target, start, last, samples, poseBytes, weight, present);
+      samples += load<i32>(target, TARGET_KIND) == QUATERNION ? 64 : 16;
     }
   }
 }

@@ -10,15 +10,19 @@ import { CONSECUTIVE } from "../math/lanes";
 @inline
 export function isIntact(top: i32, size: i32): bool {
   const tops = i32x4.splat(top);
-  for (let first = 1; first < size; first += 4) {
-    const offsets = i32x4.add(i32x4.splat(first), v128.load(CONSECUTIVE));
-    const isMember = i32x4.eq(getLanes(column.member, top + first), i32x4.neg(offsets));
+  const one = i32x4.splat(1);
+  const step = i32x4.splat(4);
+  let offsets = i32x4.add(one, v128.load(CONSECUTIVE));
+  let holds = i32x4.splat(-1);
+  for (let first = top + 1, end = top + size; first < end; first += 4) {
+    const isMember = i32x4.eq(getLanes(column.member, first), i32x4.neg(offsets));
     // A free slot's parent is −1.
-    const isBelow = i32x4.lt_u(i32x4.sub(getLanes(column.parent, top + first), tops), offsets);
+    const isBelow = i32x4.lt_u(i32x4.sub(getLanes(column.parent, first), tops), offsets);
     const isBeyond = i32x4.ge_s(offsets, i32x4.splat(size));
-    if (!i32x4.all_true(v128.or(v128.and(isMember, isBelow), isBeyond))) return false;
+    holds = v128.and(holds, v128.or(v128.and(isMember, isBelow), isBeyond));
+    offsets = i32x4.add(offsets, step);
   }
-  return true;
+  return i32x4.all_true(holds);
 }
 
 /** Writes a word for each offset below `size`: all ones if a clip moves that member. */

@@ -128,16 +128,43 @@ export function sample(
   } while ((item += ITEM_BYTES) != end);
 }
 
-/** Writes a pose of `poseBytes` for each of `count` float64 times. The clip has a curve for every item. */
+/**
+ * `sample` for each of `count` float64 times, at least one, a curve at a time. The clip has a curve for every
+ * item. `places` has room for two words for each time: its piece, and how far it is into that.
+ */
 export function sampleEach(
   poses: usize,
   poseBytes: i32,
   clip: usize,
   times: usize,
   count: i32,
-  items: usize,
+  item: usize,
   end: usize,
+  places: usize,
 ): void {
-  for (; count--; poses += poseBytes, times += 8)
-    sample(poses, clip, load<f64>(times), items, end, 0);
+  const last = places + (count << 3);
+  let timeline: u32 = 0;
+  do {
+    const curve = clip + load<u32>(clip + load<u32>(item, ITEM_CURVE));
+    const own = load<u32>(curve, CURVE_TIMELINE);
+    if (own != timeline && own) {
+      timeline = own;
+      for (let place = places, time = times; place != last; place += 8, time += 8) {
+        const piece = pieceAt(clip + own, load<f64>(time));
+        store<i32>(place, piece);
+        v128.store32_lane(place, shareAt(clip + own, piece, load<f64>(time)), 0, 4);
+      }
+    }
+    const isQuaternion = load<i32>(item, ITEM_KIND) == QUATERNION;
+    let out = poses + load<u32>(item, ITEM_POSE);
+    let place = places;
+    do {
+      // A curve with no timeline has a stride of 0 and no slope, so any finite place does.
+      const cubics = cubicsOf(curve, load<i32>(place));
+      const u = v128.load32_splat(place, 4);
+      if (isQuaternion) evaluateQuaternions(out, curve, cubics, u);
+      else v128.store(out, evaluate(cubics, u));
+      out += poseBytes;
+    } while ((place += 8) != last);
+  } while ((item += ITEM_BYTES) != end);
 }

@@ -27,6 +27,8 @@ interface Bound {
 }
 
 const CALL = "apply";
+/** A pose has at least 16 bytes, and its place 8. */
+const TIMES_AT = CHUNK_BYTES + CHUNK_BYTES / 2;
 /** As in assembly/animate/blend.ts. */
 const DECIDING_WEIGHT = 0.5;
 
@@ -57,7 +59,7 @@ class Applier {
   readonly #store: Store;
   readonly #heap: Heap;
   readonly #bound = new WeakMap<Playable, Bound[]>();
-  /** In the heap: a chunk of poses, and then the times. */
+  /** In the heap: a chunk of poses, the sampler's places, and then the times. */
   readonly #room = emptyBlock();
   #poses: Float32Array = new Float32Array(0);
   /** In the scene's bulk area: the times, and after them the weights, a word for each entry, and targets. */
@@ -94,7 +96,7 @@ class Applier {
     const heap = this.#heap;
     const all = this.bind(clip);
     const room = listRoom(this.#store);
-    const at = heap.reserve(CALL, this.#room, CHUNK_BYTES + 8 * Math.min(tops.length, room));
+    const at = heap.reserve(CALL, this.#room, TIMES_AT + 8 * Math.min(tops.length, room));
     if (this.#poses.buffer !== heap.floats.buffer || this.#poses.byteOffset !== at)
       this.#poses = heap.floats.subarray(at / 4, (at + CHUNK_BYTES) / 4);
     // Nothing is written until all of the list has been checked.
@@ -102,7 +104,7 @@ class Applier {
       this.#load(tops, start, times, weights, clip.duration, loops);
     for (let start = 0; start < tops.length; start += room) {
       this.#load(tops, start, times, weights, clip.duration, loops);
-      heap.doubles.set(this.#timeView.of(this.#times, this.#count), (at + CHUNK_BYTES) / 8);
+      heap.doubles.set(this.#timeView.of(this.#times, this.#count), (at + TIMES_AT) / 8);
       for (let i = 0; i < all.length; i++) this.#playGroup(all[i]);
     }
   }
@@ -161,10 +163,11 @@ class Applier {
         poses,
         poseBytes,
         block.address,
-        poses + CHUNK_BYTES + 8 * first,
+        poses + TIMES_AT + 8 * first,
         count,
         itemsAt,
         itemsEnd,
+        poses + CHUNK_BYTES,
       );
       if (end > targets) {
         chunk.set(bound.views[+(count < step)].of(this.#poses, (count * poseBytes) / 4));
