@@ -110,7 +110,11 @@ export class Heap {
 
   /** Makes a block at least this large, and returns its address. Only `keeps` saves its contents. */
   reserve(call: string, block: Block, byteLength: number, keeps = false): number {
-    if (block.size >= byteLength) return block.address;
+    return block.size >= byteLength ? block.address : this.#enlarge(call, block, byteLength, keeps);
+  }
+
+  /** Apart from `reserve`, where its closure would be garbage in every call. */
+  #enlarge(call: string, block: Block, byteLength: number, keeps: boolean): number {
     if (!keeps) this.free(block);
     const grown = this.allocate(call, keeps ? byteLength : byteLength * 1.25);
     const shift = grown.address - block.address;

@@ -80,8 +80,8 @@ export class Stage {
   readonly #brought: Source[] = [];
   #broughtCount = 0;
   #count = 0;
-  /** The heap's kernel, when the workers were last given its memory. */
-  #attached: object | undefined;
+  /** The heap's kernels whose memory the workers have been given. */
+  readonly #attached = new WeakSet<object>();
   readonly #runChunk = (chunk: number): void =>
     rigKernel("", this.heap.kernel).poseChunk(this.job, chunk, 0);
 
@@ -206,16 +206,13 @@ export class Stage {
   attach(call: string): void {
     const { heap } = this;
     const origin = originOf(rigKernel(call, heap.kernel));
-    if (this.#attached === heap.kernel || !origin) return;
-    this.#attached = heap.kernel;
+    const { team } = this.store.settings;
+    if (!team || !origin || this.#attached.has(heap.kernel)) return;
+    this.#attached.add(heap.kernel);
     heap.imports.forEach((imports, thread) =>
       heap.words.set([this.job, thread], imports["shared.list"] / 4),
     );
-    this.store.settings.team?.attach(
-      origin.module,
-      origin.imports.env.memory,
-      (thread) => heap.imports[thread],
-    );
+    team.attach(origin.module, origin.imports.env.memory, (thread) => heap.imports[thread]);
   }
 
   /** Has the scene's kernel write `size` bytes for each node, and copies those to the heap. */
