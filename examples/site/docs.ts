@@ -1,30 +1,21 @@
 // Serves the README and docs/ as pages. Each keeps its path in the repository, so their links hold.
 
 import { existsSync, readFileSync } from "node:fs";
-import { marked } from "marked";
 import type { Plugin } from "vite";
-import { withLayout } from "./layout.js";
+import { chaptersOf, renderPage } from "./manual.js";
 
-const REPOSITORY = new URL("../..", import.meta.url);
-const DOCUMENT = /^\/(?:README|docs\/[\w-]+)\.md$/;
-const IMAGE = /^\/docs\/images\/[\w-]+\.(png|svg)$/;
+const DOCUMENT = /^\/(?:README|CHANGELOG|docs\/[\w-]+)\.md$/;
+const IMAGE = /^\/docs\/images\/[\w-]+\.(jpg|png|svg)$/;
+const TYPES: Record<string, string> = { jpg: "image/jpeg", png: "image/png", svg: "image/svg+xml" };
 
-/** As GitHub names a heading, for links such as `api.md#props`. */
-function anchorOf(heading: string): string {
-  const words = heading.toLowerCase().replace(/<[^>]+>|&[^;]+;|[^\w -]/g, "");
-  return words.replaceAll(" ", "-");
-}
+const NOT_FOUND = `# Page not found
 
-function render(markdown: string): string {
-  const article = (marked.parse(markdown) as string).replace(
-    /<(h\d)>(.*)<\/\1>/g,
-    (_, tag, heading) => `<${tag} id="${anchorOf(heading)}">${heading}</${tag}>`,
-  );
-  const html = `<!doctype html><html lang="en">
-<head><title>worldmatrix docs</title><link rel="stylesheet" href="/site/docs.css" /></head>
-<body><article>${article}</article></body></html>`;
-  return withLayout(html, "/docs/");
-}
+There is nothing at this address. Go to [the manual](/README.md) or [the demo](/).`;
+
+const fileAt = (path: string) => new URL(`../..${path}`, import.meta.url);
+const read = (path: string) => readFileSync(fileAt(path), "utf8");
+const render = (source: string, path: string) =>
+  renderPage(source, path, chaptersOf(read("/README.md")));
 
 export const docs: Plugin = {
   name: "docs",
@@ -33,12 +24,16 @@ export const docs: Plugin = {
       const [path] = url.split("?");
       if (path === "/docs/") return response.writeHead(302, { Location: "/README.md" }).end();
       const format = IMAGE.exec(path)?.[1];
-      if (!format && !DOCUMENT.test(path)) return next();
-      const file = new URL(`.${path}`, REPOSITORY);
-      if (!existsSync(file)) return next();
-      const type = format === "svg" ? "image/svg+xml" : format ? "image/png" : "text/html";
-      response.setHeader("Content-Type", type);
-      response.end(format ? readFileSync(file) : render(readFileSync(file, "utf8")));
+      if (!(format || DOCUMENT.test(path)) || !existsSync(fileAt(path))) return next();
+      response.setHeader("Content-Type", format ? TYPES[format] : "text/html");
+      response.end(format ? readFileSync(fileAt(path)) : render(read(path), path));
     });
+    // By now Vite has served every file but the demo's HTML, and has added `index.html` to its paths.
+    return () =>
+      middlewares.use(({ url = "" }, response, next) => {
+        const [path] = url.split("?");
+        if (/^[\w/-]+\.html$/.test(path) && existsSync(fileAt(`/examples${path}`))) return next();
+        response.writeHead(404, { "Content-Type": "text/html" }).end(render(NOT_FOUND, ""));
+      });
   },
 };

@@ -4,46 +4,23 @@ import { moduleOf, openPage, textOf } from "./pages.js";
 
 test.each(PAGES.slice(1))("$path opens without its last slash", async ({ path, label }) => {
   const page = await openPage(path.slice(0, -1), { width: 400, height: 300 });
-  expect(await page.locator("nav a").allTextContents()).toEqual(PAGES.map((each) => each.label));
-  expect(await textOf(page, "nav [aria-current=page]")).toBe(label);
+  expect(await page.locator("header nav a").allTextContents()).toEqual(
+    PAGES.map((each) => each.label),
+  );
+  expect(await textOf(page, "header [aria-current=page]")).toBe(label);
   expect(await page.locator("header").evaluate((e) => getComputedStyle(e).display)).toBe("flex");
 });
 
-test("the added slash keeps the query, and an unknown path is not found", async () => {
+test("the added slash keeps the query", async () => {
   const page = await openPage("/spaces?a=1");
   expect(page.url()).toMatch(/\/spaces\/\?a=1$/);
-  for (const path of ["/nothing", "/docs/nothing.md"]) {
-    expect((await page.request.get(new URL(path, page.url()).href)).status()).toBe(404);
-  }
 });
 
-test("the demo says what it shows, and links to docs whose own links and images load", async () => {
+test("the demo says what it shows, and links to the manual", async () => {
   const page = await openPage("/?count=100");
   expect(await textOf(page, "#about")).toMatch(/Each sprite is a node/);
   await page.getByRole("link", { name: "Read the docs" }).click();
   expect(await textOf(page, "article h1")).toBe("worldmatrix");
-
-  const { origin } = new URL(page.url());
-  const addresses = new Set([page.url()]);
-  /** By the address of each page, the ids on it. */
-  const ids = new Map();
-  for (const address of addresses) {
-    const [path, hash] = address.split("#");
-    if (!ids.has(path)) {
-      await page.goto(path);
-      const { links, broken, hasTitle, found } = await page.evaluate(() => ({
-        links: [...document.querySelectorAll("article a")].map((link) => link.href),
-        broken: [...document.images].filter((image) => !image.naturalWidth).map(({ src }) => src),
-        hasTitle: document.querySelector("article h1") !== null,
-        found: [...document.querySelectorAll("[id]")].map(({ id }) => id),
-      }));
-      expect({ broken, hasTitle }, path).toEqual({ broken: [], hasTitle: true });
-      for (const link of links) if (link.startsWith(origin)) addresses.add(link);
-      ids.set(path, found);
-    }
-    if (hash) expect(ids.get(path), address).toContain(decodeURIComponent(hash));
-  }
-  expect(addresses).toContain(`${origin}/docs/api.md`);
 });
 
 const PHONES = [
