@@ -1,4 +1,4 @@
-import { Prefab, Scene } from "worldmatrix";
+import { Clip, Prefab, Rig, Scene } from "worldmatrix";
 
 /**
  * A scene that uses everything a snapshot holds. test/fixtures/snapshot-1-*.bin are snapshots of
@@ -42,4 +42,66 @@ export function richScene(options) {
   scene.createNode({ zIndex: 1, childOrder: "index", ignoreAnchorPointForPosition: true });
   scene.node(3).additionalTransform = [1, 0.5, 0, 0, 0, 2, 0, 0, 0, 0, 1, 0, 3, 4, 0, 1];
   return scene;
+}
+
+/** The Rigs of `riggedScene`, which a snapshot does not hold. */
+export function sampleRigs(scene) {
+  const clip = (name, node, property, values, end = 1) =>
+    new Clip([{ node, property, times: [0, end], values }], { name });
+  const prefab = new Prefab([
+    { interpolated: true },
+    { width: 2, height: 2 },
+    { width: 1, height: 3 },
+  ]);
+  const walk = clip("walk", 1, "x", [0, 10]);
+  const walkers = new Rig(scene, {
+    name: "walker",
+    prefab,
+    clips: [
+      walk,
+      clip("run", 1, "x", [100, 120], 0.5),
+      clip("wave", 2, "y", [5, 5]),
+      clip("lift", 2, "y", [1, 5]),
+    ],
+    blends: { move: { by: scene.column("speed", Float32Array), clips: { walk: 0, run: 1 } } },
+    layers: { arms: { mask: [2] }, flinch: { additive: true } },
+    events: [{ clip: "walk", name: "step", time: 0.25 }],
+  });
+  return {
+    walkers,
+    bears: new Rig(scene, { name: "bär 🐻", prefab, clips: [walk], rootMotion: 1 }),
+  };
+}
+
+/** What version 0.2.0 adds. test/fixtures/snapshot-2-rigs-*.bin are snapshots of it. */
+export function riggedScene(options) {
+  const scene = new Scene(options);
+  const { walkers, bears } = sampleRigs(scene);
+  const [plain, fading, interrupted, stopped, ended, layered] = walkers.spawn(7, { y: 3 });
+  walkers.play([plain, fading, interrupted, stopped], "walk");
+  walkers.play([fading, interrupted], "run", { fade: 1 });
+  walkers.play([ended], "run", { loop: false });
+  scene.node(layered).set({ columns: { speed: 0.5 } });
+  walkers.play([layered], "move");
+  walkers.play([layered], "wave", { layer: "arms", weight: 0.5 });
+  walkers.play([layered], "lift", { layer: "flinch" });
+  bears.play(bears.spawn(1), "walk", { time: 0.75, speed: -2 });
+
+  // A copy with an instance inside it, at 12 to 14.
+  const cart = scene.createNode({ interpolated: true });
+  scene.instantiate(new Prefab([{}, { name: "wheel" }]), 1, { parent: cart });
+  cart.clone();
+  const coin = scene.createNode({ x: 100 });
+
+  scene.beginTick();
+  walkers.advance(0.125);
+  walkers.play([interrupted], "wave", { fade: 0.75 });
+  walkers.stop([stopped], { fade: 1 });
+  scene.beginTick();
+  walkers.advance(0.375);
+  bears.advance(0.25);
+  // The coin is not interpolated, and yet gets a previous pose.
+  cart.x = 30;
+  coin.setParent(cart, { keepWorld: true });
+  return { scene, walkers, bears };
 }
