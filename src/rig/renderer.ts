@@ -107,7 +107,9 @@ export class RigRenderer {
     const player = this.#open(call);
     const { bound, definition } = player.program;
     const part = definition.parts.find(call, "the socket's part", key);
+    const { reach } = bound;
     bound.cover(part, radius);
+    if (bound.reach === reach) return part.offset;
     setRig(
       this.#store,
       player.listAll(new Int32Array(player.size)),

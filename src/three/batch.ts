@@ -9,39 +9,37 @@ import {
   Mesh,
   Object3D,
   type Raycaster,
+  Sphere,
   type Vector3,
 } from "three";
 import { SceneError } from "../errors.js";
 import { bothWaysRound, instancedGeometry } from "./geometry.js";
 import type { Binding } from "./layout.js";
 import { copyMaterial } from "./material.js";
-import type { Palette } from "./palette.js";
-import { PosedMesh } from "./posed-mesh.js";
+import { type Drawn, PosedMesh } from "./posed-mesh.js";
 import type { Selection } from "./selection.js";
 
-/** What the batches of one InstancedModel share. */
-export interface Crowd {
+export interface Crowd extends Drawn {
   readonly object: Object3D;
-  readonly palette: Palette;
   readonly batches: Batch[];
-  /** By instance. */
-  nodes: Int32Array;
   /** Is called before each draw call, with the renderer. */
   teach(renderer: object): void;
 }
 
 const HOOKS = ["onBeforeRender", "onBeforeShadow", "onAfterRender", "onAfterShadow"] as const;
-const FLAGS = ["visible", "castShadow", "receiveShadow"] as const;
+const FLAGS = ["castShadow", "receiveShadow"] as const;
 
 type Hook = (this: Mesh, renderer: object, ...rest: unknown[]) => void;
 
 export class Batch extends Mesh<InstancedBufferGeometry, Material | Material[]> {
+  /** In no frustum: a batch is `frustumCulled` just while it is empty, and `visible` stays the user's. */
+  readonly boundingSphere = new Sphere(undefined, -Infinity);
   readonly #source: Mesh;
   readonly #crowd: Crowd;
   readonly #binding: Binding;
   readonly #selection: Selection;
   readonly #posed: PosedMesh;
-  readonly #flags = { visible: true, castShadow: false, receiveShadow: false };
+  readonly #flags = { castShadow: false, receiveShadow: false };
   readonly #hooks = {} as Record<(typeof HOOKS)[number], Hook>;
   /** The copies that it made. */
   readonly #materials: Material[] = [];
@@ -60,10 +58,9 @@ export class Batch extends Mesh<InstancedBufferGeometry, Material | Material[]> 
     this.#binding = binding;
     this.#selection = selection;
     this.#geometry = this.#plain = geometry;
-    this.#posed = new PosedMesh(this, geometry, crowd.palette, binding, selection);
     this.#intercept();
     this.#adopt(source, (each) => this.#materials[this.#materials.push(copyMaterial(each)) - 1]);
-    this.frustumCulled = false;
+    this.#posed = new PosedMesh(this, crowd, binding, selection);
     crowd.batches.push(this);
     this.show();
   }
@@ -114,16 +111,15 @@ export class Batch extends Mesh<InstancedBufferGeometry, Material | Material[]> 
   }
 
   override raycast(raycaster: Raycaster, hits: Intersection[]): void {
-    this.#posed.raycast(raycaster, this.#crowd.nodes, hits);
+    this.#posed.raycast(raycaster, hits);
   }
 
   /** A precise `Box3` asks for every vertex, and gets the two corners of the box of all the instances. */
   override getVertexPosition(index: number, target: Vector3): Vector3 {
-    if (this.visible) return this.#posed.corner(index, target);
+    const shows = (batch: Batch) => batch.visible && !batch.frustumCulled;
+    if (shows(this)) return this.#posed.corner(index, target);
     // It must be given some point, which had better be inside another mesh's box.
-    const other = this.#crowd.batches.find(
-      (batch) => batch.visible && batch.parent === this.parent,
-    );
+    const other = this.#crowd.batches.find((batch) => shows(batch) && batch.parent);
     return other ? other.#posed.anyVertex(target) : target.set(0, 0, 0);
   }
 
@@ -165,7 +161,6 @@ export class Batch extends Mesh<InstancedBufferGeometry, Material | Material[]> 
     this.morphTargetInfluences = source.morphTargetInfluences?.slice();
     this.userData = { ...source.userData };
     this.layers.mask = source.layers.mask;
-    // A model's own `visible` is in its prefab.
     const { castShadow, receiveShadow } = source;
     Object.assign(this.#flags, #flags in source ? source.#flags : { castShadow, receiveShadow });
     for (const hook of HOOKS)
@@ -174,15 +169,17 @@ export class Batch extends Mesh<InstancedBufferGeometry, Material | Material[]> 
 
   /** These properties stay the user's to set, whatever the batch needs of them. */
   #intercept(): void {
-    const define = (name: string, get: () => unknown, set: (value: never) => void) =>
+    const define = (name: string, get: () => unknown, set: (value: never) => void = () => {}) =>
       Object.defineProperty(this, name, { get, set });
     const flags = this.#flags;
     const { object, teach } = this.#crowd;
-    for (const flag of FLAGS) {
-      const get = () =>
-        flag === "visible" ? flags[flag] && this.#selection.count > 0 : flags[flag] || object[flag];
-      define(flag, get, (value) => (flags[flag] = value));
-    }
+    for (const flag of FLAGS)
+      define(
+        flag,
+        () => flags[flag] || object[flag],
+        (value) => (flags[flag] = value),
+      );
+    define("frustumCulled", () => this.#selection.count === 0);
     for (const name of HOOKS) {
       let wrapped: Hook;
       define(

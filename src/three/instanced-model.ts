@@ -7,6 +7,7 @@ import type { Column, List, Skin } from "../index.js";
 import { Batch, type Crowd } from "./batch.js";
 import { blame } from "./blame.js";
 import { Culler } from "./cameras.js";
+import { Hull } from "./hull.js";
 import { Layout } from "./layout.js";
 import { Levels } from "./levels.js";
 import { type Arguments, readOptions, type Setup } from "./options.js";
@@ -52,6 +53,7 @@ export abstract class InstancedModelBase extends Object3D {
     this.#crowd = {
       object: this,
       palette,
+      hull: new Hull(),
       batches: [],
       nodes,
       teach,

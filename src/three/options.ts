@@ -6,6 +6,7 @@ import { type Column, type Rig, type RotationMode, Scene } from "../index.js";
 import type { RigRenderer } from "../rig/renderer.js";
 import { CONTENTS, type Model } from "./model.js";
 import type { Contents } from "./parts.js";
+import { spheresOf } from "./reach.js";
 import { instancesOf, partsOf, type Source } from "./sources.js";
 
 export interface InstancedModelOptions {
@@ -71,6 +72,9 @@ export function readOptions(...[scene, model, given]: Arguments): Setup {
   if (!hold && rig.prefab !== model.prefab)
     refuse(CALL, "rig", "a Rig of the model's prefab", holder.name);
   const socket = hold && rig.cover(CALL, hold.part, contents.reach);
+  // The `cullRadius` knows only the model's own clips, and a rig may have others, layers and controls.
+  for (const [offset, { center, radius }] of hold ? [] : contents.parts.flatMap(spheresOf))
+    rig.cover(CALL, offset, center.length() + radius);
   const options = { columns, rig: own, socket: hold && { ...hold } };
   return { ...setup, options, rig, socket, source: partsOf(rig, contents.joints, socket) };
 }

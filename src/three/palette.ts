@@ -1,7 +1,7 @@
 // The matrices of every drawn instance, as a float texture: three texels a matrix, one for each row.
 // An instance's matrices lie together, and its number is its position in the drawn list.
 
-import { DataTexture, FloatType, type Matrix4, RGBAFormat } from "three";
+import { DataTexture, FloatType, Matrix4, RGBAFormat } from "three";
 
 /** The floats of a texture 8,192 texels square, which is 1 GB. */
 export const MAX_FLOATS = 2 ** 28;
@@ -12,6 +12,8 @@ export class Palette {
   /** The floats of one instance. */
   readonly stride: number;
   count = 0;
+  /** Counts the draws. */
+  version = 0;
   floats: Float32Array = new Float32Array(0);
   /** Under the name that WebGLRenderer looks for. */
   boneTexture = new DataTexture(null, 0, 0);
@@ -43,12 +45,13 @@ export class Palette {
     this.boneTexture.image.data = this.floats = floats;
     this.boneTexture.needsUpdate = floats.length > 0;
     this.count = count;
+    this.version++;
     this.#signs.fill(-1);
   }
 
-  read(instance: number, place: number, out: Matrix4): Matrix4 {
+  read(instance: number, place: number): Matrix4 {
     const at = instance * this.stride + 12 * place;
-    out.identity();
+    const out = new Matrix4();
     for (let i = 0; i < 12; i++) out.elements[4 * (i & 3) + (i >> 2)] = this.floats[at + i];
     return out;
   }

@@ -83,7 +83,7 @@ function lift(sphere: Sphere, joint: Joint, { position, scale, turnsOrScales }: 
  * For each joint that moves a part's vertices, its offset and a sphere around them in its space. A
  * skinned vertex lies between the points where its bones would each put it.
  */
-function spheresOf({ mesh, offset, bones, bindMatrix }: Part): [number, Sphere][] {
+export function spheresOf({ mesh, offset, bones, bindMatrix }: Part): [number, Sphere][] {
   const { points, joints, weights, boxes } = new Vertices(mesh, bindMatrix, bones ? undefined : 0);
   const spheres: Sphere[] = [];
   const point = new Vector3();

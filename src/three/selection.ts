@@ -21,8 +21,6 @@ export interface Looks {
 export class Selection {
   count = 0;
   isFaded = false;
-  /** Counts the fills. */
-  version = 0;
   /** They are replaced when they grow. */
   attributes: Record<string, InterleavedBufferAttribute> = {};
   readonly #looks: Looks;
@@ -86,7 +84,6 @@ export class Selection {
       if (looks[from + 3] < 1) isFaded = true;
     }
     this.count = count;
-    this.version++;
     this.isFaded = isFaded;
     this.#range.count = Math.max(count, 1) * (size + 1);
     this.#buffer.updateRanges[0] = this.#range;

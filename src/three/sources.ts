@@ -47,6 +47,16 @@ function lookAtNodes(store: Store, nodes: Int32Array, out: Float32Array, stride:
   }
 }
 
+/** From 16 floats a matrix, column by column, to 12, row by row. */
+// prettier-ignore
+function transpose(m: Float32Array, out: Float32Array): void {
+  for (let i = 0, to = 0; i < m.length; i += 16, to += 12) {
+    out[to] = m[i]; out[to + 1] = m[i + 4]; out[to + 2] = m[i + 8]; out[to + 3] = m[i + 12];
+    out[to + 4] = m[i + 1]; out[to + 5] = m[i + 5]; out[to + 6] = m[i + 9]; out[to + 7] = m[i + 13];
+    out[to + 8] = m[i + 2]; out[to + 9] = m[i + 6]; out[to + 10] = m[i + 10]; out[to + 11] = m[i + 14];
+  }
+}
+
 /** Every joint is a node, which the game may move, hide or destroy. */
 export function instancesOf(scene: Scene<"3d", RotationMode>): Source {
   let rows = new Float32Array(0);
@@ -57,14 +67,7 @@ export function instancesOf(scene: Scene<"3d", RotationMode>): Source {
     pose(nodes, skin, length) {
       const columns = skin.palettes(scene, nodes, REUSE);
       const out = (rows = rows.length === length ? rows : new Float32Array(length));
-      for (let from = 0, to = 0; from < columns.length; from += 16) {
-        for (let at = from; at < from + 3; at++, to += 4) {
-          out[to] = columns[at];
-          out[to + 1] = columns[at + 4];
-          out[to + 2] = columns[at + 8];
-          out[to + 3] = columns[at + 12];
-        }
-      }
+      transpose(columns, out);
       return out;
     },
     look(store, nodes, offset, out, stride) {

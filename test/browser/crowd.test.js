@@ -3,9 +3,9 @@ import { expect, test } from "vitest";
 import { moduleOf, openPage, pictureOf, textOf, waitForFrames } from "./pages.js";
 
 async function openCrowd(count, prepare) {
-  const page = await openPage(`/crowd/?count=${count}`, { width: 760, height: 460, prepare });
-  await expect.poll(() => textOf(page, "#drawn")).toMatch(/calls/);
+  const page = await openPage(`/crowd/?count=${count}`, { width: 710, height: 340, prepare });
   await toggle(page, "shadows");
+  await expect.poll(() => textOf(page, "#drawn")).toMatch(/calls/);
   return page;
 }
 

@@ -177,6 +177,29 @@ test.each(["WebGLRenderer", "WebGPU", "WebGL"])(
   },
 );
 
+test.each(["WebGLRenderer", "WebGPU"])(
+  "under %s, levels follow the camera that renders",
+  async (backEnd) => {
+    const stages = await open({ backEnd, material: "normal", hasLevels: true });
+    const [near, far] = await stages.evaluate(async (s) => {
+      // Shadows must not choose levels for themselves.
+      s.stage.children[0].position.multiplyScalar(5);
+      const first = await s.add(2).draw().compare();
+      const counts = () =>
+        s.instanced.children.map(({ geometry }) => geometry.instanceCount).join();
+      const before = counts();
+      s.camera.position.z += 4;
+      s.stage.children[0].castShadow = false;
+      return [
+        { ...first, counts: before },
+        { ...(await s.compare()), counts: counts() },
+      ];
+    });
+    expect([near.counts, far.counts]).toEqual(["4,4,2,2", "4,4,0,4"]);
+    expectSame(far);
+  },
+);
+
 test.each(["WebGLRenderer", "WebGPU"])("%s refuses the other's class", async (backEnd) => {
   const stages = await open({ backEnd, material: "basic", shadows: false });
   const attempt = stages.evaluate((s) => {

@@ -71,7 +71,7 @@ const MATERIALS = {
 };
 
 /** Two skins, and on the end of one a sheared, morphed box in two materials: four draw calls. */
-function creature({ material = "standard", bindMode }) {
+function creature({ material = "standard", bindMode, hasLevels }) {
   const object = new THREE.Group();
   const [left, right] = [-0.6, 0.6].map((x) => new THREE.Group().translateX(x));
   object.add(left, right);
@@ -93,6 +93,10 @@ function creature({ material = "standard", bindMode }) {
   box.rotation.set(0.5, 0.3, 0.7);
   bones[2].add(Object.assign(box.translateY(1), { name: "box" }));
   bones[2].scale.set(1.5, 0.7, 1);
+  if (hasLevels) {
+    const ball = new THREE.Mesh(new THREE.SphereGeometry(1, 8, 4), MATERIALS[material]());
+    object.add(new THREE.LOD().addLevel(box, 0).addLevel(ball, 15));
+  }
   object.traverse((each) => (each.castShadow = each.receiveShadow = true));
 
   const sway = [turn(0, 0, -0.7), turn(0.8, 0.5, 0.9), turn(0, 0, -0.7)].flatMap((q) => [...q]);

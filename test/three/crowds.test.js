@@ -178,6 +178,8 @@ test("a rig's controls move, hide and tint its meshes, over the node's own colou
   const color = new THREE.Vector4().fromBufferAttribute(hat.geometry.attributes.wmColor, 0);
   expect([...color]).toEqual([...new THREE.Color(0x008080), 0.25].map(Math.fround));
   expect(boxOf(hat).max.y).toBeCloseTo(6);
+  crowd.draw(new THREE.OrthographicCamera(-1, 1, 7, 5.5, -1, 1));
+  expect(counts(crowd), "the bound holds the hat where the control puts it").toEqual([2, 1]);
   hat.visible = false;
   crowd.draw(tops);
   expect(boxOf(crowd).max.y).toBeCloseTo(1);

@@ -19,12 +19,21 @@ function crowd(count = 3) {
 test("it shows nothing until it draws, or when every instance is hidden", () => {
   const { scene, tops, instanced } = crowd();
   const [batch] = instanced.children;
-  expect(batch.visible).toBe(false);
+  const frustum = new THREE.Frustum().setFromProjectionMatrix(new THREE.Matrix4());
+  const isRendered = () => !batch.frustumCulled || frustum.intersectsObject(batch);
+  expect(isRendered()).toBe(false);
+  // As post-processing passes do.
+  batch.visible = !!batch.visible;
+  batch.frustumCulled = true;
   instanced.draw(tops);
-  expect([batch.visible, batch.geometry.instanceCount]).toEqual([true, 3]);
+  expect([batch.visible, batch.frustumCulled, batch.geometry.instanceCount]).toEqual([
+    true,
+    false,
+    3,
+  ]);
   scene.root.visible = false;
   instanced.draw(tops);
-  expect(batch.visible).toBe(false);
+  expect(isRendered()).toBe(false);
 });
 
 test("drawing disturbs no result that the caller holds, nor the change report", () => {

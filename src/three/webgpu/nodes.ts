@@ -121,7 +121,9 @@ function teach(renderer: object): void {
     const batch = batchOf(builder);
     if (!batch) return setupPosition.call(this, builder);
     // Skinning comes after the morph targets, and before displacement and the material's positionNode.
-    setupPosition.call({ displacementMap: null, positionNode: null }, builder);
+    // The Fn keeps that order in r182, which would otherwise morph last.
+    const bare = { displacementMap: null, positionNode: null };
+    TSL.Fn(() => void setupPosition.call(bare, builder), "void")();
     const unmorphed = Object.create(builder, { geometry: { value: { morphAttributes: {} } } });
     place(batch, () => setupPosition.call(this, unmorphed));
     return positionLocal;
