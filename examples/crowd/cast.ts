@@ -36,7 +36,7 @@ export interface Cast {
   lift: number;
   /** An attack moves this and what is under it. */
   torso: THREE.Object3D;
-  /** A hand that holds nothing yet, and a sword at the scale that it needs there. */
+  /** An empty hand that can strike, and a sword at the scale that it needs there. */
   hand?: THREE.Object3D;
   sword: THREE.Object3D;
   /** Of a sphere about its centre that holds it and the sword. */
@@ -100,7 +100,7 @@ export function castOf({ scene, animations }: Source): Cast {
 
   const torso = bones.find(({ name }) => /spine|chest|torso|abdomen/i.test(name)) ?? object;
   const right = bones.find(({ name }) => /right.?hand|(hand|palm\d?).?r$/i.test(name));
-  const hand = right?.getObjectByProperty("isMesh", true) ? undefined : right;
+  const hand = roles.attack < 0 || right?.getObjectByProperty("isMesh", true) ? undefined : right;
   const sword = buildSword();
   sword.scale.setScalar(1 / (Math.abs(hand?.getWorldScale(new THREE.Vector3()).x ?? 1) || 1));
   const lift = (scale * size.y) / 2;

@@ -3,6 +3,8 @@
 import { write } from "../shared/dom.js";
 
 const KEPT_FRAMES = 60;
+/** The first frames compile shaders, and would decide the median of fewer. */
+const LEAST_FRAMES = 5;
 
 const samples = { instanced: [] as number[], stock: [] as number[], gaps: [] as number[] };
 
@@ -17,7 +19,9 @@ export function forgetTimes(): void {
 export function showTimes(engine: "instanced" | "stock", spent: number, gap: number): void {
   if (samples[engine].push(spent) > KEPT_FRAMES) samples[engine].shift();
   if (samples.gaps.push(gap) > KEPT_FRAMES) samples.gaps.shift();
-  const [ours, stock] = [samples.instanced, samples.stock].map(median);
+  const [ours, stock] = [samples.instanced, samples.stock].map((kept) =>
+    kept.length < LEAST_FRAMES ? undefined : median(kept),
+  );
   write("#instanced-time", ours === undefined ? "not run" : `${ours.toFixed(1)} ms`);
   write("#stock-time", stock === undefined ? "not run" : `${stock.toFixed(1)} ms`);
   write("#rate", `${Math.round(1000 / (median(samples.gaps) ?? gap))} fps`);

@@ -53,12 +53,13 @@ test("both engines and both renderers show the same battle, and it says which is
   const ours = await picture(page);
   expect(ours.differenceFrom(start)).toBeGreaterThan(0.01);
   const calls = await drawn(page);
+  await expect.poll(() => textOf(page, "#instanced-time")).toMatch(/\d ms/);
   expect(await textOf(page, "#stock-time")).toBe("not run");
 
   await toggle(page, "use-stock");
   expect((await picture(page)).differenceFrom(ours)).toBeLessThan(0.0005);
   expect(await drawn(page)).not.toBe(calls);
-  expect(await textOf(page, "#verdict")).toMatch(/ is \d+\.\d× as fast/);
+  await expect.poll(() => textOf(page, "#verdict")).toMatch(/ is \d+\.\d× as fast/);
 
   await toggle(page, "use-instanced");
   await toggle(page, "use-webgpu");
