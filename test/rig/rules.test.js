@@ -305,6 +305,11 @@ describe("among other nodes", () => {
     }
   });
 
+  test("partAt finds nothing of a hidden node", () => {
+    const { rig } = simpleRig({});
+    expect(rig.partAt(rig.spawn(1, { visible: false })[0], { x: 7, y: 0 })).toBe(-1);
+  });
+
   test.each([{}, { space: "3d" }])("a scale of 0 draws what an instance does, in %o", (kind) => {
     const entries = [
       { scaleX: 0, scaleY: 0, x: 40 },

@@ -1,0 +1,53 @@
+// Rigs on worldmatrix/core.wasm, which has all the modules in one.
+
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { Prefab, Rig, Scene } from "worldmatrix";
+import { PINNED_TROOP_HASH, playTroops, TROOPS } from "../engines/troop.js";
+import { ramp, simpleRig } from "../rig/support.js";
+import { expectRefusal } from "../support/expect.js";
+
+const wasm = new WebAssembly.Module(readFileSync("dist/core.wasm"));
+const WALK = { walk: [ramp(1, "x", 0, 10)] };
+
+function onHost(animationBytes) {
+  const instantiate = (imports) => WebAssembly.instantiate(wasm, imports);
+  const host = { Memory: WebAssembly.Memory, instantiate, animationBytes };
+  return Scene.create({ capacity: 100, host });
+}
+
+test("scenes that are given the module have the pinned hash of rigs", () => {
+  const scenes = TROOPS.map((options) => new Scene({ ...options, wasm }));
+  expect(playTroops(scenes)).toBe(PINNED_TROOP_HASH);
+});
+
+test("a host with no room for animation refuses a large Rig, and the scene goes on", async () => {
+  const scene = await onHost(0);
+  scene.createNode({ width: 1, height: 1 });
+  const prefab = new Prefab(Array(2000).fill({ width: 1, height: 1 }));
+  const { message } = expectRefusal("CAPACITY", () => new Rig(scene, { name: "large", prefab }));
+  expect(message).toMatch(/MiB more of animationBytes/);
+  expect(scene.pack().count).toBe(1);
+});
+
+test("a result that does not fit on a host is refused, and the rig goes on", async () => {
+  const { scene, rig, x } = simpleRig(WALK, {}, await onHost(2 ** 20));
+  const [node] = rig.spawn(1);
+  rig.play([node], "walk", { time: 0.25 });
+  for (const count of [2 ** 15, 2 ** 19])
+    expectRefusal("CAPACITY", () => rig.matrices(new Uint32Array(count).fill(node), "arm"));
+  rig.advance(0.25);
+  expect([x(node), scene.pack().count]).toEqual([5, 2]);
+});
+
+test("rigs that are disposed of give a host's room back", async () => {
+  const scene = await onHost(2 ** 20);
+  for (let i = 0; i < 200; i++) {
+    const { rig } = simpleRig(WALK, { name: `${i}` }, scene);
+    rig.play(rig.spawn(2), "walk");
+    rig.advance(0.5);
+    expect(scene.pack().count).toBe(4);
+    scene.despawn(rig.nodes());
+    rig.dispose();
+  }
+});
