@@ -50,7 +50,11 @@ export const MOTION_LOOP_EVENTS = 16;
 export const MOTION_STOPS = 20;
 export const MOTION_STOP_COUNT = 24;
 export const MOTION_INPUT = 28;
-export const MOTION_BYTES = 32;
+/** A float64: the period of a clip whose events are all at the float32 times that follow; otherwise 0. */
+export const MOTION_PLAIN_END = 32;
+export const MOTION_TIMES = 48;
+export const MOTION_TIME_COUNT = 8;
+export const MOTION_BYTES = 80;
 
 /** Events are a count, and then by rising time a float64 and a number for each. The last is at infinity. */
 export const EVENT_BYTES = 16;
@@ -75,7 +79,7 @@ export const SPACE_BATCH = 80;
 /** Four vectors for assembly/rig/mix.ts. */
 export const SPACE_LANES = 128;
 export const SPACE_SERIES = 192;
-/** Three bundles of quaternions. */
+/** Three bundles of quaternions, or the local matrix of the part that is being placed. */
 export const SPACE_SPARE = 320;
 /** The record of offset 0, which is the node. Those of the other offsets follow. */
 export const SPACE_PARTS = 512;
@@ -112,7 +116,8 @@ export const PLACE = 880;
 export const SPLIT = 896;
 export const FLAGS = 904;
 export const ADDITIONAL = 912;
-export const PART_BYTES = 976;
+/** An odd number of cache lines. */
+export const PART_BYTES = 1088;
 
 // A plan.
 /** The addresses of its routes and their end. Each is a vector's offset in a pose, and its lanes' in a block. */

@@ -161,9 +161,15 @@ function stepFade(play: Play, fade: Fade): void {
   play.bits = play.has(STOPPED) ? 0 : play.bits & ~FADING;
 }
 
+
+@inline
+function isBetween(times: v128, low: v128, high: v128): v128 {
+  return v128.and(f32x4.le(low, times), f32x4.le(times, high));
+}
+
 /**
  * Advances one layer of the listed nodes from `first` up to `last`. `travels` has a vector for each entry, or
- * is 0. The log at `out` has room for what they may pass. Returns its new end.
+ * is 0, and `others` room for a word. The log at `out` has room for what they may pass. Returns its new end.
  */
 export function advanceListed(
   address: usize,
@@ -174,6 +180,7 @@ export function advanceListed(
   elapsed: f64,
   isInTick: bool,
   travels: usize,
+  others: usize,
   out: usize,
 ): usize {
   rig = address;
@@ -183,24 +190,38 @@ export function advanceListed(
   const plays = playsOf(address, layer);
   const motions = motionAt(address, 0);
   if (travels) memory.fill(travels + (first << 4), 0, (last - first) << 4);
+  // Most steps only move a clip forwards, and pass nothing. The others wait in `others`.
+  let end = others;
   for (let i = first; i < last; i++) {
     const play = playAt(plays, getInt(list, i));
-    if (!play.bits) continue;
-    // Most steps only move a clip forwards, and pass nothing.
+    const bits = play.bits;
+    if (!bits) continue;
     const motion = motions + play.motion * R.MOTION_BYTES;
-    const to = play.time + play.speed * elapsed;
-    if (!play.has(FADING | ENDED) && load<usize>(motion, R.MOTION_CLIP) && !travels) {
-      const events = load<usize>(motion + R.MOTION_EVENTS + ((play.bits & LOOPS) << 2));
-      if (
-        to >= play.time &&
-        to < periodOf(motion) &&
-        (!events || load<f64>(firstFrom(events, play.time)) >= to)
-      ) {
-        play.time = to;
-        play.age += older;
-        continue;
-      }
-    }
+    const from = play.time;
+    const to = from + play.speed * elapsed;
+    // Rounding keeps the order of times, so it can only find more events.
+    const low = f32x4.splat(<f32>from);
+    const high = f32x4.splat(<f32>to);
+    const passed = v128.or(
+      isBetween(v128.load(motion, R.MOTION_TIMES), low, high),
+      isBetween(v128.load(motion, R.MOTION_TIMES + 16), low, high),
+    );
+    const isOther =
+      (<i32>v128.any_true(passed)) |
+      (<i32>(((bits & (FADING | ENDED)) | (<i32>travels)) != 0)) |
+      (<i32>!(to >= from)) |
+      (<i32>!(to < load<f64>(motion, R.MOTION_PLAIN_END)));
+    store<i32>(end, i);
+    end += isOther << 2;
+    store<u64>(
+      changetype<usize>(play),
+      select<u64>(reinterpret<u64>(from), reinterpret<u64>(to), isOther),
+    );
+    if (older != 0) play.age += reinterpret<f32>(reinterpret<i32>(older) & (isOther - 1));
+  }
+  for (; others < end; others += 4) {
+    const i = load<i32>(others);
+    const play = playAt(plays, getInt(list, i));
     node = getInt(list, (rank = i));
     travel = travels ? travels + (i << 4) : 0;
     if (play.has(FADING)) stepFade(play, fadeOf(address, layer, node));

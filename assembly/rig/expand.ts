@@ -6,7 +6,7 @@
 //
 // For n quads, the stage has: those quads; the address of each; two words for each entry; room for sorting.
 
-import { getInt } from "../abi/access";
+import { getInt, getLanes, getSplat } from "../abi/access";
 import { is3d } from "../abi/layout";
 import * as R from "../abi/rigs";
 import { CONSECUTIVE, zipHigh, zipLow } from "../math/lanes";
@@ -229,6 +229,12 @@ export function expand(address: usize): i32 {
   return total;
 }
 
+
+@inline
+function addCount(counts: usize, id: i32, more: i32): void {
+  store<i32>(counts + (id << 2), getInt(counts, id) + more);
+}
+
 /** Lists the nodes of the rigged entries, and counts them for each rig's number. Returns how many there are. */
 export function listRigged(address: usize, out: usize, counts: usize): i32 {
   job = address;
@@ -236,18 +242,17 @@ export function listRigged(address: usize, out: usize, counts: usize): i32 {
   const rigs = load<usize>(address, R.JOB_RIGS);
   const nodes = load<usize>(address, R.JOB_NODES);
   let next = out;
-  for (
-    let entry = endOfRun(0, count, false);
-    entry < count;
-    entry = endOfRun(entry, count, false)
-  ) {
-    const id = getInt(rigs, entry);
-    const start = next;
-    do {
-      store<i32>(next, getInt(nodes, entry));
-      next += 4;
-    } while (++entry < count && getInt(rigs, entry) == id);
-    store<i32>(counts + (id << 2), getInt(counts, id) + <i32>((next - start) >> 2));
+  for (let entry = 0; (entry = endOfRun(entry, count, false)) < count;) {
+    const end = endOfRun(entry, count, true);
+    copy(next, nodes + (entry << 2), (end - entry) << 2);
+    next += (end - entry) << 2;
+    for (; entry < end; entry += 4) {
+      const ids = getLanes(rigs, entry);
+      if (entry + 4 <= end && !v128.any_true(v128.xor(ids, getSplat(rigs, entry))))
+        addCount(counts, getInt(rigs, entry), 4);
+      else for (let i = entry; i < min(entry + 4, end); i++) addCount(counts, getInt(rigs, i), 1);
+    }
+    entry = end;
   }
   return <i32>((next - out) >> 2);
 }

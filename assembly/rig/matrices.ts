@@ -9,37 +9,45 @@ import { ORIGIN, X_AXIS, Y_AXIS, Z_AXIS } from "../local/axes";
 import { rotationAxes } from "../local/quaternion";
 import { add, dot, mul, sub, zero } from "../math/lanes";
 import { isHuge, sincos, sincosUnlessHuge, tangents } from "../math/trig";
-import { at, Batch, ones, operand, put } from "./records";
+import { at, Batch, firstOf, ones, operand, put, strideOf } from "./records";
 
-/** Z·S, from the sine pair at the start of the local matrix. */
+/** Z·S, from the sine pair at the start of a local matrix. */
 @inline
-function scaleAxes(part: usize): void {
-  const sin = at(part, R.LOCAL);
-  const cos = at(part, R.LOCAL + 16);
-  put(part, R.LOCAL + X_AXIS, mul(cos, at(part, R.SCALE)));
-  put(part, R.LOCAL + X_AXIS + 16, mul(sin, at(part, R.SCALE)));
-  put(part, R.LOCAL + Y_AXIS, mul(sub(zero(), sin), at(part, R.SCALE + 16)));
-  put(part, R.LOCAL + Y_AXIS + 16, mul(cos, at(part, R.SCALE + 16)));
+function scaleAxes(local: usize, scale: usize): void {
+  const sin = at(local, 0);
+  const cos = at(local, 16);
+  put(local, X_AXIS, mul(cos, at(scale, 0)));
+  put(local, X_AXIS + 16, mul(sin, at(scale, 0)));
+  put(local, Y_AXIS, mul(sub(zero(), sin), at(scale, 16)));
+  put(local, Y_AXIS + 16, mul(cos, at(scale, 16)));
 }
 
-/** The axes of Z·S·K and, in a convention that has a pivot, the origin. */
-export function local2d(batch: Batch, record: i32, isSkewed: bool): void {
-  const first = batch.first + record;
-  const end = batch.end + record;
+/**
+ * The axes of Z·S·K and, in a convention that has a pivot, the origin. Operands: the part, where the matrix
+ * goes, its SCALE for `firstOf`, and whether it is skewed.
+ */
+export function local2d(batch: Batch, step: usize): void {
+  const first = batch.first + operand(step, 1);
+  const end = batch.end + operand(step, 1);
+  const toLocal = operand(step, 2) - operand(step, 1);
   const stride = batch.stride;
+  const scaleStride = strideOf(batch, step, 3);
+  let scale = firstOf(batch, step, 3);
   let huge = zero();
   let part = first;
   do {
     huge = v128.or(huge, isHuge(at(part, R.TURN)));
-    sincosUnlessHuge(part + R.LOCAL, at(part, R.TURN));
-    scaleAxes(part);
+    sincosUnlessHuge(part + toLocal, at(part, R.TURN));
+    scaleAxes(part + toLocal, scale);
+    scale += scaleStride;
   } while ((part += stride) != end);
   for (part = v128.any_true(huge) ? first : end; part != end; part += stride) {
-    sincos(part + R.LOCAL, at(part, R.TURN));
-    scaleAxes(part);
+    sincos(part + toLocal, at(part, R.TURN));
+    scaleAxes(part + toLocal, part + R.SCALE);
   }
-  if (isSkewed || trait.pivotsAtAnchor)
-    for (part = first; part != end; part += stride) finish2d(part, isSkewed);
+  if (operand(step, 4) || trait.pivotsAtAnchor)
+    for (part = first; part != end; part += stride)
+      finish2d(part, part + toLocal, operand(step, 4) != 0);
 }
 
 /** Most parts that lean do so along one axis only. */
@@ -48,11 +56,11 @@ function shearOf(degrees: v128): v128 {
   return v128.any_true(degrees) ? tangents(degrees) : degrees;
 }
 
-function finish2d(part: usize, isSkewed: bool): void {
+function finish2d(part: usize, local: usize, isSkewed: bool): void {
   const ofX = isSkewed ? shearOf(at(part, trait.swapsSkews ? R.SKEW : R.SKEW + 16)) : zero();
   const ofY = isSkewed ? shearOf(at(part, trait.swapsSkews ? R.SKEW + 16 : R.SKEW)) : zero();
   for (let i = 0; i < 32; i += 16) {
-    const row = part + R.LOCAL + i;
+    const row = local + i;
     const x = at(row, X_AXIS);
     const y = at(row, Y_AXIS);
     put(row, X_AXIS, add(x, mul(y, ofX)));
@@ -68,27 +76,21 @@ function anchorUnder(row: usize, part: usize): v128 {
   return dot(at(row, X_AXIS), x, at(row, Y_AXIS), y);
 }
 
-/** The axes of R(q)·S. */
-export function local3d(batch: Batch, record: i32): void {
-  const end = batch.end + record;
+/** The axes of R(q)·S. Operands: as `local2d`. */
+export function local3d(batch: Batch, step: usize): void {
+  const end = batch.end + operand(step, 1);
+  const toLocal = operand(step, 2) - operand(step, 1);
   const stride = batch.stride;
-  let part = batch.first + record;
+  const scaleStride = strideOf(batch, step, 3);
+  let scale = firstOf(batch, step, 3);
+  let part = batch.first + operand(step, 1);
   do {
     const x = at(part, R.TURN);
     const y = at(part, R.TURN + 16);
     const z = at(part, R.TURN + 32);
     const w = at(part, R.TURN + 48);
-    rotationAxes(
-      part + R.LOCAL,
-      x,
-      y,
-      z,
-      w,
-      part + R.SCALE,
-      part + R.SCALE + 16,
-      part + R.SCALE + 32,
-      false,
-    );
+    rotationAxes(part + toLocal, x, y, z, w, scale, scale + 16, scale + 32, false);
+    scale += scaleStride;
   } while ((part += stride) != end);
 }
 
@@ -137,33 +139,40 @@ export function inherit(batch: Batch, step: usize): void {
 
 
 @inline
-function axis2d(part: usize, axis: i32, a: v128, b: v128, c: v128, d: v128): void {
-  const x = at(part, R.LOCAL + axis);
-  const y = at(part, R.LOCAL + axis + 16);
+function axis2d(part: usize, local: usize, axis: i32, a: v128, b: v128, c: v128, d: v128): void {
+  const x = at(local, axis);
+  const y = at(local, axis + 16);
   put(part, R.WORLD + axis, dot(a, x, c, y));
   put(part, R.WORLD + axis + 16, dot(b, x, d, y));
 }
 
-/** `above · local`. Operands: the part, the record above, which may be its own, and the field of the local origin. */
+/**
+ * `above · local`. Operands: the part, the record above, which may be its own, and for `firstOf` the local
+ * origin and axes.
+ */
 export function world2d(batch: Batch, step: usize): void {
   const end = batch.end + operand(step, 1);
   const stride = batch.stride;
   let part = batch.first + operand(step, 1);
   let above = batch.first + operand(step, 2);
-  let origin = batch.first + operand(step, 3);
+  const originStride = strideOf(batch, step, 3);
+  const localStride = strideOf(batch, step, 4);
+  let origin = firstOf(batch, step, 3);
+  let local = firstOf(batch, step, 4);
   do {
     const a = at(above, R.WORLD + X_AXIS);
     const b = at(above, R.WORLD + X_AXIS + 16);
     const c = at(above, R.WORLD + Y_AXIS);
     const d = at(above, R.WORLD + Y_AXIS + 16);
-    axis2d(part, X_AXIS, a, b, c, d);
-    axis2d(part, Y_AXIS, a, b, c, d);
+    axis2d(part, local, X_AXIS, a, b, c, d);
+    axis2d(part, local, Y_AXIS, a, b, c, d);
     const x = at(origin, 0);
     const y = at(origin, 16);
     put(part, R.WORLD + ORIGIN, add(dot(a, x, c, y), at(above, R.WORLD + ORIGIN)));
     put(part, R.WORLD + ORIGIN + 16, add(dot(b, x, d, y), at(above, R.WORLD + ORIGIN + 16)));
     above += stride;
-    origin += stride;
+    origin += originStride;
+    local += localStride;
   } while ((part += stride) != end);
 }
 
@@ -175,13 +184,13 @@ function rowTimes(x: v128, y: v128, z: v128, vector: usize): v128 {
 
 
 @inline
-function row3d(part: usize, above: usize, origin: usize, row: i32): void {
+function row3d(part: usize, above: usize, local: usize, origin: usize, row: i32): void {
   const x = at(above, R.WORLD + X_AXIS + row);
   const y = at(above, R.WORLD + Y_AXIS + row);
   const z = at(above, R.WORLD + Z_AXIS + row);
-  put(part, R.WORLD + X_AXIS + row, rowTimes(x, y, z, part + R.LOCAL + X_AXIS));
-  put(part, R.WORLD + Y_AXIS + row, rowTimes(x, y, z, part + R.LOCAL + Y_AXIS));
-  put(part, R.WORLD + Z_AXIS + row, rowTimes(x, y, z, part + R.LOCAL + Z_AXIS));
+  put(part, R.WORLD + X_AXIS + row, rowTimes(x, y, z, local + X_AXIS));
+  put(part, R.WORLD + Y_AXIS + row, rowTimes(x, y, z, local + Y_AXIS));
+  put(part, R.WORLD + Z_AXIS + row, rowTimes(x, y, z, local + Z_AXIS));
   put(
     part,
     R.WORLD + ORIGIN + row,
@@ -195,13 +204,17 @@ export function world3d(batch: Batch, step: usize): void {
   const stride = batch.stride;
   let part = batch.first + operand(step, 1);
   let above = batch.first + operand(step, 2);
-  let origin = batch.first + operand(step, 3);
+  const originStride = strideOf(batch, step, 3);
+  const localStride = strideOf(batch, step, 4);
+  let origin = firstOf(batch, step, 3);
+  let local = firstOf(batch, step, 4);
   do {
-    row3d(part, above, origin, 0);
-    row3d(part, above, origin, 16);
-    row3d(part, above, origin, 32);
+    row3d(part, above, local, origin, 0);
+    row3d(part, above, local, origin, 16);
+    row3d(part, above, local, origin, 32);
     above += stride;
-    origin += stride;
+    origin += originStride;
+    local += localStride;
   } while ((part += stride) != end);
 }
 

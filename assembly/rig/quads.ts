@@ -8,7 +8,7 @@ import { is3d, trait } from "../abi/layout";
 import * as R from "../abi/rigs";
 import { ORIGIN, X_AXIS, Y_AXIS, Z_AXIS } from "../local/axes";
 import { add, dot, mul, sub, zero } from "../math/lanes";
-import { at, Batch, ones, operand, put, transpose } from "./records";
+import { at, Batch, firstOf, ones, operand, put, strideOf, transpose } from "./records";
 
 /**
  * Edges that are parallel to within the first share are flat. Under a matrix that may be singular, so is
@@ -22,8 +22,10 @@ const PART = 1;
 const COLOR_WORD = 2;
 const SHOWN = 3;
 const COLLAPSED = 4;
+/** Its ANCHOR, which SIZE follows, for `firstOf`. */
+const SHAPE = 5;
 /** From here, each is the address of a vector for all blocks or, plus 1, of one for each. */
-const WORDS = 5;
+const WORDS = 6;
 
 /** Where two edges span an area, judged as `least` says where a matrix may be singular. */
 @inline
@@ -88,9 +90,9 @@ function testInSpace(job: usize, quad: usize, lanes: v128, least: v128): v128 {
 
 
 @inline
-function cornerOf(part: usize, row: i32, u: v128, v: v128, pivots: bool): v128 {
+function cornerOf(part: usize, anchor: usize, row: i32, u: v128, v: v128, pivots: bool): v128 {
   const origin = at(part, R.WORLD + ORIGIN + row);
-  return pivots ? origin : sub(origin, dot(u, at(part, R.ANCHOR), v, at(part, R.ANCHOR + 16)));
+  return pivots ? origin : sub(origin, dot(u, at(anchor, 0), v, at(anchor, 16)));
 }
 
 
@@ -149,23 +151,27 @@ function stageFlat(batch: Batch, step: usize, next: usize): void {
   const end = batch.end;
   const stride = batch.stride;
   const pivots = trait.pivotsAtAnchor;
+  const shapeStride = strideOf(batch, step, SHAPE);
+  let shape = firstOf(batch, step, SHAPE) - shapeStride;
   for (let space = batch.first, block = 0; space != end; space += stride, block += 16) {
     const part = space + operand(step, PART);
-    const width = at(part, R.SIZE);
+    shape += shapeStride;
+    const width = at(shape, R.SIZE - R.ANCHOR);
+    const height = at(shape, R.SIZE - R.ANCHOR + 16);
     let lanes = v128.and(at(space + operand(step, SHOWN), 0), f32x4.ne(width, zero()));
     if (!i32x4.bitmask(lanes)) continue;
     const ux = mul(at(part, R.WORLD + X_AXIS), width);
     const uy = mul(at(part, R.WORLD + X_AXIS + 16), width);
-    const vx = mul(at(part, R.WORLD + Y_AXIS), at(part, R.SIZE + 16));
-    const vy = mul(at(part, R.WORLD + Y_AXIS + 16), at(part, R.SIZE + 16));
+    const vx = mul(at(part, R.WORLD + Y_AXIS), height);
+    const vy = mul(at(part, R.WORLD + Y_AXIS + 16), height);
     stage(space, 0, ux, uy, vx, vy);
     let least = at(space + operand(step, COLLAPSED), 0);
     if (i32x4.bitmask(least))
       least = leastArea(least, add(dot(ux, ux, uy, uy), dot(vx, vx, vy, vy)));
     lanes = v128.and(lanes, spans(ux, uy, vx, vy, least));
-    const x = cornerOf(part, 0, ux, vx, pivots);
+    const x = cornerOf(part, shape, 0, ux, vx, pivots);
     lanes = v128.and(lanes, meetsAlong(job + R.JOB_VIEW, x, ux, vx));
-    const y = cornerOf(part, 16, uy, vy, pivots);
+    const y = cornerOf(part, shape, 16, uy, vy, pivots);
     lanes = v128.and(lanes, meetsAlong(job + R.JOB_VIEW + 4, y, uy, vy));
     stage(space, 16, x, y, at(space + operand(step, COLOR_WORD), 0), wordOf(step, WORDS, block));
     stageWords(space, 32, step + (WORDS << 2), next, block);
@@ -181,7 +187,9 @@ function findQuad(quad: usize, part: usize): v128 {
     const u = exists ? mul(at(part + row, R.WORLD + X_AXIS), at(part, R.SIZE)) : zero();
     const v = exists ? mul(at(part + row, R.WORLD + Y_AXIS), at(part, R.SIZE + 16)) : zero();
     const z = is3d ? at(part + row, R.WORLD + Z_AXIS) : exists ? zero() : ones();
-    const corner = exists ? cornerOf(part, row, u, v, trait.pivotsAtAnchor) : zero();
+    const corner = exists
+      ? cornerOf(part, part + R.ANCHOR, row, u, v, trait.pivotsAtAnchor)
+      : zero();
     put(quad + row, X_AXIS, u);
     put(quad + row, Y_AXIS, v);
     put(quad + row, Z_AXIS, z);

@@ -115,3 +115,18 @@ export function valuesOf(array: usize, lanes: usize, stride: i32): v128 {
   values = v128.load32_lane(array + load<i32>(lanes, 8) * stride, values, 2);
   return v128.load32_lane(array + load<i32>(lanes, 12) * stride, values, 3);
 }
+
+/**
+ * An operand may name a field that is the same in every block, and is then read from the first, which spares
+ * the cache. One that is not has 1 added. These give its address in the first block, and the step to the next.
+ */
+@inline
+export function firstOf(batch: Batch, step: usize, place: i32): usize {
+  return batch.first + (operand(step, place) & ~1);
+}
+
+
+@inline
+export function strideOf(batch: Batch, step: usize, place: i32): u32 {
+  return batch.stride & -(operand(step, place) & 1);
+}

@@ -12,7 +12,7 @@ import { inherit, local2d, local3d, world2d, world3d, writeJoint } from "./matri
 import { mixBatch } from "./mix";
 import { arrange, sortQuads } from "./order";
 import { stageQuads } from "./quads";
-import { Batch, fieldOf, loadLanes, numberOf, operand, put, transpose } from "./records";
+import { Batch, fieldOf, loadLanes, numberOf, put, transpose } from "./records";
 import { localAny, writeMatrix } from "./slots";
 
 function route(batch: Batch, plan: usize): void {
@@ -133,8 +133,8 @@ export function runPlan(job: usize, plan: usize, first: usize, count: i32): void
       case R.RESET: reset(batch, step); break;
       case R.SET: set(batch, step); break;
       case R.AIM: aim(batch, step); break;
-      case R.LOCAL_2D: local2d(batch, operand(step, 1), operand(step, 2) != 0); break;
-      case R.LOCAL_3D: local3d(batch, operand(step, 1)); break;
+      case R.LOCAL_2D: local2d(batch, step); break;
+      case R.LOCAL_3D: local3d(batch, step); break;
       case R.INHERIT: inherit(batch, step); break;
       case R.WORLD_2D: world2d(batch, step); break;
       case R.WORLD_3D: world3d(batch, step); break;

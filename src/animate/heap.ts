@@ -40,8 +40,8 @@ export class Heap {
   words!: Int32Array;
   floats!: Float32Array;
   doubles!: Float64Array;
-  /** What the kernel of each thread imports. */
-  imports: Record<string, number>[] = [];
+  /** For each thread, what its kernel imports, and the address of its `shared.list`. */
+  threads: { imports: Record<string, number>; list: number }[] = [];
   /** The first of the spare slots. The scene tries inputs out in those before it. */
   readonly spareSlot: number;
 
@@ -151,10 +151,10 @@ export class Heap {
   #layOut(buffer: ArrayBuffer | undefined): number {
     const { settings } = this.#store;
     let end: number | undefined;
-    this.imports = Array.from({ length: settings.team?.threads ?? 1 }, () => {
+    this.threads = Array.from({ length: settings.team?.threads ?? 1 }, () => {
       const layout = layOut(0, settings, buffer, 1, end);
       end = layout.byteLength;
-      return importsOf(settings, layout);
+      return { imports: importsOf(settings, layout), list: layout.shared.list.byteOffset };
     });
     return end as number;
   }
@@ -163,7 +163,7 @@ export class Heap {
     const { module } = originOf(this.#store.kernel) as Origin;
     const memory = createMemory(call, byteLength, undefined, !!this.#store.settings.team);
     const start = aligned(this.#layOut(memory.buffer));
-    const kernel = instantiate(call, module, importsFor(memory, this.imports[0]));
+    const kernel = instantiate(call, module, importsFor(memory, this.threads[0].imports));
     const bytes = new Uint8Array(memory.buffer);
     this.#eachWritten(start, this.#top, (from, to) =>
       bytes.set(this.bytes.subarray(from, to), from),

@@ -105,7 +105,6 @@ export function motionWords(
   clips.forEach(({ duration, events }, i) => {
     periods[((i + 1) * R.MOTION_BYTES) / 8] = duration;
     set(i + 1, R.MOTION_CLIP, upload(bake(CALL, lanes[i], duration)));
-    if (events.length === 0) return;
     // In a loop the first moment and the last are one, which a step meets at whichever end it starts.
     const looped = events.flatMap(([time, number]): [number, number][] =>
       time > 0 && time < duration
@@ -115,6 +114,13 @@ export function motionWords(
             [duration || 1, number],
           ],
     );
+    const times = [...new Set(looped.map(([time]) => time))];
+    if (times.length <= R.MOTION_TIME_COUNT) {
+      const at = (i + 1) * R.MOTION_BYTES;
+      periods[(at + R.MOTION_PLAIN_END) / 8] = duration;
+      new Float32Array(words.buffer, at + R.MOTION_TIMES, R.MOTION_TIME_COUNT).fill(NaN).set(times);
+    }
+    if (events.length === 0) return;
     set(i + 1, R.MOTION_EVENTS, upload(eventWords(events)));
     set(i + 1, R.MOTION_LOOP_EVENTS, upload(eventWords(looped)));
   });

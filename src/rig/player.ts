@@ -155,7 +155,8 @@ export class Player implements LiveRig {
     const { store, heap } = stage;
     const { address, definition } = this.program;
     const room = Math.max(LOG_ROOM, this.#mostLogged);
-    const log = this.#spare.reserve(heap, call, 8 * room);
+    const others = this.#spare.reserve(heap, call, 4 * WINDOW + 8 * room);
+    const log = others + 4 * WINDOW;
     const travels = definition.traveller ? this.#travels.reserve(heap, call, 16 * WINDOW) : 0;
     const isInTick = store.rigs.hasTicked && store.columns.state[TICK_REST] === 0;
     this.#tickSeconds = this.#secondsOfTick() + (isInTick ? seconds : 0);
@@ -183,6 +184,7 @@ export class Player implements LiveRig {
             seconds,
             isInTick,
             layer ? 0 : travels,
+            others,
             log,
           );
           this.log.add(store, heap.words, log / 4, end / 4);

@@ -102,9 +102,10 @@ export class Program {
   matrixPlan(call: string, part: Part): Plan {
     return (
       this.#plans.get(part) ??
-      this.#matricesPlan(call, part, this.#model.store.matrixLength, [part], (steps) =>
-        steps.add(R.MATRIX, [recordOf(part)]),
-      )
+      this.#matricesPlan(call, part, this.#model.store.matrixLength, [part], (steps) => {
+        steps.place(part);
+        steps.add(R.MATRIX, [recordOf(part)]);
+      })
     );
   }
 
@@ -120,6 +121,7 @@ export class Program {
         const rows = Array.from({ length: 16 }, (_, k) =>
           bitsOf(binds[16 * i + 4 * (k & 3) + (k >> 2)]),
         );
+        steps.place(joint);
         steps.add(R.JOINT, [recordOf(joint), 48 * i, ...rows]);
       }),
     );
@@ -134,7 +136,7 @@ export class Program {
       chain.includes(lane.part) && [...TINT, "alpha", "visible"].includes(lane.input);
     const steps = new Steps(this.#model, this.ranges, false);
     for (let i = 0; i < 4; i++) steps.add(R.RESET, [R.SPACE_PARTS + R.COLOR + 16 * i, bitsOf(1)]);
-    const { plan } = this.#assemble(call, steps, new Set(), wanted, () =>
+    const { plan } = this.#assemble(call, steps, new Set(chain), wanted, () =>
       steps.add(R.LOOKS, Object.values(addLooks(steps, this.ranges, chain).get(part) ?? {})),
     );
     this.#plans.set(part.rest, plan);
@@ -213,7 +215,7 @@ export class Program {
   #assemble(
     call: string,
     steps: Steps,
-    parts: Set<Part>,
+    parts: ReadonlySet<Part>,
     wanted: (lane: Lane) => boolean,
     finish: (steps: Steps) => void,
   ) {
@@ -222,8 +224,7 @@ export class Program {
       bundle.lanes.some(wanted) ? { ...bundle, curve } : [],
     );
     steps.add(R.LOAD_NODES);
-    steps.pose(
-      parts,
+    steps.control(
       wanted,
       bundles.flatMap(({ lanes }) => lanes),
     );
@@ -271,7 +272,7 @@ export class Program {
     const heap = this.#heap;
     const { traveller, parts } = definition;
     const steps = new Steps(this.#model, undefined, false);
-    steps.pose(new Set(parts.all), () => false, []);
+    for (const part of parts.all) steps.place(part);
     if (traveller) steps.inherit(traveller);
     steps.add(R.END);
     const block = this.#allocate(CALL, R.PLAN_LAYERS + 4 * steps.words.length);

@@ -6,7 +6,7 @@ import { COLUMN, TINT } from "../animate/channels.js";
 import type { UserColumn } from "../store/user-columns.js";
 import type { Part } from "./parts.js";
 import type { Ranges } from "./reach.js";
-import { ALL_LANES, type Model, type Steps } from "./steps.js";
+import { ALL_LANES, type Model, SIZES, type Steps } from "./steps.js";
 import { BLOCKS, recordOf } from "./workspace.js";
 
 /** Puts words in the heap, and returns their address. */
@@ -163,11 +163,13 @@ export function addQuads(
     const values = fields.map((fieldOf) => fieldOf(part));
     if (hasParts) values.unshift(place(new Array(4).fill(part.offset)));
     while (values.length % 4 !== 1) values.push(0);
+    steps.place(part);
     steps.add(R.QUAD, [
       recordOf(part),
       color + R.COLOR_WORD,
       shown,
       steps.collapsed.get(part) as number,
+      steps.varying(part, R.ANCHOR, SIZES),
       ...values,
     ]);
   }

@@ -209,10 +209,8 @@ export class Stage {
     const { team } = this.store.settings;
     if (!team || !origin || this.#attached.has(heap.kernel)) return;
     this.#attached.add(heap.kernel);
-    heap.imports.forEach((imports, thread) =>
-      heap.words.set([this.job, thread], imports["shared.list"] / 4),
-    );
-    team.attach(origin.module, origin.imports.env.memory, (thread) => heap.imports[thread]);
+    heap.threads.forEach(({ list }, thread) => heap.words.set([this.job, thread], list / 4));
+    team.attach(origin.module, origin.imports.env.memory, (thread) => heap.threads[thread].imports);
   }
 
   /** Has the scene's kernel write `size` bytes for each node, and copies those to the heap. */

@@ -9,7 +9,7 @@ import type { Control } from "./controls.js";
 import type { Definition } from "./definition.js";
 import type { Part } from "./parts.js";
 import type { Ranges } from "./reach.js";
-import { inputsOf, type Lane, laneKey, recordOf, type Workspace } from "./workspace.js";
+import { inputsOf, type Lane, laneKey, POSITION, recordOf, type Workspace } from "./workspace.js";
 
 /** Fields of the node's record that never change: all ones, and zeros. */
 export const ALL_LANES = R.SPACE_PARTS + R.SHOWN;
@@ -19,7 +19,8 @@ export const NO_LANES = R.SPACE_PARTS + R.LOCAL;
 const ORIGIN = 144;
 const UNUSUAL = K.IGNORES_ANCHOR | K.HAS_SPLIT | K.HAS_ADDITIONAL;
 const INHERITS_PART = K.OWN_ROTATION | K.OWN_SCALE;
-const SIZES = ["anchorX", "anchorY", "width", "height"];
+const SCALES = ["scaleX", "scaleY", "scaleZ"];
+export const SIZES = ["anchorX", "anchorY", "width", "height"];
 
 /** The bits of a float32. */
 export const bitsOf = (value: number): number => new Int32Array(Float32Array.of(value).buffer)[0];
@@ -56,8 +57,10 @@ export class Steps {
   readonly #model: Model;
   readonly #ranges: Ranges | undefined;
   readonly #judges: boolean;
-  /** The parts whose local matrices, and whose world ones, are as the inputs now say. */
-  readonly #freshLocals: Set<Part>;
+  /** The inputs that any job writes, and the parts whose local matrices those change. */
+  readonly #written: Set<string>;
+  readonly #moving: Set<Part>;
+  /** The parts whose world matrices are as the inputs now say. */
   readonly #freshWorlds = new Set<Part>();
 
   /** Without `ranges`, it is for the pose at rest. Only if it `judges` is `collapsed` right. */
@@ -66,14 +69,13 @@ export class Steps {
     this.#ranges = ranges;
     this.#judges = judges;
     const { all } = model.definition.parts;
-    this.#freshLocals = new Set(ranges ? all : []);
-    // A local matrix that any job changes is never taken over from the last one.
     const { space, definition } = model;
-    for (const lane of [
+    const written = [
       ...space.bundles.flatMap(({ lanes }) => lanes),
       ...definition.controls.flatMap(lanesOf),
-    ])
-      if (this.shapes(lane)) this.#freshLocals.delete(lane.part);
+    ];
+    this.#written = new Set(written.map(laneKey));
+    this.#moving = new Set(written.filter((lane) => this.shapes(lane)).map(({ part }) => part));
     this.#freshWorlds.add(all[0]);
     this.collapsed.set(all[0], judges ? recordOf(all[0]) + R.COLLAPSED : NO_LANES);
   }
@@ -93,8 +95,8 @@ export class Steps {
     );
   }
 
-  /** Applies the controls that write what is `wanted`, after the lanes in `routed`. Then places `parts`. */
-  pose(parts: ReadonlySet<Part>, wanted: (lane: Lane) => boolean, routed: readonly Lane[]): void {
+  /** Applies the controls that write what is `wanted`, after the lanes in `routed`. */
+  control(wanted: (lane: Lane) => boolean, routed: readonly Lane[]): void {
     const { definition, space } = this.#model;
     const controls = this.#ranges
       ? definition.controls.filter((control) => lanesOf(control).some(wanted))
@@ -113,12 +115,25 @@ export class Steps {
       this.#control(control);
       if (lanesOf(control).some((lane) => this.shapes(lane))) this.#change(control.part);
     }
-    for (const part of definition.parts.all) if (parts.has(part)) this.#place(part);
   }
 
-  /** Before any step: whether a part always has its local matrix at rest. */
+  /** Gives a part and its ancestors their world matrices, unless they have them. */
+  place(part: Part): void {
+    const chain = [];
+    for (; !this.#freshWorlds.has(part); part = part.parent as Part) chain.push(part);
+    for (const next of chain.reverse()) this.#place(next);
+  }
+
+  /** The operand for a field that holds these inputs of a part: see `firstOf` in assembly/rig/records.ts. */
+  varying(part: Part, field: number, inputs: readonly string[]): number {
+    const varies =
+      !part.parent || inputs.some((input) => this.#written.has(laneKey({ part, input })));
+    return recordOf(part) + field + +varies;
+  }
+
+  /** Whether a part always has its local matrix at rest. */
   isStill(part: Part): boolean {
-    return this.#freshLocals.has(part);
+    return !this.#moving.has(part);
   }
 
   loadSizes(): void {
@@ -144,7 +159,6 @@ export class Steps {
   }
 
   #change(part: Part): void {
-    this.#freshLocals.delete(part);
     for (const stale = [part]; stale.length > 0;) {
       const next = stale.pop() as Part;
       if (this.#freshWorlds.delete(next)) for (const child of next.children) stale.push(child);
@@ -162,7 +176,6 @@ export class Steps {
 
   /** Its parent is fresh. */
   #place(part: Part): void {
-    if (this.#freshWorlds.has(part)) return;
     const { store } = this.#model;
     const record = recordOf(part);
     const skews = this.#skews(part);
@@ -174,21 +187,28 @@ export class Steps {
       !(part.flags & UNUSUAL) &&
       (!store.is3d || (store.settings.usesQuaternions && !skews && !hasPivot));
     const code = !isUsual ? R.LOCAL_ANY : store.is3d ? R.LOCAL_3D : R.LOCAL_2D;
-    if (!this.#freshLocals.has(part)) this.add(code, [record, skews]);
+    // The pose at rest leaves each local matrix in its record. A usual one that moves is used just once.
+    const moves = !!this.#ranges && this.#moving.has(part);
+    const local = moves && isUsual ? R.SPACE_SPARE : record + R.LOCAL;
+    if (moves || !this.#ranges)
+      this.add(code, [record, local, this.varying(part, R.SCALE, SCALES), skews]);
     // The usual formulas leave the position where it is, unless the pivot moves it.
-    const origin = isUsual && (store.is3d || !pivotsAtAnchor) ? R.X : R.LOCAL + ORIGIN;
+    const isInPlace = isUsual && (store.is3d || !pivotsAtAnchor);
+    const origin = isInPlace ? this.varying(part, R.X, POSITION) : local + ORIGIN + +moves;
     let collapsed = this.inherit(part);
-    this.add(store.is3d ? R.WORLD_3D : R.WORLD_2D, [record, this.aboveOf(part), record + origin]);
-    const mayVanish = ["scaleX", "scaleY", "scaleZ"].some((input) =>
-      this.#can(part, input, (a, b) => a <= 0 && b >= 0),
-    );
+    this.add(store.is3d ? R.WORLD_3D : R.WORLD_2D, [
+      record,
+      this.aboveOf(part),
+      origin,
+      local + +moves,
+    ]);
+    const mayVanish = SCALES.some((input) => this.#can(part, input, (a, b) => a <= 0 && b >= 0));
     if (isSingular(store, part)) collapsed = ALL_LANES;
     if (this.#judges && (mayVanish || skews === 2)) {
       this.add(R.COLLAPSE, [record, collapsed, skews >> 1]);
       collapsed = record + R.COLLAPSED;
     }
     this.collapsed.set(part, collapsed);
-    this.#freshLocals.add(part);
     this.#freshWorlds.add(part);
   }
 
@@ -212,14 +232,7 @@ export class Steps {
       const starts = [next, ...writes.map(({ length }) => (next += length))];
       this.add(R.CHOOSE, [input, writes.length, ...starts, ...writes.flat()]);
     } else {
-      const chain = [];
-      for (
-        let above = part.parent as Part;
-        !this.#freshWorlds.has(above);
-        above = above.parent as Part
-      )
-        chain.push(above);
-      for (const above of chain.reverse()) this.#place(above);
+      this.place(part.parent as Part);
       const { axis, up, maxAngle, weight } = control;
       const isPlain = !store.is3d && !(part.flags & UNUSUAL) && this.#skews(part) === 0;
       const numbers = [maxAngle, weight, ...axis, 0, ...up, 0].map(bitsOf);
