@@ -430,10 +430,11 @@ export class Scene<S extends Space = UnnamedSpace, R extends RotationMode = "eul
 
   /**
    * Takes two floats an entry and an angle, or in 3D three floats and a quaternion's x, y, z and w.
-   * Ancestors in the list move first, and a node under a singular parent is skipped.
+   * Ancestors in the list move first. Returns how many live nodes it could not place, as under a
+   * singular parent. Those stay as they are.
    */
-  setWorldPoses(list: List, positions: ArrayLike<number>, rotations?: ArrayLike<number>): void {
-    setWorldPoses(this._open("setWorldPoses"), list, positions, rotations);
+  setWorldPoses(list: List, positions: ArrayLike<number>, rotations?: ArrayLike<number>): number {
+    return setWorldPoses(this._open("setWorldPoses"), list, positions, rotations);
   }
 
   /** `shift` for a list. A node that is listed twice is shifted twice. */
@@ -443,10 +444,11 @@ export class Scene<S extends Space = UnnamedSpace, R extends RotationMode = "eul
 
   /**
    * `lookAt` for a list. `target` is one world point or Node, or two floats an entry (three in 3D).
-   * Ancestors in the list turn first, and a node under a singular parent is skipped.
+   * Ancestors in the list turn first. Returns how many live nodes it could not turn, as under a
+   * singular parent. Those stay as they are.
    */
-  lookAtEach(list: List, target: PointLike | ArrayLike<number>, options?: LookAtOptions): void {
-    lookAtEach(this._open("lookAtEach"), list, target, options);
+  lookAtEach(list: List, target: PointLike | ArrayLike<number>, options?: LookAtOptions): number {
+    return lookAtEach(this._open("lookAtEach"), list, target, options);
   }
 
   // Drawing and picking.

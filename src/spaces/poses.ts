@@ -64,6 +64,29 @@ export function getWorldScale(store: Store, index: number, out: Point3): Point3 
   return out;
 }
 
+/**
+ * The scale with these signs that gives the world axes these lengths. Under skew an axis's length
+ * depends on the other scales too, so the first estimate is corrected. It stands if no scale fits, or if the
+ * corrections lead nowhere, as can happen under strong skew.
+ */
+function fitScale(store: Store, index: number, signs: number[], lengths: number[]): number[] {
+  readInherited(store, index, matrix);
+  let error = 0;
+  const corrected = (scale: number[]): number[] => {
+    const drawn = product(matrix, localAtScale(store, index, scale));
+    const factors = lengths.map((goal, axis) => goal / (axisLength(drawn, axis) || 1));
+    error = Math.max(...factors.map((factor) => factor && Math.abs(factor - 1)));
+    return scale.map((value, axis) => value * factors[axis] + 0);
+  };
+  const estimate = corrected(signs);
+  for (let scale = estimate, before = Infinity; ; before = error) {
+    const next = corrected(scale);
+    if (error < 2e-6) return scale;
+    if (!(error < 0.999 * before)) return error < 1e-4 ? scale : estimate;
+    scale = next;
+  }
+}
+
 export function setWorldScale(store: Store, index: number, x: number, y: number, z?: number): void {
   const call = "setWorldScale";
   checkNumber(call, "x", x);
@@ -78,10 +101,7 @@ export function setWorldScale(store: Store, index: number, x: number, y: number,
   const signs = wanted.map(
     (value, axis) => (value < 0 === own[axis] < 0 ? 1 : -1) * signOf(mirrored, axis),
   );
-  const drawn = product(readInherited(store, index, matrix), localAtScale(store, index, signs));
-  const scale = wanted.map(
-    (value, axis) => (signs[axis] * Math.abs(value)) / (axisLength(drawn, axis) || 1) + 0,
-  );
+  const scale = fitScale(store, index, signs, wanted.map(Math.abs));
   for (const value of scale) checkNumber(call, "the scale that this gives in the parent", value);
   const both = setsBothPoses(store, index);
   scale.forEach((value, axis) => {

@@ -247,7 +247,7 @@ export function lookAtEach(
   given: List,
   target: PointLike | ArrayLike<number>,
   options: LookAtOptions | undefined,
-): void {
+): number {
   const call = "lookAtEach";
   const goal = takeGoal();
   const isShared = !isList(target) || (!ArrayBuffer.isView(target) && "x" in target);
@@ -260,7 +260,7 @@ export function lookAtEach(
     const values = valuesOf(store, call, "target", goal.points, list, POINTS);
     upload(store, call, POINTS, values, list, kept, pointsStart(store));
   }
-  look(store, call, goal, (kept ?? list).length, isShared ? 0 : POINTS.width(store));
+  return look(store, call, goal, (kept ?? list).length, isShared ? 0 : POINTS.width(store));
 }
 
 export function setWorldPoses(
@@ -268,7 +268,7 @@ export function setWorldPoses(
   given: List,
   positions: ArrayLike<number>,
   rotations: ArrayLike<number> | undefined,
-): void {
+): number {
   const call = "setWorldPoses";
   const goal = takeGoal();
   readArray(call, "positions", positions, goal.points);
@@ -285,7 +285,12 @@ export function setWorldPoses(
     upload(store, call, cargo, values, list, kept, turns);
   }
   release(goal);
-  store.kernel.placeListed(count, 4 * pointsStart(store), 4 * turns, spareAddress(store, count));
+  return store.kernel.placeListed(
+    count,
+    4 * pointsStart(store),
+    4 * turns,
+    spareAddress(store, count),
+  );
 }
 
 export function getWorldPositions(

@@ -25,15 +25,20 @@ describe("lookAtEach", () => {
     expectClose([arm.angle, hand.angle], [90, 90]);
   });
 
-  test("skips free slots, and nodes under a singular parent", () => {
+  test("skips free slots, and counts the nodes that it skips under a singular parent", () => {
     const scene = new Scene();
     const flattened = scene.createNode({ parent: scene.createNode({ scaleX: 0, angle: 30 }) });
     const nodes = [scene.createNode({ parent: flattened, angle: 7 }), scene.createNode()];
     const free = scene.createNode();
     const list = [free.index, ...nodes.map((node) => node.index)];
     free.destroy();
-    scene.lookAtEach(list, { x: 0, y: 5 });
+    expect(scene.lookAtEach(list, { x: 0, y: 5 })).toBe(1);
     expect(nodes.map((node) => node.angle)).toEqual([7, 90]);
+    expect(scene.setWorldPoses(list, [1, 1, 2, 2, 3, 3])).toBe(1);
+    expect(nodes.map((node) => node.x)).toEqual([0, 3]);
+    flattened.parent.scaleX = 1;
+    expect(scene.lookAtEach(list, { x: 0, y: 5 })).toBe(0);
+    expect(scene.setWorldPoses(list, [1, 1, 2, 2, 3, 3])).toBe(0);
     expect(scene.validate()).toEqual([]);
   });
 });

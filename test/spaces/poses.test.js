@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { Scene } from "worldmatrix";
 import { expectClose, expectRefusal, expectSameBytes } from "../support/expect.js";
+import { seeded } from "../support/random.js";
 
 const values = Object.values;
 const UPRIGHT = { x: 0, y: 0, z: 0, w: 1 };
@@ -17,6 +18,30 @@ describe("world scale and rotation", () => {
     expect(node.setWorldScale(-4, 2).getScale()).toEqual({ x: -2, y: 1, z: 1 });
     expect(node.getWorldScale()).toEqual({ x: -4, y: 2, z: 1 });
     expect(node.setWorldScale(0).setWorldScale(6).getScale()).toEqual({ x: 3, y: 3, z: 1 });
+  });
+
+  test.each([
+    { convention: "creator" },
+    { convention: "cocos2d-x" },
+    { convention: "creator", space: "3d" },
+    { convention: "cocos2d-x-3.2", space: "3d" },
+  ])("under skew, setWorldScale finds the scale that fits, in %o", (options) => {
+    const random = seeded(5);
+    const between = (least, most) => least + (most - least) * random();
+    const scales = () => ({ scaleX: between(-3, -0.3), scaleY: between(0.3, 3) });
+    for (let run = 0; run < 200; run++) {
+      const shape = { skewX: between(-25, 25), skewY: between(-25, 25), angle: between(0, 360) };
+      if (options.space) shape.rotationX = between(-30, 30);
+      const { node } = family({ scaleX: between(1, 2) }, { ...shape, ...scales() }, options);
+      const goal = node.getWorldScale();
+      node.set(scales()).setWorldScale(goal);
+      expectClose(values(node.getWorldScale()), values(goal), 1e-3);
+    }
+  });
+
+  test("where skew lets no scale fit, setWorldScale comes near, and does not flatten the node", () => {
+    const { node } = family({}, { skewY: 45 });
+    expectClose(values(node.setWorldScale(1, 4).getScale()), [Math.SQRT1_2, 4, 1]);
   });
 
   test("without z, setWorldScale leaves it", () => {
