@@ -8,6 +8,7 @@ import {
   isList,
   readFlatPoint,
   readPoint,
+  readVector,
   refuse,
   refuseIn2d,
 } from "../checks.js";
@@ -118,7 +119,7 @@ export class Queries {
     if (filter !== undefined) checkFunction(call, "filter", filter);
     if (maxDistance !== Infinity) checkLength(call, "maxDistance", maxDistance);
     const from = readPoint(call, origin, { x: 0, y: 0, z: 0 });
-    const { x, y, z } = readPoint(call, direction, { x: 0, y: 0, z: 0 });
+    const { x, y, z } = readVector(call, direction, { x: 0, y: 0, z: 0 });
     store.checkOpen(call);
     if (!store.is3d) refuseIn2d(call, "a ray needs a 3D scene, where a 2D one has pick()");
     // Dividing by this first keeps the squares of a tiny direction from vanishing.

@@ -60,6 +60,7 @@ const EXPECTED: Record<Range, string> = {
   finite: "a number that is finite in float32",
   length: "a number of 0 or more that is finite in float32",
   color: "a whole number from 0 to 0xffffff",
+  order: "a number that float32 holds, as it does each whole one up to 16,777,216",
 };
 
 function define(

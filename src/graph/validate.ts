@@ -6,6 +6,9 @@ const UNMARKED =
   "its matrices do not follow from its inputs: a view was written without markDirty(), or with " +
   "flags that leave that input out, or views.local or views.world was written";
 
+/** Beyond this many degrees, float32's steps are a sixteenth of a degree or more. */
+const COARSE_ANGLE = 1e6;
+
 export function validate(store: Store): Problem[] {
   store.refresh();
   const slotCount = store.slots.count;
@@ -19,9 +22,11 @@ export function validate(store: Store): Problem[] {
 
   for (let index = 0; index < slotCount; index++) {
     if (!store.isAlive(index)) continue;
-    for (const { name, values } of viewed) {
-      if (!Number.isFinite(values[index]))
-        add(index, `${name} is ${values[index]}; write a finite value`);
+    for (const { name, row, values } of viewed) {
+      const value = values[index];
+      if (!Number.isFinite(value)) add(index, `${name} is ${value}; write a finite value`);
+      else if (row.turn && Math.abs(value) > COARSE_ANGLE)
+        add(index, `${name} is ${value}, too large to be precise; write it modulo 360`);
     }
     if (unmarked.has(index)) add(index, UNMARKED);
     const outside = drawFlags[index] & BOUNDED ? store.kernel.findOutsideRadius(index) : -1;

@@ -327,7 +327,8 @@ export class Node {
     return this.#marks.owner.columns.zIndex[live(this, "zIndex")];
   }
   set zIndex(value: number) {
-    if (this.#slot >= 0 && isFloat32(value)) fields.setZIndex(this.#marks.owner, this.#slot, value);
+    if (this.#slot >= 0 && typeof value === "number" && value * value <= 2 ** 48)
+      fields.setZIndex(this.#marks.owner, this.#slot, value);
     else set(this, "zIndex", value);
   }
 

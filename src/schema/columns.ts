@@ -14,7 +14,7 @@ export interface ArrayType<T = Storage> {
 }
 
 /** The numbers that a column may hold. */
-export type Range = "finite" | "length" | "color";
+export type Range = "finite" | "length" | "color" | "order";
 
 export interface Row {
   /** Float32Array by default. */
@@ -67,8 +67,8 @@ export const ROWS = {
   split: { type: Float64Array, only: "euler", feature: K.USES_SPLIT },
   additional: { matrix: true, feature: K.USES_ADDITIONAL, under: K.HAS_ADDITIONAL },
 
-  zIndex: { prop: "finite", feature: K.USES_Z_INDEX },
-  globalZIndex: { prop: "finite", feature: K.USES_GLOBAL_Z },
+  zIndex: { prop: "order", feature: K.USES_Z_INDEX },
+  globalZIndex: { prop: "order", feature: K.USES_GLOBAL_Z },
   cullRadius: { prop: "length", feature: K.USES_CULL_RADIUS },
   alpha: { prop: "finite", initial: 1, feature: K.USES_COLORS },
   tint: { type: Uint32Array, prop: "color", initial: 0xffffff, feature: K.USES_COLORS },
@@ -214,5 +214,8 @@ export function defaultWords(fields: readonly Field[]): DefaultWord[] {
 
 export function isInRange(range: Range, value: number): boolean {
   if (range === "color") return (value & 0xffffff) === value;
-  return Number.isFinite(Math.fround(value)) && (range === "finite" || value >= 0);
+  const held = Math.fround(value);
+  // A count or a timestamp that is rounded would tie with its neighbours.
+  if (range === "order" && held !== value && Number.isSafeInteger(value)) return false;
+  return Number.isFinite(held) && (range !== "length" || value >= 0);
 }

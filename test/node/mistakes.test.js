@@ -99,3 +99,34 @@ test("refused names do not show in a loop over a Node, and others may be added",
   for (const key in node) keys.push(key);
   expect(keys).toEqual(["userData", "hp"]);
 });
+
+test.each(["zIndex", "globalZIndex"])("a whole %s that would be rounded is refused", (name) => {
+  const scene = new Scene();
+  const node = scene.createNode();
+  for (const value of [2 ** 24 + 1, -(2 ** 24) - 1, 1_700_000_000_001]) {
+    expectRefusal("INVALID_ARGUMENT", () => (node[name] = value));
+    expectRefusal("INVALID_ARGUMENT", () => scene.createNode({ [name]: value }));
+    expectRefusal("INVALID_ARGUMENT", () => scene.setEach([node.index], { [name]: [value] }));
+  }
+  expect([node[name], scene.nodeCount]).toEqual([0, 1]);
+  for (const value of [2 ** 24, -(2 ** 24), 1e9, 0.1, 1e30]) {
+    node[name] = value;
+    expect(node[name]).toBe(Math.fround(value));
+  }
+});
+
+test("validate() finds an angle that has grown in its view until it is coarse", () => {
+  const scene = new Scene();
+  const index = scene.createNodes(1, { angle: 3e6 + 5, x: 3e6 });
+  expect(scene.validate()).toEqual([]);
+  scene.views.angle[index] = 3e6;
+  scene.markDirty(index);
+  expect(scene.validate()).toEqual([{ index, message: expect.stringContaining("modulo 360") }]);
+});
+
+test("a Node as a ray's direction is its own x, y and z, and not its world position", () => {
+  const scene = new Scene({ space: "3d" });
+  const wall = scene.createNode({ z: 5, width: 2, height: 2 });
+  const ahead = scene.createNode({ z: 1, parent: scene.createNode({ x: 100 }) });
+  expect(scene.raycast({ x: 0, y: 0, z: 0 }, ahead)?.node).toBe(wall);
+});
