@@ -25,7 +25,12 @@ const USAGE = `Usage: npm run bench -- [FILTER...] [OPTION...]
   --list          Print the ids of the rows.
   --publish       Run everything, in Node and Chromium, and write the figures into the docs.`;
 
-const PEERS = { PixiJS: "pixi.js", "three.js": "three", "gl-matrix": "gl-matrix" };
+const PEERS = {
+  PixiJS: "pixi.js",
+  "three.js": "three",
+  "gl-matrix": "gl-matrix",
+  "spine-core": "@esotericsoftware/spine-core",
+};
 
 function fail(problem: string): never {
   console.error(`${problem}\n\n${USAGE}`);

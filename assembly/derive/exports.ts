@@ -1,6 +1,5 @@
 export { listColors, packColors } from "./colors";
 export {
-  anyCollapsed,
   inheritsSingular,
   isCollapsed,
   isFlattened,

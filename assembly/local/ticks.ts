@@ -26,7 +26,7 @@ export function hasFraction(): bool {
 
 /** In each lane of a block, how much of the way back to the previous pose it is displayed. */
 @inline
-export function restsOf(first: i32): v128 {
+function restsOf(first: i32): v128 {
   return v128.and(getSplat(column.state, TICK_REST), lanesWith(first, BLENDED));
 }
 

@@ -13,7 +13,7 @@ import { is3d, shared } from "../abi/layout";
 import { add, highHalves, sub, zero } from "../math/lanes";
 import { ENTRIES, PAGE } from "./constants";
 
-export const CELL_BITS = 9;
+const CELL_BITS = 9;
 export const CELL = 1 << CELL_BITS;
 /** A cell this many times a probe's reach leaves room for rounding, within two cells each way. */
 const CELL_SHARE: f32 = 2.005;

@@ -41,7 +41,7 @@ function partOf(values: ColumnValues, start: number, end: number): ColumnValues 
 }
 
 /** Checks nothing, and overwrites `shared.list` and `shared.bulk`. In a 2D scene `z` is ignored. */
-export function shiftListed(store: Store, list: CheckedList, x: Amounts, y: Amounts, z: Amounts) {
+function shiftListed(store: Store, list: CheckedList, x: Amounts, y: Amounts, z: Amounts) {
   for (let start = 0; start < list.length; start += listRoom(store)) {
     const end = Math.min(start + listRoom(store), list.length);
     store.shared.list.set(partOf(list, start, end));

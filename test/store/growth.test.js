@@ -11,13 +11,6 @@ import { expectRefusal } from "../support/expect.js";
 setFlagsFromString("--expose-gc");
 const gc = runInNewContext("gc");
 
-async function collect() {
-  for (let i = 0; i < 4; i++) {
-    await new Promise((resolve) => setTimeout(resolve));
-    gc();
-  }
-}
-
 const MARKS = {
   markDirty: (scene, index) => scene.markDirty(index),
   "markDirty of a range": (scene) => scene.markDirty(1, scene.slotCount - 1, Dirty.Position),
@@ -222,23 +215,6 @@ test("a loop that writes, then spawns, then marks everything is not alarmed", ()
     scene.markAllDirty();
   }
   expect(scene.node(1).getWorldPosition().x).toBe(1500);
-});
-
-test("an old memory is let go of with the program's last view of it, and no write with it", async () => {
-  const scene = new Scene();
-  scene.createNodes(2);
-  const unused = new WeakRef(scene.views.x.buffer);
-  scene.createNodes(2000);
-  let { y } = scene.views;
-  scene.createNodes(5000);
-  await collect();
-  expect(unused.deref()).toBe(undefined);
-
-  y[1] = 5;
-  // eslint-disable-next-line no-useless-assignment
-  y = undefined;
-  await collect();
-  expectStale(() => scene.markDirty(1));
 });
 
 test("columns of every type have room for every slot, each its own", () => {

@@ -2,6 +2,7 @@
 
 import { expect, test } from "vitest";
 import { Prefab, Scene } from "worldmatrix";
+import { LEAST_SHARED } from "../../examples/demo/engines.js";
 import { ARMIES, createArmy } from "../engines/army.js";
 import { range, seeded, shuffled } from "../support/random.js";
 import { create, createTwins, expectSameBits, expectSameFrame, sleep } from "./support.js";
@@ -77,6 +78,17 @@ test("small scenes and few changes wake no worker", async () => {
   threaded.update();
   threaded.markEach(range(0, 2000).map((i) => 1 + 100 * i));
   expect([threaded.update(), watch.jobs]).toEqual([2000, 1]);
+});
+
+test("a pass is shared from the size that the demo states", async () => {
+  const { threaded, watch } = await createTwins({ capacity: LEAST_SHARED }, 2);
+  threaded.createNodes(LEAST_SHARED - 2);
+  threaded.update();
+  expect(watch.jobs).toBe(0);
+  threaded.createNodes(1);
+  threaded.markAllDirty();
+  threaded.update();
+  expect([threaded.slotCount, watch.jobs]).toEqual([LEAST_SHARED, 1]);
 });
 
 test.each([
