@@ -43,6 +43,8 @@ export interface Track extends Keys {
 
 /** Straight pieces for each interval of a curve that glTF has no name for. */
 const PIECES = 32;
+/** As a share of a vector's length, the error that exporters leave in a value that was never animated. */
+const ROUNDING = 4e-6;
 
 /** three.js's own way to sample a track, which its types leave out. GLTFLoader marks its cubic one. */
 interface Sampled {
@@ -156,6 +158,16 @@ function shiftByPivot(track: Track, joint: Joint): void {
   });
 }
 
+/** A track that only repeats the rest value, but for rounding, gets that value. A Rig then skips it. */
+function snapToRest(track: Track, joint: Joint): void {
+  const rest = partOf(joint, track.property);
+  const tolerance = ROUNDING * Math.hypot(...rest);
+  const isAtRest = (value: number, i: number) =>
+    Math.abs(value - rest[i % rest.length]) <= tolerance;
+  if (track.values.length === rest.length * track.times.length && track.values.every(isAtRest))
+    track.values = track.times.flatMap(() => rest);
+}
+
 /** The first clip of a name keeps it. The others get `_1`, `_2` and so on, as GLTFLoader's nodes do. */
 export function uniqueNames(animations: readonly AnimationClip[]): string[] {
   const names = animations.map(({ name }) => String(name || "clip"));
@@ -193,6 +205,7 @@ export function readClip(
     const [joint, property] = target;
     const track = { node: joint.offset, property, ...keysOf(source, end) };
     shiftByPivot(track, joint);
+    snapToRest(track, joint);
     tracks.push(track);
     labels.push(label);
   }

@@ -144,6 +144,17 @@ describe("matrices and palettes are three.js's, and the cullRadius holds every v
   });
 });
 
+test("a track that differs from rest only by rounding is at rest, and a small motion is kept", () => {
+  const { object, bones } = arm();
+  const drift = (name, y) => new VectorKeyframeTrack(`${name}.position`, [0], [0, y, 0]);
+  const { model, scene, tops } = twins(object, [
+    clipOf(drift("arm1", 1.000001), drift("arm2", 1.0001)),
+  ]);
+  model.clips[0].apply(scene, tops, 0);
+  const heights = [1, 2].map((i) => scene.node(tops[0] + model.offsetOf(bones[i])).y);
+  expect(heights).toEqual([1, Math.fround(1.0001)]);
+});
+
 test("clips carry their names, made unique", () => {
   const animations = ["a", "a", "a_1", "", "", "a"].map((name) => new AnimationClip(name, 2, []));
   const { clips } = fromObject3D(arm().object, animations);
