@@ -38,7 +38,7 @@ export interface Property {
   readonly range: Range | "boolean" | "word";
   /** Its column, if writing that is all there is to setting it, in a scene that has the column. */
   readonly input: RowName | undefined;
-  /** Its place in `Store.inputColumns`, if that is so in every scene and for every value; otherwise −1. */
+  /** Its place in `FieldTable.inputColumns`, if that is so in every scene and for every value; otherwise −1. */
   readonly plain: number;
   /** 0, 1 or 2 for a turn about an axis, which are applied together; otherwise −1. */
   readonly axis: number;
