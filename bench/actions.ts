@@ -26,7 +26,7 @@ export function refreshAll(contender: Contender): void {
 }
 
 /** Frames of `write` and an update. */
-export function frames(contender: Contender, workload: Workload, write: (t: number) => void): Task {
+function frames(contender: Contender, workload: Workload, write: (t: number) => void): Task {
   let frame = 0;
   const run = () => {
     write(timeOf(++frame));
@@ -43,7 +43,6 @@ export function moveAll(contender: Contender, workload: Workload): Task {
 
 /** Frames in which a random `share` of the nodes moves. */
 export function moveSome(share: number) {
-  if (share === 1) return moveAll;
   return (contender: Contender, workload: Workload): Task => {
     const { anyOrder, count } = workload;
     const moving = Math.round(count * share);
@@ -91,12 +90,10 @@ export function churn(
 }
 
 /** One copy of some bytes, between the same two buffers every time. */
-export function copier(byteLength: number, isShared = false): () => void {
-  const from = new Uint8Array(byteLength).fill(1);
-  const to = new Uint8Array(new (isShared ? SharedArrayBuffer : ArrayBuffer)(byteLength));
-  return () => to.set(from);
-}
-
 export function plainCopy(byteLength: number, isShared = false): Job {
-  return yardstick(() => ({ run: copier(byteLength, isShared) }));
+  return yardstick(() => {
+    const from = new Uint8Array(byteLength).fill(1);
+    const to = new Uint8Array(new (isShared ? SharedArrayBuffer : ArrayBuffer)(byteLength));
+    return { run: () => to.set(from) };
+  });
 }

@@ -10,15 +10,8 @@ export interface Result {
   samples?: number;
 }
 
-export interface FigureOptions {
-  /** Puts the figure in the README. */
-  headline?: boolean;
-  /** Puts the figure in the table of the sweep, and not in the list. */
-  cell?: { line: string; column: string };
-}
-
-export interface Figure extends FigureOptions {
-  /** It is published in one list with those of all rows, so it must stand alone. */
+export interface Figure {
+  /** It is printed in one list with those of other rows, so it must stand alone. */
   name: string;
   /** A lead is better the larger it is, and a loss below 1. */
   kind: "lead" | "cost" | "bytes";
@@ -40,42 +33,37 @@ export function ratios(result: Result, base: Result): number[] {
 }
 
 /** How many times as fast `label` is as the fastest of `rivals`. */
-export function lead(
-  name: string,
-  label: string,
-  rivals: string[],
-  options?: FigureOptions,
-): Figure {
+export function lead(name: string, label: string, rivals: string[]): Figure {
   const byTurn = ([base, ...others]: Result[]) =>
     others.map((other) => ratios(other, base)).sort((a, b) => median(a) - median(b))[0];
-  return { name, kind: "lead", labels: [label, ...rivals], byTurn, ...options };
+  return { name, kind: "lead", labels: [label, ...rivals], byTurn };
 }
 
 /** How many times as long `label` takes as `base`. */
-export function cost(name: string, label: string, base: string, options?: FigureOptions): Figure {
+export function cost(name: string, label: string, base: string): Figure {
   const byTurn = ([result, other]: Result[]) => ratios(result, other);
-  return { name, kind: "cost", labels: [label, base], byTurn, ...options };
+  return { name, kind: "cost", labels: [label, base], byTurn };
 }
 
 /** The p99 of `label`, over its median. */
-export function spikes(name: string, label: string, options?: FigureOptions): Figure {
+export function spikes(name: string, label: string): Figure {
   const byTurn = ([{ p99Ms = NaN, value }]: Result[]) => [p99Ms / value];
-  return { name, kind: "cost", labels: [label], byTurn, ...options };
+  return { name, kind: "cost", labels: [label], byTurn };
 }
 
 /** What a gauge read, which is a share of something. */
-export function share(name: string, label: string, options?: FigureOptions): Figure {
-  return { name, kind: "cost", labels: [label], byTurn: ([{ value }]) => [value], ...options };
+export function share(name: string, label: string): Figure {
+  return { name, kind: "cost", labels: [label], byTurn: ([{ value }]) => [value] };
 }
 
 /** The most that any of these gauges read. */
-export function bytes(name: string, labels: string[], options?: FigureOptions): Figure {
+export function bytes(name: string, labels: string[]): Figure {
   const byTurn = (results: Result[]) => [Math.max(...results.map(({ value }) => value))];
-  return { name, kind: "bytes", labels, byTurn, ...options };
+  return { name, kind: "bytes", labels, byTurn };
 }
 
 /** How many more bytes the gauge `label` read than `base`, or 0. */
-export function growth(name: string, label: string, base: string, options?: FigureOptions): Figure {
+export function growth(name: string, label: string, base: string): Figure {
   const byTurn = ([result, other]: Result[]) => [Math.max(0, result.value - other.value)];
-  return { name, kind: "bytes", labels: [label, base], byTurn, ...options };
+  return { name, kind: "bytes", labels: [label, base], byTurn };
 }

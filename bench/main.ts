@@ -7,15 +7,16 @@ import { parseArgs } from "node:util";
 import { readPackage, ROOT, stageOtherBuild } from "./harness/builds.js";
 import { type Host, NODE } from "./harness/host.js";
 import { judge, type Run } from "./harness/judge.js";
-import { publish } from "./harness/publish.js";
+import { keep, publish, readKept } from "./harness/publish.js";
 import { describeFigure, terminalReport } from "./harness/report.js";
 import { measure, type Settings } from "./harness/session.js";
 import type { Row } from "./row.js";
 import { ROWS } from "./rows/index.js";
+import { asPublished, PUBLISHED_ROWS } from "./rows/published.js";
 
 const USAGE = `Usage: npm run bench -- [FILTER...] [OPTION...]
 
-  FILTER          Run the rows with this id, or else those whose id contains it, such as sweep-chain.
+  FILTER          Run the rows with this id, or else those whose id contains it, such as horde.
   --all           Also run the slow rows.
   --browser       Run the main rows in Chromium. Set CHROMIUM if it is not on PATH.
   --against FILE  Also run worldmatrix's jobs on another build: FILE is its dist/index.js.
@@ -23,13 +24,16 @@ const USAGE = `Usage: npm run bench -- [FILTER...] [OPTION...]
   --rounds N      Set each row up N times, in new processes.
   --json          Print the results as JSON. Use npm run -s to keep npm's own lines out.
   --list          Print the ids of the rows.
-  --publish       Run everything, in Node and Chromium, and write the figures into the docs.`;
+  --publish       Run the published rows, in Node and Chromium, and write their figures into the docs.
+                  With a filter, run only those again, and take the rest from the last such run.`;
 
 const PEERS = {
   PixiJS: "pixi.js",
   "three.js": "three",
-  "gl-matrix": "gl-matrix",
   "spine-core": "@esotericsoftware/spine-core",
+  "@three.ez/instanced-mesh": "@three.ez/instanced-mesh",
+  "gl-matrix": "gl-matrix",
+  Flatbush: "flatbush",
 };
 
 function fail(problem: string): never {
@@ -61,9 +65,10 @@ function readBuild(path: string): string {
 }
 
 function rowsFor(filter: string): Row<unknown>[] {
-  const exact = ROWS.filter(({ id }) => id === filter);
-  const rows = exact.length > 0 ? exact : ROWS.filter(({ id }) => id.includes(filter));
-  return rows.length > 0 ? rows : fail(`No row's id contains ${filter}; see --list.`);
+  const exact = offered.filter(({ id }) => id === filter);
+  const rows = exact.length > 0 ? exact : offered.filter(({ id }) => id.includes(filter));
+  const list = flags.publish ? "--publish --list" : "--list";
+  return rows.length > 0 ? rows : fail(`No row's id contains ${filter}; see ${list}.`);
 }
 
 const since = (start: number) => `${((performance.now() - start) / 1000).toFixed(1)} s`;
@@ -75,14 +80,17 @@ async function runAll(rows: Row<unknown>[], hosts: Host[], settings: Settings): 
   ]);
   const [cpu, cores, system] = [cpus()[0].model.trim(), cpus().length, `${type()} ${arch()}`];
   const run: Run = { machine: { cpu, cores, system, versions }, rows: [] };
-  for (const [i, row] of rows.entries()) {
-    for (const host of hosts.filter((each) => each === NODE || row.main)) {
-      const { id, title, main } = row;
+  const kept = flags.publish && filters.length > 0 ? readKept(ROOT) : [];
+  for (const [i, whole] of rows.entries()) {
+    for (const host of hosts) {
+      const row = flags.publish ? asPublished(whole, host.name) : whole;
+      if (!row) continue;
       const start = performance.now();
-      process.stderr.write(`[${i + 1}/${rows.length}] ${title}, in ${host.name}: `);
+      process.stderr.write(`[${i + 1}/${rows.length}] ${row.id}: ${row.title}, in ${host.name}: `);
       const { results, leftOut } = await measure(row, host, settings);
       const figures = judge(row, results);
-      run.rows.push({ id, title, main, host: host.name, results, leftOut, figures });
+      run.rows.push({ id: row.id, host: host.name, results, leftOut, figures });
+      if (flags.publish) keep([...kept, ...run.rows], ROOT);
       process.stderr.write(
         `${figures.map((f) => describeFigure(f)).join(", ")} (${since(start)})\n`,
       );
@@ -93,12 +101,13 @@ async function runAll(rows: Row<unknown>[], hosts: Host[], settings: Settings): 
 }
 
 const { values: flags, positionals: filters } = readArguments();
-if (flags.publish && (filters.length > 0 || flags.browser || flags.against)) {
-  fail("--publish needs a whole run of this build: no filter, --browser or --against.");
+if (flags.publish && (flags.browser || flags.against)) {
+  fail("--publish runs this build on both hosts: it takes no --browser or --against.");
 }
+const offered = flags.publish ? PUBLISHED_ROWS : ROWS;
 const wantsSlow = flags.browser || flags.all || flags.publish || flags.list;
 const chosen =
-  filters.length > 0 ? filters.flatMap(rowsFor) : ROWS.filter((row) => wantsSlow || !row.slow);
+  filters.length > 0 ? filters.flatMap(rowsFor) : offered.filter((row) => wantsSlow || !row.slow);
 const rows = ROWS.filter((row) => chosen.includes(row) && (row.main || !flags.browser));
 if (rows.length === 0) fail("None of those rows runs in a browser; see --browser --list.");
 
@@ -119,8 +128,8 @@ if (flags.help) {
   }
   try {
     const run = await runAll(rows, hosts, settings);
-    if (flags.publish) publish(run, ROOT);
     console.log(flags.json ? JSON.stringify(run, null, 2) : `\n${terminalReport(run)}`);
+    if (flags.publish) publish({ ...run, rows: readKept(ROOT) }, ROOT);
   } finally {
     for (const host of hosts) await host.close?.();
   }

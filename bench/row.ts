@@ -18,10 +18,6 @@ export interface Task<E = Evidence> {
 export interface JobOptions {
   /** Tells apart the jobs of a row that compute different things. */
   work?: string | symbol;
-  /** Jobs that name the same process share it. Any other job has its own. */
-  process?: string;
-  /** Gives the job a stack of 1 GB. */
-  deepStack?: boolean;
 }
 
 export interface Job<E = Evidence> extends JobOptions {
@@ -41,7 +37,7 @@ export interface Row<E = Evidence> {
   figures: Figure[];
   /** Throws unless two jobs agree. The default is `checkEvidence`. */
   compare?(theirs: E, ours: E): void;
-  /** A main row also runs in Chromium, and its times are published with its figures. */
+  /** A main row can also run in Chromium. */
   main?: boolean;
   /** Runs only under `--all` or `--browser`, or when a filter names it. */
   slow?: boolean;

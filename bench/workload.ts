@@ -1,6 +1,6 @@
 // The scenes and the motion that every contender is given. Nodes are numbered from 0.
 
-import type { Convention, Rect, Space } from "worldmatrix";
+import type { Rect, Space } from "worldmatrix";
 import { permutation, seeded, upTo } from "./random.js";
 
 export const RADIANS = Math.PI / 180;
@@ -25,11 +25,8 @@ export interface WorkloadOptions {
   shape?: keyof typeof SHAPES;
   count?: number;
   space?: Space;
-  convention?: Convention;
   /** Numbers the nodes at random. */
   shuffle?: boolean;
-  /** Skews one node in this many. */
-  skewEvery?: number;
   /** Gives the peers' nodes an area to hit. */
   pickable?: boolean;
 }

@@ -43,17 +43,13 @@ export async function load<N extends Name>(name: N): Promise<(workload: Workload
   return (await MODULES[name]()).create as (workload: Workload) => Made<N>;
 }
 
-/** Jobs that share a process share its contender too. */
-let current: { made: unknown; workload: Workload } | undefined;
-
 /** A job in which one contender does `action` with a workload. */
 export function on<N extends Name>(name: N, action: Action<N>, options: WorkloadOptions = {}): Job {
   const setUp = async () => {
-    const workload = current?.workload ?? createWorkload(options);
-    current ??= { made: (await load(name))(workload), workload };
-    return action(current.made as Made<N>, workload);
+    const workload = createWorkload(options);
+    return action((await load(name))(workload), workload);
   };
-  return (isOurs(name) ? ours : rival)(setUp, { deepStack: options.shape === "chain" });
+  return (isOurs(name) ? ours : rival)(setUp);
 }
 
 /** The same job for several contenders, under their own labels. */

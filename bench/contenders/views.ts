@@ -1,12 +1,12 @@
 // worldmatrix, written through its views. Node `i` of the workload has index `i + 1`.
 
-import { Dirty, type Node, type PackOptions, type Point, type Rect, Scene } from "worldmatrix";
+import { type Node, type PackOptions, type Point, type Rect, Scene } from "worldmatrix";
 import { type Churn, depthAt, type Workload } from "../workload.js";
 
 export function create(workload: Workload, given?: Scene) {
-  const { count, parents, space, convention, skewEvery = Infinity, size, scale } = workload;
+  const { count, parents, space, size, scale } = workload;
   const { x: baseX, y: baseY, angle: baseAngle } = workload;
-  const scene = given ?? new Scene({ space, convention, capacity: count });
+  const scene = given ?? new Scene({ space, capacity: count });
   scene.createNodes(count, { anchorX: 0.5, anchorY: 0.5 });
   parents.forEach((parent, i) => scene.reparent(i + 1, parent + 1));
   const { views } = scene;
@@ -15,7 +15,6 @@ export function create(workload: Workload, given?: Scene) {
   }
   for (const view of [views.width, views.height]) view.set(size, 1);
   for (const view of [views.scaleX, views.scaleY]) view.set(scale, 1);
-  for (let i = skewEvery; i <= count; i += skewEvery) views.skewX[i] = 10;
 
   const [x, y, angle] = [views.x, views.y, views.angle].map((view) => view.subarray(1));
   const doomed = new Uint32Array(count / 100);
@@ -37,7 +36,6 @@ export function create(workload: Workload, given?: Scene) {
     scene,
     update: () => scene.update(),
     markAll: () => scene.markAllDirty(),
-    markMoved: () => scene.markDirty(1, count, Dirty.Position),
     moveAll(t: number) {
       writeAll(t);
       scene.markDirty(1, count);

@@ -14,13 +14,13 @@ export interface Host {
   name: string;
   version: string;
   /** `build` is a folder: see builds.ts. */
-  start(build: string, deepStack?: boolean): Runner | Promise<Runner>;
+  start(build: string): Runner | Promise<Runner>;
   close?(): Promise<void>;
 }
 
-function start(build: string, deepStack = false): Runner {
+function start(build: string): Runner {
   const script = join(build, "build/bench/harness/child.js");
-  const child = fork(script, deepStack ? ["--deep-stack"] : [], {
+  const child = fork(script, {
     execArgv: ["--expose-gc"],
     serialization: "advanced",
   });

@@ -12,8 +12,6 @@ export interface Verdict extends Omit<Figure, "labels" | "byTurn"> {
 
 export interface RowResult {
   id: string;
-  title: string;
-  main?: boolean;
   host: string;
   results: Record<string, Result>;
   leftOut: Record<string, string>;

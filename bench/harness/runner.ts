@@ -4,7 +4,7 @@ import { Bench } from "tinybench";
 import type { Task } from "../row.js";
 import { ROWS } from "../rows/index.js";
 
-/** Calls shorter than this are timed in batches, which a browser's clock can resolve. */
+/** Shorter calls are timed in batches, which a browser's clock can resolve. The p99 is then a batch's. */
 const SHORTEST_SAMPLE_MS = 0.1;
 /** The first call of a turn finds the caches cold, so even the slowest job makes several. */
 const FEWEST_SAMPLES = 5;

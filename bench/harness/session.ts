@@ -58,11 +58,10 @@ function crossCheck(row: Row<unknown>, entry: Entry, entries: Entry[]): void {
 
 async function playRound(row: Row<unknown>, entries: Entry[], host: Host, turns: number) {
   const { id, turnMs = 30 } = row;
-  const processOf = ({ build, job, key }: Entry) => `${build} ${job.process ?? key}`;
-  const runners = new Map<string, Runner | Promise<Runner>>();
+  const runners = new Map<Entry, Runner | Promise<Runner>>();
   const runnerOf = (entry: Entry) => {
-    const runner = runners.get(processOf(entry)) ?? host.start(entry.build, entry.job.deepStack);
-    runners.set(processOf(entry), runner);
+    const runner = runners.get(entry) ?? host.start(entry.build);
+    runners.set(entry, runner);
     return runner;
   };
   const setUp = (entry: Entry) =>
@@ -79,11 +78,7 @@ async function playRound(row: Row<unknown>, entries: Entry[], host: Host, turns:
 
   const timed = entries.filter(({ job }) => !job.isGauge);
   try {
-    await Promise.all(
-      [...new Set(timed.map(processOf))].map(async (name) => {
-        for (const entry of timed) if (processOf(entry) === name) await setUp(entry);
-      }),
-    );
+    await Promise.all(timed.map(setUp));
     for (const entry of timed) await attempt(row, entry, () => crossCheck(row, entry, timed));
     for (const entry of timed) await play(entry, "warmUp", 2 * turnMs);
     for (let turn = 0; turn < turns; turn++) {

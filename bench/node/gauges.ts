@@ -1,9 +1,7 @@
-// What only Node can measure: memory, garbage, and the throughput of its workers.
+// What only Node can measure: memory, garbage, and the use of the processor.
 
-import { once } from "node:events";
 import { setTimeout } from "node:timers/promises";
 import { GCProfiler, getHeapStatistics } from "node:v8";
-import { Worker } from "node:worker_threads";
 import { moveAll } from "../actions.js";
 import type { Contender } from "../contenders/index.js";
 import type { Task } from "../row.js";
@@ -44,7 +42,7 @@ export async function residentEach(
   return (after - before) / count;
 }
 
-/** Bytes allocated on the JavaScript heap for each call. */
+/** Bytes allocated on the JavaScript heap for each call, once V8 has optimized it. */
 export function garbage({ before, run }: Task<unknown>): number {
   const allocatedBy = (calls: number) => {
     const profiler = new GCProfiler();
@@ -75,15 +73,4 @@ export async function busyShare(): Promise<number> {
   await setTimeout(1000);
   const { user, system } = process.cpuUsage(start);
   return (user + system) / 1e6;
-}
-
-/** Frames a second, in total, of one scene in each of `threads` workers. */
-export async function throughput(threads: number): Promise<number> {
-  const script = new URL("throughput-worker.js", import.meta.url);
-  const workers = Array.from({ length: threads }, () => new Worker(script));
-  const replies = () =>
-    Promise.all(workers.map(async (worker) => (await once(worker, "message"))[0]));
-  await replies();
-  for (const worker of workers) worker.postMessage("start");
-  return (await replies()).reduce((sum, rate) => sum + rate);
 }

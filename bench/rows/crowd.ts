@@ -53,19 +53,16 @@ function compareFrames(theirs: Palettes, library: Palettes): void {
 
 function raceRow(id: string, who: string, count: number, options: CharacterOptions): Row<Palettes> {
   const title = `A crowd of ${count.toLocaleString("en")} ${who}`;
-  const isMain = id === "crowd-foxes";
   return {
     id,
     title,
-    main: isMain,
+    main: id === "crowd-foxes",
     jobs: {
       worldmatrix: ours(() => playWithLibrary(count, options)),
       "By hand": rival(async () => play(byHand(await crowdOf(count, options)))),
     },
     compare: compareFrames,
-    figures: [
-      lead(`${title}: against the same by hand`, "worldmatrix", ["By hand"], { headline: isMain }),
-    ],
+    figures: [lead(`${title}: against the same by hand`, "worldmatrix", ["By hand"])],
   };
 }
 

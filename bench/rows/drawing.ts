@@ -9,7 +9,7 @@ import { viewOf } from "../workload.js";
 
 const { views, typed, pixi } = LABELS;
 
-/** Packs a still scene, of which `share` is in view. */
+/** Packs a still scene, of which `share` is in view. The typed arrays are given their draw order. */
 export function pack(share: number): Action<"views" | "typed"> {
   return (contender) => {
     refreshAll(contender);
@@ -23,6 +23,7 @@ export function pack(share: number): Action<"views" | "typed"> {
   };
 }
 
+/** PixiJS sorts with `sortChildren`. */
 const sort: Action<"views" | "pixi"> = (contender) => {
   let frame = 0;
   const run = () => contender.sortByDepth(++frame);
@@ -66,12 +67,5 @@ export const DRAWING: Row[] = [
     turnMs: 150,
     jobs: each(["views"], churnAndPack),
     figures: [spikes("1% replaced, with pack(): p99 over median", views)],
-  },
-  {
-    id: "whole-frame-all",
-    title: "Frame, all moving and 1% replaced, with everything packed",
-    turnMs: 60,
-    jobs: each(["views"], (contender, workload) => churn(contender, workload, contender.draw)),
-    figures: [],
   },
 ];

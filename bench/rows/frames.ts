@@ -1,14 +1,11 @@
 // Whole frames: the writes, and then the update.
 
-import { churn, frames, moveAll, moveSome, sampleMatrices, timeOf } from "../actions.js";
+import { churn, moveAll, moveSome, sampleMatrices, timeOf } from "../actions.js";
 import { type Action, each, LABELS } from "../contenders/index.js";
 import { lead, spikes } from "../figures.js";
 import type { Row } from "../row.js";
 
 const { views, nodes, typed, objects, pixi, particles, three, glMatrix } = LABELS;
-
-const moveTop: Action<"views" | "typed" | "pixi"> = (contender, workload) =>
-  frames(contender, workload, (t) => contender.move(0, t));
 
 /** Frames that end with a buffer for the GPU. */
 const moveAndDraw: Action<"views" | "nodes" | "particles"> = (contender, workload) => {
@@ -28,14 +25,10 @@ export const FRAMES: Row[] = [
     main: true,
     jobs: each(["views", "nodes", "typed", "objects", "pixi", "three"], moveAll),
     figures: [
-      lead("All moving: Nodes against the faster of PixiJS and three.js", nodes, [pixi, three], {
-        headline: true,
-      }),
+      lead("All moving: Nodes against the faster of PixiJS and three.js", nodes, [pixi, three]),
       lead("All moving: Nodes against plain JavaScript objects", nodes, [objects]),
       lead("All moving: Nodes against JavaScript in typed arrays", nodes, [typed]),
-      lead("All moving: views against JavaScript in typed arrays", views, [typed], {
-        headline: true,
-      }),
+      lead("All moving: views against JavaScript in typed arrays", views, [typed]),
       lead("All moving: views against the faster of PixiJS and three.js", views, [pixi, three]),
     ],
   },
@@ -45,21 +38,17 @@ export const FRAMES: Row[] = [
     main: true,
     jobs: each(["views", "nodes", "typed", "objects", "pixi"], moveSome(0.01)),
     figures: [
-      lead("1% moving: Nodes against PixiJS", nodes, [pixi], { headline: true }),
+      lead("1% moving: Nodes against PixiJS", nodes, [pixi]),
       lead("1% moving: views against JavaScript in typed arrays", views, [typed]),
       lead("1% moving: views against PixiJS", views, [pixi]),
     ],
   },
   {
-    id: "frame-top",
-    title: "Frame, only the top node moves",
-    slow: true,
-    rounds: 3,
-    turns: 3,
-    jobs: each(["views", "typed", "pixi"], moveTop),
+    id: "frame-scattered",
+    title: "Frame, a random one of 1,000 flat nodes moving",
+    jobs: each(["views", "typed", "objects"], moveSome(0.001), { shape: "flat", count: 1000 }),
     figures: [
-      lead("Only the top moving: against JavaScript in typed arrays", views, [typed]),
-      lead("Only the top moving: against PixiJS", views, [pixi]),
+      lead("One of 1,000 moving: against the best pure JavaScript", views, [typed, objects]),
     ],
   },
   {
@@ -71,9 +60,7 @@ export const FRAMES: Row[] = [
     turnMs: 150,
     jobs: each(["views", "nodes", "pixi", "three"], churn),
     figures: [
-      lead("1% replaced: Nodes against the faster of PixiJS and three.js", nodes, [pixi, three], {
-        headline: true,
-      }),
+      lead("1% replaced: Nodes against the faster of PixiJS and three.js", nodes, [pixi, three]),
       lead("1% replaced: views against the faster of PixiJS and three.js", views, [pixi, three]),
       spikes("1% replaced: p99 over median, through views", views),
     ],
@@ -84,15 +71,12 @@ export const FRAMES: Row[] = [
     main: true,
     jobs: each(["views", "nodes", "particles"], moveAndDraw, { shape: "flat" }),
     figures: [
-      lead("Flat sprites: Nodes against PixiJS's ParticleContainer", nodes, [particles], {
-        headline: true,
-      }),
-      lead("Flat sprites: views against PixiJS's ParticleContainer", views, [particles], {
-        headline: true,
-      }),
+      lead("Flat sprites: Nodes against PixiJS's ParticleContainer", nodes, [particles]),
+      lead("Flat sprites: views against PixiJS's ParticleContainer", views, [particles]),
     ],
   },
   {
+    // gl-matrix keeps quaternions, so its frame first makes them from the Euler angles.
     id: "frame-3d",
     title: "Frame in 3D, all moving",
     main: true,

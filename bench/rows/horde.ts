@@ -33,12 +33,7 @@ const army = (enemies: number, zoom: number): Settings => ({
 });
 
 /** The race against the game by hand. */
-function race(
-  id: string,
-  name: string,
-  settings: Settings,
-  { headline = false, game = withLibrary } = {},
-): Row<Outcome[]> {
+function race(id: string, name: string, settings: Settings, game = withLibrary): Row<Outcome[]> {
   return {
     id,
     title: `${name}: a tick and two frames`,
@@ -47,16 +42,14 @@ function race(
       "By hand": rival(() => play(byHand(settings))),
     },
     compare: (hand, library) => hand.forEach((each, i) => compare(each, library[i], settings)),
-    figures: [
-      lead(`${name}: against the same game by hand`, "worldmatrix", ["By hand"], { headline }),
-    ],
+    figures: [lead(`${name}: against the same game by hand`, "worldmatrix", ["By hand"])],
   };
 }
 
 function mainRow(id: string, shown: string, zoom: number): Row<Outcome[]> {
   const name = `The horde, ${shown} in view`;
   const settings = army(20_000, zoom);
-  const row = race(id, name, settings, { headline: true });
+  const row = race(id, name, settings);
   const PixiJS = rival(async () => {
     const { inContainers } = await import("../games/horde/in-containers.js");
     const { run, check } = inContainers(settings);
@@ -108,9 +101,7 @@ function garbageWith(enemies: number, zoom: number) {
 export const HORDE = [
   mainRow("horde-near", "3%", NEAR),
   mainRow("horde-far", "all", FAR),
-  race("horde-prefabs", "The horde on prefabs, 3% in view", army(20_000, NEAR), {
-    game: onPrefabs,
-  }),
+  race("horde-prefabs", "The horde on prefabs, 3% in view", army(20_000, NEAR), onPrefabs),
   ...[2000, 5000, 80_000].flatMap(countRows),
   ...ZOOMS.map(zoomRow),
   {

@@ -10,14 +10,12 @@ import { HORDE } from "./horde.js";
 import { LISTS } from "./lists.js";
 import { MEMORY } from "./memory.js";
 import { PICKING } from "./picking.js";
-import { POSES } from "./poses.js";
 import { QUERY_ROWS } from "./queries.js";
 import { PROXIMITY } from "./proximity.js";
 import { RIGS } from "./rigs.js";
 import { SNAPSHOTS } from "./snapshots.js";
 import { SPINE } from "./spine.js";
 import { STRUCTURE } from "./structure.js";
-import { SWEEP } from "./sweep.js";
 import { THREADS } from "./threads.js";
 import { UPDATES } from "./updates.js";
 import { WORKERS } from "./workers.js";
@@ -33,7 +31,6 @@ export const ROWS: Row<unknown>[] = [
   ...UPDATES,
   ...STRUCTURE,
   ...LISTS,
-  ...POSES,
   ...DRAWING,
   ...CULLING,
   ...Y_SORTING,
@@ -44,5 +41,4 @@ export const ROWS: Row<unknown>[] = [
   ...SNAPSHOTS,
   ...WORKERS,
   ...THREADS,
-  ...SWEEP,
 ];

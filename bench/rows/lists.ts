@@ -4,7 +4,7 @@ import { Dirty, Prefab, Scene } from "worldmatrix";
 import { exactly } from "../evidence.js";
 import { lead } from "../figures.js";
 import { seeded } from "../random.js";
-import { ours, rival, type Row, type Task } from "../row.js";
+import { ours, type Row, type Task } from "../row.js";
 
 const INSTANCES = 20_000;
 const NODES = 100_000;
@@ -56,25 +56,6 @@ function instances(build: Build, isChurned: boolean): Task {
     scene.update();
   };
   return { before, run, evidence: exactly(isChurned ? [last, ...xs] : xs) };
-}
-
-async function threeClones(): Promise<Task> {
-  const { Object3D } = await import("three");
-  const parts = ENTRIES.map(() => new Object3D());
-  ENTRIES.forEach(({ parent, x = 0, y = 0 }, k) => {
-    parts[k].position.set(x, y, 0);
-    if (parent !== undefined) parts[parent].add(parts[k]);
-  });
-  const run = () => {
-    const layer = new Object3D();
-    for (let i = 0; i < INSTANCES; i++) layer.add(parts[0].clone());
-    return layer;
-  };
-  const xs: number[] = [];
-  const last = run().children[INSTANCES - 1];
-  last.updateMatrixWorld();
-  last.traverse(({ matrixWorld }) => xs.push(matrixWorld.elements[12]));
-  return { run, evidence: exactly(xs) };
 }
 
 /** A thousand of the nodes, chosen at random, go and as many come. */
@@ -160,14 +141,6 @@ function instantiateRow(isChurned: boolean): Row {
 export const LISTS: Row[] = [
   instantiateRow(false),
   instantiateRow(true),
-  {
-    id: "instantiate-three",
-    title: "20,000 prefabs of 6, beside three.js",
-    slow: true,
-    turns: 3,
-    jobs: { instantiate: ours(() => instances(byPrefab(), false)), "three.js": rival(threeClones) },
-    figures: [lead("instantiate: against three.js's clone", "instantiate", ["three.js"])],
-  },
   {
     id: "respawn",
     title: "despawn and spawn of 1,000 random nodes",

@@ -1,17 +1,19 @@
 // Finding the node under a point.
 
-import { type PickOptions, Scene } from "worldmatrix";
 import { refreshAll, updateAll } from "../actions.js";
 import { type Action, alone, each, LABELS } from "../contenders/index.js";
 import { exactly } from "../evidence.js";
 import { cost, lead } from "../figures.js";
 import { seeded } from "../random.js";
-import { ours, type Row, type Task } from "../row.js";
+import type { Row } from "../row.js";
 import { EXTENT } from "../workload.js";
 
 const { views, pixi } = LABELS;
 
-/** The miss is among the nodes, not beside the scene. An edit comes before it, so no index answers. */
+/**
+ * The miss is among the nodes, not beside the scene. An edit comes before it, so no index answers.
+ * PixiJS answers with `EventBoundary.hitTest`.
+ */
 const pickMiss: Action<"views" | "pixi"> = (contender, { count }) => {
   refreshAll(contender);
   const random = seeded(4);
@@ -21,15 +23,6 @@ const pickMiss: Action<"views" | "pixi"> = (contender, { count }) => {
   const before = () => contender.move(count - 1, 0);
   return { before, run: () => contender.pick(miss), evidence: exactly(hits) };
 };
-
-/** Every one of 100,000 nodes is under the point. */
-function pickInPile(options?: PickOptions): Task {
-  const scene = new Scene({ capacity: 100_000 });
-  scene.createNodes(100_000, { width: 10, height: 10 });
-  const point = { x: 1, y: 1 };
-  const run = () => scene.pick(point, options);
-  return { run, evidence: exactly([run()?.index ?? NaN]) };
-}
 
 export const PICKING: Row[] = [
   {
@@ -45,14 +38,5 @@ export const PICKING: Row[] = [
       cost("A pick that hits nothing, over update()", views, "update()"),
       lead("A pick that hits nothing: against PixiJS", views, [pixi]),
     ],
-  },
-  {
-    id: "pick-filter",
-    title: "A pick among overlapping nodes",
-    jobs: {
-      "No filter": ours(() => pickInPile()),
-      Filter: ours(() => pickInPile({ filter: (node) => node.visible })),
-    },
-    figures: [cost("A pick in a pile with a filter, over none", "Filter", "No filter")],
   },
 ];

@@ -8,6 +8,7 @@ import type { Row, Task } from "../row.js";
 
 type Subject = { scene: Scene };
 
+/** Page faults on its new array are what it costs above `snapshot(reuse)`. */
 const snapshot = ({ scene }: Subject): Task => ({ run: () => scene.snapshot() });
 
 function snapshotReusing({ scene }: Subject): Task {
@@ -15,20 +16,9 @@ function snapshotReusing({ scene }: Subject): Task {
   return { run: () => scene.snapshot(buffer) };
 }
 
-/** The least that returning a new snapshot can cost: allocating its bytes and writing them once. */
-function copySnapshot({ scene }: Subject): Task {
-  const bytes = scene.snapshot();
-  return { run: () => bytes.slice() };
-}
-
 function restore({ scene }: Subject): Task {
   const bytes = scene.snapshot();
   return { before: () => scene.update(), run: () => scene.restore(bytes) };
-}
-
-function restoreWithNode({ scene }: Subject): Task {
-  scene.node(scene.slotCount - 1);
-  return restore({ scene });
 }
 
 function updateRestored({ scene }: Subject): Task {
@@ -36,32 +26,19 @@ function updateRestored({ scene }: Subject): Task {
   return { before: () => scene.restore(bytes), run: () => scene.update() };
 }
 
-function snapshotRow(id: string, count: number): Row {
-  const size = count.toLocaleString("en");
-  return {
-    id,
-    title: `Snapshots of ${size} nodes`,
-    slow: count > 100_000,
+export const SNAPSHOTS: Row[] = [
+  {
+    id: "snapshot",
+    title: "Snapshots of 100,000 nodes",
     jobs: {
-      "snapshot()": alone(snapshot, { count }),
-      "snapshot(reuse)": alone(snapshotReusing, { count }),
-      "Copy into a new array": alone(copySnapshot, { count }),
-      "restore()": alone(restore, { count }),
-      "restore(), one Node": alone(restoreWithNode, { count }),
-      "The update() after it": alone(updateRestored, { count }),
-      "update()": alone(updateAll, { count }),
+      "snapshot()": alone(snapshot),
+      "snapshot(reuse)": alone(snapshotReusing),
+      "restore()": alone(restore),
+      "The update() after it": alone(updateRestored),
+      "update()": alone(updateAll),
     },
-    figures: [
-      ...["snapshot()", "snapshot(reuse)", "restore()"].map((call) =>
-        cost(`${call} at ${size}, over update()`, call, "update()"),
-      ),
-      cost(
-        `restore() at ${size} with a Node for the last, over none`,
-        "restore(), one Node",
-        "restore()",
-      ),
-    ],
-  };
-}
-
-export const SNAPSHOTS = [snapshotRow("snapshot", 100_000), snapshotRow("snapshot-million", 1e6)];
+    figures: ["snapshot()", "snapshot(reuse)", "restore()"].map((call) =>
+      cost(`${call}, over update()`, call, "update()"),
+    ),
+  },
+];

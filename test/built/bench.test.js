@@ -2,13 +2,15 @@ import { spawnSync } from "node:child_process";
 import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { check } from "prettier";
 import { expect, onTestFinished, test } from "vitest";
 import { TypedScene } from "../../bench/baselines/typed.ts";
 import { checkEvidence } from "../../bench/evidence.ts";
 import { cost, lead } from "../../bench/figures.ts";
 import { judge } from "../../bench/harness/judge.ts";
-import { publish } from "../../bench/harness/publish.ts";
+import { keep, publish, readKept } from "../../bench/harness/publish.ts";
 import { ours } from "../../bench/row.ts";
+import { asPublished, PUBLISHED, PUBLISHED_ROWS } from "../../bench/rows/published.ts";
 import { createWorkload } from "../../bench/workload.ts";
 
 const bench = (...args) =>
@@ -27,7 +29,7 @@ function runAgainst(edit) {
     cpSync(path, join(folder, path), { recursive: true });
   const entry = join(folder, "dist/index.js");
   writeFileSync(entry, edit(readFileSync(entry, "utf8")));
-  return JSON.parse(bench("sweep-figures-1000", "--turns=1", "--json", "--against", entry).stdout)
+  return JSON.parse(bench("frame-scattered", "--turns=1", "--json", "--against", entry).stdout)
     .rows;
 }
 
@@ -37,23 +39,24 @@ test("the benchmark runs a row beside a build that lacks an export", () => {
   const [row, ...others] = runAgainst((code) => code.replace(/(export \{[^}]*)\bDirty,/, "$1"));
   expect(others).toEqual([]);
   expect(row.leftOut).toEqual({});
-  expect(Object.keys(row.results)).toHaveLength(20);
-  expect(row.figures.map(({ kind, value }) => value > 0 && kind)).toEqual([
-    ...Array(5).fill("lead"),
-    ...Array(5).fill("cost"),
-  ]);
+  expect(Object.keys(row.results)).toHaveLength(4);
+  expect(row.figures.map(({ kind, value }) => value > 0 && kind)).toEqual(["lead", "cost"]);
 });
 
 test("a build whose matrices differ is not timed", () => {
   const [row] = runAgainst((code) => `${code}\nScene.prototype.update = () => 0;`);
-  expect(Object.values(row.leftOut)).toEqual(Array(5).fill(expect.stringMatching(/it gives \[/)));
-  expect(row.figures).toHaveLength(5);
+  expect(Object.values(row.leftOut)).toEqual([expect.stringMatching(/it gives \[/)]);
+  expect(row.figures).toHaveLength(1);
 });
 
-test.each([["no-such-row"], ["--turns=0"], ["--against=README.md"], ["--publish", "sort"]])(
-  "the benchmark refuses %s",
-  (...args) =>
-    expect(bench(...args)).toMatchObject({ status: 2, stderr: expect.stringMatching(/Usage/) }),
+test.each([
+  ["no-such-row"],
+  ["--turns=0"],
+  ["--against=README.md"],
+  ["--publish", "sort"],
+  ["--publish", "--browser"],
+])("the benchmark refuses %s", (...args) =>
+  expect(bench(...args)).toMatchObject({ status: 2, stderr: expect.stringMatching(/Usage/) }),
 );
 
 test("a matrix's axes are checked apart from its translation", () => {
@@ -69,21 +72,60 @@ test("a figure is the median of the turns' ratios, against the fastest rival", (
   expect(() => judge(row(cost("c", "us", "typo")), results)).toThrow(/no job "typo"/);
 });
 
-test("publishing fills the README and the manual, with ranges and losses", () => {
+const PAGES = ["README.md", "docs/performance.md"];
+const machine = { cpu: "CPU", cores: 2, system: "OS", versions: { Node: "20" } };
+
+function copyOfPages() {
   const folder = scratchFolder();
-  mkdirSync(join(folder, "docs/images"), { recursive: true });
-  for (const page of ["README.md", "docs/performance.md"]) cpSync(page, join(folder, page));
-  const results = { us: timed(2, 2, 2), steady: timed(1, 1, 1), swinging: timed(4, 6, 8) };
-  const figures = ["steady", "swinging"].map((name) =>
-    lead(name, "us", [name], { headline: true }),
+  mkdirSync(join(folder, "build"));
+  for (const page of PAGES) cpSync(page, join(folder, page));
+  return { folder, read: () => PAGES.map((page) => readFileSync(join(folder, page), "utf8")) };
+}
+
+/** What a run of the published rows gives if each job takes the time that `resultOf` makes up. */
+const madeUp = (resultOf) =>
+  PUBLISHED_ROWS.flatMap((whole) =>
+    ["Node", "Chromium"].flatMap((host) => {
+      const row = asPublished(whole, host);
+      if (!row) return [];
+      const results = Object.fromEntries(Object.keys(row.jobs).map((job) => [job, resultOf(job)]));
+      return { id: row.id, host, results, figures: judge(row, results) };
+    }),
   );
-  const verdicts = judge({ jobs: {}, figures }, results);
-  const row = { id: "frame-all", title: "", main: true, host: "Node", results, figures: verdicts };
-  publish({ machine: { versions: {} }, rows: [row] }, folder);
-  for (const page of ["README.md", "docs/performance.md"]) {
-    const text = readFileSync(join(folder, page), "utf8");
-    expect(text).toMatch(/steady +\| \*\*0.5×\*\* +\|\n\| swinging +\| 2 to 4×/);
+
+test("publishing shows every figure, within what a reader can take in", async () => {
+  const { folder, read } = copyOfPages();
+  const rows = madeUp((job) => (job === "worldmatrix" ? timed(1, 2, 3) : timed(1.5, 1.5, 1.5)));
+  publish({ machine, rows }, folder);
+  const [readme, page] = read();
+  const figuresIn = (text) => text.match(/(×\**| B) +\|/g);
+  expect(figuresIn(page)).toHaveLength(rows.flatMap(({ figures }) => figures).length);
+  expect(figuresIn(page).length).toBeLessThanOrEqual(40);
+  for (const { figure } of Object.values(PUBLISHED).flat()) expect(page).toContain(figure.name);
+  expect(page).toContain("CPU, 2 cores, OS; Node 20.");
+  expect(page.replace(/([ -])\1+/g, "$1").length).toBeLessThanOrEqual(12_000);
+  expect(readme.match(/^\|.*×.*$/gm).length).toBeLessThanOrEqual(8);
+  for (const text of [readme, page]) {
+    expect(text).toMatch(/all in view.*\| \*\*0.5 to 1.5×\*\* +\| \*\*0.5 to 1.5×\*\* +\|/);
+    expect(await check(text, { parser: "markdown", embeddedLanguageFormatting: "off" })).toBe(true);
   }
+});
+
+test("a row that is run again replaces its own figures alone", () => {
+  const { folder, read } = copyOfPages();
+  const again = madeUp((job) => timed(job === "worldmatrix" ? 1 : 7));
+  keep([...madeUp(() => timed(1)), ...again.filter(({ id }) => id === "spine")], folder);
+  publish({ machine, rows: readKept(folder) }, folder);
+  for (const text of read())
+    expect(text.match(/^.* 7×/gm)).toEqual([expect.stringMatching(/spine-core/)]);
+});
+
+test("a run that lacks a row publishes nothing, and names the row", () => {
+  const { folder, read } = copyOfPages();
+  const before = read();
+  const rows = madeUp(() => timed(1)).filter((row) => row.id + row.host !== "frame-allChromium");
+  expect(() => publish({ machine, rows }, folder)).toThrow(/--publish frame-all$/);
+  expect(read()).toEqual(before);
 });
 
 test.each([false, true])(
