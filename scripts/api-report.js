@@ -25,8 +25,8 @@ for (const [name, entry] of reports) {
       },
       apiReport: {
         enabled: true,
-        // Node and Scene are chains of classes, of which only the last is exported.
-        includeForgottenExports: entry === "index",
+        // Some members are on a base class that is not exported.
+        includeForgottenExports: /^(index|three)/.test(entry),
         reportFileName: name,
         reportFolder: "test/package/api",
         reportTempFolder: "build/api",

@@ -22,6 +22,5 @@ export type {
 } from "./scene/arguments.js";
 export type { CreateOptions, SceneHost, SceneOptions } from "./scene/options.js";
 export { Scene } from "./scene/scene.js";
-export type { Motion } from "./spatial/queries.js";
 export { type SpatialHit, type Sweeps, SpatialIndex } from "./spatial/spatial-index.js";
 export type * from "./types.js";

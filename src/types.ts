@@ -178,3 +178,10 @@ export interface Packed {
 export interface ReuseOptions {
   reuse?: boolean;
 }
+
+/** How far each listed node moves, in world units. */
+export interface Motion {
+  x?: PerEntry;
+  y?: PerEntry;
+  z?: PerEntry;
+}

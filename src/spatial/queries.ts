@@ -4,15 +4,8 @@ import { PAGE } from "../../assembly/spatial/constants.js";
 import { checkChoice, checkLength, checkNumber, checkObject, refuse } from "../checks.js";
 import { type CheckedList, EntryValues, listRoom, readList } from "../store/lists.js";
 import type { Store } from "../store/store.js";
-import type { List, PerEntry } from "../types.js";
+import type { List, Motion, PerEntry } from "../types.js";
 import { kernelPage, Pages } from "./pages.js";
-
-/** How far each listed node moves, in world units. */
-export interface Motion {
-  x?: PerEntry;
-  y?: PerEntry;
-  z?: PerEntry;
-}
 
 const AXES = ["x", "y", "z"] as const;
 

@@ -11,11 +11,11 @@ import {
 import { type AnyScene, storeOfScene } from "../scene/scene.js";
 import { readReuse, Result } from "../store/result.js";
 import type { Store } from "../store/store.js";
-import type { List, Overlaps, PerEntry, PointLike, ReuseOptions } from "../types.js";
+import type { List, Motion, Overlaps, PerEntry, PointLike, ReuseOptions } from "../types.js";
 import { Batch } from "./batch.js";
 import { Entries } from "./entries.js";
 import { Pairs } from "./pairs.js";
-import { checkDistance, type Motion, Queries } from "./queries.js";
+import { checkDistance, Queries } from "./queries.js";
 import { best, circle, heading, radiusRange, Search } from "./search.js";
 
 /** Where a ray first meets an indexed node. */

@@ -54,10 +54,10 @@ export interface SpineRegion {
 }
 
 /** The three exports of `pixi.js` that make textures. */
-export interface PixiClasses<Texture> {
+export interface PixiClasses<T> {
   Assets: { load(asset: never): Promise<unknown> };
   Rectangle: new (x: number, y: number, width: number, height: number) => unknown;
-  Texture: new (options: never) => Texture;
+  Texture: new (options: never) => T;
 }
 
 /** Something that is drawn less well than Spine draws it. */
