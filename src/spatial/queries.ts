@@ -4,7 +4,7 @@ import { PAGE } from "../../assembly/spatial/constants.js";
 import { checkChoice, checkLength, checkNumber, checkObject, refuse } from "../checks.js";
 import { type CheckedList, EntryValues, listRoom, readList } from "../store/lists.js";
 import type { Store } from "../store/store.js";
-import type { List, Motion, PerEntry } from "../types.js";
+import type { List, Motion } from "../types.js";
 import { kernelPage, Pages } from "./pages.js";
 
 const AXES = ["x", "y", "z"] as const;
