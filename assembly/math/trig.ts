@@ -145,15 +145,19 @@ export function sincos(pair: usize, angles: v128): void {
   sincosUnlessHuge(pair, v128.any_true(isHuge(angles)) ? wrapHuge(angles) : angles);
 }
 
+/** The first half of a sine pair's work, for angles that are not huge. */
+@inline
+export function beginSincos(pair: usize, degrees: v128): void {
+  reduce(pair, degrees, constant(REDUCTION, 0), constant(REDUCTION, 1), constant(REDUCTION, 2));
+}
+
 
 @inline
-export function sincosUnlessHuge(pair: usize, degrees: v128): void {
-  const rounder = constant(REDUCTION, 1);
-  const quarters = quartersOf(degrees, constant(REDUCTION, 0), rounder);
+export function finishSincos(pair: usize): void {
   evaluate(
     pair,
-    restOf(degrees, quarters, rounder, constant(REDUCTION, 2)),
-    quarters,
+    v128.load(pair, 0),
+    v128.load(pair, 16),
     constant(SINE, 0),
     constant(SINE, 1),
     constant(SINE, 2),
@@ -163,6 +167,13 @@ export function sincosUnlessHuge(pair: usize, degrees: v128): void {
     constant(COSINE, 2),
     constant(COSINE, 3),
   );
+}
+
+
+@inline
+export function sincosUnlessHuge(pair: usize, degrees: v128): void {
+  beginSincos(pair, degrees);
+  finishSincos(pair);
 }
 
 export function tangents(degrees: v128): v128 {

@@ -8,7 +8,7 @@ import * as R from "../abi/rigs";
 import { ORIGIN, X_AXIS, Y_AXIS, Z_AXIS } from "../local/axes";
 import { rotationAxes } from "../local/quaternion";
 import { add, dot, mul, sub, zero } from "../math/lanes";
-import { isHuge, sincos, sincosUnlessHuge, tangents } from "../math/trig";
+import { beginSincos, finishSincos, isHuge, sincos, tangents } from "../math/trig";
 import { at, Batch, firstOf, ones, operand, put, strideOf } from "./records";
 
 /** Z·S, from the sine pair at the start of a local matrix. */
@@ -37,10 +37,17 @@ export function local2d(batch: Batch, step: usize): void {
   let part = first;
   do {
     huge = v128.or(huge, isHuge(at(part, R.TURN)));
-    sincosUnlessHuge(part + toLocal, at(part, R.TURN));
-    scaleAxes(part + toLocal, scale);
-    scale += scaleStride;
+    beginSincos(part + toLocal, at(part, R.TURN));
   } while ((part += stride) != end);
+  // Three short loops, which overlap better than one long one.
+  let local = first + toLocal;
+  do finishSincos(local);
+  while ((local += stride) != end + toLocal);
+  local = first + toLocal;
+  do {
+    scaleAxes(local, scale);
+    scale += scaleStride;
+  } while ((local += stride) != end + toLocal);
   for (part = v128.any_true(huge) ? first : end; part != end; part += stride) {
     sincos(part + toLocal, at(part, R.TURN));
     scaleAxes(part + toLocal, part + R.SCALE);

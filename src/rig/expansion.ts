@@ -9,11 +9,10 @@ import { gatherValues } from "../store/user-columns.js";
 import type { Player } from "./player.js";
 import { stagedBytes } from "./quads.js";
 import { Room, type Stage } from "./stage.js";
+import { LANES } from "./workspace.js";
 
-/** Staged quads stay in the cache if they take no more than this. */
-const STAGE_BYTES = 2 ** 15;
-/** Even so, several batches of the largest rig fit. */
-const LEAST_NODES = 16;
+/** Staged quads stay in the cache if they take no more than this. Even so, a batch must fit. */
+const STAGE_BYTES = 2 ** 16;
 
 /** Where the results of an expansion go. */
 export class Quads {
@@ -144,7 +143,7 @@ export class Expansion {
       heap.words[table / 4 + 3 * i + 2] = to;
     }
     const size = stagedBytes(asMat4, stagesParts, columns);
-    const room = Math.max(Math.floor(STAGE_BYTES / size), LEAST_NODES * largest);
+    const room = Math.max(Math.floor(STAGE_BYTES / size), LANES * largest);
     stage.set(
       R.JOB_STAGE,
       this.#staging.reserve(heap, call, room * (size + 12) + largest * (size + 16) + 64),

@@ -15,7 +15,7 @@ import { CALL, type Part } from "./parts.js";
 import { addLooks, addQuads, drawableParts, type Place, sorts } from "./quads.js";
 import { type Bound, boundOf, Ranges } from "./reach.js";
 import { bitsOf, type Model, Steps } from "./steps.js";
-import { BLOCKS, inputsOf, type Lane, recordOf, Workspace } from "./workspace.js";
+import { BLOCKS, inputsOf, type Lane, LANES, recordOf, Workspace } from "./workspace.js";
 
 export interface Plan {
   readonly address: number;
@@ -62,7 +62,7 @@ export class Program {
       this.address = this.#allocate(CALL, R.RIG_BYTES).address;
       this.#set(R.RIG_SPACE, this.#space);
       this.#set(R.RIG_BLOCK_BYTES, space.blockBytes);
-      this.#set(R.RIG_LANES, 4 * BLOCKS);
+      this.#set(R.RIG_LANES, LANES);
       const axes = this.#poseAtRest(job);
       for (let block = 1; block < threads * BLOCKS; block++)
         heap.bytes.copyWithin(

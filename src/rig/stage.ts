@@ -15,6 +15,7 @@ import { gatherValues } from "../store/user-columns.js";
 import type { ColumnValues } from "../types.js";
 import type { Source } from "./controls.js";
 import type { Plan, Program } from "./program.js";
+import { LANES } from "./workspace.js";
 
 /** A scene of up to this capacity gets room for all of it at once. Unwritten pages cost nothing. */
 const AMPLE_SLOTS = 2 ** 20;
@@ -190,7 +191,7 @@ export class Stage {
     this.bringInputs(call, program);
     const { team } = this.store.settings;
     const isShared = team !== undefined && count * plan.cost >= SHARED_COST;
-    const step = isShared ? 16 * Math.ceil(CHUNK_COST / 16 / plan.cost) : count;
+    const step = isShared ? LANES * Math.ceil(CHUNK_COST / LANES / plan.cost) : count;
     this.set(R.JOB_NODES, this.nodes.block.address);
     this.set(R.JOB_COUNT, count);
     this.set(R.JOB_PLAN, plan.address);

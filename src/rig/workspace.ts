@@ -26,8 +26,9 @@ const RUNS: [number, ...string[]][] = [
   [R.VISIBLE, "visible"],
   [R.Z_INDEX, "zIndex", "globalZIndex"],
 ];
-/** How many groups of four instances each step takes at a time. From 1 to 8 measure about the same. */
-export const BLOCKS = 4;
+/** How many blocks of four nodes each step takes at a time. 4 and 16 are a few percent slower. */
+export const BLOCKS = 8;
+export const LANES = 4 * BLOCKS;
 export const POSITION = ["x", "y", "z"];
 /** What a Column's field holds where the part has no value of its own. */
 export const NODES_VALUE = -1;
@@ -55,7 +56,6 @@ export class Workspace {
   readonly bundles: Bundle[] = [];
   readonly poseBytes: number;
   readonly poses: number;
-  /** The size of one block, and how many a batch has. */
   readonly blockBytes: number;
   /** For each Column's input, the values that parts can have. A field holds a place among them. */
   readonly tables = new Map<string, number[]>();
