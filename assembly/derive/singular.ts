@@ -58,8 +58,6 @@ const REGULAR: f32 = 0;
 const SINGULAR: f32 = 1;
 const EDGE_ON: f32 = 2;
 
-
-@inline
 function unitAxis(matrix: usize, axis: i32): v128 {
   if (!is3d && axis == 2) return f32x4(0, 0, 1, 0);
   const whole = axisOf(matrix, axis, is3d);
@@ -213,7 +211,6 @@ export function isFlattened(node: i32): bool {
 }
 
 /** Non-zero in the lanes of a block that have skew, or a scale that may be zero. */
-@inline
 function doubtsOf(first: i32, ahead: i32 = 0): v128 {
   let scale = mul(getLanes(column.scaleX, first, ahead), getLanes(column.scaleY, first, ahead));
   if (is3d) scale = mul(scale, getLanes(column.scaleZ, first, ahead));

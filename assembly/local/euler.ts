@@ -50,8 +50,6 @@ export function turnsOfQuaternions(turns: usize, q: usize): void {
   setLanes(turns, 0, directions(cross(w, w, x, x), mul(add(w, w), x)));
 }
 
-
-@inline
 function distance(turns: usize, x: v128, y: v128, z: v128): v128 {
   const flat = add(
     f32x4.abs(shorterTurn(x, part(turns, 0))),

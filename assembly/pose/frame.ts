@@ -10,7 +10,7 @@ import { add, areFinite, dot, mul, zero } from "../math/lanes";
 import { axisOf, originOf } from "../math/matrices";
 import { part, setPart } from "../math/quaternion";
 import { dot3, lengthOf } from "../math/vector";
-import { inheritedMatrix, updateWorld } from "../propagate/compose";
+import { composeNode, inheritedMatrix } from "../propagate/compose";
 import { basis, crossed, times, unit } from "./rotation";
 
 /** Rounding never makes a singular matrix look this far from flat, so the inputs need not be asked. */
@@ -63,7 +63,7 @@ export function redisplay(node: i32): void {
   while (depth) {
     node = getInt(claimed(shared.work, Holder.Display), --depth);
     updateLocal(node);
-    updateWorld(node, is3d);
+    composeNode(node);
   }
 }
 

@@ -126,6 +126,11 @@ export function updateWorld(node: i32, wide: bool, whole: bool = false): void {
   );
 }
 
+/** `updateWorld` as a call, for all but the hot loops. */
+export function composeNode(node: i32): void {
+  updateWorld(node, is3d);
+}
+
 export function clearWorld(slot: i32): void {
   copyMatrix(worldOf(slot), ZEROS);
 }

@@ -27,7 +27,7 @@ import { BATCH, updateBatch } from "../local/scattered";
 import { updateLocals, updateWholeGroup } from "../local/stage";
 import { zero } from "../math/lanes";
 import { recordChanged } from "./changes";
-import { updateWorld } from "./compose";
+import { composeNode } from "./compose";
 import { markAll } from "./marks";
 import { updateWorlds } from "./plans";
 import { LAST_ROUND } from "./rounds";
@@ -163,8 +163,7 @@ export function followLastRound(end: i32): void {
       }
     }
   }
-  for (; start < end; start++)
-    updateWorld(getInt(claimed(shared.work, Holder.Subtrees), start), is3d);
+  for (; start < end; start++) composeNode(getInt(claimed(shared.work, Holder.Subtrees), start));
 }
 
 /** Clears the dirty bytes of sixteen slots, but for those at the low bits of `left`. */

@@ -6,10 +6,10 @@
 import { getByte, getInt, parentOf, setByte, slotEnd } from "../abi/access";
 import { nextGroup } from "../abi/bits";
 import { GROUP, INHERITED, MOVED, NEW_SHAPE, RESHAPED } from "../abi/constants";
-import { column, is3d } from "../abi/layout";
+import { column } from "../abi/layout";
 import { updateLocal } from "../local/stage";
 import { recordChanged } from "./changes";
-import { updateWorld } from "./compose";
+import { composeNode } from "./compose";
 import { commit, firstSweep, laterSweep } from "./dense";
 import { markAll, markSlot } from "./marks";
 import { refresh } from "./refresh";
@@ -21,7 +21,7 @@ import { forgetExtent } from "./summaries";
 export function computeNode(node: i32): void {
   const marks = getByte(column.dirty, node);
   if (marks & (MOVED | RESHAPED)) updateLocal(node);
-  if (marks) updateWorld(node, is3d);
+  if (marks) composeNode(node);
 }
 
 function markChildren(node: i32): void {

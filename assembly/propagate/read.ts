@@ -9,9 +9,9 @@ import { column, is3d, scratch, shared } from "../abi/layout";
 import { updateBatch } from "../local/scattered";
 import { updateLocal } from "../local/stage";
 import { copyMatrix, matrixAt, worldOf, ZEROS } from "../math/matrices";
-import { updateWorld } from "./compose";
+import { composeNode, updateWorld } from "./compose";
 import { isClean, refresh } from "./refresh";
-import { listUnknown } from "./subtrees";
+import { instanceEnd, listUnknown } from "./subtrees";
 
 /** A pass over the scene costs about as much as reading through one parent in this many slots. */
 const READ_SHARE = 20;
@@ -23,7 +23,7 @@ function recomputeChain(count: i32): bool {
     const node = getInt(claimed(shared.work, Holder.Fresh), --count);
     const own = getByte(column.dirty, node);
     if (own & (MOVED | RESHAPED)) updateLocal(node);
-    updateWorld(node, is3d);
+    composeNode(node);
     marks |= own;
   }
   return marks != 0;
@@ -44,9 +44,18 @@ export function freshen(node: i32): void {
  * The same for one of many nodes: since `shared.known` was cleared, each ancestor is computed once.
  * Returns whether any that this call computed was marked.
  */
-@inline
 export function freshenOnce(node: i32): bool {
   return !isClean() && recomputeChain(listUnknown(node, Holder.Fresh));
+}
+
+/** The same for the first `size` slots from each live top of a list. */
+export function freshenInstances(tops: usize, count: i32, size: i32): void {
+  clearBits(claim(shared.known, Holder.Fresh));
+  for (let i = 0; i < count; i++) {
+    const top = getInt(tops, i);
+    for (let slot = instanceEnd(top, size); slot-- > top;)
+      if (hasFlag(slot, ALIVE)) freshenOnce(slot);
+  }
 }
 
 function recomputeQueued(batchEnd: usize, queued: i32): void {

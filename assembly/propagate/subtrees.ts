@@ -12,7 +12,7 @@ import {
 } from "../abi/access";
 import { addBit, hasBit } from "../abi/bits";
 import { claim, claimed, Holder } from "../abi/claims";
-import { BOUNDED, INHERITED, KEEPS_SIZE, LISTED, OWN_SCALE, RIGGED } from "../abi/constants";
+import { ALIVE, BOUNDED, INHERITED, KEEPS_SIZE, LISTED, OWN_SCALE, RIGGED } from "../abi/constants";
 import { column, shared } from "../abi/layout";
 import { liveSlots, slotsWhere } from "../abi/masks";
 
@@ -106,7 +106,6 @@ export function nextInSubtree(child: i32, node: i32, top: i32): i32 {
  * adds them to it. Returns how many. A caller that works something out for each, from the end of the
  * list, does so once for every node however many of its descendants ask.
  */
-@inline
 export function listUnknown(node: i32, holder: Holder): i32 {
   let count = 0;
   for (; !hasBit(claimed(shared.known, holder), node); node = parentOf(node)) {
@@ -114,4 +113,14 @@ export function listUnknown(node: i32, holder: Holder): i32 {
     setInt(claim(shared.work, holder), count++, node);
   }
   return count;
+}
+
+/**
+ * Where the first `size` slots from a top end. They take in the rest of an instance if that is small, since a whole
+ * one is quicker to choose. Destroying its last members may have freed some.
+ */
+export function instanceEnd(top: i32, size: i32): i32 {
+  if (!hasFlag(top, ALIVE)) return top;
+  const whole = getInt(column.member, top);
+  return min(top + (whole > size && whole <= 2 * size ? whole : size), slotEnd());
 }

@@ -98,13 +98,7 @@ export class Skin {
     const length = 16 * this.#jointCount * list.length;
     const room = reuse ? this.#room.take(store, length) : undefined;
     const result = room ?? this.#result.take("palettes", length, outOf(out), reuse);
-    if (list.length > listRoom(store)) store.refresh();
-    else
-      store.kernel.freshenInstances(
-        store.shared.list.byteOffset,
-        list.length,
-        this.#reach.node + 1,
-      );
+    freshenInstances(store, list.length, this.#reach.node + 1);
     for (let i = 0; i < this.#parts.length; i++)
       this.#write(store, list, this.#parts[i], result, room !== undefined);
     return result;
@@ -140,4 +134,25 @@ export class Skin {
       }
     }
   }
+}
+
+/** A sweep that skips this many slots costs about as much as reading one node by itself. */
+const READ_SHARE = 512;
+/** From this share of the scene, choosing costs more than it saves. */
+const MOST = 0.875;
+
+/** Makes the matrices fresh of the first `size` slots from each top in `shared.list`. */
+function freshenInstances(store: Store, count: number, size: number): void {
+  if (store.marks.isClean) return;
+  const { kernel, shared } = store;
+  const share = (count * size) / store.slotEnd;
+  if (count > listRoom(store) || share >= MOST) return store.refresh();
+  const tops = shared.list.byteOffset;
+  if (share * READ_SHARE < 1) return kernel.freshenInstances(tops, count, size);
+  const animate = animateKernel("palettes", kernel);
+  const set = shared.candidates.byteOffset;
+  animate.chooseInstances(set, shared.wanted.byteOffset, tops, count, size);
+  if (!kernel.sweep(set)) return;
+  animate.markLeftOut(set, shared.wanted.byteOffset);
+  kernel.endSweep(set);
 }

@@ -1,30 +1,13 @@
-// Making the matrices of some instances fresh, while the rest of the scene stays stale.
+// Choosing the slots of some instances for the core's `sweep`, so that the rest of the scene stays stale.
 
-import { getLanes, getInt, hasFlag, parentOf, slotEnd } from "../abi/access";
+import { getLanes, getInt, parentOf, slotEnd } from "../abi/access";
 import { addBit, addRun, clearBits, getBits, hasBit } from "../abi/bits";
-import { claim, Holder } from "../abi/claims";
-import { ALIVE, GROUP, INHERITED } from "../abi/constants";
-import { column, shared } from "../abi/layout";
+import { GROUP, INHERITED } from "../abi/constants";
+import { column } from "../abi/layout";
 import { dirtySlots, lowestSlot } from "../abi/masks";
 import { highHalves, zero } from "../math/lanes";
-import { markSlot } from "./marks";
-import { freshenOnce } from "./read";
-import { endSweep, isClean, refresh, sweep } from "./refresh";
-
-/** A sweep that skips this many slots costs about as much as reading one node by itself. */
-const READ_SHARE = 512;
-/** From this share of the scene, choosing costs more than it saves. */
-const MOST: f64 = 0.875;
-
-/**
- * Where the slots to compute end. They take in the rest of an instance if that is small, since a whole
- * one is quicker to choose. Destroying its last members may have freed some.
- */
-function endOf(top: i32, size: i32): i32 {
-  if (!hasFlag(top, ALIVE)) return top;
-  const whole = getInt(column.member, top);
-  return min(top + (whole > size && whole <= 2 * size ? whole : size), slotEnd());
-}
+import { markSlot } from "../propagate/marks";
+import { instanceEnd } from "../propagate/subtrees";
 
 /** Whether the slots from `top` to `end` are exactly its subtree. */
 function isSubtree(top: i32, end: i32): bool {
@@ -49,15 +32,15 @@ function isSubtree(top: i32, end: i32): bool {
 }
 
 /**
- * Puts in `set` the instances' slots and all their ancestors, wherever a member may have been moved to.
+ * Puts in `set` the first `size` slots from each live top, and all their ancestors, wherever a member may have been moved to.
  * Puts in `open` those of them that may have children outside it.
  */
-function choose(set: usize, open: usize, tops: usize, count: i32, size: i32): void {
+export function chooseInstances(set: usize, open: usize, tops: usize, count: i32, size: i32): void {
   clearBits(set);
   clearBits(open);
   for (let i = 0; i < count; i++) {
     const top = getInt(tops, i);
-    let end = endOf(top, size);
+    let end = instanceEnd(top, size);
     if (end == top) continue;
     addRun(set, top, end - top);
     if (isSubtree(top, end)) end = top + 1;
@@ -72,7 +55,7 @@ function choose(set: usize, open: usize, tops: usize, count: i32, size: i32): vo
 }
 
 /** What `endSweep` asks for: marks the children of swept nodes that the set leaves out. */
-function markLeftOut(set: usize, open: usize): void {
+export function markLeftOut(set: usize, open: usize): void {
   for (let group = 0, end = slotEnd(); group < end; group += GROUP) {
     const chosen = getBits(open, group);
     for (let slots = chosen ? chosen & dirtySlots(group) : 0; slots; slots &= slots - 1) {
@@ -81,27 +64,4 @@ function markLeftOut(set: usize, open: usize): void {
         if (!hasBit(set, child)) markSlot(child, INHERITED);
     }
   }
-}
-
-/** Makes the matrices fresh of the first `size` slots from each live top of a list. */
-export function freshenInstances(tops: usize, count: i32, size: i32): void {
-  if (isClean()) return;
-  const share = (<f64>count * size) / slotEnd();
-  if (share * READ_SHARE < 1) {
-    clearBits(claim(shared.known, Holder.Fresh));
-    for (let i = 0; i < count; i++) {
-      const top = getInt(tops, i);
-      for (let slot = endOf(top, size); slot-- > top;) if (hasFlag(slot, ALIVE)) freshenOnce(slot);
-    }
-    return;
-  }
-  if (share >= MOST) {
-    refresh();
-    return;
-  }
-  const set = shared.candidates;
-  choose(set, shared.wanted, tops, count, size);
-  if (!sweep(set)) return;
-  markLeftOut(set, shared.wanted);
-  endSweep(set);
 }
