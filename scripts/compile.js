@@ -23,9 +23,16 @@ async function compile(name, entry, target, flags) {
     return textOf(path);
   };
   const { default: asc } = await import("assemblyscript/asc");
-  // With a `memoryBase`, asc forgets that the first KiB is unused, and so folds no constant into an address.
   const { default: binaryen } = await import("assemblyscript/binaryen");
-  const transforms = [{ afterCompile: () => binaryen.setLowMemoryUnused(true) }];
+  function afterCompile() {
+    // With a `memoryBase`, asc forgets that the first KiB is unused, and so folds no constant into an address.
+    binaryen.setLowMemoryUnused(true);
+    // The wrapper checks every address, so a load that nothing uses may go.
+    binaryen.setTrapsNeverHappen(target === "release");
+    // An engine finds common subexpressions itself, and the locals that would hold them gzip badly.
+    binaryen.addPassToSkip("local-cse");
+  }
+  const transforms = [{ afterCompile }];
   const command = [entry, "--target", target, "--outFile", `${base}.wasm`, ...flags];
   const { error } = await asc.main(command, { stderr: process.stderr, readFile, transforms });
   if (error) throw error;
@@ -60,7 +67,6 @@ export async function declareLayout() {
   const { text } = buildSync({
     ...options,
     write: false,
-    define: { CORE_MODULE: "[]" },
   }).outputFiles[0];
   const { default: namespaces } = await import(`data:text/javascript,${encodeURIComponent(text)}`);
   let source = GENERATED;

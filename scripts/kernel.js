@@ -3,8 +3,8 @@
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { buildSync } from "esbuild";
-import { asText } from "./wasm.js";
+import { buildSync, transformSync } from "esbuild";
+import { encode, renameExports } from "./wasm.js";
 
 /** The entry of each module that the bundle holds. Each has 16 KiB of a memory's first page for its data. */
 export const MODULES = {
@@ -22,10 +22,10 @@ const BLANK_STAMP = "build0000000000000000";
 /** How the import of the memory starts. Its flags come next. */
 const MEMORY_IMPORT = "\x03env\x06memory\x02";
 
-/** Names this version and this kernel's source. */
-function stamp() {
+/** Names this version, this kernel's source, and the names that its exports have. */
+function stamp(shortNames) {
   const hash = createHash("sha256").update(JSON.parse(read("package.json")).version);
-  hash.update(read("build/layout.ts"));
+  hash.update(read("build/layout.ts")).update(JSON.stringify(shortNames));
   const sources = readdirSync(locate("assembly"), { recursive: true });
   for (const path of sources.filter((path) => path.endsWith(".ts")).sort())
     hash.update(read(`assembly/${path}`));
@@ -33,9 +33,9 @@ function stamp() {
 }
 
 /** The bytes of worldmatrix/core.wasm. */
-export function stampedKernel() {
-  const bytes = read("build/whole.release.wasm");
-  bytes.write(stamp(), bytes.indexOf(BLANK_STAMP));
+export function stampedKernel(shortNames = {}) {
+  const bytes = renameExports(read("build/whole.release.wasm"), shortNames);
+  bytes.write(stamp(shortNames), bytes.indexOf(BLANK_STAMP));
   return bytes;
 }
 
@@ -46,16 +46,32 @@ function workerSource() {
   return buildSync(options).outputFiles[0].text.trim();
 }
 
-export function kernelDefines(target) {
+/** Every property that some JavaScript names. */
+export function propertiesIn(code) {
+  return Object.keys(transformSync(code, { mangleProps: /./, mangleCache: {} }).mangleCache);
+}
+
+/** The properties that a worker's program and the modules' imports name. */
+export function namesInKernel() {
+  const imports = Object.keys(MODULES).flatMap((name) =>
+    WebAssembly.Module.imports(new WebAssembly.Module(read(`build/${name}.release.wasm`))),
+  );
+  return [
+    ...propertiesIn(workerSource()),
+    ...imports.flatMap(({ module, name }) => [module, name]),
+  ];
+}
+
+/** `shortNames` is what the bundle calls its properties. The source needs none. */
+export function kernelDefines(target, shortNames = {}) {
   const defines = {
-    KERNEL_STAMP: JSON.stringify(stamp()),
+    KERNEL_STAMP: JSON.stringify(stamp(shortNames)),
     WORKER_SOURCE: JSON.stringify(workerSource()),
   };
   for (const name of Object.keys(MODULES)) {
-    const bytes = read(`build/${name}.${target}.wasm`);
+    const bytes = renameExports(read(`build/${name}.${target}.wasm`), shortNames);
     const flagsAt = bytes.indexOf(MEMORY_IMPORT) + MEMORY_IMPORT.length;
-    // esbuild puts an array at the top of the bundle, where it does not cut gzip's window over the code.
-    defines[`${name.toUpperCase()}_MODULE`] = JSON.stringify([asText(bytes), flagsAt]);
+    defines[`${name.toUpperCase()}_MODULE`] = JSON.stringify(encode(bytes, flagsAt));
   }
   return defines;
 }

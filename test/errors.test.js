@@ -259,7 +259,7 @@ test("running out of memory is CAPACITY, and the scene goes on", () => {
 });
 
 test("a host that cannot compile gives WASM_UNAVAILABLE, and can be given a module", async () => {
-  const wasm = new WebAssembly.Module(stampedKernel("release"));
+  const wasm = new WebAssembly.Module(stampedKernel());
   const other = new WebAssembly.Module(Uint8Array.of(0, 97, 115, 109, 1, 0, 0, 0));
   const Module = new Proxy(WebAssembly.Module, {
     construct() {
@@ -275,7 +275,7 @@ test("a host that cannot compile gives WASM_UNAVAILABLE, and can be given a modu
   };
   expect(() => new fresh.Scene()).toThrow(expect.objectContaining(unavailable));
   expect(new fresh.Scene({ wasm }).createNode({ x: 4 }).getWorldMatrix()[12]).toBe(4);
-  for (const bad of [other, stampedKernel("release"), null]) {
+  for (const bad of [other, stampedKernel(), null]) {
     expectRefusal("INVALID_ARGUMENT", () => new Scene({ wasm: bad }));
   }
   vi.stubGlobal("WebAssembly", undefined);

@@ -11,7 +11,7 @@ export type Lanes = readonly (Channel | readonly number[] | undefined)[];
 /** Keeps the rate of the shortest piece finite. */
 const MAX_RATE = 1e30;
 /** The kernel finds a cell by adding this. */
-const ROUNDER = 2 ** 23;
+const ROUNDER = 8_388_608;
 
 export const aligned = (bytes: number): number => Math.ceil(bytes / 64) * 64;
 export const bundleBytes = (kind: number): number => (kind === C.QUATERNION ? 64 : 16);

@@ -19,9 +19,9 @@ import { importsOf, layOut, trialSlot } from "../schema/layout.js";
 import type { Store } from "../store/store.js";
 import { aligned } from "./bake.js";
 
-const FIRST_BYTES = 2 ** 22;
+const FIRST_BYTES = 4_194_304;
 /** Addresses stay positive as 32-bit integers. */
-const MOST_BYTES = 2 ** 31 - 2 ** 16;
+const MOST_BYTES = 0x7fff_0000;
 /** Growth copies this much at a time, unless it is all zeros: those pages need not become resident. */
 const COPY_BYTES = 16384;
 

@@ -41,7 +41,7 @@ export interface CheckedTrack {
 
 const CALL = "new Clip";
 /** More numbers than this are a mistake, such as an object that only has a `length`. */
-const MAX_NUMBERS = 2 ** 26;
+const MAX_NUMBERS = 67_108_864;
 
 export const STEPPING = ["visible", "zIndex", "globalZIndex"];
 export const VECTORS: Record<string, string[] | undefined> = {

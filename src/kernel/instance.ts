@@ -4,7 +4,7 @@ import { instantiate as instantiateAsync, instantiateSync } from "@assemblyscrip
 import { refuse } from "../checks.js";
 import { SceneError } from "../errors.js";
 import type { Kernel } from "./exports.js";
-import { compileNow, type Encoded, type Inlined, isThisKernel, unavailable } from "./module.js";
+import { compileNow, type Encoded, isThisKernel, unavailable } from "./module.js";
 
 export const PAGE_BYTES = 65536;
 
@@ -92,7 +92,6 @@ export function instantiate<T extends object = Kernel>(
  * use. Call it with `@__PURE__`, so that a bundler drops the text with its last user.
  */
 export function extension<T extends object>(encoded: Encoded) {
-  const inlined: Inlined = { encoded, compiled: [] };
   const instances = new WeakMap<Kernel, T>();
   return (call: string, kernel: Kernel): T => {
     let exports = instances.get(kernel);
@@ -101,7 +100,7 @@ export function extension<T extends object>(encoded: Encoded) {
     if (isThisKernel(kernel)) return kernel as object as T;
     const { imports } = originOf(kernel) as Origin;
     const isShared = !(imports.env.memory.buffer instanceof ArrayBuffer);
-    exports = instantiate<T>(call, compileNow(call, inlined, isShared), imports);
+    exports = instantiate<T>(call, compileNow(call, encoded, isShared), imports);
     instances.set(kernel, exports);
     return exports;
   };

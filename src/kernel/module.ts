@@ -3,27 +3,39 @@
 import { refuse } from "../checks.js";
 import { SceneError } from "../errors.js";
 
-/** One of the modules of scripts/compile.js, and where among its bytes the flags of the memory import are. */
-export type Encoded = readonly [text: string, flagsAt: number];
+/**
+ * One of the modules of scripts/compile.js. Its bytes are dealt into streams, because code repeats itself
+ * far more without its operands: this gzips a fifth smaller than the module itself.
+ */
+export type Encoded = readonly [
+  /**
+   * A code for each byte, of one or two digits, which are the printable characters from `a` round. First
+   * comes an alphabet, which gives the commonest bytes of stream 0 a single digit.
+   */
+  text: string,
+  /** Where each stream starts, among the codes. The opcodes are in stream 0. */
+  starts: number[],
+  /** For a range of opcodes, the stream of each byte that follows. */
+  operands: [first: number, last: number, streams: number[]][],
+  /** Where the flags of the memory import are, among the bytes. */
+  flagsAt: number,
+];
 
-export interface Inlined {
-  readonly encoded: Encoded;
-  /** For plain memory, and then for shared. */
-  readonly compiled: WebAssembly.Module[];
-}
-
-// The build replaces these.
+// The build supplies these.
 declare const CORE_MODULE: Encoded;
 /** The name of an export that only this build of worldmatrix/core.wasm has. */
 declare const KERNEL_STAMP: string;
 
-const CORE: Inlined = { encoded: CORE_MODULE, compiled: [] };
+/** For plain memory, and then for shared. */
+const COMPILED = [new Map<Encoded, WebAssembly.Module>(), new Map<Encoded, WebAssembly.Module>()];
 
 /** The flag that is all the difference between a module for shared memory and the plain one. */
 const SHARED = 2;
-/** `local.set` lies between them. */
-const LOCAL_GET = 0x20;
-const LOCAL_TEE = 0x22;
+/** How many codes of the text have one digit. */
+const SINGLES = 90;
+/** An opcode that follows the prefix counts from `SIMD`. */
+const SIMD_PREFIX = 0xfd;
+const SIMD = 256;
 
 export function unavailable(call: string, cause: unknown): SceneError {
   return new SceneError(
@@ -36,24 +48,26 @@ export function unavailable(call: string, cause: unknown): SceneError {
   );
 }
 
-/**
- * The text has a code for each byte: a `~` for every 91, and then a digit from `#` up. First comes an
- * alphabet, which gives the commonest bytes one character. Then come the numbers of the locals that
- * instructions name, and from the end backwards all else, in that alphabet. Apart from those numbers, code
- * repeats itself far more, so this gzips a sixth smaller than the module itself.
- */
-function bytesOf({ encoded: [text, flagsAt] }: Inlined, shared: boolean): Uint8Array<ArrayBuffer> {
-  const codes = new Uint8Array(text.length);
+function bytesOf(encoded: Encoded, shared: boolean): Uint8Array<ArrayBuffer> {
+  const [text, [...next], operands, flagsAt] = encoded;
+  const codes = new Uint16Array(text.length);
   let end = 0;
   for (let i = 0; i < text.length; i++) {
-    const digit = text.charCodeAt(i) - 35;
-    codes[end] += digit;
-    if (digit < 91) end++;
+    const digit = (text.charCodeAt(i) - 2) % 95;
+    if (digit < SINGLES) codes[end++] += digit;
+    else codes[end] = (digit - SINGLES) * SINGLES;
   }
-  const bytes = new Uint8Array(end - 256);
-  for (let i = 0, local = 256; local < end;) {
-    const byte = (bytes[i++] = codes[codes[--end]]);
-    if (byte >= LOCAL_GET && byte <= LOCAL_TEE) bytes[i++] = codes[local++];
+  const bytes = new Uint8Array(end - SINGLES);
+  const following = new Array<number[]>(2 * SIMD).fill([]);
+  for (const [first, last, streams] of operands) following.fill(streams, first, last + 1);
+  for (let i = 0, prefix = 0, streams = following[0], place = 0; i < bytes.length; i++) {
+    const stream = place < streams.length ? streams[place] : 0;
+    const code = codes[next[stream]++];
+    bytes[i] = stream > 0 ? code : code < SINGLES ? codes[code] : code - SINGLES;
+    if (place++ < streams.length) continue;
+    streams = following[prefix + bytes[i]];
+    prefix = prefix + bytes[i] === SIMD_PREFIX ? SIMD : 0;
+    place = 0;
   }
   if (shared) bytes[flagsAt] |= SHARED;
   return bytes;
@@ -71,23 +85,30 @@ function isThisModule(given: WebAssembly.Module): boolean {
   }
 }
 
-export function compileNow(call: string, inlined: Inlined, shared: boolean): WebAssembly.Module {
+export function compileNow(call: string, encoded: Encoded, shared: boolean): WebAssembly.Module {
   try {
-    return (inlined.compiled[+shared] ??= new WebAssembly.Module(bytesOf(inlined, shared)));
+    const module =
+      COMPILED[+shared].get(encoded) ?? new WebAssembly.Module(bytesOf(encoded, shared));
+    COMPILED[+shared].set(encoded, module);
+    return module;
   } catch (cause) {
     throw unavailable(call, cause);
   }
 }
 
 export function kernelModule(call: string, given?: WebAssembly.Module): WebAssembly.Module {
-  if (given === undefined) return compileNow(call, CORE, false);
+  if (given === undefined) return compileNow(call, CORE_MODULE, false);
   const expected = "a WebAssembly.Module of worldmatrix/core.wasm from this package version";
   return isThisModule(given) ? given : refuse(call, "wasm", expected, given);
 }
 
 export async function compileKernel(call: string, shared: boolean): Promise<WebAssembly.Module> {
   try {
-    return (CORE.compiled[+shared] ??= await WebAssembly.compile(bytesOf(CORE, shared)));
+    const module =
+      COMPILED[+shared].get(CORE_MODULE) ??
+      (await WebAssembly.compile(bytesOf(CORE_MODULE, shared)));
+    COMPILED[+shared].set(CORE_MODULE, module);
+    return module;
   } catch (cause) {
     throw unavailable(call, cause);
   }

@@ -15,7 +15,7 @@ import { Room, type Stage } from "./stage.js";
 /** Slots whose nodes are taken at a time: a multiple of 64. Their root motion fills the scene's chunk. */
 const WINDOW = 1024;
 /** Entries of the log that the kernel has room for, if a single node cannot need more. */
-const LOG_ROOM = 2 ** 15;
+const LOG_ROOM = 1 << 15;
 const ROW_BYTES = 8 * P.ROW_SIZE;
 
 export class Player implements LiveRig {

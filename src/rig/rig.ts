@@ -38,7 +38,7 @@ import { RigRenderer } from "./renderer.js";
 import type { PlayOptions, PlayState, RigOptions, RigPart, StopOptions } from "./types.js";
 
 const STOP_OPTIONS = ["layer", "fade"];
-const PLAY_OPTIONS = [...STOP_OPTIONS, "loop", "time", "speed", "weight"];
+const PLAY_OPTIONS = ["layer", "fade", "loop", "time", "speed", "weight"];
 const NO_OPTIONS: PlayOptions = {};
 
 /** All rigs share these. A getter that plays a clip in its turn finds none, and makes more. */

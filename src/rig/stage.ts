@@ -18,10 +18,10 @@ import type { Plan, Program } from "./program.js";
 import { LANES } from "./workspace.js";
 
 /** A scene of up to this capacity gets room for all of it at once. Unwritten pages cost nothing. */
-const AMPLE_SLOTS = 2 ** 20;
+const AMPLE_SLOTS = 1_048_576;
 /** In the units of a plan's cost: how much work makes a chunk, and how much pays for waking a worker. */
-const CHUNK_COST = 2 ** 14;
-const SHARED_COST = 2 ** 17;
+const CHUNK_COST = 1 << 14;
+const SHARED_COST = 131_072;
 
 /** A block of the heap as a typed array, which is made anew only when it has to be. */
 export class Room {

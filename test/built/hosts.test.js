@@ -5,7 +5,6 @@ import { readFileSync } from "node:fs";
 import { createContext, runInContext } from "node:vm";
 import { buildSync, transformSync } from "esbuild";
 import { expect, test } from "vitest";
-import { stampedKernel } from "../../scripts/kernel.js";
 import { PINNED_HASHES } from "../engines/hashes.js";
 
 const PACKAGE = 'export * from "./dist/index.js"; export * from "./dist/worker.js";';
@@ -131,14 +130,14 @@ test.each(["out of range", "é".repeat(3000)])("the loader decodes abort %# ther
     WebAssembly.Instance = new Proxy(WebAssembly.Instance, {
       construct: (Instance, [module, imports]) => ((env = imports.env), new Instance(module, imports)),
     });
-    new wm.Scene({ wasm: new WebAssembly.Module(debugKernel) });
+    new wm.Scene({ wasm: new WebAssembly.Module(kernel) });
 
     // An AssemblyScript string is UTF-16, after its length in bytes.
     const { buffer } = env.memory;
     new Uint32Array(buffer)[3] = 2 * message.length;
     new Uint16Array(buffer, 16).set([...message].map((letter) => letter.charCodeAt(0)));
     env.abort(16, 16, 3, 4);`;
-  expect(() => runBare(code, { message, debugKernel: stampedKernel("debug") })).toThrow(
+  expect(() => runBare(code, { message, kernel: readFileSync("dist/core.wasm") })).toThrow(
     `abort: ${message} at ${message}:3:4`,
   );
 });

@@ -128,9 +128,10 @@ test("a program that imports only Scene gets no other class, and stays within it
 const EXTENSIONS = Object.keys(MODULES).filter((name) => name !== "core");
 
 test.each(EXTENSIONS)("a program that imports only Scene gets no %s kernel", async (name) => {
-  const [text] = JSON.parse(kernelDefines("release")[`${name.toUpperCase()}_MODULE`]);
+  const shortNames = JSON.parse(readFileSync("build/short-names.json", "utf8"));
+  const [text] = JSON.parse(kernelDefines("release", shortNames)[`${name.toUpperCase()}_MODULE`]);
   // The longest stretch that a minifier has no reason to escape.
-  const [stretch] = text.split(/[\\'`$<]/).sort((a, b) => b.length - a.length);
+  const [stretch] = text.split(/[\\'"`$<]/).sort((a, b) => b.length - a.length);
   const bundles = [
     await bundle('import * as all from "worldmatrix"; console.log(all);'),
     await bundleOf("Scene"),
