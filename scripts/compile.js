@@ -6,6 +6,19 @@ import { buildSync } from "esbuild";
 import { MODULES } from "./kernel.js";
 
 const DATA_BYTES = 16384;
+/** Small functions with many callers, which Binaryen would inline for no gain in speed. */
+const CALLED = [
+  "clearBits",
+  "edgeSlack",
+  "forgetLosses",
+  "lossOf",
+  "nextGroup",
+  "slotsWhere",
+  "slotsWith",
+  "unitAxis",
+  "unlist",
+  "volume",
+];
 const GENERATED = "// Written by scripts/compile.js.\n";
 
 const textOf = (path) => (existsSync(path) ? readFileSync(path, "utf8") : "");
@@ -24,13 +37,17 @@ async function compile(name, entry, target, flags) {
   };
   const { default: asc } = await import("assemblyscript/asc");
   const { default: binaryen } = await import("assemblyscript/binaryen");
-  function afterCompile() {
+  function afterCompile(module) {
     // With a `memoryBase`, asc forgets that the first KiB is unused, and so folds no constant into an address.
     binaryen.setLowMemoryUnused(true);
     // The wrapper checks every address, so a load that nothing uses may go.
     binaryen.setTrapsNeverHappen(target === "release");
     // An engine finds common subexpressions itself, and the locals that would hold them gzip badly.
     binaryen.addPassToSkip("local-cse");
+    for (const name of CALLED) {
+      binaryen.setPassArgument("no-inline", `*/${name}`);
+      module.runPasses(["no-inline"]);
+    }
   }
   const transforms = [{ afterCompile }];
   const command = [entry, "--target", target, "--outFile", `${base}.wasm`, ...flags];

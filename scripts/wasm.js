@@ -32,6 +32,10 @@ const digit = (value) => String.fromCharCode(32 + ((value + 65) % 95));
 const digitsOf = (code) =>
   (code < SINGLES ? "" : digit(SINGLES + Math.floor(code / SINGLES))) + digit(code % SINGLES);
 
+const DIGITS = Array.from({ length: SINGLES }, (_, value) => digit(value));
+/** Where a block of gzip holds both JavaScript and kernel, the same characters should be common in each. */
+const BEST_DIGITS = [...new Set([..."etnrisoal,().=cudfh", ...DIGITS])];
+
 function streamsOf(bytes) {
   const streams = [[], [], [], [], []];
   for (let i = 0, prefix = 0; i < bytes.length;) {
@@ -49,7 +53,8 @@ export function encode(bytes, flagsAt) {
   const [main, ...others] = streamsOf(bytes);
   const counts = Array(256).fill(0);
   for (const byte of main) counts[byte]++;
-  const alphabet = [...counts.keys()].sort((a, b) => counts[b] - counts[a]).slice(0, SINGLES);
+  const ranked = [...counts.keys()].sort((a, b) => counts[b] - counts[a]);
+  const alphabet = DIGITS.map((each) => ranked[BEST_DIGITS.indexOf(each)]);
   const codes = main.map((byte) =>
     alphabet.includes(byte) ? alphabet.indexOf(byte) : SINGLES + byte,
   );

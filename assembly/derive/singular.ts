@@ -211,6 +211,7 @@ export function isFlattened(node: i32): bool {
 }
 
 /** Non-zero in the lanes of a block that have skew, or a scale that may be zero. */
+@inline
 function doubtsOf(first: i32, ahead: i32 = 0): v128 {
   let scale = mul(getLanes(column.scaleX, first, ahead), getLanes(column.scaleY, first, ahead));
   if (is3d) scale = mul(scale, getLanes(column.scaleZ, first, ahead));

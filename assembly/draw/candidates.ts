@@ -33,6 +33,8 @@ export function keepCandidates(group: i32, slots: u64): void {
   if (!slots) removeBit(shared.groups, group >> 6);
 }
 
+
+@inline
 function addSlots(group: i32, slots: u64): void {
   if (hasBit(shared.groups, group >> 6)) slots |= candidatesIn(group);
   else setBits(shared.streamed, group, 0);

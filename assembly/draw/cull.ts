@@ -126,6 +126,7 @@ function missingInFamilies(group: i32, spheres: u64, leaves: u64, kind: i32): u6
 }
 
 /** The same, with a short cut for a group that goes on where the last one left off. */
+@inline
 function missingSlots(group: i32, spheres: u64, leaves: u64, kind: i32): u64 {
   const summary = summaryOf(group);
   const slots = spheres | leaves;

@@ -79,6 +79,7 @@ export function cornerOf(matrix: usize, index: i32, u: v128, v: v128, wide: bool
 }
 
 /** Whether all that `pack` would write of a quad is finite. */
+@inline
 export function isFiniteQuad(matrix: usize, corner: v128, u: v128, v: v128, wide: bool): bool {
   const flat = add(add(sub(corner, corner), sub(u, u)), sub(v, v));
   return areFinite(wide ? add(flat, axisOf(matrix, 2, true)) : flat);

@@ -102,6 +102,8 @@ function size(lanes: v128): v128 {
   return v128.and(lanes, v128.load32_splat(ALL_BUT_SIGN));
 }
 
+
+@inline
 function largestScale(x: usize, y: usize, z: usize, first: i32): v128 {
   const flat = larger(size(getLanes(x, first)), size(getLanes(y, first)));
   return is3d ? larger(flat, size(getLanes(z, first))) : flat;
@@ -113,6 +115,7 @@ function smallestScale(x: usize, y: usize, z: usize, first: i32): v128 {
 }
 
 /** From the anchor to the farther side. */
+@inline
 function fartherSide(anchors: usize, lengths: usize, first: i32): v128 {
   const half = v128.load32_splat(NUMBERS, 0);
   return mul(add(size(sub(getLanes(anchors, first), half)), half), size(getLanes(lengths, first)));

@@ -128,7 +128,13 @@ export function sincosGroup(pairs: usize, angles: usize): v128 {
 
 /** The same turn within ±180°, exactly. */
 export function wrapDegrees(degrees: f64): f64 {
-  const near = abs(degrees) < 1e15 ? degrees : degrees % 360;
+  let near = degrees;
+  // Each step takes off up to 2³³ times 360·2ⁿ, a product that is exact.
+  while (abs(near) >= 1e15) {
+    const power = reinterpret<f64>(reinterpret<u64>(near) & 0x7ff0000000000000);
+    const turns = power * (360.0 / 1099511627776.0);
+    near -= turns * trunc(near / turns);
+  }
   return near - 360 * nearest(near / 360);
 }
 

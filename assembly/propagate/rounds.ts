@@ -43,6 +43,7 @@ export const LAST_ROUND = 16;
 const BOUNDING = USES_CULL_RADIUS | USES_INHERITANCE | USES_RIGS;
 
 /** Clears some bits of a node's `drawFlags`, and sets its ENCLOSED bit from its parent's. */
+@inline
 function inheritEnclosure(node: i32, cleared: i32): void {
   const parent = parentOf(node);
   const enclosed = hasDrawFlag(parent, ENCLOSED) || cullsSubtree(parent) ? ENCLOSED : 0;

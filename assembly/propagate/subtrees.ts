@@ -106,6 +106,7 @@ export function nextInSubtree(child: i32, node: i32, top: i32): i32 {
  * adds them to it. Returns how many. A caller that works something out for each, from the end of the
  * list, does so once for every node however many of its descendants ask.
  */
+@inline
 export function listUnknown(node: i32, holder: Holder): i32 {
   let count = 0;
   for (; !hasBit(claimed(shared.known, holder), node); node = parentOf(node)) {

@@ -48,8 +48,9 @@ export function unavailable(call: string, cause: unknown): SceneError {
   );
 }
 
-function bytesOf(encoded: Encoded, shared: boolean): Uint8Array<ArrayBuffer> {
-  const [text, [...next], operands, flagsAt] = encoded;
+// Each loop has a function of its own, so that an engine optimizes it in its first run.
+
+function codesOf(text: string): Uint16Array {
   const codes = new Uint16Array(text.length);
   let end = 0;
   for (let i = 0; i < text.length; i++) {
@@ -57,9 +58,10 @@ function bytesOf(encoded: Encoded, shared: boolean): Uint8Array<ArrayBuffer> {
     if (digit < SINGLES) codes[end++] += digit;
     else codes[end] = (digit - SINGLES) * SINGLES;
   }
-  const bytes = new Uint8Array(end - SINGLES);
-  const following = new Array<number[]>(2 * SIMD).fill([]);
-  for (const [first, last, streams] of operands) following.fill(streams, first, last + 1);
+  return codes.subarray(0, end);
+}
+
+function gather(bytes: Uint8Array, codes: Uint16Array, next: number[], following: number[][]) {
   for (let i = 0, prefix = 0, streams = following[0], place = 0; i < bytes.length; i++) {
     const stream = place < streams.length ? streams[place] : 0;
     const code = codes[next[stream]++];
@@ -69,6 +71,14 @@ function bytesOf(encoded: Encoded, shared: boolean): Uint8Array<ArrayBuffer> {
     prefix = prefix + bytes[i] === SIMD_PREFIX ? SIMD : 0;
     place = 0;
   }
+}
+
+function bytesOf([text, starts, operands, flagsAt]: Encoded, shared: boolean) {
+  const codes = codesOf(text);
+  const bytes = new Uint8Array(codes.length - SINGLES);
+  const following = new Array<number[]>(2 * SIMD).fill([]);
+  for (const [first, last, streams] of operands) following.fill(streams, first, last + 1);
+  gather(bytes, codes, [...starts], following);
   if (shared) bytes[flagsAt] |= SHARED;
   return bytes;
 }
