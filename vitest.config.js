@@ -30,8 +30,9 @@ export default defineConfig({
     maxWorkers: "100%",
     projects: [
       onKernel("debug", "test/**/*.test.js"),
-      // The model tests and the pinned hashes are what would show a fault of the optimizer.
-      onKernel("release", "test/**/{model,determinism}.test.js"),
+      // The model tests and the pinned hashes are what would show a fault of the optimizer, or a name
+      // that the build should not have shortened. With no alias, they import dist/.
+      { test: onKernel("release", "test/**/{model,determinism}.test.js").test },
       { test: { name: "built", include: ["test/built/*.test.js"], testTimeout: 120_000 } },
     ],
   },

@@ -24,13 +24,12 @@ const OPERANDS = [
   [SIMD + 0x80, SIMD + 0xff, [SUFFIXES]],
 ];
 
-/** How many codes take one character. The next digit would be a backslash, and is left out. */
+/** How many digits are a byte by themselves. The next digit would be a backslash, and is left out. */
 const SINGLES = 90;
 
 /** From `a`, since a minifier names its variables after the commonest letters of a file. */
 const digit = (value) => String.fromCharCode(32 + ((value + 65) % 95));
-const digitsOf = (code) =>
-  (code < SINGLES ? "" : digit(SINGLES + Math.floor(code / SINGLES))) + digit(code % SINGLES);
+const pairOf = (byte) => digit(SINGLES + 1 + Math.floor(byte / SINGLES)) + digit(byte % SINGLES);
 
 const DIGITS = Array.from({ length: SINGLES }, (_, value) => digit(value));
 /** Where a block of gzip holds both JavaScript and kernel, the same characters should be common in each. */
@@ -55,12 +54,12 @@ export function encode(bytes, flagsAt) {
   for (const byte of main) counts[byte]++;
   const ranked = [...counts.keys()].sort((a, b) => counts[b] - counts[a]);
   const alphabet = DIGITS.map((each) => ranked[BEST_DIGITS.indexOf(each)]);
-  const codes = main.map((byte) =>
-    alphabet.includes(byte) ? alphabet.indexOf(byte) : SINGLES + byte,
-  );
-  const parts = [alphabet, codes, ...others];
-  const starts = parts.slice(1).map((_, i) => parts.slice(0, i + 1).flat().length);
-  return [parts.flat().map(digitsOf).join(""), starts, OPERANDS, flagsAt];
+  const texts = [
+    main.map((byte) => DIGITS[alphabet.indexOf(byte)] ?? pairOf(byte)),
+    ...others.map((stream) => stream.map((byte) => DIGITS[byte] ?? pairOf(byte))),
+  ].map((digits) => digits.join(""));
+  const starts = texts.map((_, i) => texts.slice(0, i).join("").length);
+  return [texts.join(""), starts, alphabet, OPERANDS, bytes.length, flagsAt];
 }
 
 const EXPORT_SECTION = 7;

@@ -8,15 +8,15 @@ import { SceneError } from "../errors.js";
  * far more without its operands: this gzips a fifth smaller than the module itself.
  */
 export type Encoded = readonly [
-  /**
-   * A code for each byte, of one or two digits, which are the printable characters from `a` round. First
-   * comes an alphabet, which gives the commonest bytes of stream 0 a single digit.
-   */
+  /** One or two digits for each byte. The digits are the printable characters, from `a` round. */
   text: string,
-  /** Where each stream starts, among the codes. The opcodes are in stream 0. */
+  /** Where each stream starts in the text. The opcodes are in stream 0. */
   starts: number[],
+  /** The byte that each single digit stands for in stream 0. In the others it stands for itself. */
+  alphabet: number[],
   /** For a range of opcodes, the stream of each byte that follows. */
   operands: [first: number, last: number, streams: number[]][],
+  byteLength: number,
   /** Where the flags of the memory import are, among the bytes. */
   flagsAt: number,
 ];
@@ -31,7 +31,7 @@ const COMPILED = [new Map<Encoded, WebAssembly.Module>(), new Map<Encoded, WebAs
 
 /** The flag that is all the difference between a module for shared memory and the plain one. */
 const SHARED = 2;
-/** How many codes of the text have one digit. */
+/** How many digits are a byte by themselves. The others start a pair. */
 const SINGLES = 90;
 /** An opcode that follows the prefix counts from `SIMD`. */
 const SIMD_PREFIX = 0xfd;
@@ -48,37 +48,21 @@ export function unavailable(call: string, cause: unknown): SceneError {
   );
 }
 
-// Each loop has a function of its own, so that an engine optimizes it in its first run.
-
-function codesOf(text: string): Uint16Array {
-  const codes = new Uint16Array(text.length);
-  let end = 0;
-  for (let i = 0; i < text.length; i++) {
-    const digit = (text.charCodeAt(i) - 2) % 95;
-    if (digit < SINGLES) codes[end++] += digit;
-    else codes[end] = (digit - SINGLES) * SINGLES;
-  }
-  return codes.subarray(0, end);
-}
-
-function gather(bytes: Uint8Array, codes: Uint16Array, next: number[], following: number[][]) {
-  for (let i = 0, prefix = 0, streams = following[0], place = 0; i < bytes.length; i++) {
+function bytesOf(encoded: Encoded, shared: boolean): Uint8Array<ArrayBuffer> {
+  const [text, [...next], alphabet, operands, byteLength, flagsAt] = encoded;
+  const bytes = new Uint8Array(byteLength);
+  const following = new Array<number[]>(2 * SIMD).fill([]);
+  for (const [first, last, streams] of operands) following.fill(streams, first, last + 1);
+  for (let i = 0, prefix = 0, streams = following[0], place = 0; i < byteLength; i++) {
     const stream = place < streams.length ? streams[place] : 0;
-    const code = codes[next[stream]++];
-    bytes[i] = stream > 0 ? code : code < SINGLES ? codes[code] : code - SINGLES;
+    const code = (text.charCodeAt(next[stream]++) - 2) % 95;
+    if (code < SINGLES) bytes[i] = stream > 0 ? code : alphabet[code];
+    else bytes[i] = (code - SINGLES - 1) * SINGLES + ((text.charCodeAt(next[stream]++) - 2) % 95);
     if (place++ < streams.length) continue;
     streams = following[prefix + bytes[i]];
     prefix = prefix + bytes[i] === SIMD_PREFIX ? SIMD : 0;
     place = 0;
   }
-}
-
-function bytesOf([text, starts, operands, flagsAt]: Encoded, shared: boolean) {
-  const codes = codesOf(text);
-  const bytes = new Uint8Array(codes.length - SINGLES);
-  const following = new Array<number[]>(2 * SIMD).fill([]);
-  for (const [first, last, streams] of operands) following.fill(streams, first, last + 1);
-  gather(bytes, codes, [...starts], following);
   if (shared) bytes[flagsAt] |= SHARED;
   return bytes;
 }
