@@ -43,7 +43,7 @@ export function stampedKernel(shortNames = {}) {
 function workerSource() {
   const entryPoints = [locate("src/threads/worker.ts")];
   const options = { entryPoints, bundle: true, minify: true, target: "es2022", write: false };
-  return buildSync(options).outputFiles[0].text.trim();
+  return buildSync({ ...options, format: "esm" }).outputFiles[0].text.trim();
 }
 
 /** Every property that some JavaScript names. */

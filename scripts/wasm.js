@@ -16,6 +16,8 @@ const OPERANDS = [
   // global.get, i32.const and i64.const, so that their operands are not taken for opcodes
   [0x23, 0x23, [MAIN]],
   [0x41, 0x42, [MAIN]],
+  // The loads and stores of numbers, likewise
+  [0x28, 0x3e, [MAIN, MAIN]],
   // The loads and the store of a vector, with their alignment and offset
   [SIMD, SIMD + 0x0b, [MAIN, OFFSETS]],
   // v128.const and i8x16.shuffle

@@ -1,9 +1,2 @@
-export { listColors, packColors } from "./colors";
-export {
-  inheritsSingular,
-  isCollapsed,
-  isFlattened,
-  isSingular,
-  listFlattened,
-  mayBeFlattened,
-} from "./singular";
+export { packColors } from "./colors";
+export { inheritsSingular, isCollapsed, isFlattened, isSingular, mayBeFlattened } from "./singular";

@@ -1,3 +1,5 @@
+export { listColors } from "../derive/colors";
+export { listFlattened } from "../derive/singular";
 export { advanceListed, listSet } from "./advance";
 export { expand, listRigged } from "./expand";
 export { addTravels, listSizes } from "./nodes";

@@ -43,6 +43,9 @@ import {
 /** Shares that add up to this leave nothing for what is beneath them. */
 const WHOLE: f32 = 0.99999;
 
+/** Keeps rounding from taking a clip back past where it was, which at its start would wrap a loop. */
+const SHORT: f64 = 0.9999998;
+
 // What a block holds for its lanes while they are being sampled.
 const LANE_NODES = R.SPACE_LANES;
 const LANE_CLIPS = R.SPACE_LANES + 16;
@@ -182,7 +185,7 @@ function cover(out: usize, beneath: usize, baked: usize, seconds: f64): void {
 @inline
 function timeOf(address: usize, play: Play, rate: f64): f64 {
   const lag = load<f64>(address, R.RIG_LAG);
-  const time = play.time - play.speed * rate * (lag < play.age ? lag : play.age);
+  const time = play.time - play.speed * rate * (lag < play.age ? lag : play.age) * SHORT;
   return within(time, periodOf(motionAt(address, play.motion)), play.has(LOOPS));
 }
 

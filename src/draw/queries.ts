@@ -19,7 +19,7 @@ import type { Store } from "../store/store.js";
 import type { Point, Point3, PointLike, Rect, View } from "../types.js";
 import { Hierarchy } from "./hierarchy.js";
 import { findHits } from "./ray.js";
-import { checkRigs, keepMeeting } from "./rigs.js";
+import { checkRigs, rigDrawing } from "./rigs.js";
 import { DrawList } from "./search.js";
 import { readRect, readView, setPoint } from "./view.js";
 
@@ -74,7 +74,7 @@ export class Queries {
     return this.#queried.copy(
       call,
       nodes,
-      riggedCount ? keepMeeting(store, call, nodes, count) : count,
+      riggedCount ? rigDrawing(store).keepMeeting(call, nodes, count) : count,
       out,
     );
   }
@@ -103,7 +103,7 @@ export class Queries {
     setPoint(store, aim);
     const { nodes, count: near, riggedCount } = this.#findInRect(store, "pick", under);
     let count = store.kernel.keepCovering(nodes.byteOffset, near, x, y);
-    if (riggedCount) count = keepMeeting(store, "pick", nodes, count, aim);
+    if (riggedCount) count = rigDrawing(store).keepMeeting("pick", nodes, count, aim);
     return this.#lastAccepted(store, nodes, count, filter)?.node ?? null;
   }
 

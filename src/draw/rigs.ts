@@ -44,6 +44,8 @@ export interface RigDrawing {
   pack(list: DrawList, request: QuadRequest, lender: object | undefined, into: PackArrays): void;
   /** By node, the topmost of its parts that meets the rectangle in `shared.view`, and covers any `point`. */
   topmostParts(call: string, nodes: readonly number[], point?: Point): Map<number, number>;
+  /** Keeps those of the first `count` nodes that have no rig, or a part that `topmostParts` finds. Returns how many. */
+  keepMeeting(call: string, nodes: Int32Array, count: number, point?: Point): number;
   /** `ray` is an origin, a unit direction and the greatest distance. */
   nearestHits(nodes: readonly number[], ray: readonly number[]): Map<number, PartHit>;
   /** Widens [minX, minY, maxX, maxY] to hold the parts. */
@@ -79,25 +81,6 @@ export function checkRigs(store: Store, call: string, top: number, childrenOnly 
       if (above === top && isDrawn(store, node)) refuseMissing(call, node, rig);
     }
   }
-}
-
-/** Keeps those of the first `count` nodes that have no rig, or a part that `topmostParts` finds. Returns how many. */
-export function keepMeeting(
-  store: Store,
-  call: string,
-  nodes: Int32Array,
-  count: number,
-  point?: Point,
-): number {
-  const all = Array.from(nodes.subarray(0, count));
-  const found = rigDrawing(store).topmostParts(
-    call,
-    all.filter((node) => isRigged(store, node)),
-    point,
-  );
-  const kept = all.filter((node) => found.has(node) || !isRigged(store, node));
-  nodes.set(kept);
-  return kept.length;
 }
 
 /** The rigged nodes among `top` and its visible descendants. Refuses one whose rig is missing. */

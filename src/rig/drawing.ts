@@ -7,7 +7,14 @@ import {
   RAY_VIEW,
   RECT_VIEW,
 } from "../../assembly/abi/constants.js";
-import type { LocalSpace, PackArrays, PartHit, QuadRequest, RigDrawing } from "../draw/rigs.js";
+import {
+  isRigged,
+  type LocalSpace,
+  type PackArrays,
+  type PartHit,
+  type QuadRequest,
+  type RigDrawing,
+} from "../draw/rigs.js";
 import type { DrawList } from "../draw/search.js";
 import { setRect } from "../draw/view.js";
 import type { ArrayType } from "../schema/columns.js";
@@ -63,6 +70,19 @@ export class Drawing implements RigDrawing {
       (node, i) => (!point || covers(matrices, 6 * i, point)) && found.set(node, parts[i]),
     );
     return found;
+  }
+
+  keepMeeting(call: string, nodes: Int32Array, count: number, point?: Point): number {
+    const isPlain = (node: number): boolean => !isRigged(this.stage.store, node);
+    const all = Array.from(nodes.subarray(0, count));
+    const found = this.topmostParts(
+      call,
+      all.filter((node) => !isPlain(node)),
+      point,
+    );
+    const kept = all.filter((node) => found.has(node) || isPlain(node));
+    nodes.set(kept);
+    return kept.length;
   }
 
   nearestHits(nodes: readonly number[], ray: readonly number[]): Map<number, PartHit> {

@@ -152,12 +152,16 @@ export class Stage {
   }
 
   bringColors(call: string): void {
-    this.set(R.JOB_COLORS, this.#bring(call, this.#colors, 16, this.store.kernel.listColors));
+    this.set(
+      R.JOB_COLORS,
+      this.#bring(call, this.#colors, 16, rigKernel(call, this.store.kernel).listColors),
+    );
   }
 
   /** The nodes are all different. */
   bringFlattened(call: string, kind: number): void {
-    const { kernel, shared } = this.store;
+    const { shared } = this.store;
+    const kernel = rigKernel(call, this.store.kernel);
     const count = this.#count;
     shared.list.set(this.nodes.view(this.heap, Int32Array, count));
     const onScreen = kind !== MATRIX_VIEW && kind !== RAY_VIEW;

@@ -492,3 +492,18 @@ test("partAt finds nothing of a hidden node", () => {
   );
   expect(parts).toEqual([2, -1]);
 });
+
+test("a blend that has just started shows its first frame, not its last", () => {
+  const scene = new Scene();
+  const blends = { move: { by: scene.column("pace", Float32Array), clips: { slow: 0, fast: 1 } } };
+  const clips = { slow: [ramp(1, "x", 0, 10, 0.7)], fast: [ramp(1, "x", 0, 10, 1.3)] };
+  const { rig, x } = simpleRig(clips, { blends }, scene);
+  for (let speed = 0.1; speed < 3; speed += 0.1) {
+    const nodes = rig.spawn(1);
+    scene.beginTick();
+    rig.play(nodes, "move", { speed });
+    rig.advance(1 / 60);
+    scene.setTickFraction(0);
+    expect(x(nodes[0])).toBeCloseTo(0, 4);
+  }
+});

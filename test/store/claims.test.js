@@ -18,5 +18,7 @@ function addTwoPages(betweenPages) {
 
 test("the debug kernel traps when a job reads scratch that another has taken since", () => {
   expect(addTwoPages(() => {})).toBe(6);
-  expect(() => addTwoPages((scene) => scene.node(8).getWorldMatrix())).toThrow("scratch that another job took");
+  expect(() => addTwoPages((scene) => scene.node(8).getWorldMatrix())).toThrow(
+    "scratch that another job took",
+  );
 });
