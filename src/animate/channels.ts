@@ -73,7 +73,7 @@ function channelsOfTrack(track: CheckedTrack): Channel[] {
 }
 
 /** A quaternion as four numbers. */
-export function splitTurn(turn: Channel): Channel[] {
+function splitTurn(turn: Channel): Channel[] {
   return (VECTORS.quaternion as string[]).map((input, i) => ({
     ...turn,
     input,

@@ -29,7 +29,7 @@ export interface Layer {
 }
 
 /** Names with numbers, in the order in which they were added. */
-export class NameList {
+class NameList {
   readonly all: string[] = [];
   readonly #numbers = new Map<unknown, number>();
   readonly #kind: string;

@@ -13,7 +13,7 @@ import { trialSlot } from "../schema/layout.js";
 import type { Store } from "../store/store.js";
 
 export const CALL = "new Rig";
-export const MAX_PARTS = 4096;
+const MAX_PARTS = 4096;
 
 export interface Part {
   readonly offset: number;

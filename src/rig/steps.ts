@@ -13,7 +13,7 @@ import { inputsOf, type Lane, laneKey, POSITION, recordOf, type Workspace } from
 
 /** Fields of the node's record that never change: all ones, and zeros. */
 export const ALL_LANES = R.SPACE_PARTS + R.SHOWN;
-export const NO_LANES = R.SPACE_PARTS + R.LOCAL;
+const NO_LANES = R.SPACE_PARTS + R.LOCAL;
 
 /** Where a matrix has its origin. */
 const ORIGIN = 144;

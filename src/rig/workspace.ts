@@ -31,7 +31,7 @@ export const BLOCKS = 8;
 export const LANES = 4 * BLOCKS;
 export const POSITION = ["x", "y", "z"];
 /** What a Column's field holds where the part has no value of its own. */
-export const NODES_VALUE = -1;
+const NODES_VALUE = -1;
 
 /** An animated input of a part. */
 export interface Lane {
