@@ -42,6 +42,12 @@ function makeRoom(play: Play, fade: Fade): void {
   }
 }
 
+/** A clip is rewound at its present speed. A new one must not take it outside what this tick has passed. */
+function limitRewind(rig: usize, play: Play, speed: f32): void {
+  const share = play.speed / speed;
+  if (share < 1) play.age = min(play.age, <f32>load<f64>(rig, R.RIG_TICK)) * max<f32>(share, 0);
+}
+
 /**
  * Plays a motion on the nodes of a list, of which −1 is skipped. `given` says which options count for a node
  * that carries on. `times` is of float64, and the speeds and weights are of float32.
@@ -75,6 +81,7 @@ export function playListed(
       play.describe(motion, 0, seconds > 0 ? P.FADING : 0);
     }
     if (starts || given & R.GIVES_LOOP) play.bits = (play.bits & ~P.LOOPS) | (loops ? P.LOOPS : 0);
+    if (!starts && given & R.GIVES_SPEED) limitRewind(rig, play, getFloat(speeds, i));
     if (starts || given & R.GIVES_SPEED) play.speed = getFloat(speeds, i);
     if (starts || given & R.GIVES_WEIGHT) play.weight = getFloat(weights, i);
     if (given & R.GIVES_TIME) {

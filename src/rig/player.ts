@@ -132,10 +132,11 @@ export class Player implements LiveRig {
     return out;
   }
 
-  /** Tells the kernel how far the displayed pose is behind. */
+  /** Tells the kernel how far this tick has advanced, and how far the displayed pose is behind. */
   display(): void {
     const { store, heap } = this.stage;
     const rest = store.floats[store.columns.state.byteOffset / 4 + TICK_REST];
+    heap.doubles[(this.program.address + R.RIG_TICK) / 8] = this.#secondsOfTick();
     heap.doubles[(this.program.address + R.RIG_LAG) / 8] = rest * this.#secondsOfTick();
   }
 
@@ -161,7 +162,7 @@ export class Player implements LiveRig {
     const isInTick = store.rigs.hasTicked && store.columns.state[TICK_REST] === 0;
     this.#tickSeconds = this.#secondsOfTick() + (isInTick ? seconds : 0);
     this.#tick = store.rigs.ticks;
-    heap.doubles[(address + R.RIG_TICK) / 8] = this.#tickSeconds;
+    this.display();
     this.log.clear();
     const step = Math.floor(room / this.#mostLogged);
     for (let start = 0, done = 0; done < this.size; start += WINDOW) {

@@ -139,6 +139,7 @@ export class Rig {
       (weight === undefined ? 0 : R.GIVES_WEIGHT) |
       (loop === undefined ? 0 : R.GIVES_LOOP);
     const count = checked.length;
+    player.display();
     const { playListed } = rigKernel(call, stage.heap.kernel);
     playListed(
       player.program.address,

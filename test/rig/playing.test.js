@@ -507,3 +507,22 @@ test("a blend that has just started shows its first frame, not its last", () => 
     expect(x(nodes[0])).toBeCloseTo(0, 4);
   }
 });
+
+test.each([
+  [3, 4],
+  [0, 6],
+  [-1, 6],
+])("a speed of %i after advance shows no pose that the tick did not pass", (speed, shown) => {
+  const { scene, rig, x } = simpleRig({ walk: [ramp(1, "x", 0, 10)] });
+  const nodes = rig.spawn(1);
+  rig.play(nodes, "walk", { time: 0.4 });
+  scene.beginTick();
+  rig.advance(0.2);
+  rig.play(nodes, "walk", { speed });
+  scene.setTickFraction(0);
+  expect(x(nodes[0])).toBeCloseTo(shown, 4);
+  scene.beginTick();
+  rig.advance(0.1);
+  scene.setTickFraction(0);
+  expect(x(nodes[0])).toBeCloseTo(6, 4);
+});
