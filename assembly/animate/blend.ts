@@ -70,6 +70,7 @@ export function blendNumbers(from: v128, to: v128, weight: v128, kind: i32): v12
   const plain = dot(from, sub(one(), weight), to, weight);
   if (kind != ANGLE) return plain;
   const wraps = f32x4.gt(f32x4.abs(sub(to, from)), v128.load32_splat(CONSTANTS, 56));
+  if (!v128.any_true(wraps)) return plain;
   const turned = add(from, mul(shorterTurn(from, to), weight));
   return v128.bitselect(shorterTurn(i32x4.splat(0), turned), plain, wraps);
 }

@@ -321,12 +321,28 @@ function sampleClips(batch: Batch, plan: usize): bool {
   return isMixed;
 }
 
+/** Brings the base layer's fades into the cache, in a loop so short that their misses overlap. */
+function fetchFades(batch: Batch): void {
+  const plays = playsOf(batch.rig, 0);
+  const fades = changetype<usize>(fadeOf(batch.rig, 0, 0));
+  let sum = 0;
+  for (let block = batch.first; block != batch.end; block += batch.stride) {
+    for (let lane = block; lane < block + 16; lane += 4) {
+      const node = load<i32>(lane, LANE_NODES);
+      const isFading = playAt(plays, node).has(FADING);
+      sum += load<i32>(select<usize>(fades + node * R.FADE_BYTES, lane, isFading));
+    }
+  }
+  store<i32>(batch.first, sum, R.SPACE_TRASH);
+}
+
 /** Writes the bundles of a plan, which has some, to each lane's pose. */
 export function mixBatch(batch: Batch, plan: usize): void {
   findClips(batch);
   rig = batch.rig;
   if (!sampleClips(batch, plan) && load<i32>(rig, R.RIG_LAYER_COUNT) == 1) return;
   space = batch.first;
+  fetchFades(batch);
   for (let block = batch.first; block != batch.end; block += batch.stride) {
     let pose = block + load<u32>(rig, R.RIG_POSES);
     for (let lane = block; lane < block + 16; lane += 4, pose += load<u32>(rig, R.RIG_POSE_BYTES)) {
