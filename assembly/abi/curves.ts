@@ -57,3 +57,6 @@ export const TARGET_OFFSET = 48;
 export const TARGET_MARKS = 52;
 export const TARGET_KIND = 56;
 export const TARGET_BYTES = 64;
+
+/** A track that steps changes over at this weight. */
+export const DECIDING_WEIGHT = 0.5;

@@ -3,6 +3,7 @@
 import { getFloat, getLanes, getInt, hasFlag, setByte, setFloat } from "../abi/access";
 import { ALIVE } from "../abi/constants";
 import {
+  DECIDING_WEIGHT,
   QUATERNION,
   TARGET_BYTES,
   TARGET_COLUMNS,
@@ -15,14 +16,7 @@ import {
 import { column, scratch, usesQuaternions } from "../abi/layout";
 import { zero } from "../math/lanes";
 import { noteMarks } from "../propagate/marks";
-import {
-  blendNumbers,
-  blendQuaternions,
-  DECIDING_WEIGHT,
-  inverseLength,
-  prepareBlend,
-  SERIES_BYTES,
-} from "./blend";
+import { blendNumbers, blendQuaternions, inverseLength, prepareBlend, SERIES_BYTES } from "./blend";
 import { findPresent, isIntact } from "./members";
 
 const ONE_BITS: u32 = 0x3f800000;

@@ -9,8 +9,6 @@ import { shorterTurn } from "../math/trig";
 
 const TERMS = 7;
 export const SERIES_BYTES = 16 * TERMS;
-/** A track that steps changes over at this weight. */
-export const DECIDING_WEIGHT: f32 = 0.5;
 
 /**
  * For each term i after the first: i², and 1/(i(2i + 1)). The last also stands for the rest, which

@@ -3,13 +3,7 @@
 import * as C from "../abi/curves";
 import { FADING, LOOPS, STOPPED } from "../abi/plays";
 import * as R from "../abi/rigs";
-import {
-  blendNumbers,
-  blendQuaternions,
-  DECIDING_WEIGHT,
-  one,
-  prepareBlend,
-} from "../animate/blend";
+import { blendNumbers, blendQuaternions, one, prepareBlend } from "../animate/blend";
 import {
   copyBundle,
   cubicsOf,
@@ -134,7 +128,7 @@ function overlay(
       steps = v128.bitselect(v128.load(curve, C.CURVE_STEPS), steps, lanes);
     }
     if (kind == C.DISCRETE || weight >= 1) steps = i32x4.splat(-1);
-    const takes = weight >= DECIDING_WEIGHT ? steps : zero();
+    const takes = weight >= C.DECIDING_WEIGHT ? steps : zero();
     if (kind != C.QUATERNION) {
       let goal = v128.load(beneath + at);
       if (curve) {

@@ -2,6 +2,7 @@
 // the kernel writes them to the instances.
 
 import { CHUNK_BYTES } from "../../assembly/abi/constants.js";
+import { DECIDING_WEIGHT } from "../../assembly/abi/curves.js";
 import { refuse, refuseNumber } from "../checks.js";
 import { animateKernel } from "../kernel/animate.js";
 import { type CheckedList, type EntryValues, listRoom, uploadPart } from "../store/lists.js";
@@ -29,8 +30,6 @@ interface Bound {
 const CALL = "apply";
 /** A pose has at least 16 bytes, and its place 8. */
 const TIMES_AT = CHUNK_BYTES + CHUNK_BYTES / 2;
-/** As in assembly/animate/blend.ts. */
-const DECIDING_WEIGHT = 0.5;
 
 function spread(
   entries: EntryValues,
