@@ -1,7 +1,7 @@
 // Checks of arguments. `call` is the public call to name in the message, and `name` the argument.
 
-import { SceneError } from "./errors.js";
-import type { MatrixOut, Point, Point3, PointLike, Rect } from "./types.js";
+import { SceneError, type SceneErrorCode } from "./errors.js";
+import type { MatrixOut, Point, Point3, PointLike } from "./types.js";
 
 export const MAX_FLOAT32 = 3.4028234663852886e38;
 
@@ -9,12 +9,16 @@ export function isFloat32(value: unknown): value is number {
   return typeof value === "number" && Number.isFinite(Math.fround(value));
 }
 
+export function isObject(value: unknown): value is object {
+  return typeof value === "object" && value !== null;
+}
+
 /** A short rendering of any value, which runs none of the value's own code. */
 function describe(value: unknown): string {
   if (typeof value === "string") return JSON.stringify(value.slice(0, 40));
   if (typeof value === "bigint") return `${value}n`;
   if (typeof value === "function") return "a function";
-  if (typeof value !== "object" || value === null) return String(value);
+  if (!isObject(value)) return String(value);
   const kind = Object.prototype.toString.call(value).slice(8, -1);
   if (Array.isArray(value) || ArrayBuffer.isView(value)) {
     return `${kind}(${"length" in value ? String(value.length) : value.byteLength})`;
@@ -22,9 +26,13 @@ function describe(value: unknown): string {
   return kind === "Object" ? "an object" : kind;
 }
 
+/** `problem` says what is wrong, and then the way out. */
+export function fail(code: SceneErrorCode, call: string, problem: string): never {
+  throw new SceneError(code, `${call}: ${problem}`);
+}
+
 export function refuse(call: string, name: string, expected: string, value: unknown): never {
-  const message = `${call}: ${name} must be ${expected}, not ${describe(value)}`;
-  throw new SceneError("INVALID_ARGUMENT", message);
+  fail("INVALID_ARGUMENT", call, `${name} must be ${expected}, not ${describe(value)}`);
 }
 
 export function refuseNumber(call: string, name: string, value: unknown): never {
@@ -32,7 +40,7 @@ export function refuseNumber(call: string, name: string, value: unknown): never 
 }
 
 export function refuseIn2d(call: string, problem: string): never {
-  throw new SceneError("NEEDS_3D", `${call}: ${problem}; create the scene with space: '3d'`);
+  fail("NEEDS_3D", call, `${problem}; create the scene with space: '3d'`);
 }
 
 export function checkNumber(call: string, name: string, value: unknown): asserts value is number {
@@ -60,9 +68,7 @@ export function checkFunction(call: string, name: string, value: unknown): void 
 }
 
 export function checkObject(call: string, name: string, value: unknown): asserts value is object {
-  if (typeof value !== "object" || value === null || Array.isArray(value)) {
-    refuse(call, name, "an object", value);
-  }
+  if (!isObject(value) || Array.isArray(value)) refuse(call, name, "an object", value);
 }
 
 export function checkChoice<T extends string>(
@@ -146,12 +152,6 @@ export function pointOut(call: string, out: Point | undefined): Point {
   return out;
 }
 
-export function rectOut(call: string, out: Rect | undefined): Rect {
-  if (out === undefined) return { x: 0, y: 0, width: 0, height: 0 };
-  checkOut(call, out);
-  return out;
-}
-
 /** The class name of a typed array. Unlike `instanceof`, this works across realms. */
 export function typedArrayKind(value: unknown): string | undefined {
   return ArrayBuffer.isView(value) ? (value as Uint8Array)[Symbol.toStringTag] : undefined;
@@ -166,5 +166,5 @@ export function matrixOut<T extends MatrixOut>(call: string, out: T | undefined)
 }
 
 export function isList(value: unknown): value is ArrayLike<unknown> {
-  return typeof value === "object" && value !== null && Number.isInteger((value as []).length);
+  return isObject(value) && Number.isInteger((value as []).length);
 }

@@ -1,5 +1,4 @@
-import { refuse } from "./checks.js";
-import { SceneError } from "./errors.js";
+import { fail, refuse } from "./checks.js";
 import { type Blueprint, BLUEPRINTS, captureBlueprint, readBlueprint } from "./graph/blueprint.js";
 import { checkName } from "./graph/fields.js";
 import { rigOf } from "./graph/rigs.js";
@@ -26,10 +25,8 @@ export class Prefab {
     const prefab = new Prefab([{}]);
     const nodes = subtreeOf(store, Node.live(node, "Prefab.from"));
     const rigged = nodes.find((each) => rigOf(store, each));
-    if (rigged !== undefined) {
-      const message = `Prefab.from: node ${rigged} has a rig, which belongs to its scene; use clone()`;
-      throw new SceneError("INVALID_ARGUMENT", message);
-    }
+    const problem = `node ${rigged} has a rig, which belongs to its scene; use clone()`;
+    if (rigged !== undefined) fail("INVALID_ARGUMENT", "Prefab.from", problem);
     prefab.#blueprint = captureBlueprint(store, nodes);
     BLUEPRINTS.set(prefab, prefab.#blueprint);
     return prefab;

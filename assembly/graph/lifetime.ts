@@ -11,12 +11,12 @@ import {
   uses,
 } from "../abi/access";
 import { claim, claimed, Holder } from "../abi/claims";
-import { ALIVE, MOVED, RELINKED, RESHAPED, USES_NESTING, USES_PREFABS } from "../abi/constants";
+import { ALIVE, MOVED, RELINKED, RESHAPED, USES_NESTING } from "../abi/constants";
 import { column, scratch, shared } from "../abi/layout";
 import { isBlank } from "../math/bytes";
-import { mark, markSlot, noteMarks } from "../propagate/marks";
+import { markSlot, noteMarks } from "../propagate/marks";
 import { nextInSubtree } from "../propagate/subtrees";
-import { attach, attachAll, detach } from "./links";
+import { attachAll, detach, setParent } from "./links";
 
 const NEW = MOVED | RESHAPED | RELINKED;
 
@@ -91,17 +91,12 @@ function copyLink(links: usize, node: i32, shift: i32): void {
   setInt(links, node + shift, link ? link + shift : 0);
 }
 
-/** Puts one new node under `parent`. */
-export function linkNode(node: i32, parent: i32): void {
-  attach(node, parent);
-  mark(node, NEW);
-}
-
 /**
- * Gives the other instances the links of the first, and puts them all under `parent`. Each has
- * `size` slots, of which `lead` come before its top.
+ * Gives the instances whose tops are in `list` the links of the first, and puts them all under `parent`.
+ * Each has `size` slots, of which `lead` come before its top.
  */
-export function linkInstances(size: i32, lead: i32, tops: usize, count: i32, parent: i32): void {
+export function linkInstances(size: i32, lead: i32, count: i32, parent: i32): void {
+  const tops = shared.list;
   const source = getInt(tops, 0);
   for (let i = 0; i < count; i++) {
     const top = getInt(tops, i);
@@ -112,8 +107,7 @@ export function linkInstances(size: i32, lead: i32, tops: usize, count: i32, par
     setInt(column.childCount, top, getInt(column.childCount, source));
     for (let node = source - lead; node < source - lead + size; node++) {
       if (node == source) continue;
-      setInt(column.parent, node + shift, parentOf(node) + shift);
-      setInt(column.parentView, node + shift, parentOf(node) + shift);
+      setParent(node + shift, parentOf(node) + shift);
       copyLink(column.firstChild, node, shift);
       copyLink(column.nextSibling, node, shift);
       copyLink(column.previousSibling, node, shift);
@@ -128,8 +122,7 @@ export function linkInstances(size: i32, lead: i32, tops: usize, count: i32, par
 /** A free slot has no flags, links, children or span. Creating a node relies on that. */
 @inline
 function vacate(node: i32): void {
-  setInt(column.parent, node, -1);
-  setInt(column.parentView, node, -1);
+  setParent(node, -1);
   if (getInt(column.firstChild, node)) {
     setInt(column.firstChild, node, 0);
     setInt(column.childCount, node, 0);
@@ -140,8 +133,9 @@ function vacate(node: i32): void {
   markSlot(node, RELINKED);
 }
 
-/** Destroys the subtrees of a list's live nodes. Lists the freed slots in `work`; returns how many. */
-export function destroyListed(list: usize, count: i32): i32 {
+/** Destroys the subtrees of the live nodes in `list`. Lists the freed slots in `work`; returns how many. */
+export function destroyListed(count: i32): i32 {
+  const list = shared.list;
   // In a loop this short the cache misses overlap, where the one below would wait for each in turn.
   let sum = 0;
   for (let i = 0; i < count; i++) {
@@ -174,19 +168,10 @@ export function destroyListed(list: usize, count: i32): i32 {
 }
 
 /**
- * Entry `offset` of the instance at `top`, or −1 if it is gone. `member` holds an instance's size at
- * its top, and minus the offset at the others. Another instance cannot put the same offset in the
- * same slot while this top lives.
+ * Whether a slot still holds entry `offset`, which is not 0, of an instance whose top lives and is known to
+ * have had one. `member` holds an instance's size at its top, and minus the offset at the others. Another
+ * instance cannot put the same offset in the same slot while this top lives.
  */
-@inline
-export function memberOf(top: i32, offset: i32): i32 {
-  if (!hasFlag(top, ALIVE)) return -1;
-  if (!offset) return top;
-  if (!uses(USES_PREFABS) || offset >= getInt(column.member, top)) return -1;
-  return isMemberAt(top + offset, offset) ? top + offset : -1;
-}
-
-/** The last step of that, for a live top that is known to have an entry at `offset`, which is not 0. */
 @inline
 export function isMemberAt(slot: i32, offset: i32): bool {
   if (!hasFlag(slot, ALIVE)) return false;
@@ -205,16 +190,11 @@ function isNestedIn(node: i32, top: i32): bool {
   return node == top;
 }
 
-/** The first live node of a list that is not the top of an instance of `size` nodes or more, or −1. */
-export function findSmallerInstance(list: usize, count: i32, size: i32): i32 {
+/** Replaces each top in `list` with its entry `offset`, or with −1 if either is gone. */
+export function replaceWithMembers(count: i32, offset: i32): void {
   for (let i = 0; i < count; i++) {
-    const top = getInt(list, i);
-    if (hasFlag(top, ALIVE) && getInt(column.member, top) < size) return top;
+    const top = getInt(shared.list, i);
+    const exists = hasFlag(top, ALIVE) && (!offset || isMemberAt(top + offset, offset));
+    setInt(shared.list, i, exists ? top + offset : -1);
   }
-  return -1;
-}
-
-/** Replaces each top of a list with its member. */
-export function replaceWithMembers(list: usize, count: i32, offset: i32): void {
-  for (let i = 0; i < count; i++) setInt(list, i, memberOf(getInt(list, i), offset));
 }

@@ -74,7 +74,7 @@ function advanceClock(): void {
 
 
 @inline
-function setParent(node: i32, parent: i32): void {
+export function setParent(node: i32, parent: i32): void {
   setInt(column.parent, node, parent);
   setInt(column.parentView, node, parent);
 }

@@ -2,8 +2,7 @@
 
 import { HAS_SPLIT, USES_Z_INDEX } from "../../assembly/abi/constants.js";
 import { identity } from "../algebra/matrix.js";
-import { checkInteger, refuse } from "../checks.js";
-import { SceneError } from "../errors.js";
+import { checkInteger, fail, refuse } from "../checks.js";
 import type { Store } from "../store/store.js";
 import { Edit } from "./edit.js";
 import { getAdditional, getName, hasFlag } from "./fields.js";
@@ -36,12 +35,8 @@ export function readBlueprint(entries: unknown): Blueprint {
     const edit = new Edit().read(call, props);
     const { parent = i === 0 ? undefined : 0 } = edit;
     if (i > 0) checkInteger(call, "parent, an earlier entry,", parent, 0, i - 1);
-    else if (parent !== undefined) {
-      throw new SceneError(
-        "INVALID_ARGUMENT",
-        `${call}: the top has no parent; give one to instantiate()`,
-      );
-    }
+    else if (parent !== undefined)
+      fail("INVALID_ARGUMENT", call, "the top has no parent; give one to instantiate()");
     parents[i] = (parent as number | undefined) ?? -1;
     return edit;
   });
@@ -49,9 +44,9 @@ export function readBlueprint(entries: unknown): Blueprint {
 }
 
 function captureNode(store: Store, index: number): Edit {
-  const edit = store.settings.usesQuaternions
-    ? new Edit().read("", { quaternion: getQuaternion(store, index, { x: 0, y: 0, z: 0, w: 1 }) })
-    : new Edit();
+  const edit = new Edit();
+  if (store.settings.usesQuaternions)
+    edit.read("", { quaternion: getQuaternion(store, index, { x: 0, y: 0, z: 0, w: 1 }) });
   for (const property of PROPERTIES.values()) {
     const { name, axis, input, stage } = property;
     if (axis >= 0 && (store.settings.usesQuaternions || !input)) continue;

@@ -3,22 +3,25 @@
 
 import { RESHAPED } from "../../assembly/abi/constants.js";
 import type { Matrix } from "../algebra/matrix.js";
-import { checkObject, refuse } from "../checks.js";
-import { SceneError } from "../errors.js";
+import { checkObject, fail, isObject, refuse } from "../checks.js";
+import { indexOfParent } from "../store/handles.js";
 import { EntryValues } from "../store/lists.js";
 import type { Store } from "../store/store.js";
 import type { UserColumn } from "../store/user-columns.js";
 import type { Quaternion } from "../types.js";
 import { checkFlatMatrix, checkName, readAffine, setAdditional, setName } from "./fields.js";
 import { refuseName } from "./foreign-names.js";
-import { checkFits, numberOf, PROPERTIES, type Property } from "./properties.js";
+import { PROPERTIES, type Property } from "./properties.js";
 import { checkFlatQuaternion, readQuaternion, setQuaternion, setTurns } from "./rotation.js";
 
 const OTHER_KEYS = ["parent", "additionalTransform", "quaternion", "name", "columns", "userData"];
 
-function refuseKey(call: string, key: string): never {
-  const isLike = (name: string): boolean => name.toLowerCase() === key.toLowerCase();
-  refuseName(call, key, [...PROPERTIES.keys(), ...OTHER_KEYS].find(isLike));
+function allKeys(): string[] {
+  return [...PROPERTIES.keys(), ...OTHER_KEYS];
+}
+
+function refuseTwice(call: string, which: string): never {
+  fail("INVALID_ARGUMENT", call, `${which} set the same thing; give only one of them`);
 }
 
 /** One value of an edit: of a property, or of the user column `columnName`. */
@@ -28,9 +31,14 @@ export class Setting {
   /** Found by `check`. */
   column: UserColumn | undefined;
   value = 0;
-  /** Whether the value is per-entry, and so in `entries`. */
-  varies = false;
+  /** Only a value that is per-entry has these. */
   entries: EntryValues | undefined;
+  /** What `entries` is made of, call after call. */
+  spare: EntryValues | undefined;
+
+  vary(): EntryValues {
+    return (this.entries = this.spare ??= new EntryValues());
+  }
 }
 
 export class Edit {
@@ -46,10 +54,12 @@ export class Edit {
   name: string | undefined;
   userData: unknown;
   hasUserData = false;
+  /** Whether any of those is given. */
+  hasOthers = false;
   /** A bit for each axis that a turn is given for. */
   #axes = 0;
-  /** Whether any setting is more than one value that every scene can take, in any order. */
-  #isIntricate = false;
+  /** Whether some scene might refuse a setting. */
+  #needsCheck = false;
   /** Whether any has to be applied after the others. */
   #isStaged = false;
 
@@ -60,7 +70,7 @@ export class Edit {
     const values = props as Record<string, unknown>;
     for (const key in values) this.#readOne(call, key, values[key], perEntry);
     if (props.constructor !== Object) this.#readAccessors(call, values, perEntry);
-    if (this.quaternion && this.#axes !== 0) this.#refuseTwice(call, "quaternion and the angles");
+    if (this.quaternion && this.#axes !== 0) refuseTwice(call, "quaternion and the angles");
     if (this.#isStaged) {
       this.settings.length = this.count;
       this.settings.sort((a, b) => (a.property?.stage ?? 0) - (b.property?.stage ?? 0));
@@ -69,42 +79,40 @@ export class Edit {
   }
 
   clear(): void {
-    for (let i = 0; this.#isIntricate && i < this.count; i++) {
-      this.settings[i].column = undefined;
-      this.settings[i].entries?.release();
+    for (let i = 0; i < this.count; i++) {
+      const setting = this.settings[i];
+      setting.entries?.release();
+      setting.column = setting.entries = undefined;
     }
     this.count = this.marks = this.#axes = 0;
     this.parent = this.additional = this.quaternion = this.name = this.userData = undefined;
-    this.hasUserData = this.#isIntricate = this.#isStaged = false;
+    this.hasUserData = this.hasOthers = this.#needsCheck = this.#isStaged = false;
   }
 
   add(property: Property | undefined, value: number): Setting {
     const setting = (this.settings[this.count++] ??= new Setting());
-    if (property === undefined || !property.fitsAnywhere) this.#isIntricate = true;
-    if (property?.stage) this.#isStaged = true;
+    if (property === undefined || property.needs3d) this.#needsCheck = true;
+    else if (property.stage > 0) this.#needsCheck = this.#isStaged = true;
     setting.property = property;
     setting.value = value;
-    setting.varies = false;
     this.marks |= property?.marks ?? 0;
     return setting;
+  }
+
+  /** The index of the parent, or −1 for none, if the props give one. */
+  parentIn(store: Store, call: string): number | undefined {
+    return this.parent === undefined ? undefined : indexOfParent(store, call, this.parent);
   }
 
   /** Refuses what this scene cannot hold, but for the parent and per-entry values. */
   check(store: Store, call: string): void {
     store.checkOpen(call);
-    for (let i = 0; this.#isIntricate && i < this.count; i++) {
+    for (let i = 0; this.#needsCheck && i < this.count; i++) {
       const setting = this.settings[i];
-      const { property, columnName } = setting;
-      if (property) {
-        if (!setting.varies) checkFits(store, call, property, setting.value);
-      } else if (!(setting.column = store.userColumns.find(columnName))) {
-        refuse(
-          call,
-          "each key of columns",
-          "a name that scene.column() has been given",
-          columnName,
-        );
-      }
+      const { property, columnName: name } = setting;
+      if (property && !setting.entries) property.checkFits(store, call, setting.value);
+      if (!property && !(setting.column = store.userColumns.find(name)))
+        refuse(call, "each key of columns", "a name that scene.column() has been given", name);
     }
     if (this.additional) checkFlatMatrix(store, call, "additionalTransform", this.additional);
     if (this.quaternion) checkFlatQuaternion(store, call, this.quaternion);
@@ -118,10 +126,11 @@ export class Edit {
     let y = NaN;
     let z = NaN;
     for (let i = 0; i < this.count; i++) {
-      const { property, column, varies, entries, value: constant } = this.settings[i];
-      const value = varies ? (entries as EntryValues).at(position) : constant;
-      if (property === undefined) (column as UserColumn).values[index] = value;
-      else if (property.plain >= 0) store.fields.inputColumns[property.plain][index] = value;
+      const { property, column, entries, value: constant } = this.settings[i];
+      const value = entries ? entries.at(position) : constant;
+      const input = property?.axis === -1 ? store.marks.inputs[property.input] : undefined;
+      if (input !== undefined) input[index] = value;
+      else if (property === undefined) (column as UserColumn).values[index] = value;
       else if (!joinsTurns || property.axis < 0) property.write(store, index, value);
       else if (property.axis === 0) x = value;
       else if (property.axis === 1) y = value;
@@ -138,9 +147,8 @@ export class Edit {
   #readAccessors(call: string, props: Record<string, unknown>, perEntry: boolean): void {
     const seen = new Set<string>();
     for (const key in props) seen.add(key);
-    for (const key of [...PROPERTIES.keys(), ...OTHER_KEYS]) {
+    for (const key of allKeys())
       if (!seen.has(key) && key in props) this.#readOne(call, key, props[key], perEntry);
-    }
   }
 
   #readOne(call: string, key: string, value: unknown, perEntry: boolean): void {
@@ -150,28 +158,27 @@ export class Edit {
     if (property === undefined) return this.#readOther(call, key, value, perEntry);
     if (value === undefined) return;
     if (property.axis >= 0) {
-      if (this.#axes & (1 << property.axis)) this.#refuseTwice(call, "angle and rotation");
+      if (this.#axes & (1 << property.axis)) refuseTwice(call, "angle and rotation");
       this.#axes |= 1 << property.axis;
     }
-    if (perEntry && typeof value === "object" && value !== null && property.range !== "word") {
-      this.#vary(this.add(property, 0)).read(call, key, value, property.range === "boolean");
-    } else {
-      this.add(property, numberOf(call, key, property, value));
-    }
+    if (perEntry && isObject(value) && property.range !== "word")
+      this.add(property, 0)
+        .vary()
+        .read(call, key, value, property.range === "boolean");
+    else this.add(property, property.numberOf(call, key, value));
   }
 
   #readOther(call: string, key: string, value: unknown, perEntry: boolean): void {
-    if (!OTHER_KEYS.includes(key)) refuseKey(call, key);
-    if (key === "userData") {
-      // The one property for which `undefined` is a value.
+    if (!OTHER_KEYS.includes(key)) refuseName(call, key, allKeys());
+    // `userData` is the one property for which `undefined` is a value.
+    if (value === undefined && key !== "userData") return;
+    if (key === "columns") return this.#readColumns(call, value, perEntry);
+    this.hasOthers = true;
+    if (key === "parent") {
+      this.parent = value;
+    } else if (key === "userData") {
       this.userData = value;
       this.hasUserData = true;
-    } else if (value === undefined) {
-      return;
-    } else if (key === "parent") {
-      this.parent = value;
-    } else if (key === "columns") {
-      this.#readColumns(call, value, perEntry);
     } else if (key === "name") {
       checkName(call, value);
       this.name = value;
@@ -188,24 +195,12 @@ export class Edit {
     for (const name in columns) {
       const value = (columns as Record<string, unknown>)[name];
       if (value === undefined) continue;
-      const varies = perEntry && typeof value === "object" && value !== null;
+      const varies = perEntry && isObject(value);
       if (!varies && typeof value !== "number") refuse(call, `columns.${name}`, "a number", value);
       const setting = this.add(undefined, varies ? 0 : (value as number));
       setting.columnName = name;
-      if (varies) this.#vary(setting).read(call, name, value);
+      if (varies) setting.vary().read(call, name, value);
     }
-  }
-
-  #vary(setting: Setting): EntryValues {
-    setting.varies = this.#isIntricate = true;
-    return (setting.entries ??= new EntryValues());
-  }
-
-  #refuseTwice(call: string, which: string): never {
-    throw new SceneError(
-      "INVALID_ARGUMENT",
-      `${call}: ${which} set the same thing; give only one of them`,
-    );
   }
 }
 

@@ -1,17 +1,7 @@
 // The properties that are more than one number in one column. The values have been checked, and
 // the caller marks the node dirty.
 
-import {
-  ALIVE,
-  ARRIVAL_CLOCK,
-  BOUNDED,
-  HAS_ADDITIONAL,
-  MAX_ARRIVAL,
-  ORDER_EDITS,
-  USES_ADDITIONAL,
-  USES_NAMES,
-  USES_Z_INDEX,
-} from "../../assembly/abi/constants.js";
+import * as K from "../../assembly/abi/constants.js";
 import { AFFINE_ENTRIES, isPlanar, loadMatrix, type Matrix } from "../algebra/matrix.js";
 import { checkNumber, isList, refuse, refuseIn2d } from "../checks.js";
 import type { Store } from "../store/store.js";
@@ -37,23 +27,23 @@ export function setZIndex(store: Store, index: number, value: number): void {
   const before = zIndex[index];
   const after = Math.fround(value);
   if (after === before) return;
-  if (!(store.features & USES_Z_INDEX)) store.use(USES_Z_INDEX);
+  store.use(K.USES_Z_INDEX);
   zIndex[index] = after;
   const above = parent[index];
   if (above < 0) return;
   // The clock moves on past this time, so that no later arrival ties with it.
-  const time = state[ARRIVAL_CLOCK] + 1;
-  state[ARRIVAL_CLOCK] = time + 1;
+  const time = state[K.ARRIVAL_CLOCK] + 1;
+  state[K.ARRIVAL_CLOCK] = time + 1;
   arrival[index] = after > before && store.settings.traits.raisedGoesFirst ? -time : time;
-  if (time > MAX_ARRIVAL) store.kernel.rewindArrivals();
-  state[ORDER_EDITS]++;
+  if (time > K.MAX_ARRIVAL) store.kernel.rewindArrivals();
+  state[K.ORDER_EDITS]++;
   if (span[above] !== span[above] >> 31) store.kernel.reorder(above);
 }
 
 /** Follows a write to the `cullRadius` column. */
 export function noteCullRadius(store: Store, index: number): void {
   const { drawFlags, cullRadius } = store.columns;
-  const toggled = setBits(drawFlags, index, BOUNDED, cullRadius[index] > 0 ? BOUNDED : 0);
+  const toggled = setBits(drawFlags, index, K.BOUNDED, cullRadius[index] > 0 ? K.BOUNDED : 0);
   store.kernel.noteRadius(index, toggled);
 }
 
@@ -69,13 +59,13 @@ export function getName(store: Store, index: number): string {
 function forgetNames(store: Store): void {
   const { name, flags } = store.columns;
   const ids = name.subarray(0, store.slots.count);
-  for (let slot = 0; slot < ids.length; slot++) if (!(flags[slot] & ALIVE)) ids[slot] = 0;
+  for (let slot = 0; slot < ids.length; slot++) if (!(flags[slot] & K.ALIVE)) ids[slot] = 0;
   store.names = store.names.compacted(ids);
 }
 
 export function setName(store: Store, index: number, name: string): void {
   if (name === getName(store, index)) return;
-  store.use(USES_NAMES);
+  store.use(K.USES_NAMES);
   if (store.names.strings.length > 2 * store.slots.count + 64) forgetNames(store);
   store.columns.name[index] = store.names.add(name);
 }
@@ -106,15 +96,15 @@ export function checkFlatMatrix(store: Store, call: string, name: string, matrix
 
 export function setAdditional(store: Store, index: number, matrix: Matrix | null): void {
   const { additional, flags } = store.columns;
-  setBits(flags, index, HAS_ADDITIONAL, matrix === null ? 0 : HAS_ADDITIONAL);
+  setBits(flags, index, K.HAS_ADDITIONAL, matrix === null ? 0 : K.HAS_ADDITIONAL);
   if (matrix === null) return;
-  store.use(USES_ADDITIONAL);
+  store.use(K.USES_ADDITIONAL);
   if (store.is3d) additional.set(matrix, index * 16);
   else for (let i = 0; i < 6; i++) additional[index * 6 + i] = matrix[AFFINE_ENTRIES[i]];
 }
 
 /** Writes a node's `additionalTransform` to `out`, or returns `null` if it has none. */
 export function getAdditional(store: Store, index: number, out: Matrix): Matrix | null {
-  if (!hasFlag(store, index, HAS_ADDITIONAL)) return null;
+  if (!hasFlag(store, index, K.HAS_ADDITIONAL)) return null;
   return loadMatrix(out, store.columns.additional, index * store.matrixLength, store.is3d);
 }

@@ -1,6 +1,6 @@
 // What other engines call our properties. A Node refuses to be assigned these, and so do props.
 
-import { SceneError } from "../errors.js";
+import { fail } from "../checks.js";
 
 export const FOREIGN_NAMES: Readonly<Record<string, string>> = {
   position: "x, y and z, or setPosition()",
@@ -39,15 +39,12 @@ export const FOREIGN_NAMES: Readonly<Record<string, string>> = {
   columns: "set({ columns })",
 };
 
-/** `ours` is the property that was meant, if the caller knows. */
-export function refuseName(call: string, name: string, ours?: string): never {
-  const isLike = ([foreign]: string[]): boolean => foreign.toLowerCase() === name.toLowerCase();
-  const instead = ours ?? Object.entries(FOREIGN_NAMES).find(isLike)?.[1];
+/** One of `ours` may have been meant, but for its case. */
+export function refuseName(call: string, name: string, ours: string[] = []): never {
+  const isLike = (other: string): boolean => other.toLowerCase() === name.toLowerCase();
+  const instead = ours.find(isLike) ?? FOREIGN_NAMES[Object.keys(FOREIGN_NAMES).find(isLike) ?? ""];
   const remedy = instead
     ? `use ${instead}`
     : "check its spelling, or put it in userData or a column";
-  throw new SceneError(
-    "INVALID_ARGUMENT",
-    `${call}: "${name}" is not a writable Node property; ${remedy}`,
-  );
+  fail("INVALID_ARGUMENT", call, `"${name}" is not a writable Node property; ${remedy}`);
 }

@@ -1,9 +1,8 @@
 // The members of a prefab's instances.
 
-import { SceneError } from "../errors.js";
+import { fail } from "../checks.js";
 import { type CheckedList, listRoom, readList, uploadPart } from "../store/lists.js";
 import type { Result } from "../store/result.js";
-import { MAX_CAPACITY } from "../store/slots.js";
 import type { Store } from "../store/store.js";
 import type { List } from "../types.js";
 
@@ -15,20 +14,14 @@ export function checkInstances(
   offset: number,
   user = "",
 ): void {
-  for (let start = 0; offset > 0 && start < tops.length; start += listRoom(store)) {
-    const size = Math.min(offset, MAX_CAPACITY) + 1;
-    const top = store.kernel.findSmallerInstance(
-      store.shared.list.byteOffset,
-      uploadPart(store, tops, start),
-      size,
-    );
-    if (top < 0) continue;
-    throw new SceneError(
-      "INVALID_ARGUMENT",
-      `${call}: node ${top} is not the top of an instance that has offset ${offset}` +
-        `${user && `, which ${user} needs`}; ` +
-        "pass what instantiate() or clone() gave, for a prefab with that many nodes",
-    );
+  const { member } = store.columns;
+  for (let i = 0; offset > 0 && i < tops.length; i++) {
+    if (tops[i] < 0 || member[tops[i]] > offset || !store.isAlive(tops[i])) continue;
+    const problem =
+      `node ${tops[i]} is not the top of an instance that has offset ${offset}` +
+      `${user && `, which ${user} needs`}; ` +
+      "pass what instantiate() or clone() gave, for a prefab with that many nodes";
+    fail("INVALID_ARGUMENT", call, problem);
   }
 }
 
@@ -45,7 +38,7 @@ export function members(
   const found = result.take("members", tops.length, out);
   for (let start = 0; start < tops.length; start += listRoom(store)) {
     const count = uploadPart(store, tops, start);
-    store.kernel.replaceWithMembers(list.byteOffset, count, offset);
+    store.kernel.replaceWithMembers(count, offset);
     for (let i = 0; i < count; i++) found[start + i] = list[i];
   }
   return found;

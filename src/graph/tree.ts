@@ -1,19 +1,44 @@
 // Moving, destroying and visiting nodes. The kernel edits the links; this checks, and reads them.
 
 import { USES_RIGS } from "../../assembly/abi/constants.js";
-import { SceneError } from "../errors.js";
+import { fail } from "../checks.js";
 import { handleOf, indexOfHandle, RETIRED } from "../store/handles.js";
 import { listRoom, readList, uploadPart } from "../store/lists.js";
 import type { NodeObject } from "../store/objects.js";
+import type { Result } from "../store/result.js";
 import type { Store } from "../store/store.js";
 import type { List } from "../types.js";
 import { rigOf } from "./rigs.js";
 
+/** Sorting a child costs about as much as looking at this many slots. */
+const SORT_COST = 32;
+
+/** In the order attached. */
 export function childrenOf(store: Store, index: number): number[] {
   const { firstChild, nextSibling } = store.columns;
   const children = [];
   for (let child = firstChild[index]; child !== 0; child = nextSibling[child]) children.push(child);
   return children;
+}
+
+/** `scene.childrenOf`, which is ascending. */
+export function listChildren(
+  store: Store,
+  index: number,
+  result: Result<Uint32Array>,
+  out?: Uint32Array,
+) {
+  const { childCount, firstChild, nextSibling, parent } = store.columns;
+  const count = childCount[index];
+  const children = result.take("childrenOf", count, out);
+  if (count * SORT_COST >= store.slots.count) {
+    for (let slot = 1, found = 0; found < count; slot++)
+      if (parent[slot] === index) children[found++] = slot;
+    return children;
+  }
+  for (let child = firstChild[index], i = 0; i < count; child = nextSibling[child])
+    children[i++] = child;
+  return children.sort();
 }
 
 /** A node and its descendants, depth first. */
@@ -47,11 +72,8 @@ export function placeOf(store: Store, index: number): number {
 }
 
 export function checkNotRoot(call: string, index: number): void {
-  if (index !== 0) return;
-  throw new SceneError(
-    "INVALID_ARGUMENT",
-    `${call}: the root (index 0) cannot be destroyed or reparented; use a node under it`,
-  );
+  const problem = "the root (index 0) cannot be destroyed or reparented; use a node under it";
+  if (index === 0) fail("INVALID_ARGUMENT", call, problem);
 }
 
 export function refuseCycle(call: string, index: number, parent: number): never {
@@ -59,14 +81,13 @@ export function refuseCycle(call: string, index: number, parent: number): never 
     index === parent
       ? `node ${index} cannot be its own parent; choose another`
       : `node ${parent} is below node ${index}, so cannot be its parent; detach it first`;
-  throw new SceneError("CYCLE", `${call}: ${problem}`);
+  fail("CYCLE", call, problem);
 }
 
 export function checkMove(store: Store, call: string, index: number, parent: number): void {
   checkNotRoot(call, index);
-  if (parent === index || (parent >= 0 && isBelow(store, parent, index))) {
+  if (parent === index || (parent >= 0 && isBelow(store, parent, index)))
     refuseCycle(call, index, parent);
-  }
 }
 
 export function reparent(store: Store, call: string, index: number, parent: number): void {
@@ -74,23 +95,18 @@ export function reparent(store: Store, call: string, index: number, parent: numb
   store.kernel.move(index, parent);
 }
 
-export function detachChildren(store: Store, index: number): void {
-  const { firstChild } = store.columns;
-  while (firstChild[index] !== 0) store.kernel.move(firstChild[index], -1);
-}
-
 /** Destroys the subtrees of the first `count` entries of `shared.list`. */
 export function destroyListed(store: Store, count: number): void {
   const { slots, objects, shared } = store;
   const { generation } = store.columns;
-  const freed = store.kernel.destroyListed(shared.list.byteOffset, count);
+  const freed = store.kernel.destroyListed(count);
   const { work } = shared;
   for (let i = 0; i < freed; i++) if (generation[work[i]] !== RETIRED) slots.release(work[i]);
   for (let i = 0; i < freed && objects.count > 0; i++) objects.kill(work[i]);
   for (let i = 0; i < freed && store.features & USES_RIGS; i++)
     rigOf(store, work[i])?.forget(work[i]);
-  store.slots.liveCount -= freed;
-  store.slots.purges++;
+  slots.liveCount -= freed;
+  slots.purges++;
 }
 
 export function destroyRange(store: Store, call: string, start: number, count: number): void {
@@ -108,7 +124,7 @@ export function destroyChildren(store: Store, index: number): void {
 
 export function despawn(store: Store, given: List): void {
   const list = readList(store, "despawn", given);
-  for (let i = 0; i < list.length; i++) checkNotRoot("despawn", list[i]);
+  if (list.includes(0)) checkNotRoot("despawn", 0);
   for (let start = 0; start < list.length; start += listRoom(store))
     destroyListed(store, uploadPart(store, list, start));
 }

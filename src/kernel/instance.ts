@@ -28,23 +28,12 @@ export function importsFor(
 
 type Imports = ReturnType<typeof importsFor>;
 
-/** What makes a kernel asynchronously: the caller's `host`, or WebAssembly itself. */
+/** The caller's `host`, once it has been checked. */
 export interface Host {
   Memory: typeof WebAssembly.Memory;
   instantiate(imports: Imports): unknown;
   /** What the memory must have beyond the scene, for src/animate/heap.ts. */
   heapBytes?: number;
-}
-
-export function hostOf(module: WebAssembly.Module): Host {
-  return {
-    Memory: WebAssembly.Memory,
-    async instantiate(imports) {
-      const { instance } = await instantiateAsync(module, imports);
-      ORIGINS.set(instance.exports, { module, imports });
-      return instance;
-    },
-  };
 }
 
 export function createMemory(
@@ -106,15 +95,24 @@ export function extension<T extends object>(encoded: Encoded) {
   };
 }
 
-export async function instantiateOn(call: string, host: Host, imports: Imports): Promise<Kernel> {
+/** Makes a kernel asynchronously: from `module`, or else by `host`. */
+export async function instantiateOn(
+  call: string,
+  imports: Imports,
+  module?: WebAssembly.Module,
+  host?: Host,
+): Promise<Kernel> {
   let made: { instance?: WebAssembly.Instance; exports?: object } | undefined;
   try {
-    made = (await host.instantiate(imports)) as typeof made;
+    made = (await (module
+      ? instantiateAsync(module, imports)
+      : host?.instantiate(imports))) as object;
   } catch (cause) {
     throw unavailable(call, cause);
   }
   const exports: object = Object((made?.instance ?? made)?.exports);
-  if (ORIGINS.has(exports) || isThisKernel(exports)) return exports as Kernel;
+  if (module) ORIGINS.set(exports, { module, imports });
+  if (module || isThisKernel(exports)) return exports as Kernel;
   const expected = "an instance of worldmatrix/core.wasm from this package version";
   refuse(call, "what host.instantiate gives", expected, made);
 }

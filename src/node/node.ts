@@ -10,28 +10,28 @@ import {
   checkNumber,
   checkOptions,
   checkOut,
+  fail,
   isFloat32,
   isNode,
+  isObject,
   matrixOut,
   pointOut,
   readFlatPoint,
   readFlatVector,
   readPoint,
   readVector,
-  rectOut,
   refuse,
 } from "../checks.js";
 import * as bounds from "../draw/bounds.js";
 import { VIEWPORTS } from "../draw/view.js";
 import type { Viewport } from "../draw/viewport.js";
-import { SceneError } from "../errors.js";
 import { clone } from "../graph/create.js";
 import { beginEdit } from "../graph/edit.js";
 import * as fields from "../graph/fields.js";
 import { FOREIGN_NAMES, refuseName } from "../graph/foreign-names.js";
-import { getProperty, PROPERTIES, setProperty } from "../graph/properties.js";
+import { PROPERTIES, type Property } from "../graph/properties.js";
 import * as rotations from "../graph/rotation.js";
-import { beginSetting, setRange } from "../graph/set.js";
+import { beginSetting, setNodes } from "../graph/set.js";
 import { readOffset, shiftNode } from "../graph/shift.js";
 import { teleport } from "../graph/ticks.js";
 import * as tree from "../graph/tree.js";
@@ -41,11 +41,10 @@ import * as poses from "../spaces/poses.js";
 import * as reads from "../spaces/reads.js";
 import { setLocalMatrix, setWorldMatrix } from "../spaces/set-matrix.js";
 import { lookAt, readLookAt } from "../spaces/solve.js";
-import { refuseDead } from "../store/objects.js";
 import { handleFrom, indexOfNode, indexOfParent } from "../store/handles.js";
 import type { Marks } from "../store/marks.js";
-import type { NodeObject } from "../store/objects.js";
-import { type NodeClass, Store } from "../store/store.js";
+import { type NodeObject, refuseDead } from "../store/objects.js";
+import { Store } from "../store/store.js";
 import type {
   ChildOrder,
   Floats,
@@ -84,6 +83,8 @@ export interface SetParentOptions {
 // eslint-disable-next-line @typescript-eslint/no-empty-object-type
 export interface NodeScene {}
 
+type Accessor = PropertyDescriptor & ThisType<Node>;
+
 const SET_PARENT_OPTIONS = ["keepWorld"];
 
 const matrix = /* @__PURE__ */ identity();
@@ -105,30 +106,26 @@ export class Node {
   userData: unknown = undefined;
 
   private constructor(store: unknown, index: number) {
-    if (!(store instanceof Store)) {
-      throw new SceneError("INVALID_ARGUMENT", "new Node: use scene.createNode() instead");
-    }
+    if (!(store instanceof Store))
+      fail("INVALID_ARGUMENT", "new Node", "use scene.createNode() instead");
     this.#slot = index;
     this.#marks = store.marks;
     this.#generation = store.columns.generation[index];
   }
 
-  /** @internal Finishes the prototype, and tells the layers below how to handle a Node. */
-  static describe(): NodeClass {
-    finishPrototype();
-    return {
-      create: (store, index) => new Node(store, index),
-      kill: (node) => void ((node as Node).#slot = ~(node as Node).#slot),
-      storeOf: Node.storeOf,
-      slotOf: (node) => (node as Node).#slot,
-    };
+  /** @internal */
+  static create(store: Store, index: number): Node {
+    return new Node(store, index);
+  }
+
+  /** @internal */
+  static kill(node: Node): void {
+    node.#slot = ~node.#slot;
   }
 
   /** @internal `undefined` for anything but a Node. */
   static storeOf(value: unknown): Store | undefined {
-    return typeof value === "object" && value !== null && #marks in value
-      ? value.#marks.owner
-      : undefined;
+    return isObject(value) && #marks in value ? value.#marks.owner : undefined;
   }
 
   /** @internal */
@@ -140,6 +137,67 @@ export class Node {
   static live(node: Node, call: string): number {
     if (node.#slot < 0) refuseDead(node.#marks.owner, call, node.handle);
     return node.#slot;
+  }
+
+  /** @internal Adds the members that come from tables. The first Scene does this, so that a bundler can drop both. */
+  static finishPrototype(): void {
+    if (Symbol.toStringTag in Node.prototype) return;
+    // Vue leaves an object with a tag of its own unwrapped, and a proxy cannot reach private fields.
+    define(Symbol.toStringTag, { value: "Node" });
+    define(Symbol.for("nodejs.util.inspect.custom"), { value: inspect });
+    for (const [name, property] of PROPERTIES)
+      if (!(name in Node.prototype)) define(name, Node.accessorOf(property));
+    // With no getter these read as `undefined`, so code that looks for a `position` finds none.
+    for (const name in FOREIGN_NAMES) {
+      define(name, {
+        set() {
+          live(this, name);
+          refuseName(name, name);
+        },
+      });
+    }
+  }
+
+  /**
+   * @internal The accessors from one function share what V8 learns, and a branch that any has taken
+   * slows them all. So each sort of property has its own.
+   */
+  static accessorOf(property: Property): Accessor {
+    const { name, input, axis, marks: needed } = property;
+    if (input === 0) {
+      return {
+        get() {
+          return property.get(this.#marks.owner, live(this, name));
+        },
+        set(value) {
+          property.set(this.#marks.owner, live(this, name), value);
+        },
+      };
+    }
+    if (property.needs3d) {
+      return {
+        get() {
+          const index = live(this, name);
+          return this.#marks.inputs[input]?.[index] ?? property.read(this.#marks.owner, index);
+        },
+        set(value) {
+          const marks = this.#marks;
+          const column = marks.inputs[input];
+          if (column !== undefined && (axis < 0 || marks.isPlainTurn(value)))
+            marks.write(column, this.#slot, value, needed, this, name);
+          else set(this, name, value);
+        },
+      };
+    }
+    return {
+      get() {
+        return (this.#marks.inputs[input] as Float32Array)[live(this, name)];
+      },
+      set(value) {
+        const marks = this.#marks;
+        marks.write(marks.inputs[input] as Float32Array, this.#slot, value, needed, this, name);
+      },
+    };
   }
 
   /** @internal What `readPoint` takes for a Node. */
@@ -165,8 +223,8 @@ export class Node {
     return this.#slot < 0;
   }
 
-  // The properties that games set in every frame. Each has a short path here, and leaves anything
-  // unusual to src/graph/properties.ts.
+  // The properties that games set most. Each has its own short path, and leaves anything unusual to
+  // src/graph/properties.ts.
 
   /** Position along the parent's x axis. */
   get x(): number {
@@ -184,17 +242,6 @@ export class Node {
   set y(value: number) {
     const marks = this.#marks;
     marks.write(marks.y, this.#slot, value, MOVED, this, "y");
-  }
-
-  /** Position along the parent's z axis. In a 2D scene, always 0. */
-  get z(): number {
-    const index = live(this, "z");
-    return this.#marks.owner.is3d ? this.#marks.owner.columns.z[index] : 0;
-  }
-  set z(value: number) {
-    const { marks, columns, is3d } = this.#marks.owner;
-    if (is3d) marks.write(columns.z, this.#slot, value, MOVED, this, "z");
-    else set(this, "z", value);
   }
 
   /** Degrees, counter-clockwise. Reads `−rotationSkewX`, and sets both rotation skews. */
@@ -217,111 +264,6 @@ export class Node {
     else set(this, "rotation", value);
   }
 
-  /** A right-handed turn about the x axis, in degrees. In a 2D scene, always 0. */
-  get rotationX(): number {
-    return rotations.getTurn(this.#marks.owner, live(this, "rotationX"), 0);
-  }
-  set rotationX(value: number) {
-    const { marks, columns, is3d } = this.#marks.owner;
-    if (is3d && marks.isPlainTurn(value))
-      marks.write(columns.rotationX, this.#slot, value, RESHAPED, this, "rotationX");
-    else set(this, "rotationX", value);
-  }
-
-  /** A right-handed turn about the y axis, in degrees. In a 2D scene, always 0. */
-  get rotationY(): number {
-    return rotations.getTurn(this.#marks.owner, live(this, "rotationY"), 1);
-  }
-  set rotationY(value: number) {
-    const { marks, columns, is3d } = this.#marks.owner;
-    if (is3d && marks.isPlainTurn(value))
-      marks.write(columns.rotationY, this.#slot, value, RESHAPED, this, "rotationY");
-    else set(this, "rotationY", value);
-  }
-
-  /** Scale along the node's x axis. Negative mirrors it. */
-  get scaleX(): number {
-    return this.#marks.owner.columns.scaleX[live(this, "scaleX")];
-  }
-  set scaleX(value: number) {
-    const { marks, columns } = this.#marks.owner;
-    marks.write(columns.scaleX, this.#slot, value, RESHAPED, this, "scaleX");
-  }
-
-  /** Scale along the node's y axis. Negative mirrors it. */
-  get scaleY(): number {
-    return this.#marks.owner.columns.scaleY[live(this, "scaleY")];
-  }
-  set scaleY(value: number) {
-    const { marks, columns } = this.#marks.owner;
-    marks.write(columns.scaleY, this.#slot, value, RESHAPED, this, "scaleY");
-  }
-
-  /** Scale along the node's z axis. In a 2D scene, always 1. */
-  get scaleZ(): number {
-    const index = live(this, "scaleZ");
-    return this.#marks.owner.is3d ? this.#marks.owner.columns.scaleZ[index] : 1;
-  }
-  set scaleZ(value: number) {
-    const { marks, columns, is3d } = this.#marks.owner;
-    if (is3d) marks.write(columns.scaleZ, this.#slot, value, RESHAPED, this, "scaleZ");
-    else set(this, "scaleZ", value);
-  }
-
-  /** Degrees by which the y axis leans towards x. `'cocos2d-x-3.2'` swaps the two skews. */
-  get skewX(): number {
-    return this.#marks.owner.columns.skewX[live(this, "skewX")];
-  }
-  set skewX(value: number) {
-    const { marks, columns } = this.#marks.owner;
-    marks.write(columns.skewX, this.#slot, value, RESHAPED, this, "skewX");
-  }
-
-  /** Degrees by which the x axis leans towards y. */
-  get skewY(): number {
-    return this.#marks.owner.columns.skewY[live(this, "skewY")];
-  }
-  set skewY(value: number) {
-    const { marks, columns } = this.#marks.owner;
-    marks.write(columns.skewY, this.#slot, value, RESHAPED, this, "skewY");
-  }
-
-  /** The point that the node turns about, as a share of its width from the left. */
-  get anchorX(): number {
-    return this.#marks.owner.columns.anchorX[live(this, "anchorX")];
-  }
-  set anchorX(value: number) {
-    const { marks, columns } = this.#marks.owner;
-    marks.write(columns.anchorX, this.#slot, value, RESHAPED, this, "anchorX");
-  }
-
-  /** The point that the node turns about, as a share of its height from the bottom. */
-  get anchorY(): number {
-    return this.#marks.owner.columns.anchorY[live(this, "anchorY")];
-  }
-  set anchorY(value: number) {
-    const { marks, columns } = this.#marks.owner;
-    marks.write(columns.anchorY, this.#slot, value, RESHAPED, this, "anchorY");
-  }
-
-  /** The content's width, before scale. */
-  get width(): number {
-    return this.#marks.owner.columns.width[live(this, "width")];
-  }
-  set width(value: number) {
-    const { marks, columns } = this.#marks.owner;
-    marks.write(columns.width, this.#slot, value, RESHAPED, this, "width");
-  }
-
-  /** The content's height, before scale. */
-  get height(): number {
-    return this.#marks.owner.columns.height[live(this, "height")];
-  }
-  set height(value: number) {
-    const { marks, columns } = this.#marks.owner;
-    marks.write(columns.height, this.#slot, value, RESHAPED, this, "height");
-  }
-
   /** Orders the node among its siblings: higher is drawn later. */
   get zIndex(): number {
     return this.#marks.owner.columns.zIndex[live(this, "zIndex")];
@@ -332,8 +274,32 @@ export class Node {
     else set(this, "zIndex", value);
   }
 
-  // These have no short path, so `finishPrototype` makes their accessors from the table of properties.
+  // `finishPrototype` makes the accessors of these from the table of properties.
 
+  /** Position along the parent's z axis. In a 2D scene, always 0. */
+  declare z: number;
+  /** A right-handed turn about the x axis, in degrees. In a 2D scene, always 0. */
+  declare rotationX: number;
+  /** A right-handed turn about the y axis, in degrees. In a 2D scene, always 0. */
+  declare rotationY: number;
+  /** Scale along the node's x axis. Negative mirrors it. */
+  declare scaleX: number;
+  /** Scale along the node's y axis. Negative mirrors it. */
+  declare scaleY: number;
+  /** Scale along the node's z axis. In a 2D scene, always 1. */
+  declare scaleZ: number;
+  /** Degrees by which the y axis leans towards x. `'cocos2d-x-3.2'` swaps the two skews. */
+  declare skewX: number;
+  /** Degrees by which the x axis leans towards y. */
+  declare skewY: number;
+  /** The point that the node turns about, as a share of its width from the left. */
+  declare anchorX: number;
+  /** The point that the node turns about, as a share of its height from the bottom. */
+  declare anchorY: number;
+  /** The content's width, before scale. */
+  declare width: number;
+  /** The content's height, before scale. */
+  declare height: number;
   /** The clockwise turn of the y axis alone, in degrees. */
   declare rotationSkewX: number;
   /** The clockwise turn of the x axis alone, in degrees. */
@@ -375,13 +341,10 @@ export class Node {
   }
   set additionalTransform(value: ArrayLike<number> | null) {
     const call = "additionalTransform";
-    const store = storeOf(this);
     live(this, call);
-    const affine = value === null ? null : fields.readAffine(call, call, value);
-    const index = live(this, call);
-    if (affine) fields.checkFlatMatrix(store, call, call, affine);
-    fields.setAdditional(store, index, affine);
-    store.marks.add(index, RESHAPED);
+    const affine = value === null ? null : readMatrix(this, call, call, value);
+    fields.setAdditional(storeOf(this), this.#slot, affine);
+    this.#marks.add(this.#slot, RESHAPED);
   }
 
   /** Sets several properties, or none of them if one is refused. */
@@ -389,7 +352,7 @@ export class Node {
     live(this, "set");
     const edit = beginSetting("set", props);
     const index = live(this, "set");
-    setRange(storeOf(this), "set", index, index + 1, edit);
+    setNodes(storeOf(this), "set", edit, index, index + 1);
     return this;
   }
 
@@ -402,8 +365,8 @@ export class Node {
   setPosition(position: PointLike): this;
   setPosition(x: number, y: number, z?: number): this;
   setPosition(x: number | PointLike, y?: number, z?: number): this {
-    const { marks } = storeOf(this);
-    const { index } = this;
+    const marks = this.#marks;
+    const index = this.#slot;
     if (z === undefined && isFloat32(x) && isFloat32(y) && index >= 0) {
       marks.x[index] = x;
       marks.y[index] = y;
@@ -411,9 +374,8 @@ export class Node {
       return this;
     }
     if (isObject(x) && y === undefined) ({ x, y, z } = x);
-    const { columns } = storeOf(this);
     if (z !== undefined) checkThird(this, "setPosition", z, 0);
-    setPair(this, "setPosition", columns.x, x, columns.y, y, MOVED);
+    setPair(this, "setPosition", marks.x, x, marks.y, y, MOVED);
     if (z !== undefined) this.z = z;
     return this;
   }
@@ -453,8 +415,7 @@ export class Node {
   /** In degrees. */
   setSkew(x: number, y: number): this {
     const { skewX, skewY } = storeOf(this).columns;
-    setPair(this, "setSkew", skewX, x, skewY, y, RESHAPED);
-    return this;
+    return setPair(this, "setSkew", skewX, x, skewY, y, RESHAPED);
   }
 
   getAnchorPoint(out?: Point): Point {
@@ -472,8 +433,7 @@ export class Node {
   setAnchorPoint(x: number | Point, y?: number): this {
     if (isObject(x) && y === undefined) ({ x, y } = x);
     const { anchorX, anchorY } = storeOf(this).columns;
-    setPair(this, "setAnchorPoint", anchorX, x, anchorY, y, RESHAPED);
-    return this;
+    return setPair(this, "setAnchorPoint", anchorX, x, anchorY, y, RESHAPED);
   }
 
   getContentSize(out: Size = { width: 0, height: 0 }): Size {
@@ -490,15 +450,12 @@ export class Node {
   setContentSize(width: number | Size, height?: number): this {
     if (isObject(width) && height === undefined) ({ width, height } = width);
     const { columns } = storeOf(this);
-    setPair(this, "setContentSize", columns.width, width, columns.height, height, RESHAPED);
-    return this;
+    return setPair(this, "setContentSize", columns.width, width, columns.height, height, RESHAPED);
   }
 
   /** The rotation, in either rotation mode. */
   getQuaternion(out: Quaternion = { x: 0, y: 0, z: 0, w: 1 }): Quaternion {
-    const index = live(this, "getQuaternion");
-    checkOut("getQuaternion", out);
-    return rotations.getQuaternion(storeOf(this), index, out);
+    return readInto(this, "getQuaternion", rotations.getQuaternion, out);
   }
 
   /** It need not have unit length. In a 2D scene it must be a turn about z. */
@@ -546,12 +503,8 @@ export class Node {
     const store = storeOf(this);
     const index = live(this, "siblingIndex");
     if (value !== Infinity) checkInteger("siblingIndex", "the value", value, 0, Infinity);
-    if (store.columns.parent[index] < 0) {
-      throw new SceneError(
-        "INVALID_ARGUMENT",
-        `siblingIndex: node ${index} has no parent; attach it first`,
-      );
-    }
+    if (store.columns.parent[index] < 0)
+      fail("INVALID_ARGUMENT", "siblingIndex", `node ${index} has no parent; attach it first`);
     store.kernel.placeAmongSiblings(index, Math.min(value, store.capacity));
   }
 
@@ -597,7 +550,7 @@ export class Node {
     const childIndex = indexOfNode(store, "removeChild", "the child", child);
     if (store.columns.parent[childIndex] !== index) {
       const problem = `node ${childIndex} is not a child of node ${index}; use its removeFromParent()`;
-      throw new SceneError("INVALID_ARGUMENT", `removeChild: ${problem}`);
+      fail("INVALID_ARGUMENT", "removeChild", problem);
     }
     store.kernel.move(childIndex, -1);
     return this;
@@ -611,7 +564,9 @@ export class Node {
 
   /** Detaches the children, which live on until they are destroyed. */
   removeAllChildren(): this {
-    tree.detachChildren(storeOf(this), live(this, "removeAllChildren"));
+    const store = storeOf(this);
+    for (const child of tree.childrenOf(store, live(this, "removeAllChildren")))
+      store.kernel.move(child, -1);
     return this;
   }
 
@@ -638,11 +593,8 @@ export class Node {
   isDescendantOf(ancestor: Node): boolean {
     const call = "isDescendantOf";
     const store = storeOf(this);
-    return tree.isBelow(
-      store,
-      live(this, call),
-      indexOfNode(store, call, "the ancestor", ancestor),
-    );
+    const index = live(this, call);
+    return tree.isBelow(store, index, indexOfNode(store, call, "the ancestor", ancestor));
   }
 
   /**
@@ -673,29 +625,27 @@ export class Node {
   /** The node's own matrix, as in `views.local`, but always 4×4. */
   getLocalMatrix<T extends MatrixOut = Floats>(out?: T): T {
     const index = live(this, "getLocalMatrix");
-    return reads.writeMatrix(
-      matrixOut("getLocalMatrix", out),
-      reads.readLocal(storeOf(this), index, matrix),
-    );
+    const result = matrixOut("getLocalMatrix", out);
+    return reads.writeMatrix(result, reads.readLocal(storeOf(this), index, matrix));
   }
 
   /** The parent's world matrix times the local one, as in `views.world`, but always 4×4. */
   getWorldMatrix<T extends MatrixOut = Floats>(out?: T): T {
     const index = live(this, "getWorldMatrix");
-    return reads.writeMatrix(
-      matrixOut("getWorldMatrix", out),
-      reads.readWorld(storeOf(this), index, matrix),
-    );
+    const result = matrixOut("getWorldMatrix", out);
+    return reads.writeMatrix(result, reads.readWorld(storeOf(this), index, matrix));
   }
 
   /** Sets the position, rotation, scale and skew that give this affine 4×4 matrix, as `keepWorld` does. */
   setLocalMatrix(matrix: ArrayLike<number>): this {
-    return setMatrix(this, "setLocalMatrix", setLocalMatrix, matrix);
+    setMatrix(this, "setLocalMatrix", setLocalMatrix, matrix);
+    return this;
   }
 
   /** The same for the world matrix. Throws `SINGULAR` under a singular parent. */
   setWorldMatrix(matrix: ArrayLike<number>): this {
-    return setMatrix(this, "setWorldMatrix", setWorldMatrix, matrix);
+    setMatrix(this, "setWorldMatrix", setWorldMatrix, matrix);
+    return this;
   }
 
   /** From node space to the space that the node's position is in. */
@@ -750,24 +700,16 @@ export class Node {
 
   /** The position, through the parent's world matrix. */
   getWorldPosition(out: Point3 = { x: 0, y: 0, z: 0 }): Point3 {
-    const index = live(this, "getWorldPosition");
-    checkOut("getWorldPosition", out);
-    return points.getWorldPosition(storeOf(this), index, out);
+    return readInto(this, "getWorldPosition", points.getWorldPosition, out);
   }
 
   /** Without `z`, the world z stays as it is. Throws `SINGULAR` under a singular parent. */
   setWorldPosition(position: PointLike): this;
   setWorldPosition(x: number, y: number, z?: number): this;
   setWorldPosition(x: number | PointLike, y?: number, z?: number): this {
-    if (isObject(x) && y === undefined)
-      ({ x, y, z } = isNode(x) ? x._worldPoint("setWorldPosition") : x);
-    points.setWorldPosition(
-      storeOf(this),
-      live(this, "setWorldPosition"),
-      x as number,
-      y as number,
-      z,
-    );
+    const call = "setWorldPosition";
+    if (isObject(x) && y === undefined) ({ x, y, z } = isNode(x) ? x._worldPoint(call) : x);
+    points.setWorldPosition(storeOf(this), live(this, call), x as number, y as number, z);
     return this;
   }
 
@@ -775,9 +717,7 @@ export class Node {
 
   /** The length of each world axis, with the product of that scale's signs down the chain. */
   getWorldScale(out: Point3 = { x: 0, y: 0, z: 0 }): Point3 {
-    const index = live(this, "getWorldScale");
-    checkOut("getWorldScale", out);
-    return poses.getWorldScale(storeOf(this), index, out);
+    return readInto(this, "getWorldScale", poses.getWorldScale, out);
   }
 
   /** `y` is `x` by default. Without `z`, that stays as it is. Exact only without skew. */
@@ -803,9 +743,7 @@ export class Node {
 
   /** The rotation that is left once the world scale is divided out, with the x axis kept exactly. */
   getWorldQuaternion(out: Quaternion = { x: 0, y: 0, z: 0, w: 1 }): Quaternion {
-    const index = live(this, "getWorldQuaternion");
-    checkOut("getWorldQuaternion", out);
-    return poses.getWorldQuaternion(storeOf(this), index, out);
+    return readInto(this, "getWorldQuaternion", poses.getWorldQuaternion, out);
   }
 
   /** Changes only the rotation. In a 2D scene it must be a turn about z. */
@@ -860,21 +798,21 @@ export class Node {
   // Bounds.
 
   /** The box of the content rectangle, in the space that the node's position is in. */
-  getBoundingBox(out?: Rect): Rect {
-    return getBounds(this, "getBoundingBox", bounds.boundsInParent, out);
+  getBoundingBox(out: Rect = emptyRect()): Rect {
+    return readInto(this, "getBoundingBox", bounds.boundsInParent, out);
   }
 
   /** The box of the content rectangle, in the world. */
-  getWorldBounds(out?: Rect): Rect {
-    return getBounds(this, "getWorldBounds", bounds.boundsInWorld, out);
+  getWorldBounds(out: Rect = emptyRect()): Rect {
+    return readInto(this, "getWorldBounds", bounds.boundsInWorld, out);
   }
 
   /**
    * The world box of the node and its visible descendants, or `null` if none has area. Costs the
    * subtree, after bringing the scene's matrices up to date.
    */
-  getSubtreeBounds(out?: Rect): Rect | null {
-    return getBounds(this, "getSubtreeBounds", bounds.subtreeBounds, out);
+  getSubtreeBounds(out: Rect = emptyRect()): Rect | null {
+    return readInto(this, "getSubtreeBounds", bounds.subtreeBounds, out);
   }
 
   /** Tests the turned and skewed rectangle, not its box. False for a node without area. */
@@ -885,8 +823,8 @@ export class Node {
   }
 
   /** `getSubtreeBounds`, in the space of the node's children. */
-  getLocalSubtreeBounds(out?: Rect): Rect | null {
-    return getBounds(this, "getLocalSubtreeBounds", bounds.localSubtreeBounds, out);
+  getLocalSubtreeBounds(out: Rect = emptyRect()): Rect | null {
+    return readInto(this, "getLocalSubtreeBounds", bounds.localSubtreeBounds, out);
   }
 }
 
@@ -899,32 +837,29 @@ function live(node: Node, call: string): number {
 }
 
 function set(node: Node, name: string, value: unknown): void {
-  setProperty(storeOf(node), live(node, name), name, value);
+  (PROPERTIES.get(name) as Property).set(storeOf(node), live(node, name), value);
 }
 
 function nodeAt(store: Store, index: number): Node {
   return store.objects.of(index) as Node;
 }
 
-function isObject(value: unknown): value is object {
-  return typeof value === "object" && value !== null;
-}
-
-function setPair(
-  node: Node,
+function setPair<T extends Node>(
+  node: T,
   call: string,
   firstColumn: Float32Array,
   first: unknown,
   secondColumn: Float32Array,
   second: unknown,
   marks: number,
-): void {
+): T {
   const index = live(node, call);
   checkNumber(call, "the first value", first);
   checkNumber(call, "the second value", second);
   firstColumn[index] = first;
   secondColumn[index] = second;
   storeOf(node).marks.add(index, marks);
+  return node;
 }
 
 function checkThird(node: Node, call: string, z: unknown, flatValue: number): void {
@@ -952,29 +887,31 @@ function getMatrix<T extends MatrixOut>(
   return read(storeOf(node), index, "corner", matrix) && reads.writeMatrix(result, matrix);
 }
 
-function setMatrix<T extends Node>(
-  node: T,
-  call: string,
-  how: typeof setWorldMatrix,
-  value: unknown,
-): T {
+/** Reads an affine matrix that the node's scene can hold. The node is alive after it. */
+function readMatrix(node: Node, call: string, name: string, value: unknown): Matrix {
+  const affine = fields.readAffine(call, name, value);
   live(node, call);
-  const affine = fields.readAffine(call, "the matrix", value);
-  const index = live(node, call);
-  fields.checkFlatMatrix(storeOf(node), call, "the matrix", affine);
-  how(storeOf(node), call, index, affine);
-  return node;
+  fields.checkFlatMatrix(storeOf(node), call, name, affine);
+  return affine;
 }
 
-function getBounds<T>(
+function setMatrix(node: Node, call: string, how: typeof setWorldMatrix, value: unknown): void {
+  how(storeOf(node), call, live(node, call), readMatrix(node, call, "the matrix", value));
+}
+
+function emptyRect(): Rect {
+  return { x: 0, y: 0, width: 0, height: 0 };
+}
+
+function readInto<Out, T>(
   node: Node,
   call: string,
-  measure: (store: Store, index: number, out: Rect) => T,
-  out: Rect | undefined,
+  read: (store: Store, index: number, out: Out) => T,
+  out: Out,
 ): T {
   live(node, call);
-  const result = rectOut(call, out);
-  return measure(storeOf(node), live(node, call), result);
+  checkOut(call, out);
+  return read(storeOf(node), live(node, call), out);
 }
 
 function convert<T>(
@@ -1010,39 +947,10 @@ function inspect(this: Node): object {
   const { index, handle, destroyed, userData } = this;
   if (destroyed) return { handle, destroyed, userData };
   const properties = ["name", ...PROPERTIES.keys()].map((name) => [name, this[name as Accessors]]);
-  return {
-    index,
-    handle,
-    ...Object.fromEntries(properties),
-    childCount: this.childCount,
-    userData,
-  };
+  const { childCount } = this;
+  return { index, handle, ...Object.fromEntries(properties), childCount, userData };
 }
 
-function finishPrototype(): void {
-  const define = (key: PropertyKey, how: PropertyDescriptor & ThisType<Node>) =>
-    Object.defineProperty(Node.prototype, key, { configurable: true, ...how });
-  // Vue leaves an object with a tag of its own unwrapped, and a proxy cannot reach private fields.
-  define(Symbol.toStringTag, { value: "Node" });
-  define(Symbol.for("nodejs.util.inspect.custom"), { value: inspect });
-  for (const [name, property] of PROPERTIES) {
-    if (name in Node.prototype) continue;
-    define(name, {
-      get() {
-        return getProperty(storeOf(this), live(this, name), property);
-      },
-      set(value) {
-        set(this, name, value);
-      },
-    });
-  }
-  // With no getter these read as `undefined`, so code that looks for a `position` finds none.
-  for (const name in FOREIGN_NAMES) {
-    define(name, {
-      set() {
-        live(this, name);
-        refuseName(name, name);
-      },
-    });
-  }
+function define(key: PropertyKey, how: Accessor): void {
+  Object.defineProperty(Node.prototype, key, { configurable: true, ...how });
 }

@@ -2,10 +2,11 @@
 
 import { checkFunction, checkInteger, checkObject, refuse } from "../checks.js";
 import type { Kernel } from "../kernel/exports.js";
-import { createMemory, type Host, hostOf, importsFor, instantiateOn } from "../kernel/instance.js";
+import { type Host, instantiateOn } from "../kernel/instance.js";
 import { compileKernel, kernelModule } from "../kernel/module.js";
 import type { Kind } from "../schema/conventions.js";
-import { importsOf, type Layout, layOut } from "../schema/layout.js";
+import { importsOf, type Layout } from "../schema/layout.js";
+import { allocate } from "../store/memory.js";
 import { coreCount } from "../threads/platform.js";
 import { Team } from "../threads/team.js";
 import {
@@ -50,27 +51,13 @@ function readHost(host: unknown, capacity: number): Host {
   return { Memory, instantiate: instantiate.bind(host), heapBytes: animationBytes };
 }
 
-async function launchOn(
-  host: Host,
-  kind: Kind,
-  capacity: number,
-  threads = 1,
-  share?: Team["share"],
-) {
-  const { byteLength } = layOut(capacity, kind, undefined, threads);
-  const memory = createMemory(CALL, byteLength + (host.heapBytes ?? 0), host.Memory, threads > 1);
-  const layout = layOut(capacity, kind, memory.buffer, threads);
-  const imports = importsFor(memory, importsOf(kind, layout), share);
-  return { memory, layout, kernel: await instantiateOn(CALL, host, imports) };
-}
-
 /** Gives `undefined` if no worker can start, and throws if memory cannot be shared. */
 async function launchTeam(kind: Kind, capacity: number, threads: number) {
   const module = await compileKernel(CALL, true);
   const team = new Team(threads);
-  const share = team.share.bind(team);
-  const { memory, layout, kernel } = await launchOn(hostOf(module), kind, capacity, threads, share);
-  await team.start(kernel, module, memory, (thread) => importsOf(kind, layout, thread));
+  const { layout, imports } = allocate(CALL, kind, capacity, team);
+  const kernel = await instantiateOn(CALL, imports, module);
+  await team.start(kernel, module, imports.env.memory, (thread) => importsOf(kind, layout, thread));
   return team.size > 0 ? ({ ready: [layout, kernel], team } satisfies Launched) : undefined;
 }
 
@@ -91,9 +78,10 @@ export async function launch(given: CreateOptions | undefined): Promise<AnyOptio
   if (threads > 1 && !host && wasm === undefined && typeof SharedArrayBuffer === "function")
     launched = await launchTeam(kind, capacity, threads).catch(() => undefined);
   if (!launched) {
-    const module =
-      host ?? (wasm === undefined ? await compileKernel(CALL, false) : kernelModule(CALL, wasm));
-    const { layout, kernel } = await launchOn(host ?? hostOf(module), kind, capacity);
+    let module = wasm === undefined ? undefined : kernelModule(CALL, wasm);
+    if (!host) module ??= await compileKernel(CALL, false);
+    const { layout, imports } = allocate(CALL, kind, capacity, undefined, host);
+    const kernel = await instantiateOn(CALL, imports, module, host);
     launched = { ready: [layout, kernel], module: mayGrow ? module : undefined };
   }
   LAUNCHED.set(options, launched);

@@ -1,18 +1,17 @@
 // The public Scene. Its members check their arguments, and hand on to functions over its Store.
 
-import { RESHAPED } from "../../assembly/abi/constants.js";
-import { checkInteger, checkNumber, refuse } from "../checks.js";
+import * as K from "../../assembly/abi/constants.js";
+import { checkInteger, checkNumber, isObject, refuse } from "../checks.js";
 import { ALL_DIRTY } from "../dirty.js";
 import { Packer } from "../draw/pack.js";
 import { Queries } from "../draw/queries.js";
 import { BLUEPRINTS } from "../graph/blueprint.js";
-import { listChildren } from "../graph/children.js";
-import { createNode, createNodes, createRoot, spawn } from "../graph/create.js";
+import { createNodes, spawn } from "../graph/create.js";
 import { members } from "../graph/members.js";
-import { beginSetting, setEach, setRange } from "../graph/set.js";
+import { beginSetting, setEach, setNodes } from "../graph/set.js";
 import { shiftEach } from "../graph/shift.js";
 import { beginTick, setTickFraction } from "../graph/ticks.js";
-import { despawn, destroyRange, reparent } from "../graph/tree.js";
+import { despawn, destroyRange, listChildren, reparent } from "../graph/tree.js";
 import { validate } from "../graph/validate.js";
 import { kernelModule } from "../kernel/module.js";
 import { Node, type NodeProps } from "../node/node.js";
@@ -25,9 +24,8 @@ import { getWorldPositions, lookAtEach, setWorldPoses } from "../spaces/solve.js
 import { checkLive, handleOf, indexOfHandle, indexOfNode } from "../store/handles.js";
 import { listRoom, readList, uploadPart } from "../store/lists.js";
 import { marksOf } from "../store/marks.js";
-import { ChangeReport } from "../store/report.js";
 import { Result } from "../store/result.js";
-import { type NodeClass, Store } from "../store/store.js";
+import { Store } from "../store/store.js";
 import type {
   Column,
   ColumnValues,
@@ -68,8 +66,6 @@ import {
   type SceneOptions,
 } from "./options.js";
 
-let nodeClass: NodeClass | undefined;
-
 /** So that a bare `Scene` is one of either space, while `new Scene()` also fits a `Scene<"2d">`. */
 // eslint-disable-next-line @typescript-eslint/no-explicit-any
 type UnnamedSpace = any;
@@ -86,7 +82,9 @@ export class Scene<S extends Space = UnnamedSpace, R extends RotationMode = "eul
   readonly space: Space & Extract<{ [K in keyof Record<S, 0>]: K }[S], string>;
   readonly rotationMode: R;
   readonly #store: Store;
-  readonly #report = new ChangeReport();
+  /** How many calls of `update()` there have been, up to 2. */
+  #updates = 0;
+  readonly #changed = new Result<Uint32Array>(Uint32Array);
   readonly #members = new Result<Int32Array>(Int32Array);
   readonly #children = new Result<Uint32Array>(Uint32Array);
   readonly #positions = new Result<Float32Array>(Float32Array);
@@ -100,7 +98,7 @@ export class Scene<S extends Space = UnnamedSpace, R extends RotationMode = "eul
     this.convention = kind.convention;
     this.space = (kind.is3d ? "3d" : "2d") as typeof this.space;
     this.rotationMode = (kind.usesQuaternions ? "quaternion" : "euler") as R;
-    nodeClass ??= Node.describe();
+    Node.finishPrototype();
     const launched = given && LAUNCHED.get(given);
     const settings = {
       ...kind,
@@ -109,17 +107,13 @@ export class Scene<S extends Space = UnnamedSpace, R extends RotationMode = "eul
       growsItself: capacity === undefined,
       onGrow,
       owner: this,
-      nodeClass,
+      nodeClass: Node,
     };
-    const store = (this.#store = new Store(
-      settings,
-      capacity ?? INITIAL_CAPACITY,
-      launched?.ready,
-    ));
-    createRoot(store);
+    this.#store = new Store(settings, capacity ?? INITIAL_CAPACITY, launched?.ready);
+    createNodes(this.#store, "new Scene", 1, undefined, -1);
     // The root comes with the scene, so it is not among the first changes.
-    store.kernel.update();
-    store.kernel.update();
+    this.#store.kernel.update();
+    this.#store.kernel.update();
   }
 
   /** Makes a scene without compiling on this thread. Only this takes `threads` and `host`. */
@@ -152,9 +146,7 @@ export class Scene<S extends Space = UnnamedSpace, R extends RotationMode = "eul
 
   /** @internal `undefined` for anything but a Scene. */
   static storeOf(value: unknown): Store | undefined {
-    return typeof value === "object" && value !== null && #store in value
-      ? value.#store
-      : undefined;
+    return isObject(value) && #store in value ? value.#store : undefined;
   }
 
   /** Index 0. It can be moved, but not destroyed or given a parent. */
@@ -204,21 +196,18 @@ export class Scene<S extends Space = UnnamedSpace, R extends RotationMode = "eul
     const store = this._open("markEach");
     checkInteger("markEach", "flags", flags, 0, ALL_DIRTY);
     const checked = readList(store, "markEach", list);
-    if (flags !== 0) store.views.checkMark("markEach", 0, checked.length, checked);
-    for (let start = 0; flags !== 0 && start < checked.length; start += listRoom(store)) {
-      store.kernel.markListed(
-        store.shared.list.byteOffset,
-        uploadPart(store, checked, start),
-        marksOf(flags),
-      );
-    }
+    if (flags === 0) return;
+    store.views.checkMark("markEach", 0, checked.length, checked);
+    const address = store.shared.list.byteOffset;
+    for (let start = 0; start < checked.length; start += listRoom(store))
+      store.kernel.markListed(address, uploadPart(store, checked, start), marksOf(flags));
   }
 
   /** Marks every node, the root too. */
   markAllDirty(): void {
     const store = this._open("markAllDirty");
     store.views.checkMark("markAllDirty", 0, store.slots.count);
-    store.kernel.markRange(0, store.slots.count, RESHAPED);
+    store.kernel.markRange(0, store.slots.count, K.RESHAPED);
   }
 
   /**
@@ -229,17 +218,27 @@ export class Scene<S extends Space = UnnamedSpace, R extends RotationMode = "eul
   update(): number {
     const store = this._open("update");
     if (store.views.hasOld) store.views.checkUnmarked("update", false);
-    return this.#report.update(store);
+    if (this.#updates < 2) this.#updates++;
+    // With no mark, nothing to report and nothing reported, all stays as it is. Those are the first
+    // two sets of assembly/propagate/changes.ts.
+    const { state } = store.columns;
+    if ((state[K.ANY_DIRTY] | state[K.SET_SIZES] | state[K.SET_SIZES + 1]) === 0) return 0;
+    return store.kernel.update();
   }
 
   /** The slots that the last `update()` changed or emptied. */
   get changedRange(): IndexRange {
-    return this.#report.range(this._open("changedRange"));
+    const { state } = this._open("changedRange").columns;
+    // The root comes with the scene, so it is not counted, but its matrix is part of the first upload.
+    if (this.#updates === 1) return { start: 0, end: Math.max(state[K.RANGE_END], 1) };
+    return { start: state[K.RANGE_START], end: state[K.RANGE_END] };
   }
 
   /** The nodes that the last `update()` counted, ascending. */
   changedIndices(out?: Uint32Array): Indices {
-    return this.#report.indices(this._open("changedIndices"), out);
+    const { kernel, shared } = this._open("changedIndices");
+    const count = kernel.listReported(shared.work.byteOffset);
+    return this.#changed.copy("changedIndices", shared.work, count, out);
   }
 
   /** A debugging aid that costs a pass over the scene: finds bad and unmarked writes to the views. */
@@ -310,24 +309,22 @@ export class Scene<S extends Space = UnnamedSpace, R extends RotationMode = "eul
 
   createNode(props?: NodeProps): Node {
     const store = this._open("createNode");
-    return store.announceGrowth(store.objects.of(createNode(store, "createNode", props)) as Node);
+    return store.announceGrowth(
+      store.objects.of(createNodes(store, "createNode", 1, props)) as Node,
+    );
   }
 
   /** Creates nodes at consecutive indices, without Node objects. Returns the first index. */
   createNodes(count: number, props?: NodeProps): number {
     const store = this._open("createNodes");
-    return store.announceGrowth(createNodes(store, count, props));
+    checkInteger("createNodes", "count", count, 0, Infinity);
+    return store.announceGrowth(createNodes(store, "createNodes", count, props));
   }
 
   /** Destroys the nodes in a range of slots, with their subtrees. Free slots are ignored. */
   destroyNodes(start: number, count: number): void {
     const store = this.#openRange("destroyNodes", start, count);
-    destroyRange(
-      store,
-      "destroyNodes",
-      start,
-      Math.max(0, Math.min(count, store.slots.count - start)),
-    );
+    destroyRange(store, "destroyNodes", start, Math.min(count, store.slots.count - start));
   }
 
   /** Creates nodes in any free slots. Returns their indices, in the start of `out` if it is given. */
@@ -374,7 +371,7 @@ export class Scene<S extends Space = UnnamedSpace, R extends RotationMode = "eul
   /** Sets the same properties on a range of slots. Free slots are ignored. */
   setNodes(start: number, count: number, props: NodeProps): void {
     const store = this.#openRange("setNodes", start, count);
-    setRange(store, "setNodes", start, start + count, beginSetting("setNodes", props));
+    setNodes(store, "setNodes", beginSetting("setNodes", props), start, start + count);
   }
 
   /** `setNodes` for a list. All is checked before anything is set. */

@@ -14,7 +14,7 @@ export interface ArrayType<T = Storage> {
 }
 
 /** The numbers that a column may hold. */
-export type Range = "finite" | "length" | "color" | "order";
+export type Range = "finite" | "length" | "color" | "order" | "boolean";
 
 export interface Row {
   /** Float32Array by default. */
@@ -78,7 +78,7 @@ export const ROWS = {
 
   /** See assembly/graph/links.ts. */
   arrival: { type: Int32Array, personal: true },
-  /** See `memberOf` in assembly/graph/lifetime.ts. */
+  /** See `isMemberAt` in assembly/graph/lifetime.ts. */
   member: { type: Int32Array, feature: K.USES_PREFABS, personal: true },
   /** See `isNestedIn`, there too. */
   nested: { type: Int32Array, feature: K.USES_NESTING, personal: true },
@@ -96,6 +96,19 @@ export interface Switch {
   readonly prop?: readonly [name: string, value: boolean | string];
   readonly marks?: number;
   readonly feature?: number;
+}
+
+/** The words of `childOrder`, by their bits. */
+export const CHILD_ORDERS: readonly string[] = /* @__PURE__ */ Object.assign([], {
+  [K.BY_ARRIVAL]: "arrival",
+  [K.BY_INDEX]: "index",
+  [K.BY_Y_ASCENDING]: "y-ascending",
+  [K.BY_Y_DESCENDING]: "y-descending",
+});
+
+function childOrder(value: number): Switch {
+  const prop = ["childOrder", CHILD_ORDERS[value]] as const;
+  return { column: "drawFlags", mask: K.CHILD_ORDER, value, prop, feature: K.USES_CHILD_ORDER };
 }
 
 export const SWITCHES: Record<string, Switch> = {
@@ -128,27 +141,9 @@ export const SWITCHES: Record<string, Switch> = {
   blended: { column: "flags", mask: K.BLENDED, feature: K.USES_TICKS },
   hasAdditional: { column: "flags", mask: K.HAS_ADDITIONAL, feature: K.USES_ADDITIONAL },
   hidden: { column: "drawFlags", mask: K.HIDDEN, prop: ["visible", false], feature: K.USES_HIDDEN },
-  byIndex: {
-    column: "drawFlags",
-    mask: K.CHILD_ORDER,
-    value: K.BY_INDEX,
-    prop: ["childOrder", "index"],
-    feature: K.USES_CHILD_ORDER,
-  },
-  byYAscending: {
-    column: "drawFlags",
-    mask: K.CHILD_ORDER,
-    value: K.BY_Y_ASCENDING,
-    prop: ["childOrder", "y-ascending"],
-    feature: K.USES_CHILD_ORDER,
-  },
-  byYDescending: {
-    column: "drawFlags",
-    mask: K.CHILD_ORDER,
-    value: K.BY_Y_DESCENDING,
-    prop: ["childOrder", "y-descending"],
-    feature: K.USES_CHILD_ORDER,
-  },
+  byIndex: /* @__PURE__ */ childOrder(K.BY_INDEX),
+  byYAscending: /* @__PURE__ */ childOrder(K.BY_Y_ASCENDING),
+  byYDescending: /* @__PURE__ */ childOrder(K.BY_Y_DESCENDING),
 };
 
 type Rows = typeof ROWS;
@@ -181,10 +176,11 @@ export interface Field {
   readonly feature: number;
 }
 
-export function fieldsOf(kind: Kind, columns: RowColumns): Field[] {
-  return allRows()
+/** The rows that a scene has, over one memory. `active` are those of the features that it uses. */
+export function fieldsOf(kind: Kind, columns: RowColumns, features: number) {
+  const all = allRows()
     .filter(([, row]) => hasRow(kind, row))
-    .map(([name, row]) => ({
+    .map(([name, row]): Field => ({
       name,
       row,
       values: columns[name],
@@ -192,27 +188,12 @@ export function fieldsOf(kind: Kind, columns: RowColumns): Field[] {
       initial: row.initial === "anchor" ? kind.traits.defaultAnchor : (row.initial ?? 0),
       feature: row.feature ?? 0,
     }));
-}
-
-/** One word of a new node: the first slot's place in the memory, the step to the next's, and its value. */
-export interface DefaultWord {
-  readonly first: number;
-  readonly step: number;
-  readonly bits: number;
-}
-
-/** A matrix means nothing until its flag is set, and so needs none. */
-export function defaultWords(fields: readonly Field[]): DefaultWord[] {
-  return fields.flatMap(({ values, row, initial }) => {
-    const words = row.matrix
-      ? []
-      : new Int32Array(new (row.type ?? Float32Array)(1).fill(initial).buffer);
-    const start = values.byteOffset >>> 2;
-    return [...words].map((bits, i) => ({ first: start + i, step: words.length, bits }));
-  });
+  const active = all.filter(({ feature }) => !(feature & ~features));
+  return { all, active, inputs: all.filter(({ row }) => row.marks) };
 }
 
 export function isInRange(range: Range, value: number): boolean {
+  if (range === "boolean") return value === 0 || value === 1;
   if (range === "color") return (value & 0xffffff) === value;
   const held = Math.fround(value);
   // A count or a timestamp that is rounded would tie with its neighbours.

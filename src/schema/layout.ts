@@ -36,7 +36,7 @@ function takeColumns(take: Take, slots: number, kind: Kind, threads: number) {
     /** These hold what assembly/abi/constants.ts lists. */
     flags: bytes(),
     drawFlags: bytes(),
-    // `Marks` has one view from `dirty` to `dirtyGroups`, so `state` has to lie between them.
+    // `Marks` has one view from `dirty` on, so `state` and `dirtyGroups` have to follow it.
     dirty: bytes(),
     state: ints(STATE_LENGTH),
     /** See assembly/propagate/: marks.ts, rounds.ts and changes.ts. */

@@ -1,8 +1,7 @@
 // A node's identity: its index, its handle and its one object.
 
-import { checkInteger, refuse } from "../checks.js";
-import { SceneError } from "../errors.js";
-import { type NodeObject, refuseDead } from "./objects.js";
+import { checkInteger, fail, refuse } from "../checks.js";
+import type { NodeObject } from "./objects.js";
 import type { Store } from "./store.js";
 
 /** A handle is `(generation + 1) · HANDLE_STEP + index`. Snapshots keep handles, so this is fixed. */
@@ -32,27 +31,17 @@ export function checkLive(store: Store, call: string, name: string, index: numbe
   const { count } = store.slots;
   if (index >= count)
     refuse(call, name, `that of a node, so below the slotCount of ${count}`, index);
-  throw new SceneError(
-    "DESTROYED",
-    `${call}: the node at index ${index} has been destroyed; check isAlive(${index}) first`,
-  );
+  const problem = `the node at index ${index} has been destroyed; check isAlive(${index}) first`;
+  fail("DESTROYED", call, problem);
 }
 
 /** The index of `value`, which must be a live Node of this scene. */
 export function indexOfNode(store: Store, call: string, name: string, value: unknown): number {
-  const { storeOf, slotOf } = store.settings.nodeClass;
-  const node = value as NodeObject;
-  const home = storeOf(value);
-  if (home === undefined) refuse(call, name, "a Node", value);
-  if (home !== store) {
-    throw new SceneError(
-      "FOREIGN_NODE",
-      `${call}: ${name} (handle ${node.handle}) belongs to another scene; create one in this scene`,
-    );
-  }
-  const index = slotOf(node);
-  if (index < 0) refuseDead(store, call, node.handle);
-  return index;
+  const { nodeClass } = store.settings;
+  const home = nodeClass.storeOf(value) ?? refuse(call, name, "a Node", value);
+  if (home === store) return nodeClass.live(value as NodeObject, call);
+  const which = `${name} (handle ${(value as NodeObject).handle})`;
+  fail("FOREIGN_NODE", call, `${which} belongs to another scene; create one in this scene`);
 }
 
 /** The index of a parent given as a Node or an index, or −1 for `null`. */

@@ -3,7 +3,7 @@
 // Reading a plain array can run the caller's code, which may edit the scene or dispose of it. So a
 // call reads its other arguments first, then its list, and only then looks at the scene.
 
-import { checkInteger, checkNumber, isList, refuse, typedArrayKind } from "../checks.js";
+import { checkInteger, checkNumber, isList, isObject, refuse, typedArrayKind } from "../checks.js";
 import type { ColumnValues, List } from "../types.js";
 import { LeadingView } from "./result.js";
 import type { Store } from "./store.js";
@@ -19,6 +19,7 @@ let spare: Int32Array | undefined;
 const spareView = /* @__PURE__ */ new LeadingView<Int32Array>();
 
 function copyList(call: string, list: List): Int32Array {
+  if (!isList(list)) refuse(call, "the list", "an array or typed array of indices", list);
   const { length } = list;
   checkInteger(call, "the list's length", length, 0, MAX_LENGTH);
   // A getter that passes a list in its turn finds no spare, and so cannot overwrite this one.
@@ -70,17 +71,11 @@ export function isListWithin(
 export function readList(store: Store, call: string, value: List): CheckedList {
   const kind = typedArrayKind(value);
   let list = value as CheckedList;
-  if (kind !== "Uint32Array" && kind !== "Int32Array") {
-    if (!isList(value)) refuse(call, "the list", "an array or typed array of indices", value);
-    list = copyList(call, value);
-  } else if (
-    list.buffer === store.floats.buffer &&
-    list.length > 0 &&
-    list.byteOffset < store.results.indices.byteOffset
-  ) {
-    // A view such as `views.parent`, which the call may change.
-    list = copyList(call, value);
-  }
+  // A view such as `views.parent` lies below the results, and the call may change it.
+  const isSafe =
+    (kind === "Uint32Array" || kind === "Int32Array") &&
+    (list.buffer !== store.floats.buffer || list.byteOffset >= store.results.indices.byteOffset);
+  if (!isSafe) list = copyList(call, value);
   store.checkOpen(call);
   if (!isListWithin(store, list, kind === "Uint32Array" ? 0 : -1, store.capacity)) {
     for (const index of list) checkInteger(call, "each index", index, -1, store.capacity);
@@ -100,7 +95,7 @@ export class EntryValues {
   /** The first step, which may run the caller's code. With `takesBooleans`, those count as 0 and 1. */
   read(call: string, name: string, value: unknown, takesBooleans = false): this {
     this.values = this.#given = undefined;
-    if (typeof value !== "object" || value === null) {
+    if (!isObject(value)) {
       checkNumber(call, name, value);
       this.constant = value;
     } else if (looksLikeColumn(value) || /^(Int|Uint|Float)/.test(typedArrayKind(value) ?? "")) {
@@ -110,16 +105,11 @@ export class EntryValues {
       const { length } = value;
       checkInteger(call, `the length of ${name}`, length, 0, MAX_LENGTH);
       const copy = (this.#given = this.#take(length));
+      const expected = takesBooleans ? "true or false" : "a number";
       for (let i = 0; i < length; i++) {
         const entry = value[i];
         const isGood = typeof entry === "number" || (takesBooleans && typeof entry === "boolean");
-        if (!isGood)
-          refuse(
-            call,
-            `each entry of ${name}`,
-            takesBooleans ? "true or false" : "a number",
-            entry,
-          );
+        if (!isGood) refuse(call, `each entry of ${name}`, expected, entry);
         copy[i] = +entry;
       }
     }

@@ -1,6 +1,7 @@
 import { ALIVE, ANY_DIRTY, LARGE_ANGLE, MOVED, RESHAPED } from "../../assembly/abi/constants.js";
 import { refuseNumber } from "../checks.js";
 import { ALL_DIRTY, POSITION } from "../dirty.js";
+import { allRows } from "../schema/columns.js";
 import type { Layout } from "../schema/layout.js";
 import { type Home, type NodeObject, refuseDead } from "./objects.js";
 
@@ -20,11 +21,13 @@ export function marksOf(flags: number): number {
 export class Marks<Owner extends Home> {
   /** A Node holds just this object, and finds its store here. */
   readonly owner: Owner;
+  /** From place 1, the column of each of `ROWS` that is an input of this scene. */
+  inputs: (Float32Array | undefined)[] = [];
   /** The columns of the setters that run every frame, a step nearer. */
   x = NO_FLOATS;
   y = NO_FLOATS;
   angle = NO_FLOATS;
-  /** The memory from `dirty` to the end of `dirtyGroups`, and where in it those and ANY_DIRTY are. */
+  /** The memory from `dirty` on, and where in it `dirtyGroups` and ANY_DIRTY are. */
   #bytes = NO_BYTES;
   #groupsAt = 0;
   #anyAt = 0;
@@ -39,13 +42,13 @@ export class Marks<Owner extends Home> {
   adopt({ columns }: Layout): void {
     const { dirty, dirtyGroups, state } = columns;
     ({ x: this.x, y: this.y, angle: this.angle, flags: this.#flags } = columns);
+    const inputs = allRows().map(([name, row]) =>
+      row.marks && columns[name].length > 0 ? (columns[name] as Float32Array) : undefined,
+    );
+    this.inputs = [undefined, ...inputs];
     this.#groupsAt = (dirtyGroups.byteOffset - dirty.byteOffset) | 0;
     this.#anyAt = (state.byteOffset + 4 * ANY_DIRTY - dirty.byteOffset) | 0;
-    this.#bytes = new Uint8Array(
-      dirty.buffer,
-      dirty.byteOffset,
-      this.#groupsAt + dirtyGroups.length,
-    );
+    this.#bytes = new Uint8Array(dirty.buffer).subarray(dirty.byteOffset);
   }
 
   /** False once a turn may be more than one number: in quaternion mode, or with split rotation. */

@@ -1,29 +1,18 @@
 // Making a scene's memory, and moving to a larger one.
 
-import { SceneError } from "../errors.js";
 import type { Kernel } from "../kernel/exports.js";
-import { createMemory, importsFor, instantiate } from "../kernel/instance.js";
+import { createMemory, type Host, importsFor } from "../kernel/instance.js";
 import type { Storage } from "../schema/columns.js";
 import type { Kind } from "../schema/conventions.js";
-import { importsOf, type Layout, layOut } from "../schema/layout.js";
+import { importsOf, layOut } from "../schema/layout.js";
+import type { Team } from "../threads/team.js";
 
-/** A scene that was given `threads` or `host` has no `module`, and so no second memory. */
-export function allocate(
-  call: string,
-  kind: Kind,
-  module: WebAssembly.Module | undefined,
-  capacity: number,
-): [Layout, Kernel] {
-  if (!module) {
-    throw new SceneError(
-      "CAPACITY",
-      `${call}: this needs a capacity of ${capacity}, and a scene with threads or a host cannot ` +
-        "grow; give Scene.create a larger capacity",
-    );
-  }
-  const memory = createMemory(call, layOut(capacity, kind).byteLength);
-  const layout = layOut(capacity, kind, memory.buffer);
-  return [layout, instantiate(call, module, importsFor(memory, importsOf(kind, layout)))];
+/** A new memory, laid out, and what a kernel over it imports. */
+export function allocate(call: string, kind: Kind, capacity: number, team?: Team, host?: Host) {
+  const byteLength = layOut(capacity, kind, undefined, team?.threads).byteLength;
+  const memory = createMemory(call, byteLength + (host?.heapBytes ?? 0), host?.Memory, !!team);
+  const layout = layOut(capacity, kind, memory.buffer, team?.threads);
+  return { layout, imports: importsFor(memory, importsOf(kind, layout), team?.share.bind(team)) };
 }
 
 /** Whether the first `length` entries of an array in the kernel's memory have the same bits. */

@@ -1,4 +1,4 @@
-import { SceneError } from "../errors.js";
+import { fail } from "../checks.js";
 
 /** What the layers below `Node` know of a Node object. */
 export interface NodeObject {
@@ -11,27 +11,35 @@ export interface Home {
   checkOpen(call: string): void;
 }
 
+/** How the layers below `Node` make, end and recognize its objects. */
+export interface NodeClass<Owner> {
+  create(home: Owner, index: number): NodeObject;
+  kill(node: NodeObject): void;
+  /** `undefined` for anything but a Node. */
+  storeOf(value: unknown): Owner | undefined;
+  /** The index of a node that has to be alive. */
+  live(node: NodeObject, call: string): number;
+}
+
 export function refuseDead(home: Home, call: string, handle: number): never {
   home.checkOpen(call);
-  throw new SceneError(
-    "DESTROYED",
-    `${call}: the node with handle ${handle} has been destroyed; check node.destroyed first`,
-  );
+  const problem = `the node with handle ${handle} has been destroyed; check node.destroyed first`;
+  fail("DESTROYED", call, problem);
 }
 
 const PAGE_BITS = 8;
 const PAGE_MASK = (1 << PAGE_BITS) - 1;
 
 /** Node objects by index. Most scenes have few, so they are kept in pages that are made on demand. */
-export class NodeObjects {
+export class NodeObjects<Owner> {
   count = 0;
-  #pages: ((NodeObject | undefined)[] | undefined)[] = [];
-  readonly #create: (index: number) => NodeObject;
-  readonly #kill: (object: NodeObject) => void;
+  readonly #pages: ((NodeObject | undefined)[] | undefined)[] = [];
+  readonly #home: Owner;
+  readonly #class: NodeClass<Owner>;
 
-  constructor(create: (index: number) => NodeObject, kill: (object: NodeObject) => void) {
-    this.#create = create;
-    this.#kill = kill;
+  constructor(home: Owner, nodeClass: NodeClass<Owner>) {
+    this.#home = home;
+    this.#class = nodeClass;
   }
 
   find(index: number): NodeObject | undefined {
@@ -47,7 +55,7 @@ export class NodeObjects {
   kill(index: number): void {
     const object = this.find(index);
     if (object === undefined) return;
-    this.#kill(object);
+    this.#class.kill(object);
     (this.#pages[index >> PAGE_BITS] as unknown[])[index & PAGE_MASK] = undefined;
     this.count--;
   }
@@ -65,6 +73,6 @@ export class NodeObjects {
     while (pages.length <= index >> PAGE_BITS) pages.push(undefined);
     const page = (pages[index >> PAGE_BITS] ??= new Array(PAGE_MASK + 1).fill(undefined));
     this.count++;
-    return (page[index & PAGE_MASK] = this.#create(index));
+    return (page[index & PAGE_MASK] = this.#class.create(this.#home, index));
   }
 }

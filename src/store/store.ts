@@ -1,38 +1,22 @@
 // One scene's memory and the owners of its state. Everything else below `Node` is a function over a store.
 
-import {
-  ALIVE,
-  FEATURES,
-  SLOT_COUNT,
-  SLOT_END,
-  USES_COLORS,
-  USES_SPLIT,
-} from "../../assembly/abi/constants.js";
-import { SceneError } from "../errors.js";
+import * as K from "../../assembly/abi/constants.js";
+import { fail } from "../checks.js";
 import type { Kernel } from "../kernel/exports.js";
+import { instantiate } from "../kernel/instance.js";
+import { fieldsOf } from "../schema/columns.js";
 import type { Kind } from "../schema/conventions.js";
 import { type Layout, layOut } from "../schema/layout.js";
 import { ViewSet } from "../schema/views.js";
 import type { Team } from "../threads/team.js";
-import { FieldTable } from "./field-table.js";
 import { Marks } from "./marks.js";
 import { allocate, copyColumns } from "./memory.js";
 import { Names } from "./names.js";
-import { type NodeObject, NodeObjects } from "./objects.js";
+import { type NodeClass, NodeObjects } from "./objects.js";
 import { RigTable } from "./rigs.js";
 import { MAX_CAPACITY, Slots } from "./slots.js";
 import { UserColumns } from "./user-columns.js";
 import { SceneViews } from "./views.js";
-
-/** How the layers below `Node` make, end and recognize its objects. */
-export interface NodeClass {
-  create(store: Store, index: number): NodeObject;
-  kill(node: NodeObject): void;
-  /** `undefined` for anything but a Node. */
-  storeOf(value: unknown): Store | undefined;
-  /** Negative for a dead node. */
-  slotOf(node: NodeObject): number;
-}
 
 export interface Settings extends Kind {
   /** What growth instantiates. A scene that was given `threads` or `host` has none. */
@@ -42,16 +26,17 @@ export interface Settings extends Kind {
   readonly onGrow: ((views: never) => void) | undefined;
   /** The public Scene. */
   readonly owner: unknown;
-  readonly nodeClass: NodeClass;
+  readonly nodeClass: NodeClass<Store>;
+}
+
+function refuseCapacity(call: string, capacity: number, obstacle: string, remedy: string): never {
+  fail("CAPACITY", call, `this needs a capacity of ${capacity}, and ${obstacle}; ${remedy}`);
 }
 
 export function checkMaximum(call: string, capacity: number): void {
   if (capacity <= MAX_CAPACITY) return;
-  throw new SceneError(
-    "CAPACITY",
-    `${call}: this needs a capacity of ${capacity}, and a scene holds at most ${MAX_CAPACITY} ` +
-      "nodes; use fewer, or more than one scene",
-  );
+  const obstacle = `a scene holds at most ${MAX_CAPACITY} nodes`;
+  refuseCapacity(call, capacity, obstacle, "use fewer, or more than one scene");
 }
 
 export class Store {
@@ -66,7 +51,7 @@ export class Store {
   /** The whole memory, for reading at an address that the kernel gives. */
   floats!: Float32Array;
   words!: Int32Array;
-  fields!: FieldTable;
+  fields!: ReturnType<typeof fieldsOf>;
   capacity = 0;
 
   readonly settings: Settings;
@@ -74,9 +59,9 @@ export class Store {
   readonly matrixLength: number;
 
   readonly slots = new Slots();
-  readonly objects: NodeObjects;
+  readonly objects: NodeObjects<Store>;
   readonly userColumns: UserColumns;
-  readonly views = new SceneViews(this.slots, () => this.use(USES_COLORS));
+  readonly views = new SceneViews(this.slots, () => this.use(K.USES_COLORS));
   names = new Names();
   rigs = new RigTable();
   /** A copy of the state's FEATURES that the wrapper turns on, which setters read faster. */
@@ -91,28 +76,23 @@ export class Store {
     this.is3d = settings.is3d;
     this.matrixLength = settings.is3d ? 16 : 6;
     this.userColumns = new UserColumns(settings.growsItself);
-    const { create, kill } = settings.nodeClass;
-    this.objects = new NodeObjects((index) => create(this, index), kill);
-    this.#adopt(...(ready ?? allocate("new Scene", settings, settings.module, capacity)), capacity);
-    this.#prepare();
+    this.objects = new NodeObjects(this, settings.nodeClass);
+    this.#moveTo(...(ready ?? this.#allocate("new Scene", capacity)), 0, capacity);
     settings.team?.endWith(this);
-    this.columns.parentView.fill(-1);
   }
 
   /** Where the kernel's jobs end: `slots.count`, or more until the first pass after a restore. */
   get slotEnd(): number {
-    return this.columns.state[SLOT_END];
+    return this.columns.state[K.SLOT_END];
   }
 
   checkOpen(call: string): void {
-    if (this.disposed) {
-      throw new SceneError("DISPOSED", `${call}: the scene has been disposed of; create a new one`);
-    }
+    if (this.disposed) fail("DISPOSED", call, "the scene has been disposed of; create a new one");
   }
 
   /** `index` is a whole number, and may be out of range. */
   isAlive(index: number): boolean {
-    return index >= 0 && index < this.slots.count && (this.columns.flags[index] & ALIVE) !== 0;
+    return index >= 0 && index < this.slots.count && (this.columns.flags[index] & K.ALIVE) !== 0;
   }
 
   /** Makes every matrix fresh. What changed stays pending until `update()` reports it. */
@@ -125,16 +105,16 @@ export class Store {
     const added = features & ~this.features;
     if (added === 0) return;
     this.features |= added;
-    this.columns.state[FEATURES] |= added;
-    this.fields.fillDefaults(added, 0);
+    this.columns.state[K.FEATURES] |= added;
     this.#noteFeatures();
+    this.#fillDefaults(added, 0);
   }
 
   /** Tells the kernel that `slots.count` has changed. */
   noteSlotCount(): void {
     const { state } = this.columns;
-    state[SLOT_COUNT] = this.slots.count;
-    state[SLOT_END] = Math.max(state[SLOT_END], this.slots.count);
+    state[K.SLOT_COUNT] = this.slots.count;
+    state[K.SLOT_END] = Math.max(state[K.SLOT_END], this.slots.count);
   }
 
   /** Makes sure that `capacity` slots exist besides the root's, by growing if the scene may. */
@@ -142,11 +122,8 @@ export class Store {
     if (capacity <= this.capacity) return;
     checkMaximum(call, capacity);
     if (!this.settings.growsItself && this.settings.module) {
-      throw new SceneError(
-        "CAPACITY",
-        `${call}: this needs a capacity of ${capacity}, and the scene's is fixed at ` +
-          `${this.capacity}; call reserve(${capacity}) or destroy some nodes`,
-      );
+      const remedy = `call reserve(${capacity}) or destroy some nodes`;
+      refuseCapacity(call, capacity, `the scene's is fixed at ${this.capacity}`, remedy);
     }
     // With a slot to spare, so that the new views are not the padded ones of a full scene.
     const ample = Math.min(Math.max(capacity + 1, 2 * this.capacity), MAX_CAPACITY);
@@ -163,17 +140,13 @@ export class Store {
    * makes V8 slow down every typed array in the process.
    */
   growTo(call: string, capacity: number): void {
-    const [layout, kernel] = allocate(call, this.settings, this.settings.module, capacity);
+    const [layout, kernel] = this.#allocate(call, capacity);
     this.userColumns.grow(call, capacity + 1);
     copyColumns(this.kernel, this.previous, layout.previous);
     copyColumns(this.kernel, this.columns, layout.columns);
     // A plan holds addresses in the old memory.
     layout.columns.planned.fill(0);
-    const oldSlots = this.capacity + 1;
-    this.#adopt(layout, kernel, capacity);
-    this.#prepare();
-    this.columns.parentView.fill(-1, oldSlots);
-    this.fields.fillDefaults(this.features, oldSlots);
+    this.#moveTo(layout, kernel, this.capacity + 1, capacity);
   }
 
   /** Ends a call that may have grown the scene, once its edits are finished. */
@@ -194,15 +167,35 @@ export class Store {
     this.views.dispose();
   }
 
-  /** Slot −1 has the identity for its world matrix, and is its own parent. */
-  #prepare(): void {
-    this.kernel.prepare();
+  #allocate(call: string, capacity: number): [Layout, Kernel] {
+    const { module } = this.settings;
+    if (!module) {
+      const obstacle = "a scene with threads or a host cannot grow";
+      refuseCapacity(call, capacity, obstacle, "give Scene.create a larger capacity");
+    }
+    const { layout, imports } = allocate(call, this.settings, capacity);
+    return [layout, instantiate(call, module, imports)];
+  }
+
+  /** Takes a memory whose slots are new from `start` on. */
+  #moveTo(layout: Layout, kernel: Kernel, start: number, capacity: number): void {
+    this.#adopt(layout, kernel, capacity);
+    // Slot −1 has the identity for its world matrix, and is its own parent.
+    kernel.prepare();
     this.words[this.columns.parent.byteOffset / 4 - 1] = -1;
+    this.columns.parentView.fill(-1, start);
+    this.#fillDefaults(this.features, start);
+  }
+
+  /** Gives the columns of some features their defaults, from a slot on, where those are not zero. */
+  #fillDefaults(features: number, start: number): void {
+    for (const { values, initial, feature } of this.fields.all)
+      if (feature & features && initial !== 0) values.fill(initial, start);
   }
 
   #noteFeatures(): void {
-    this.fields.activate(this.features);
-    this.marks.turnsArePlain = !this.settings.usesQuaternions && !(this.features & USES_SPLIT);
+    this.fields = fieldsOf(this.settings, this.columns, this.features);
+    this.marks.turnsArePlain = !this.settings.usesQuaternions && !(this.features & K.USES_SPLIT);
   }
 
   #adopt(layout: Layout, kernel: Kernel, capacity: number): void {
@@ -216,7 +209,6 @@ export class Store {
     this.floats = new Float32Array(layout.columns.x.buffer);
     this.words = new Int32Array(this.floats.buffer);
     this.capacity = capacity;
-    this.fields = new FieldTable(this.settings, layout);
     this.#noteFeatures();
     const { growsItself } = this.settings;
     const shape = { slots: capacity + 1, matrixLength: this.matrixLength, growsItself };

@@ -1,4 +1,4 @@
-import { refuse } from "../checks.js";
+import { isObject, refuse } from "../checks.js";
 import { outOfMemory } from "../kernel/instance.js";
 import type { ArrayType } from "../schema/columns.js";
 import type { Column, ColumnValues } from "../types.js";
@@ -46,7 +46,7 @@ export function allocateValues<T>(call: string, type: ArrayType<T>, length: numb
 
 /** Whether a value is meant as a Column, and not as an array. */
 export function looksLikeColumn(value: unknown): value is Column {
-  return typeof value === "object" && value !== null && !("length" in value) && "values" in value;
+  return isObject(value) && !("length" in value) && "values" in value;
 }
 
 /** The game's own columns. The kernel has no use for them, so they are outside its memory. */
@@ -95,11 +95,8 @@ export class UserColumns {
     if (!this.#areFull) return allocateValues(call, type, length);
     const byteLength = FULL_LENGTH * type.BYTES_PER_ELEMENT;
     if (!this.#slab || this.#slabUsed + byteLength > SLAB_BYTES) {
-      this.#slab = allocateValues(
-        `${call}, in a scene with no capacity`,
-        Uint8Array,
-        SLAB_BYTES,
-      ).buffer;
+      const where = `${call}, in a scene with no capacity`;
+      this.#slab = allocateValues(where, Uint8Array, SLAB_BYTES).buffer;
       this.#slabUsed = 0;
     }
     this.#slabUsed += byteLength;
