@@ -98,12 +98,17 @@ export class Drawing implements RigDrawing {
   measure(call: string, nodes: readonly number[], box: number[], space?: LocalSpace): void {
     const { store } = this.stage;
     const { matrixLength } = store;
-    const inheritsAll = (node: number): boolean =>
-      (store.rigs.all[store.columns.rig[node]] as Player).program.definition.parts.all.every(
-        ({ parent, flags }) => !parent || !(flags & (OWN_ROTATION | OWN_SCALE)),
+    /** Whether the parts' places under their node depend on how that stands in the world. */
+    const heedsWorld = (node: number): boolean => {
+      const { parts, controls } = (store.rigs.all[store.columns.rig[node]] as Player).program
+        .definition;
+      return (
+        controls.some(({ kind }) => kind === "lookAt") ||
+        parts.all.some(({ parent, flags }) => parent && flags & (OWN_ROTATION | OWN_SCALE))
       );
+    };
     // A product of local matrices is exact however far out the node is, so the inverse is the last resort.
-    const isDirect = (node: number): boolean => !!space && (!space.inverse || inheritsAll(node));
+    const isDirect = (node: number): boolean => !!space && !(space.inverse && heedsWorld(node));
     const direct = nodes.filter(isDirect);
     const own = direct.flatMap((node) => [
       ...(space?.matrices.subarray(node * matrixLength, (node + 1) * matrixLength) ?? []),

@@ -463,3 +463,12 @@ describe("lifetimes", () => {
     expect(Scene.fromSnapshot(scene.snapshot()).validate()).toEqual([]);
   });
 });
+
+test("a node's local bounds hold a part that looks at something in the world", () => {
+  const scene = new Scene();
+  const lookAt = scene.createNode({ x: 100, y: 500 });
+  const prefab = new Prefab([{}, { width: 10, height: 2, anchorX: 0 }]);
+  const rig = new Rig(scene, { name: "turret", prefab, controls: [{ part: 1, lookAt }] });
+  const [node] = rig.spawn(1, { x: 100 });
+  expectClose(Object.values(scene.node(node).getLocalSubtreeBounds()), [-1, 0, 2, 10], 1e-4);
+});
