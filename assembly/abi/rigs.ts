@@ -3,6 +3,10 @@
 // A batch of nodes is posed at a time, in the blocks of a workspace. A block has four nodes, one in each lane
 // of the vectors that are the fields of a record for each part. A plan lists the bundles to sample for one kind of job, and the steps from those to its result.
 
+/** How many blocks a batch has at most, and so how many nodes. */
+export const BLOCKS = 8;
+export const LANES = 4 * BLOCKS;
+
 // A rig.
 /** The address of the first thread's workspace. The others follow. */
 export const RIG_SPACE = 0;
@@ -25,14 +29,13 @@ export const RIG_LAYERS = 44;
 export const RIG_LAYER_COUNT = 48;
 /** The address of an item for the curve of root motion, or 0. */
 export const RIG_TRAVEL = 52;
-/** How many nodes a batch has at most: four for each block. */
-export const RIG_LANES = 56;
 /** During a pack: how many lanes are filled, and 1 or the next rig in the list of those that have any. */
 export const RIG_FILLED = 60;
 export const RIG_NEXT = 64;
-/** And the address of the plan for it. */
+/** And the address of the plan for it, and the most quads that gives a node. */
 export const RIG_PLAN = 68;
-export const RIG_BYTES = 72;
+export const RIG_QUADS = 72;
+export const RIG_BYTES = 76;
 
 /** The size of what assembly/rig/state.ts keeps for a node on one layer. */
 export const PLAY_BYTES = 24;
@@ -66,16 +69,17 @@ export const GIVES_WEIGHT = 4;
 export const GIVES_LOOP = 8;
 
 // A block.
+// A vector may be stored at any lane of the entries, the ranks and the cursors, so each has room behind it.
 /** Each lane's place in the job's list, and among its rigged entries. */
 export const SPACE_ENTRIES = 0;
-export const SPACE_RANKS = 16;
-/** The address at which each lane writes next, and at which it began. */
-export const SPACE_CURSORS = 32;
-export const SPACE_STARTS = 48;
+export const SPACE_RANKS = 32;
 /** Takes the unused lanes of a bundle. */
-export const SPACE_TRASH = 64;
+export const SPACE_TRASH = 16;
+/** Where each lane writes next, and where it began: an address or, in a pack, a place among the quads. */
+export const SPACE_CURSORS = 64;
+export const SPACE_STARTS = 80;
 /** In the first block: the Batch of assembly/rig/records.ts. */
-export const SPACE_BATCH = 80;
+export const SPACE_BATCH = 96;
 /** Four vectors for assembly/rig/mix.ts. */
 export const SPACE_LANES = 128;
 export const SPACE_SERIES = 192;
@@ -125,19 +129,17 @@ export const PLAN_ROUTES = 0;
 export const PLAN_ROUTES_END = 4;
 export const ROUTE_BYTES = 20;
 export const PLAN_STEPS = 8;
-/** The most quads of a node. */
-export const PLAN_QUADS = 12;
 /** The address of the rig. */
-export const PLAN_RIG = 16;
+export const PLAN_RIG = 12;
 /** For each layer: the addresses of its items and their end, and whether it is additive. */
-export const PLAN_LAYERS = 20;
+export const PLAN_LAYERS = 16;
 export const LAYER_BYTES = 12;
 
 // A step is a word, of its code plus 256 times its size, and then its operands: see assembly/rig/steps.ts.
 export const END = 0;
 export const LOAD_NODES = 1;
 export const LOAD_SIZES = 2;
-export const LOAD_LOOKS = 3;
+export const LOAD_FLATTENED = 3;
 export const RESET = 4;
 export const SET = 5;
 export const CHOOSE = 6;
@@ -159,43 +161,49 @@ export const SORT = 21;
 export const JOINT = 22;
 export const MATRIX = 23;
 export const LOOKS = 24;
+export const LOAD_COLORS = 25;
+export const FILL = 26;
+export const BOUND = 27;
 
 // A job. Its first fields are the addresses of arrays that go by entry.
 export const JOB_NODES = 0;
 export const JOB_MATRICES = 4;
-/** For a pack: the rig's number or 0, and the colour's four bytes. */
+/** For a pack: the rig's number, or 0. */
 export const JOB_RIGS = 8;
-export const JOB_WORDS = 12;
-/** These go by rank: size and anchor, the unrounded colour, and a byte that says if the node is flattened. */
-export const JOB_SIZES = 16;
-export const JOB_COLORS = 20;
-export const JOB_FLATTENED = 24;
+/** These go by rank: size and anchor, the unrounded colour, and bytes for being flattened and `childOrder`. */
+export const JOB_SIZES = 12;
+export const JOB_COLORS = 16;
+export const JOB_FLATTENED = 20;
+export const JOB_ORDERS = 24;
 export const JOB_COUNT = 28;
 /** The address of the plan or, for a pack, of a word for each rig's number that has the rig's. */
 export const JOB_PLAN = 32;
 /** Where the matrices go, and the size of each: of a quad's, or of all those of an entry. */
 export const JOB_OUT = 36;
 export const JOB_OUT_BYTES = 40;
-/** Entries in a chunk. */
+/** Entries in a chunk, or in a stretch of a pack. */
 export const JOB_STEP = 44;
-/** Where the other results of a pack go, or 0. */
-export const JOB_OUT_NODES = 48;
-export const JOB_OUT_WORDS = 52;
-export const JOB_OUT_PARTS = 56;
-/** The address of three words for each Column: the size of a value, where they are by entry, and where they go. */
-export const JOB_COLUMNS = 60;
-export const JOB_COLUMN_COUNT = 64;
-/** The address of room in which to stage quads, and the size of one there. See assembly/rig/expand.ts. */
-export const JOB_STAGE = 68;
-export const JOB_STAGE_QUADS = 72;
-export const JOB_QUAD_BYTES = 76;
+/** The addresses of a pack's outputs, and of their end. */
+export const JOB_OUTPUTS = 48;
+export const JOB_OUTPUTS_END = 52;
+/** The address of two zero words for each entry of a stretch, and one more. */
+export const JOB_GAPS = 56;
 /** The first of eight spare slots of the scene whose columns the kernel imports. */
-export const JOB_SPARE_SLOT = 80;
-/** One of the kinds in constants.ts, and a copy of that view. */
-export const JOB_VIEW_KIND = 84;
+export const JOB_SPARE_SLOT = 60;
 /** Room for sorting. */
-export const JOB_SPARE = 88;
-/** Whether a staged quad has its part's offset. */
-export const JOB_STAGES_PARTS = 92;
+export const JOB_SPARE = 64;
+/** One of the kinds in constants.ts, and a copy of that view. */
+export const JOB_VIEW_KIND = 68;
 export const JOB_VIEW = 96;
 export const JOB_BYTES = 256;
+
+// An output is one array of a pack. The first two are the matrices and the nodes. Any parts come next.
+/** The size of a value. */
+export const OUTPUT_SIZE = 0;
+/** The addresses of the values by entry, and by quad. */
+export const OUTPUT_FROM = 4;
+export const OUTPUT_TO = 8;
+export const OUTPUT_BYTES = 12;
+
+/** What `surveyNodes` finds, beside the bit `1 << childOrder` for each of those: that some node has a size. */
+export const ANY_SIZED = 2;

@@ -306,12 +306,6 @@ export function mayBeFlattened(count: i32): bool {
  * may write nothing if that is none.
  */
 export function listFlattened(list: usize, count: i32, out: usize, onScreen: bool): i32 {
-  const showsPrevious = getFloat(column.state, TICK_REST) == 1;
-  for (let i = 0; i < count; i++) {
-    const node = getInt(list, i);
-    if (showsPrevious || getFloat(column.scaleX, node) * getFloat(column.scaleY, node) == 0)
-      doubtCollapse(node);
-  }
   if (!mayBeFlattened(count)) return 0;
   forgetLosses();
   let flattened = 0;

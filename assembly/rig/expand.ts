@@ -1,128 +1,79 @@
 // The stage of a pack that follows the ordered list: it expands each rigged entry into its parts' quads.
 //
-// A stretch of entries is staged at a time, in room that stays in the cache. Each rigged entry gets room
-// for all of its quads, and joins a batch of its rig, which runs once it is full. Then the staged quads
-// and the plain entries are copied to the results, in order.
-//
-// For n quads, the stage has: those quads; the address of each; two words for each entry; room for sorting.
+// Each rigged entry is given room in the outputs for all of its quads, and joins a batch of its rig, which runs
+// once it is full. A quad that is dropped leaves a gap at the end of that room. The gaps are closed after each
+// stretch of entries, while those are still in the cache.
 
-import { getInt, getLanes, getSplat } from "../abi/access";
+import { getInt, getLanes, getSplat, setInt } from "../abi/access";
 import { is3d } from "../abi/layout";
 import * as R from "../abi/rigs";
-import { CONSECUTIVE, zipHigh, zipLow } from "../math/lanes";
-import { colorOffset } from "./quads";
-import { valuesOf } from "./records";
-import { fillLane, runPlan } from "./steps";
-
-// prettier-ignore
-const LOW_BYTES = memory.data<i8>([
-  0, 4, 8, 12, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
-  0, 1, 4, 5, 8, 9, 12, 13, 0, 0, 0, 0, 0, 0, 0, 0,
-  0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15,
-], 16);
+import { zipHigh, zipLow } from "../math/lanes";
+import { at } from "./records";
+import { fillLanes, runPlan } from "./steps";
 
 let job: usize = 0;
-/** How many quads the results have. */
-let total = 0;
-/** Where entry 0 would have the start and the end of its staged quads. */
-let ends: usize = 0;
+/** Where entry 0 would have the start and the end of its gap, and whether the stretch has any. */
+let gaps: usize = 0;
+let hasGaps = false;
 
-function runBatch(rig: usize): void {
-  const count = load<i32>(rig, R.RIG_FILLED);
+function runBatch(rig: usize, count: i32): void {
   let space = load<usize>(rig, R.RIG_SPACE);
   runPlan(job, load<usize>(rig, R.RIG_PLAN), space, count);
-  const bounds = ends;
   for (let i = 0; i < count; i += 4, space += load<u32>(rig, R.RIG_BLOCK_BYTES)) {
-    const starts = v128.load(space, R.SPACE_STARTS);
-    const low = zipLow(starts, v128.load(space, R.SPACE_CURSORS));
-    const high = zipHigh(starts, v128.load(space, R.SPACE_CURSORS));
-    v128.store64_lane(bounds + (load<i32>(space, R.SPACE_ENTRIES) << 3), low, 0);
-    v128.store64_lane(bounds + (load<i32>(space, R.SPACE_ENTRIES + 4) << 3), low, 1);
-    v128.store64_lane(bounds + (load<i32>(space, R.SPACE_ENTRIES + 8) << 3), high, 0);
-    v128.store64_lane(bounds + (load<i32>(space, R.SPACE_ENTRIES + 12) << 3), high, 1);
+    const starts = at(space, R.SPACE_CURSORS);
+    const ends = i32x4.add(at(space, R.SPACE_STARTS), v128.load32_splat(rig, R.RIG_QUADS));
+    if (!v128.any_true(v128.xor(starts, ends))) continue;
+    hasGaps = true;
+    const low = zipLow(starts, ends);
+    const high = zipHigh(starts, ends);
+    v128.store64_lane(gaps + (load<i32>(space, R.SPACE_ENTRIES) << 3), low, 0);
+    v128.store64_lane(gaps + (load<i32>(space, R.SPACE_ENTRIES + 4) << 3), low, 1);
+    v128.store64_lane(gaps + (load<i32>(space, R.SPACE_ENTRIES + 8) << 3), high, 0);
+    v128.store64_lane(gaps + (load<i32>(space, R.SPACE_ENTRIES + 12) << 3), high, 1);
   }
-  store<i32>(rig, 0, R.RIG_FILLED);
 }
 
-/** Copies up to a vector more than it is asked to. */
+/** Copies up to two vectors more than it is asked to. `from` may lie within the copy. */
+@inline
 function copy(to: usize, from: usize, size: i32): void {
-  for (let i = 0; i < size; i += 16) v128.store(to + i, v128.load(from + i));
+  const end = to + size;
+  do {
+    const second = v128.load(from, 16);
+    v128.store(to, v128.load(from));
+    v128.store(to, second, 16);
+    from += 32;
+  } while ((to += 32) < end);
 }
 
-/** Gives a result the field at `offset` of each staged quad in a list. */
-function gather(out: usize, size: i32, list: usize, end: usize, offset: i32): void {
-  if (!out) return;
-  out += total * size;
-  if (size == 24) {
-    do {
-      const a = load<usize>(list, 0);
-      const b = load<usize>(list, 4);
-      v128.store(out, v128.load(a));
-      store<u64>(out, load<u64>(a, 16), 16);
-      v128.store(out, v128.load(b), 24);
-      store<u64>(out, load<u64>(b, 16), 40);
-      out += 48;
-    } while ((list += 8) < end);
-  } else if (size == 64) {
-    do {
-      const quad = load<usize>(list);
-      v128.store(out, v128.load(quad, 0), 0);
-      v128.store(out, v128.load(quad, 16), 16);
-      v128.store(out, v128.load(quad, 32), 32);
-      v128.store(out, v128.load(quad, 48), 48);
-      out += 64;
-    } while ((list += 4) < end);
-  } else if (size == 8) {
-    do {
-      store<u64>(out, load<u64>(load<usize>(list) + offset));
-      out += 8;
-    } while ((list += 4) < end);
-  } else {
-    // The low bytes of four words go to the front.
-    const picks = v128.load(LOW_BYTES + ((size >> 1) << 4));
-    do {
-      v128.store(out, i8x16.swizzle(valuesOf(offset, list, 1), picks));
-      out += size << 2;
-    } while ((list += 16) < end);
+/** Closes the gaps of a stretch of `count` entries, whose quads end at `total`. Returns where they end then. */
+function closeGaps(count: i32, total: i32): i32 {
+  const first = load<usize>(job, R.JOB_GAPS);
+  let last = first;
+  for (let gap = first; gap != first + (count << 3); gap += 8) {
+    const size = load<i32>(gap, 4) - load<i32>(gap, 0);
+    store<u64>(last, load<u64>(gap));
+    last += (<i32>(size != 0)) << 3;
   }
-}
-
-function writeRigged(first: i32, last: i32, list: usize): void {
-  const size = load<i32>(job, R.JOB_QUAD_BYTES);
-  const matrixBytes = load<i32>(job, R.JOB_OUT_BYTES);
-  const steps = i32x4.mul(v128.load(CONSECUTIVE), i32x4.splat(size));
-  const toNodes = load<usize>(job, R.JOB_OUT_NODES) + (total << 2) - list;
-  const nodes = load<usize>(job, R.JOB_NODES);
-  const bounds = ends;
-  const fours = i32x4.splat(size << 2);
-  // A count of quads is that of their vectors times this, over 2³².
-  const share = (u32.MAX_VALUE as u64) / (size >> 4) + 1;
-  let end = list;
-  for (let entry = first; entry < last; entry++) {
-    const node = v128.load32_splat(nodes + (entry << 2));
-    const bytes = load<i32>(bounds + (entry << 3), 4) - load<i32>(bounds + (entry << 3), 0);
-    let quads = i32x4.add(v128.load32_splat(bounds + (entry << 3)), steps);
-    let to = end;
-    end += (<i32>((share * (bytes >> 4)) >> 32)) << 2;
-    do {
-      v128.store(to, quads);
-      v128.store(to + toNodes, node);
-      quads = i32x4.add(quads, fours);
-    } while ((to += 16) < end);
-  }
-  if (end == list) return;
-  v128.store(end, v128.load32_splat(list));
-  let offset = colorOffset(job);
-  gather(load<usize>(job, R.JOB_OUT), matrixBytes, list, end, 0);
-  gather(load<usize>(job, R.JOB_OUT_WORDS), 4, list, end, offset);
-  gather(load<usize>(job, R.JOB_OUT_PARTS), 4, list, end, offset + 4);
-  offset += load<bool>(job, R.JOB_STAGES_PARTS) ? 8 : 4;
-  let column = load<usize>(job, R.JOB_COLUMNS);
-  for (let i = load<i32>(job, R.JOB_COLUMN_COUNT); i--; column += 12) {
-    gather(load<usize>(column, 8), load<i32>(column), list, end, offset);
-    offset += max(load<i32>(column), 4);
-  }
-  total += <i32>((end - list) >> 2);
+  store<i32>(last, total);
+  let output = load<usize>(job, R.JOB_OUTPUTS);
+  do {
+    const size = load<i32>(output, R.OUTPUT_SIZE);
+    const values = load<usize>(output, R.OUTPUT_TO);
+    total = load<i32>(first);
+    for (let gap = first; gap != last; gap += 8) {
+      const to = values + total * size;
+      const length = load<i32>(gap, 8) - load<i32>(gap, 4);
+      // What the copy spills over may be yet to be moved.
+      const low = v128.load(to + length * size);
+      const high = v128.load(to + length * size, 16);
+      copy(to, values + load<i32>(gap, 4) * size, length * size);
+      v128.store(to + length * size, low);
+      v128.store(to + length * size, high, 16);
+      total += length;
+    }
+  } while ((output += R.OUTPUT_BYTES) != load<usize>(job, R.JOB_OUTPUTS_END));
+  memory.fill(first, 0, (count + 1) << 3);
+  return total;
 }
 
 /** From the scene's layout to the other. */
@@ -139,120 +90,107 @@ function convert(to: usize, from: usize, count: i32): void {
   }
 }
 
-function writePlain(first: i32, count: i32): void {
-  const size = load<i32>(job, R.JOB_OUT_BYTES);
+/** Copies `count` entries from `first` to the quads from `total`. */
+function writePlain(first: i32, count: i32, total: i32): void {
+  let output = load<usize>(job, R.JOB_OUTPUTS);
   const own = is3d ? 64 : 24;
-  const matrices = load<usize>(job, R.JOB_MATRICES) + first * own;
-  if (size == own) copy(load<usize>(job, R.JOB_OUT) + total * size, matrices, count * size);
-  else convert(load<usize>(job, R.JOB_OUT) + total * size, matrices, count);
-  copy(
-    load<usize>(job, R.JOB_OUT_NODES) + (total << 2),
-    load<usize>(job, R.JOB_NODES) + (first << 2),
-    count << 2,
-  );
-  const words = load<usize>(job, R.JOB_OUT_WORDS);
-  if (words) copy(words + (total << 2), load<usize>(job, R.JOB_WORDS) + (first << 2), count << 2);
-  const parts = load<usize>(job, R.JOB_OUT_PARTS);
-  for (let i = 0; parts && i < count; i += 4)
-    v128.store(parts + ((total + i) << 2), i32x4.splat(0));
-  let column = load<usize>(job, R.JOB_COLUMNS);
-  for (let i = load<i32>(job, R.JOB_COLUMN_COUNT); i--; column += 12) {
-    const bytes = load<i32>(column);
-    copy(
-      load<usize>(column, 8) + total * bytes,
-      load<usize>(column, 4) + first * bytes,
-      count * bytes,
-    );
+  if (load<i32>(output, R.OUTPUT_SIZE) != own) {
+    const to = load<usize>(output, R.OUTPUT_TO) + total * load<i32>(output, R.OUTPUT_SIZE);
+    convert(to, load<usize>(output, R.OUTPUT_FROM) + first * own, count);
+    output += R.OUTPUT_BYTES;
   }
-  total += count;
+  do {
+    const size = load<i32>(output, R.OUTPUT_SIZE);
+    const from = load<usize>(output, R.OUTPUT_FROM) + first * size;
+    copy(load<usize>(output, R.OUTPUT_TO) + total * size, from, count * size);
+  } while ((output += R.OUTPUT_BYTES) != load<usize>(job, R.JOB_OUTPUTS_END));
 }
 
-/** The first entry from `entry` on that is plain if `isRigged`, and rigged if not; or `end`. */
-function endOfRun(entry: i32, end: i32, isRigged: bool): i32 {
-  const rigs = load<usize>(job, R.JOB_RIGS);
-  for (; entry < end; entry += 4) {
-    const plain = i32x4.bitmask(i32x4.eq(v128.load(rigs + (entry << 2)), i32x4.splat(0)));
-    const others = isRigged ? plain : plain ^ 15;
-    if (others) return min(entry + ctz(others), end);
-  }
-  return end;
+/** How many entries from `entry`, but not from `end`, have the same rig or none. */
+@inline
+function runFrom(rigs: usize, entry: i32, end: i32): i32 {
+  const id = getSplat(rigs, entry);
+  let next = entry - 3;
+  let same: i32;
+  do same = i32x4.bitmask(i32x4.eq(getLanes(rigs, (next += 4)), id));
+  while (same == 15 && next < end);
+  return min(next + ctz(~same), end) - entry;
 }
 
-/** Returns how many quads the results have. Each has room for all, and for two vectors more. */
+/** Gives `count` entries lanes of their rig's batches, and room from the quad `total`. */
+@inline
+function enlist(rig: usize, entry: i32, count: i32, rank: i32, total: i32): void {
+  const first = load<usize>(rig, R.RIG_SPACE);
+  const stride = load<u32>(rig, R.RIG_BLOCK_BYTES);
+  const quads = load<i32>(rig, R.RIG_QUADS);
+  let filled = load<i32>(rig, R.RIG_FILLED);
+  let done = 0;
+  do {
+    fillLanes(first, stride, filled, entry + done, rank + done, total + done * quads, quads);
+    const more = min(count - done, 4 - (filled & 3));
+    done += more;
+    if ((filled += more) < R.LANES) continue;
+    runBatch(rig, filled);
+    filled = 0;
+  } while (done < count);
+  store<i32>(rig, filled, R.RIG_FILLED);
+}
+
+/** Returns how many quads the outputs have. Each has room for all, and for two vectors more. */
 export function expand(address: usize): i32 {
   job = address;
-  total = 0;
   const count = load<i32>(address, R.JOB_COUNT);
   const rigs = load<usize>(address, R.JOB_RIGS);
-  const size = load<i32>(address, R.JOB_QUAD_BYTES);
-  const room = load<i32>(address, R.JOB_STAGE_QUADS);
-  const stage = load<usize>(address, R.JOB_STAGE);
-  const list = stage + room * size;
-  const bounds = list + (room << 2) + 16;
-  store<usize>(address, bounds + (room << 3), R.JOB_SPARE);
   const table = load<usize>(address, R.JOB_PLAN);
+  let total = 0;
   for (let entry = 0, rank = 0; entry < count;) {
-    const first = endOfRun(entry, count, false);
-    if (first > entry) writePlain(entry, first - entry);
-    ends = bounds - (first << 3);
+    const first = entry;
+    const limit = min(count, first + load<i32>(address, R.JOB_STEP));
+    gaps = load<usize>(address, R.JOB_GAPS) - (first << 3);
+    hasGaps = false;
     let listed: usize = 1;
-    let cursor = stage;
-    const limit = min(count, first + room);
-    for (entry = first; entry < limit; entry++) {
-      const id = getInt(rigs, entry);
-      if (!id) continue;
-      const rig = <usize>getInt(table, id);
-      const next = cursor + load<i32>(load<usize>(rig, R.RIG_PLAN), R.PLAN_QUADS) * size;
-      if (next > list) break;
-      const filled = load<i32>(rig, R.RIG_FILLED);
-      store<i32>(rig, filled + 1, R.RIG_FILLED);
-      if (fillLane(rig, load<usize>(rig, R.RIG_SPACE), filled, entry, rank++, cursor))
-        runBatch(rig);
-      cursor = next;
-      if (load<usize>(rig, R.RIG_NEXT)) continue;
-      store<usize>(rig, listed, R.RIG_NEXT);
-      listed = rig;
-    }
+    do {
+      const rig = <usize>getInt(table, getInt(rigs, entry));
+      const length = runFrom(rigs, entry, limit);
+      if (rig) {
+        enlist(rig, entry, length, rank, total);
+        rank += length;
+        total += length * load<i32>(rig, R.RIG_QUADS);
+        if (!load<usize>(rig, R.RIG_NEXT)) {
+          store<usize>(rig, listed, R.RIG_NEXT);
+          listed = rig;
+        }
+      } else {
+        writePlain(entry, length, total);
+        total += length;
+      }
+      entry += length;
+    } while (entry != limit);
     while (listed != 1) {
       const rig = listed;
       listed = load<usize>(rig, R.RIG_NEXT);
+      if (load<i32>(rig, R.RIG_FILLED)) runBatch(rig, load<i32>(rig, R.RIG_FILLED));
       store<usize>(rig, 0, R.RIG_NEXT);
-      if (load<i32>(rig, R.RIG_FILLED)) runBatch(rig);
+      store<i32>(rig, 0, R.RIG_FILLED);
     }
-    for (let start = first, isRigged = true; start < entry; isRigged = !isRigged) {
-      const end = endOfRun(start, entry, isRigged);
-      if (isRigged) writeRigged(start, end, list);
-      else writePlain(start, end - start);
-      start = end;
-    }
+    if (hasGaps) total = closeGaps(limit - first, total);
   }
   return total;
 }
 
-
-@inline
-function addCount(counts: usize, id: i32, more: i32): void {
-  store<i32>(counts + (id << 2), getInt(counts, id) + more);
-}
-
 /** Lists the nodes of the rigged entries, and counts them for each rig's number. Returns how many there are. */
 export function listRigged(address: usize, out: usize, counts: usize): i32 {
-  job = address;
   const count = load<i32>(address, R.JOB_COUNT);
   const rigs = load<usize>(address, R.JOB_RIGS);
   const nodes = load<usize>(address, R.JOB_NODES);
   let next = out;
-  for (let entry = 0; (entry = endOfRun(entry, count, false)) < count;) {
-    const end = endOfRun(entry, count, true);
-    copy(next, nodes + (entry << 2), (end - entry) << 2);
-    next += (end - entry) << 2;
-    for (; entry < end; entry += 4) {
-      const ids = getLanes(rigs, entry);
-      if (entry + 4 <= end && !v128.any_true(v128.xor(ids, getSplat(rigs, entry))))
-        addCount(counts, getInt(rigs, entry), 4);
-      else for (let i = entry; i < min(entry + 4, end); i++) addCount(counts, getInt(rigs, i), 1);
-    }
-    entry = end;
+  for (let entry = 0, length = 0; entry < count; entry += length) {
+    const id = getInt(rigs, entry);
+    length = runFrom(rigs, entry, count);
+    setInt(counts, id, getInt(counts, id) + length);
+    if (!id) continue;
+    copy(next, nodes + (entry << 2), length << 2);
+    next += length << 2;
   }
   return <i32>((next - out) >> 2);
 }

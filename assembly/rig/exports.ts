@@ -1,7 +1,7 @@
 export { listColors } from "../derive/colors";
-export { listFlattened } from "../derive/singular";
+export { doubtCollapse, listFlattened } from "../derive/singular";
 export { advanceListed, listSet } from "./advance";
 export { expand, listRigged } from "./expand";
-export { addTravels, listSizes } from "./nodes";
+export { addTravels, listSizes, surveyNodes } from "./nodes";
 export { loadRows, playListed, saveRows, stopListed } from "./play";
 export { poseChunk } from "./steps";

@@ -2,6 +2,7 @@
 
 import { is3d } from "../abi/layout";
 import * as R from "../abi/rigs";
+import { X_AXIS, Y_AXIS } from "../local/axes";
 import { add, mul, sub, zero } from "../math/lanes";
 import { tangents } from "../math/trig";
 import {
@@ -47,29 +48,35 @@ function roundColor(part: usize): void {
   put(part, R.COLOR_WORD, v128.or(low, i32x4.shl(high, 16)));
 }
 
-/** The nodes' colours, and whether they are flattened. */
-export function loadLooks(batch: Batch): void {
+
+@inline
+function isNone(axis: usize): v128 {
+  return f32x4.eq(v128.or(at(axis, 0), at(axis, 16)), zero());
+}
+
+/** Finds where a node's world matrix may be singular. Nobody has judged a 2D leaf that was streamed. */
+export function loadFlattened(batch: Batch): void {
   const flattened = load<usize>(batch.job, R.JOB_FLATTENED);
+  const end = batch.end;
+  const stride = batch.stride;
+  for (let space = batch.first; space != end; space += stride) {
+    const world = space + R.SPACE_PARTS + R.WORLD;
+    let lanes = v128.or(isNone(world + X_AXIS), isNone(world + Y_AXIS));
+    if (is3d) lanes = zero();
+    if (flattened)
+      lanes = v128.or(
+        lanes,
+        i32x4.ne(i32x4.shl(valuesOf(flattened, space + R.SPACE_RANKS, 1), 24), zero()),
+      );
+    put(space, R.SPACE_PARTS + R.COLLAPSED, lanes);
+  }
+}
+
+export function loadColors(batch: Batch): void {
   const colors = load<usize>(batch.job, R.JOB_COLORS);
   for (let space = batch.first; space != batch.end; space += batch.stride) {
-    const node = space + R.SPACE_PARTS;
-    const ranks = space + R.SPACE_RANKS;
-    put(
-      node,
-      R.COLLAPSED,
-      flattened ? i32x4.ne(i32x4.shl(valuesOf(flattened, ranks, 1), 24), zero()) : zero(),
-    );
-    if (!colors) continue;
-    loadLanes(
-      node + R.COLOR,
-      node + R.COLOR + 16,
-      node + R.COLOR + 32,
-      node + R.COLOR + 48,
-      colors,
-      ranks,
-      16,
-    );
-    roundColor(node);
+    const color = space + R.SPACE_PARTS + R.COLOR;
+    loadLanes(color, color + 16, color + 32, color + 48, colors, space + R.SPACE_RANKS, 16);
   }
 }
 
@@ -131,17 +138,17 @@ export function collapse(batch: Batch, step: usize): void {
   }
 }
 
-/** Operands: the address of a vector for each block, the Column, and which word of its values. */
+/** Operands: the address of a vector for each block, the offset of an output, and an offset in its values. */
 export function loadColumn(batch: Batch, step: usize): void {
-  const column = load<usize>(batch.job, R.JOB_COLUMNS) + operand(step, 2) * 12;
-  const values = load<usize>(column, 4) + (operand(step, 3) << 2);
+  const output = load<usize>(batch.job, R.JOB_OUTPUTS) + operand(step, 2);
+  const values = load<usize>(output, R.OUTPUT_FROM) + operand(step, 3);
   // The bytes beyond a short value are never read.
   for (
     let space = batch.first, to = operand(step, 1);
     space != batch.end;
     space += batch.stride, to += 16
   )
-    put(to, 0, valuesOf(values, space + R.SPACE_ENTRIES, load<i32>(column)));
+    put(to, 0, valuesOf(values, space + R.SPACE_ENTRIES, load<i32>(output, R.OUTPUT_SIZE)));
 }
 
 /** Operands: as that address, a field of places or −1, the table of two words a place, and the node's values. */

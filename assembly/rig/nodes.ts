@@ -1,12 +1,30 @@
 // The jobs that run in the scene's memory, on the rigged nodes themselves.
 
-import { getFloat, getInt, hasFlag, setFloat } from "../abi/access";
-import { BLENDED, MOVED } from "../abi/constants";
-import { column, is3d, previous } from "../abi/layout";
+import { getByte, getFloat, getInt, held, hasFlag, setFloat } from "../abi/access";
+import { BLENDED, CHILD_ORDER, MOVED } from "../abi/constants";
+import { column, is3d, previous, trait } from "../abi/layout";
+import { ANY_SIZED } from "../abi/rigs";
 import { updateLocal } from "../local/stage";
 import { add, areFinite, dot, mul, zero } from "../math/lanes";
 import { axisOf, matrixAt } from "../math/matrices";
 import { mark } from "../propagate/marks";
+
+/** What a pack has to allow for among these nodes, of which there are some: see ANY_SIZED. */
+export function surveyNodes(list: usize, count: i32): i32 {
+  const widths = held(column.width);
+  // Without a width there is no quad, but a pivot may still have a height.
+  const heights = held(trait.pivotsAtAnchor ? column.height : column.width);
+  const flags = held(column.drawFlags);
+  const end = list + (count << 2);
+  let sizes = 0;
+  let orders = 0;
+  do {
+    const node = load<i32>(list);
+    sizes |= getInt(widths, node) | getInt(heights, node);
+    orders |= 1 << (getByte(flags, node) & CHILD_ORDER);
+  } while ((list += 4) != end);
+  return sizes ? orders | ANY_SIZED : orders;
+}
 
 /** Writes each node's width, height and anchor. Most have no size, and then their anchor does not matter. */
 export function listSizes(list: usize, count: i32, out: usize): void {

@@ -1,9 +1,9 @@
 // The order of a node's quads, where tracks or controls can change it.
 
-import { BY_Y_ASCENDING, BY_Y_DESCENDING } from "../abi/constants";
+import { getByte, getInt } from "../abi/access";
+import { BY_ARRIVAL, BY_Y_ASCENDING, BY_Y_DESCENDING, CHILD_ORDER } from "../abi/constants";
 import { trait } from "../abi/layout";
 import * as R from "../abi/rigs";
-import { colorOffset } from "./quads";
 import { fieldOf, operand } from "./records";
 
 
@@ -13,7 +13,7 @@ class Key {
   second: f32;
   /** Breaks ties. */
   place: i32;
-  /** The address of what is being sorted. */
+  /** What is being sorted. */
   item: usize;
 }
 
@@ -53,20 +53,23 @@ function sort(keys: usize, count: i32): bool {
 }
 
 /**
- * Gives a part and its children their places in the order of the tree. Operands: the part, its `childOrder`,
- * and for each child, in the order that breaks ties, its record and how many parts its subtree has.
+ * Gives a part and its children their places in the order of the tree. Operands: the part, its `childOrder` or
+ * −1 for the node's, and for each child its record, how many parts its subtree has, and when it arrived.
  */
-export function arrange(space: usize, step: usize, end: usize, keys: usize): void {
-  const order = operand(step, 2);
-  const sign: f32 = order == BY_Y_ASCENDING ? 1 : order == BY_Y_DESCENDING ? -1 : 0;
-  const count = <i32>((end - step - 12) >> 3);
+export function arrange(job: usize, space: usize, step: usize, end: usize): void {
+  const keys = load<usize>(job, R.JOB_SPARE);
+  const count = <i32>(end - step) / 12 - 1;
   for (let lane = space; lane < space + 16; lane += 4) {
+    let order = operand(step, 2);
+    if (order < 0)
+      order = getByte(load<usize>(job, R.JOB_ORDERS), load<i32>(lane, R.SPACE_RANKS)) & CHILD_ORDER;
+    const sign: f32 = order == BY_Y_ASCENDING ? 1 : order == BY_Y_DESCENDING ? -1 : 0;
     for (let i = 0; i < count; i++) {
       const key = keyAt(keys + (i << 4));
-      key.item = step + 8 + (i << 3);
+      key.item = step + 8 + 12 * i;
       key.first = load<f32>(fieldOf(lane, key.item, 1), R.Z_INDEX);
       key.second = sign ? sign * load<f32>(fieldOf(lane, key.item, 1), R.Y) : 0;
-      key.place = i;
+      key.place = operand(key.item, order == BY_ARRIVAL ? 3 : 1);
     }
     sort(keys, count);
     const parent = fieldOf(lane, step, 1);
@@ -85,28 +88,41 @@ export function arrange(space: usize, step: usize, end: usize, keys: usize): voi
   }
 }
 
-/** Sorts each lane's staged quads by `globalZIndex` and then by place. */
-export function sortQuads(job: usize, space: usize, keys: usize): void {
-  const starts = space + R.SPACE_STARTS;
-  const size = load<u32>(job, R.JOB_QUAD_BYTES);
-  const color = colorOffset(job);
-  for (let lane = 0; lane < 16; lane += 4) {
-    const start = load<usize>(starts + lane);
+/** Puts the values of an output, from that of quad `start`, in the order of the keys. */
+function permute(output: usize, start: i32, keys: usize, end: usize): void {
+  const size = load<u32>(output, R.OUTPUT_SIZE);
+  let to = load<usize>(output, R.OUTPUT_TO) + start * size;
+  const bytes = ((end - keys) >> 4) * size;
+  for (let i: usize = 0; i < bytes; i += 16) v128.store(end + i, v128.load(to + i));
+  for (; keys != end; keys += 16, to += size) {
+    const from = end + keyAt(keys).item * size;
+    if (size == 4) store<u32>(to, load<u32>(from));
+    else if (size == 1) store<u8>(to, load<u8>(from));
+    else if (size == 2) store<u16>(to, load<u16>(from));
+    else for (let i: u32 = 0; i < size; i += 8) store<u64>(to + i, load<u64>(from + i));
+  }
+}
+
+/** Sorts each lane's quads by `globalZIndex` and then by place. */
+export function sortQuads(job: usize, space: usize): void {
+  const keys = load<usize>(job, R.JOB_SPARE);
+  const outputs = load<usize>(job, R.JOB_OUTPUTS);
+  const offsets = load<usize>(outputs, 2 * R.OUTPUT_BYTES + R.OUTPUT_TO);
+  for (let lane = space; lane < space + 16; lane += 4) {
+    const start = load<i32>(lane, R.SPACE_STARTS);
     // The lanes that fill up a short batch repeat the one before.
-    if (lane && start == load<usize>(starts + lane - 4)) break;
-    const end = load<usize>(space + lane, R.SPACE_CURSORS);
-    let next = keys;
-    for (let quad = start; quad < end; quad += size, next += 16) {
-      const part = space + lane + R.SPACE_PARTS + load<i32>(quad + color, 4) * R.PART_BYTES;
-      keyAt(next).first = load<f32>(part, R.GLOBAL_Z);
-      keyAt(next).second = 0;
-      keyAt(next).place = load<i32>(part, R.PLACE);
-      keyAt(next).item = quad - start;
+    if (lane != space && start == load<i32>(lane - 4, R.SPACE_STARTS)) break;
+    const count = load<i32>(lane, R.SPACE_CURSORS) - start;
+    for (let i = 0; i < count; i++) {
+      const part = lane + R.SPACE_PARTS + getInt(offsets, start + i) * R.PART_BYTES;
+      const key = keyAt(keys + (i << 4));
+      key.first = load<f32>(part, R.GLOBAL_Z);
+      key.second = 0;
+      key.place = load<i32>(part, R.PLACE);
+      key.item = i;
     }
-    if (!sort(keys, <i32>((next - keys) >> 4))) continue;
-    memory.copy(next, start, end - start);
-    for (let quad = start, key = keys; quad < end; quad += size, key += 16)
-      for (let i: u32 = 0; i < size; i += 16)
-        v128.store(quad + i, v128.load(next + keyAt(key).item + i));
+    if (!sort(keys, count)) continue;
+    for (let each = outputs; each != load<usize>(job, R.JOB_OUTPUTS_END); each += R.OUTPUT_BYTES)
+      if (each != outputs + R.OUTPUT_BYTES) permute(each, start, keys, keys + (count << 4));
   }
 }

@@ -1,14 +1,14 @@
-// The step that stages a part's quads, and keeps those that have area and meet the view.
-//
-// A staged quad is its matrix and then words, padded to a vector: its colour, its part's offset if the job
-// needs that, and its values in the Columns.
+// The step that writes a part's quad at each lane's cursor, and moves on the cursors of those that have area
+// and meet the view. The next part overwrites the others.
 
 import { MATRIX_VIEW, RAY_VIEW } from "../abi/constants";
 import { is3d, trait } from "../abi/layout";
 import * as R from "../abi/rigs";
+import { SWING } from "../draw/spheres";
 import { ORIGIN, X_AXIS, Y_AXIS, Z_AXIS } from "../local/axes";
-import { add, dot, mul, sub, zero } from "../math/lanes";
-import { at, Batch, firstOf, ones, operand, put, strideOf, transpose } from "./records";
+import { add, dot, mul, sub, zero, zipHigh, zipLow } from "../math/lanes";
+import { at, Batch, firstOf, numberOf, ones, operand, put, transpose } from "./records";
+import { scatter } from "./words";
 
 /**
  * Edges that are parallel to within the first share are flat. Under a matrix that may be singular, so is
@@ -19,13 +19,10 @@ const CONSTANTS = memory.data<f32>([2.4e-7, 1e-5]);
 // The operands.
 const PART = 1;
 /** The fields that it takes those from. */
-const COLOR_WORD = 2;
-const SHOWN = 3;
-const COLLAPSED = 4;
-/** Its ANCHOR, which SIZE follows, for `firstOf`. */
-const SHAPE = 5;
-/** From here, each is the address of a vector for all blocks or, plus 1, of one for each. */
-const WORDS = 6;
+const SHOWN = 2;
+const COLLAPSED = 3;
+/** Its ANCHOR, which SIZE follows, for `firstOf`. Then come those of each `scatter`. */
+const SHAPE = 4;
 
 /** Where two edges span an area, judged as `least` says where a matrix may be singular. */
 @inline
@@ -45,6 +42,13 @@ function meetsAlong(sides: usize, corner: v128, u: v128, v: v128): v128 {
     f32x4.ge(high, v128.load32_splat(sides, 0)),
     f32x4.le(low, v128.load32_splat(sides, 8)),
   );
+}
+
+
+@inline
+function isInSpace(job: usize): bool {
+  const kind = load<i32>(job, R.JOB_VIEW_KIND);
+  return kind == MATRIX_VIEW || kind == RAY_VIEW;
 }
 
 /** A plane's normal, times the vector whose rows are at `vector`. */
@@ -95,15 +99,14 @@ function cornerOf(part: usize, anchor: usize, row: i32, u: v128, v: v128, pivots
   return pivots ? origin : sub(origin, dot(u, at(anchor, 0), v, at(anchor, 16)));
 }
 
-
+/** Writes a lane of each vector, to that lane's quad in an array of quads of this size. */
 @inline
-function stage(space: usize, offset: i32, a: v128, b: v128, c: v128, d: v128): void {
-  const to = space + R.SPACE_CURSORS;
+function spread(space: usize, out: usize, size: u32, a: v128, b: v128, c: v128, d: v128): void {
   transpose(
-    load<usize>(to, 0) + offset,
-    load<usize>(to, 4) + offset,
-    load<usize>(to, 8) + offset,
-    load<usize>(to, 12) + offset,
+    out + load<u32>(space, R.SPACE_CURSORS) * size,
+    out + load<u32>(space, R.SPACE_CURSORS + 4) * size,
+    out + load<u32>(space, R.SPACE_CURSORS + 8) * size,
+    out + load<u32>(space, R.SPACE_CURSORS + 12) * size,
     a,
     b,
     c,
@@ -111,32 +114,33 @@ function stage(space: usize, offset: i32, a: v128, b: v128, c: v128, d: v128): v
   );
 }
 
-/** `block` is 16 times its number. */
+/** The same for six floats a quad. */
 @inline
-function wordOf(operands: usize, place: i32, block: i32): v128 {
-  const address = operand(operands, place);
-  return v128.load((address & ~1) + (block & -(address & 1)));
+function spreadFlat(
+  space: usize,
+  out: usize,
+  ux: v128,
+  uy: v128,
+  vx: v128,
+  vy: v128,
+  x: v128,
+  y: v128,
+): void {
+  const to0 = out + load<u32>(space, R.SPACE_CURSORS) * 24;
+  const to1 = out + load<u32>(space, R.SPACE_CURSORS + 4) * 24;
+  const to2 = out + load<u32>(space, R.SPACE_CURSORS + 8) * 24;
+  const to3 = out + load<u32>(space, R.SPACE_CURSORS + 12) * 24;
+  transpose(to0, to1, to2, to3, ux, uy, vx, vy);
+  v128.store64_lane(to0, zipLow(x, y), 0, 16);
+  v128.store64_lane(to1, zipLow(x, y), 1, 16);
+  v128.store64_lane(to2, zipHigh(x, y), 0, 16);
+  v128.store64_lane(to3, zipHigh(x, y), 1, 16);
 }
 
-/** Stages the words of the operands after `operands`, four at a time. */
-@inline
-function stageWords(space: usize, offset: i32, operands: usize, end: usize, block: i32): void {
-  for (; operands + 4 < end; operands += 16, offset += 16)
-    stage(
-      space,
-      offset,
-      wordOf(operands, 1, block),
-      wordOf(operands, 2, block),
-      wordOf(operands, 3, block),
-      wordOf(operands, 4, block),
-    );
-}
-
 
 @inline
-function keep(job: usize, space: usize, lanes: v128): void {
-  const sizes = v128.and(lanes, v128.load32_splat(job, R.JOB_QUAD_BYTES));
-  put(space, R.SPACE_CURSORS, i32x4.add(at(space, R.SPACE_CURSORS), sizes));
+function keep(space: usize, lanes: v128): void {
+  put(space, R.SPACE_CURSORS, i32x4.sub(at(space, R.SPACE_CURSORS), lanes));
 }
 
 
@@ -145,38 +149,40 @@ function leastArea(collapsed: v128, squares: v128): v128 {
   return v128.and(collapsed, mul(squares, v128.load32_splat(CONSTANTS, 4)));
 }
 
-/** For six floats a quad, in a rectangle, where z does not matter. */
-function stageFlat(batch: Batch, step: usize, next: usize): void {
-  const job = batch.job;
-  const end = batch.end;
+/** For the blocks that are `inside`, of which there are some. */
+function writeInside(batch: Batch, step: usize): void {
+  const out = load<usize>(batch.job, R.JOB_OUT);
+  const first = batch.first;
   const stride = batch.stride;
   const pivots = trait.pivotsAtAnchor;
-  const shapeStride = strideOf(batch, step, SHAPE);
-  let shape = firstOf(batch, step, SHAPE) - shapeStride;
-  for (let space = batch.first, block = 0; space != end; space += stride, block += 16) {
-    const part = space + operand(step, PART);
-    shape += shapeStride;
+  const record = operand(step, PART);
+  const shown = operand(step, SHOWN);
+  const collapsed = operand(step, COLLAPSED);
+  const shapes = firstOf(batch, step, SHAPE);
+  const varies = -(operand(step, SHAPE) & 1);
+  let blocks = batch.inside;
+  do {
+    const space = first + ctz(blocks) * stride;
+    const part = space + record;
+    const shape = shapes + ((space - first) & varies);
     const width = at(shape, R.SIZE - R.ANCHOR);
     const height = at(shape, R.SIZE - R.ANCHOR + 16);
-    let lanes = v128.and(at(space + operand(step, SHOWN), 0), f32x4.ne(width, zero()));
-    if (!i32x4.bitmask(lanes)) continue;
     const ux = mul(at(part, R.WORLD + X_AXIS), width);
     const uy = mul(at(part, R.WORLD + X_AXIS + 16), width);
     const vx = mul(at(part, R.WORLD + Y_AXIS), height);
     const vy = mul(at(part, R.WORLD + Y_AXIS + 16), height);
-    stage(space, 0, ux, uy, vx, vy);
-    let least = at(space + operand(step, COLLAPSED), 0);
+    let x = at(part, R.WORLD + ORIGIN);
+    let y = at(part, R.WORLD + ORIGIN + 16);
+    if (!pivots) {
+      x = cornerOf(part, shape, 0, ux, vx, false);
+      y = cornerOf(part, shape, 16, uy, vy, false);
+    }
+    spreadFlat(space, out, ux, uy, vx, vy, x, y);
+    let least = at(space + collapsed, 0);
     if (i32x4.bitmask(least))
       least = leastArea(least, add(dot(ux, ux, uy, uy), dot(vx, vx, vy, vy)));
-    lanes = v128.and(lanes, spans(ux, uy, vx, vy, least));
-    const x = cornerOf(part, shape, 0, ux, vx, pivots);
-    lanes = v128.and(lanes, meetsAlong(job + R.JOB_VIEW, x, ux, vx));
-    const y = cornerOf(part, shape, 16, uy, vy, pivots);
-    lanes = v128.and(lanes, meetsAlong(job + R.JOB_VIEW + 4, y, uy, vy));
-    stage(space, 16, x, y, at(space + operand(step, COLOR_WORD), 0), wordOf(step, WORDS, block));
-    stageWords(space, 32, step + (WORDS << 2), next, block);
-    keep(job, space, lanes);
-  }
+    keep(space, v128.and(at(space + shown, 0), spans(ux, uy, vx, vy, least)));
+  } while ((blocks &= blocks - 1));
 }
 
 /** Leaves a quad's edges, z axis and corner in the places of a matrix. Returns the lanes in which all is finite. */
@@ -199,14 +205,7 @@ function findQuad(quad: usize, part: usize): v128 {
   return f32x4.eq(sum, zero());
 }
 
-function stageAny(
-  job: usize,
-  space: usize,
-  step: usize,
-  next: usize,
-  block: i32,
-  isInSpace: bool,
-): void {
+function writeTested(job: usize, space: usize, step: usize): void {
   const part = space + operand(step, PART);
   let lanes = v128.and(at(space + operand(step, SHOWN), 0), f32x4.ne(at(part, R.SIZE), zero()));
   if (!i32x4.bitmask(lanes)) return;
@@ -220,40 +219,81 @@ function stageAny(
   const uy = at(quad, X_AXIS + 16);
   const vx = at(quad, Y_AXIS);
   const vy = at(quad, Y_AXIS + 16);
-  if (isInSpace) {
+  if (isInSpace(job)) {
     lanes = testInSpace(job, quad, lanes, least);
   } else {
     lanes = v128.and(lanes, spans(ux, uy, vx, vy, least));
     lanes = v128.and(lanes, meetsAlong(job + R.JOB_VIEW, at(quad, ORIGIN), ux, vx));
     lanes = v128.and(lanes, meetsAlong(job + R.JOB_VIEW + 4, at(quad, ORIGIN + 16), uy, vy));
   }
-  // The colour and the first word fill up the last vector of either matrix.
-  let offset = 16;
+  const out = load<usize>(job, R.JOB_OUT);
   if (load<i32>(job, R.JOB_OUT_BYTES) == 24) {
-    stage(space, 0, ux, uy, vx, vy);
+    spreadFlat(space, out, ux, uy, vx, vy, at(quad, ORIGIN), at(quad, ORIGIN + 16));
   } else {
-    offset = 0;
-    for (let axis = quad; offset < 64; axis += Y_AXIS, offset += 16)
-      stage(space, offset, at(axis, 0), at(axis, 16), at(axis, 32), offset == 48 ? ones() : zero());
+    for (let axis = quad, i = 0; i < 64; axis += Y_AXIS, i += 16)
+      spread(
+        space,
+        out + i,
+        64,
+        at(axis, 0),
+        at(axis, 16),
+        at(axis, 32),
+        i == 48 ? ones() : zero(),
+      );
   }
-  const color = at(space + operand(step, COLOR_WORD), 0);
-  stage(space, offset, at(quad, ORIGIN), at(quad, ORIGIN + 16), color, wordOf(step, WORDS, block));
-  stageWords(space, offset + 16, step + (WORDS << 2), next, block);
-  keep(job, space, lanes);
+  keep(space, lanes);
 }
 
-/** Stages a part's quad at each lane's cursor, and moves on the cursors of those that are kept. */
-export function stageQuads(batch: Batch, step: usize, next: usize): void {
-  const kind = load<i32>(batch.job, R.JOB_VIEW_KIND);
-  const isInSpace = kind == MATRIX_VIEW || kind == RAY_VIEW;
-  if (!is3d && !isInSpace && load<i32>(batch.job, R.JOB_OUT_BYTES) == 24)
-    return stageFlat(batch, step, next);
-  for (let space = batch.first, block = 0; space != batch.end; space += batch.stride, block += 16)
-    stageAny(batch.job, space, step, next, block, isInSpace);
+export function writeQuads(batch: Batch, step: usize, next: usize): void {
+  const end = batch.end;
+  const stride = batch.stride;
+  let space = batch.first;
+  // Many parts are hidden nearly all the time.
+  while (!v128.any_true(at(space + operand(step, SHOWN), 0))) if ((space += stride) == end) return;
+  for (let words = step + (SHAPE << 2); words + 4 != next; words += 16) scatter(batch, words);
+  if (batch.inside) writeInside(batch, step);
+  for (
+    let blocks = ~batch.inside;
+    (space = batch.first + ctz(blocks) * stride) < end;
+    blocks &= blocks - 1
+  )
+    writeTested(batch.job, space, step);
 }
 
-/** Where a staged quad has its colour. The other words follow. */
+/** Where a span of this radius lies between two sides of the view. */
 @inline
-export function colorOffset(job: usize): i32 {
-  return load<i32>(job, R.JOB_OUT_BYTES) == 24 ? 24 : 72;
+function liesBetween(sides: usize, centre: v128, radius: v128): v128 {
+  const low = sub(centre, v128.load32_splat(sides, 0));
+  return f32x4.gt(f32x4.pmin(low, sub(v128.load32_splat(sides, 8), centre)), radius);
+}
+
+/** Finds the blocks that are `inside`. Operands: the rig's reach, its least scale, and whether nodes have sizes. */
+export function findInside(batch: Batch, step: usize): void {
+  const view = batch.job + R.JOB_VIEW;
+  batch.inside = 0;
+  if (is3d || isInSpace(batch.job) || load<i32>(batch.job, R.JOB_OUT_BYTES) != 24) return;
+  const first = batch.first + R.SPACE_PARTS;
+  const stride = batch.stride;
+  let node = batch.end + R.SPACE_PARTS;
+  let inside = 0;
+  do {
+    node -= stride;
+    let reach = numberOf(step, 1);
+    for (let axis = node; operand(step, 3) && axis < node + 32; axis += 16) {
+      const sizes = add(mul(f32x4.abs(at(axis, R.ANCHOR)), f32x4.splat(SWING)), ones());
+      reach = add(reach, mul(sizes, f32x4.abs(at(axis, R.SIZE))));
+    }
+    const a = at(node, R.WORLD + X_AXIS);
+    const b = at(node, R.WORLD + X_AXIS + 16);
+    const c = at(node, R.WORLD + Y_AXIS);
+    const d = at(node, R.WORLD + Y_AXIS + 16);
+    const stretch = f32x4.sqrt(add(dot(a, a, b, b), dot(c, c, d, d)));
+    const radius = mul(reach, f32x4.pmax(stretch, numberOf(step, 2)));
+    const lanes = v128.and(
+      liesBetween(view, at(node, R.WORLD + ORIGIN), radius),
+      liesBetween(view + 4, at(node, R.WORLD + ORIGIN + 16), radius),
+    );
+    inside = 2 * inside + <i32>(i32x4.bitmask(lanes) == 15);
+  } while (node != first);
+  batch.inside = inside;
 }

@@ -12,6 +12,8 @@ export class Batch {
   first: usize;
   end: usize;
   stride: u32;
+  /** In a pack, a bit for each block whose quads are flat, and sure to be in view. */
+  inside: u32;
 }
 
 

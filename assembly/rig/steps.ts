@@ -5,15 +5,26 @@
 
 import { is3d } from "../abi/layout";
 import * as R from "../abi/rigs";
-import { ORIGIN, X_AXIS, Y_AXIS } from "../local/axes";
+import { ORIGIN, Y_AXIS } from "../local/axes";
+import { CONSECUTIVE, highHalves, lowHalves, zipLow } from "../math/lanes";
 import { aim, choose, set } from "./controls";
-import { collapse, loadColumn, loadLooks, lookUp, paint, show, writeLooks } from "./looks";
+import {
+  collapse,
+  loadColors,
+  loadColumn,
+  loadFlattened,
+  lookUp,
+  paint,
+  show,
+  writeLooks,
+} from "./looks";
 import { inherit, local2d, local3d, world2d, world3d, writeJoint } from "./matrices";
 import { mixBatch } from "./mix";
 import { arrange, sortQuads } from "./order";
-import { stageQuads } from "./quads";
-import { Batch, fieldOf, loadLanes, numberOf, put, transpose } from "./records";
+import { findInside, writeQuads } from "./quads";
+import { at, Batch, fieldOf, loadLanes, numberOf, put, transpose } from "./records";
 import { localAny, writeMatrix } from "./slots";
+import { fill } from "./words";
 
 function route(batch: Batch, plan: usize): void {
   const poses = load<u32>(batch.rig, R.RIG_POSES);
@@ -44,25 +55,25 @@ function route(batch: Batch, plan: usize): void {
 
 function loadNodes(batch: Batch): void {
   const matrices = load<usize>(batch.job, R.JOB_MATRICES);
-  for (let space = batch.first; space != batch.end; space += batch.stride) {
+  const end = batch.end;
+  const stride = batch.stride;
+  for (let space = batch.first; is3d && space != end; space += stride) {
     const world = space + R.SPACE_PARTS + R.WORLD;
-    const entries = space + R.SPACE_ENTRIES;
-    const trash = space + R.SPACE_TRASH;
-    if (is3d) {
-      for (let to = world, from = matrices; to <= world + ORIGIN; to += Y_AXIS, from += 16)
-        loadLanes(to, to + 16, to + 32, trash, from, entries, 64);
-    } else {
-      loadLanes(
-        world + X_AXIS,
-        world + X_AXIS + 16,
-        world + Y_AXIS,
-        world + Y_AXIS + 16,
-        matrices,
-        entries,
-        24,
-      );
-      loadLanes(world + ORIGIN, world + ORIGIN + 16, trash, trash, matrices + 16, entries, 24);
-    }
+    for (let to = world, from = matrices; to <= world + ORIGIN; to += Y_AXIS, from += 16)
+      loadLanes(to, to + 16, to + 32, space + R.SPACE_TRASH, from, space + R.SPACE_ENTRIES, 64);
+  }
+  for (let space = batch.first; !is3d && space != end; space += stride) {
+    const world = space + R.SPACE_PARTS + R.WORLD;
+    const m0 = matrices + load<u32>(space, R.SPACE_ENTRIES) * 24;
+    const m1 = matrices + load<u32>(space, R.SPACE_ENTRIES + 4) * 24;
+    const m2 = matrices + load<u32>(space, R.SPACE_ENTRIES + 8) * 24;
+    const m3 = matrices + load<u32>(space, R.SPACE_ENTRIES + 12) * 24;
+    const low = zipLow(v128.load64_zero(m0, 16), v128.load64_zero(m1, 16));
+    const high = zipLow(v128.load64_zero(m2, 16), v128.load64_zero(m3, 16));
+    const y = world + Y_AXIS;
+    transpose(world, world + 16, y, y + 16, at(m0, 0), at(m1, 0), at(m2, 0), at(m3, 0));
+    put(world, ORIGIN, lowHalves(low, high));
+    put(world, ORIGIN + 16, highHalves(low, high));
   }
 }
 
@@ -91,13 +102,12 @@ function reset(batch: Batch, step: usize): void {
 /** The steps that gain nothing from a loop of their own. */
 function runEach(batch: Batch, step: usize, end: usize): void {
   const slot = load<i32>(batch.job, R.JOB_SPARE_SLOT);
-  const spare = load<usize>(batch.job, R.JOB_SPARE);
   for (let space = batch.first; space != batch.end; space += batch.stride) {
     const code = <i32>load<u8>(step);
     if (code == R.CHOOSE) choose(batch.rig, space, step);
     else if (code == R.LOCAL_ANY) localAny(fieldOf(space, step, 1), slot);
-    else if (code == R.ARRANGE) arrange(space, step, end, spare);
-    else if (code == R.SORT) sortQuads(batch.job, space, spare);
+    else if (code == R.ARRANGE) arrange(batch.job, space, step, end);
+    else if (code == R.SORT) sortQuads(batch.job, space);
     else if (code == R.MATRIX) writeMatrix(fieldOf(space, step, 1), space + R.SPACE_CURSORS);
     else writeLooks(space, step);
   }
@@ -129,7 +139,8 @@ export function runPlan(job: usize, plan: usize, first: usize, count: i32): void
     switch (<i32>load<u8>(step)) {
       case R.LOAD_NODES: loadNodes(batch); break;
       case R.LOAD_SIZES: loadSizes(batch); break;
-      case R.LOAD_LOOKS: loadLooks(batch); break;
+      case R.LOAD_FLATTENED: loadFlattened(batch); break;
+      case R.LOAD_COLORS: loadColors(batch); break;
       case R.RESET: reset(batch, step); break;
       case R.SET: set(batch, step); break;
       case R.AIM: aim(batch, step); break;
@@ -143,7 +154,9 @@ export function runPlan(job: usize, plan: usize, first: usize, count: i32): void
       case R.COLLAPSE: collapse(batch, step); break;
       case R.LOAD_COLUMN: loadColumn(batch, step); break;
       case R.LOOK_UP: lookUp(batch, step); break;
-      case R.QUAD: stageQuads(batch, step, next); break;
+      case R.BOUND: findInside(batch, step); break;
+      case R.FILL: fill(batch, step); break;
+      case R.QUAD: writeQuads(batch, step, next); break;
       case R.JOINT: writeJoint(batch, step); break;
       default: runEach(batch, step, next);
     }
@@ -151,29 +164,34 @@ export function runPlan(job: usize, plan: usize, first: usize, count: i32): void
   }
 }
 
-/** Gives lane number `count` of a rig's blocks from `first` a node. Returns whether the batch is then full. */
+/** Gives the lanes from number `lane` to the end of its block the entries from `entry`, whose cursors are `step` apart. */
 @inline
-export function fillLane(
-  rig: usize,
+export function fillLanes(
   first: usize,
-  count: i32,
+  stride: u32,
+  lane: i32,
   entry: i32,
   rank: i32,
   cursor: usize,
-): bool {
-  const lane = first + (count >> 2) * load<i32>(rig, R.RIG_BLOCK_BYTES) + ((count & 3) << 2);
-  store<i32>(lane, entry, R.SPACE_ENTRIES);
-  store<i32>(lane, rank, R.SPACE_RANKS);
-  store<usize>(lane, cursor, R.SPACE_CURSORS);
-  return count + 1 == load<i32>(rig, R.RIG_LANES);
+  step: i32,
+): void {
+  const to = first + (lane >> 2) * stride + ((lane & 3) << 2);
+  const ahead = v128.load(CONSECUTIVE);
+  put(to, R.SPACE_ENTRIES, i32x4.add(i32x4.splat(entry), ahead));
+  put(to, R.SPACE_RANKS, i32x4.add(i32x4.splat(rank), ahead));
+  put(
+    to,
+    R.SPACE_CURSORS,
+    i32x4.add(i32x4.splat(<i32>cursor), i32x4.mul(ahead, i32x4.splat(step))),
+  );
 }
 
 /** Runs a job whose every entry has a result of one size, for one chunk of them. An entry of −1 gets zeros. */
 export function poseChunk(job: usize, chunk: i32, thread: i32): void {
   const plan = load<usize>(job, R.JOB_PLAN);
   const rig = load<usize>(plan, R.PLAN_RIG);
-  const spaceBytes = (load<i32>(rig, R.RIG_LANES) >> 2) * load<i32>(rig, R.RIG_BLOCK_BYTES);
-  const first = load<usize>(rig, R.RIG_SPACE) + thread * spaceBytes;
+  const stride = load<u32>(rig, R.RIG_BLOCK_BYTES);
+  const first = load<usize>(rig, R.RIG_SPACE) + thread * R.BLOCKS * stride;
   const size = load<i32>(job, R.JOB_OUT_BYTES);
   const start = chunk * load<i32>(job, R.JOB_STEP);
   const end = min(start + load<i32>(job, R.JOB_STEP), load<i32>(job, R.JOB_COUNT));
@@ -182,10 +200,12 @@ export function poseChunk(job: usize, chunk: i32, thread: i32): void {
     const out = load<usize>(job, R.JOB_OUT) + entry * size;
     if (load<i32>(load<usize>(job, R.JOB_NODES) + (entry << 2)) < 0) {
       memory.fill(out, 0, size);
-    } else if (fillLane(rig, first, count++, entry, entry, out)) {
-      runPlan(job, plan, first, count);
-      count = 0;
+      continue;
     }
+    fillLanes(first, stride, count, entry, entry, out, 0);
+    if (++count < R.LANES) continue;
+    runPlan(job, plan, first, count);
+    count = 0;
   }
   if (count) runPlan(job, plan, first, count);
 }

@@ -7,12 +7,11 @@ import { rigKernel } from "../kernel/rig.js";
 import { LeadingView } from "../store/result.js";
 import { gatherValues } from "../store/user-columns.js";
 import type { Player } from "./player.js";
-import { stagedBytes } from "./quads.js";
 import { Room, type Stage } from "./stage.js";
-import { LANES } from "./workspace.js";
 
-/** Staged quads stay in the cache if they take no more than this. Even so, a batch must fit. */
-const STAGE_BYTES = 2 ** 16;
+/** A stretch stays in the cache with up to this many quads. Even so, it must fill some batches. */
+const STRETCH_QUADS = 8192;
+const [FEWEST_BATCHES, MOST_BATCHES] = [2, 32];
 
 /** Where the results of an expansion go. */
 export class Quads {
@@ -30,13 +29,17 @@ export class Expansion {
   readonly #nodes = new Room();
   readonly #rigs = new Room();
   readonly #words = new Room();
+  readonly #zeros = new Room();
   readonly #columns: Room[] = [];
   readonly #sources = [0, 1, 2].map(() => new LeadingView<Int32Array>());
   /** These go by the rig's number. */
   readonly #table = new Room();
   readonly #counts = new Room();
-  readonly #columnTable = new Room();
-  readonly #staging = new Room();
+  readonly #outputs = new Room();
+  readonly #gaps = new Room();
+  /** What the plans have to write, and where the next output goes in the table of those. */
+  readonly #wanted = { parts: false, colors: false, columns: [] as QuadRequest["columns"] };
+  #outputsEnd = 0;
 
   constructor(stage: Stage) {
     this.#stage = stage;
@@ -54,7 +57,7 @@ export class Expansion {
       stage.matrices.take(heap, call, Float32Array, count * store.matrixLength),
       store.is3d,
     );
-    if (request.colors && list.riggedCount < count)
+    if (request.colors)
       this.#words
         .take(heap, call, Int32Array, count)
         .set(this.#sources[2].of(list.writeColors(store), count));
@@ -80,7 +83,11 @@ export class Expansion {
     this.#begin(call, nodes.length, nodes.length);
     if (matrices) stage.matrices.take(heap, call, Float32Array, matrices.length).set(matrices);
     else stage.bringMatrices(call);
-    if (!matrices) stage.bringFlattened(call, request.kind);
+    if (!matrices) {
+      // They may be stale.
+      for (const node of nodes) rigKernel(call, store.kernel).doubtCollapse(node);
+      stage.bringFlattened(call, request.kind);
+    }
     this.#finish(call, nodes.length, request, out);
   }
 
@@ -108,58 +115,75 @@ export class Expansion {
     const stage = this.#stage;
     const { store, heap } = stage;
     const { all } = store.rigs;
-    stage.bringSizes(call);
-    if (colors) stage.bringColors(call);
-    stage.set(R.JOB_PLAN, this.#table.reserve(heap, call, 4 * all.length));
-    let stagesParts = parts;
+    const found = stage.survey(call);
+    const table = this.#table.reserve(heap, call, 4 * all.length);
+    const wanted = this.#wanted;
+    wanted.parts = parts;
+    wanted.colors = colors;
+    wanted.columns = columns;
     for (let id = 1; id < all.length; id++)
-      if (heap.words[this.#counts.block.address / 4 + id])
-        stagesParts ||= (all[id] as Player).program.sorts;
-    stage.set(R.JOB_STAGES_PARTS, +stagesParts);
+      if (this.#countOf(id)) wanted.parts ||= (all[id] as Player).program.orderFor(found).sorts;
     let most = count;
     let largest = 1;
+    let paints = false;
     for (let id = 1; id < all.length; id++) {
-      const listed = heap.words[this.#counts.block.address / 4 + id];
-      if (listed === 0) continue;
+      if (this.#countOf(id) === 0) continue;
       const player = all[id] as Player;
       const { program } = player;
-      const { address } = program.packPlan(call, stagesParts, columns);
-      heap.words[(program.address + R.RIG_PLAN) / 4] = address;
-      heap.words[this.#table.block.address / 4 + id] = program.address;
+      const plan = program.packPlan(call, program.orderFor(found), wanted);
+      const quads = plan.order.drawn.length;
+      heap.words[(program.address + R.RIG_PLAN) / 4] = plan.address;
+      heap.words[(program.address + R.RIG_QUADS) / 4] = quads;
+      heap.words[table / 4 + id] = program.address;
       stage.bringInputs(call, program);
       player.display();
-      most += listed * (program.quadCount - 1);
-      largest = Math.max(largest, program.definition.parts.end);
+      most += this.#countOf(id) * (quads - 1);
+      largest = Math.max(largest, plan.order.posed.length);
+      paints ||= plan.paints;
     }
+    if (found & R.ANY_SIZED) stage.bringSizes(call);
+    if (paints) stage.bringColors(call);
+    if (wanted.parts) stage.bringOrders(call);
 
-    const table = this.#columnTable.reserve(heap, call, 12 * columns.length);
+    this.#outputsEnd = this.#outputs.reserve(heap, call, R.OUTPUT_BYTES * (4 + columns.length));
+    stage.set(R.JOB_OUTPUTS, this.#outputsEnd);
+    this.#addOutput(call, asMat4 ? 64 : 24, stage.matrices, out.matrices, most);
+    this.#addOutput(call, 4, this.#nodes, out.nodes, most);
+    if (wanted.parts) this.#zeros.reserve(heap, call, 4 * count);
+    if (wanted.parts) this.#addOutput(call, 4, this.#zeros, out.parts, most);
+    if (colors) this.#addOutput(call, 4, this.#words, out.colors, most);
     for (let i = 0; i < columns.length; i++) {
       const { type, values } = columns[i];
-      const to = (out.columns[i] ??= new Room()).reserve(heap, call, most * type.BYTES_PER_ELEMENT);
-      const from = (this.#columns[i] ??= new Room()).take(heap, call, type, count);
-      gatherValues(from, values, this.#nodes.view(heap, Int32Array, count));
-      heap.words[table / 4 + 3 * i] = type.BYTES_PER_ELEMENT;
-      heap.words[table / 4 + 3 * i + 1] = from.byteOffset;
-      heap.words[table / 4 + 3 * i + 2] = to;
+      const from = (this.#columns[i] ??= new Room());
+      const gathered = from.take(heap, call, type, count);
+      gatherValues(gathered, values, this.#nodes.view(heap, Int32Array, count));
+      this.#addOutput(call, type.BYTES_PER_ELEMENT, from, (out.columns[i] ??= new Room()), most);
     }
-    const size = stagedBytes(asMat4, stagesParts, columns);
-    const room = Math.max(Math.floor(STAGE_BYTES / size), LANES * largest);
-    stage.set(
-      R.JOB_STAGE,
-      this.#staging.reserve(heap, call, room * (size + 12) + largest * (size + 16) + 64),
-    );
-    stage.set(R.JOB_STAGE_QUADS, room);
-    stage.set(R.JOB_QUAD_BYTES, size);
+    const batches = Math.floor(STRETCH_QUADS / R.LANES / largest);
+    const step = R.LANES * Math.min(Math.max(batches, FEWEST_BATCHES), MOST_BATCHES);
+    stage.set(R.JOB_OUTPUTS_END, this.#outputsEnd);
+    stage.set(R.JOB_STEP, step);
+    stage.set(R.JOB_GAPS, this.#gaps.reserve(heap, call, 8 * step));
+    // For each part, a key to sort it by and a copy of its matrix.
+    stage.set(R.JOB_SPARE, stage.spare.reserve(heap, call, 80 * largest));
+    stage.set(R.JOB_PLAN, table);
     stage.set(R.JOB_MATRICES, stage.matrices.block.address);
-    stage.set(R.JOB_WORDS, this.#words.block.address);
-    stage.set(R.JOB_COLUMNS, table);
-    stage.set(R.JOB_COLUMN_COUNT, columns.length);
     stage.set(R.JOB_VIEW_KIND, kind);
+    stage.set(R.JOB_OUT, out.matrices.block.address);
     stage.set(R.JOB_OUT_BYTES, asMat4 ? 64 : 24);
-    stage.set(R.JOB_OUT, out.matrices.reserve(heap, call, most * (asMat4 ? 64 : 24)));
-    stage.set(R.JOB_OUT_NODES, out.nodes.reserve(heap, call, 4 * most));
-    stage.set(R.JOB_OUT_WORDS, colors ? out.colors.reserve(heap, call, 4 * most) : 0);
-    stage.set(R.JOB_OUT_PARTS, parts ? out.parts.reserve(heap, call, 4 * most) : 0);
     out.count = rigKernel(call, heap.kernel).expand(stage.job);
+  }
+
+  #countOf(id: number): number {
+    return this.#stage.heap.words[this.#counts.block.address / 4 + id];
+  }
+
+  #addOutput(call: string, size: number, from: Room, to: Room, count: number): void {
+    const { heap } = this.#stage;
+    const address = to.reserve(heap, call, count * size);
+    heap.words[(this.#outputsEnd + R.OUTPUT_SIZE) / 4] = size;
+    heap.words[(this.#outputsEnd + R.OUTPUT_FROM) / 4] = from.block.address;
+    heap.words[(this.#outputsEnd + R.OUTPUT_TO) / 4] = address;
+    this.#outputsEnd += R.OUTPUT_BYTES;
   }
 }

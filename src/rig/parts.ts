@@ -19,13 +19,14 @@ export interface Part {
   readonly offset: number;
   readonly name: string;
   readonly parent: Part | undefined;
-  /** In the order that breaks ties of draw order. */
   readonly children: Part[];
   /** By the inputs of src/animate/channels.ts, but for `quaternion`. A Column that the entry leaves out has none. */
   readonly rest: Map<string, number>;
   /** As the scene's column of that name would have them. */
   readonly flags: number;
   readonly childOrder: number;
+  /** What breaks ties among siblings, unless their parent has a `childOrder`. */
+  readonly arrival: number;
   readonly split: number;
   /** In the scene's layout. */
   readonly additional: number[] | undefined;
@@ -64,6 +65,7 @@ function partOf(
   store: Store,
   edit: Edit,
   offset: number,
+  arrival: number,
   parent: Part | undefined,
   zeros: readonly string[],
 ): Part {
@@ -93,6 +95,7 @@ function partOf(
     rest,
     flags,
     childOrder,
+    arrival,
     split,
     additional,
   };
@@ -119,18 +122,13 @@ export class Parts {
     for (const edit of edits) edit.check(store, CALL);
     const zeros = columnNames.filter((name) => store.userColumns.find(name));
     edits.forEach((edit, entry) => {
-      const part = partOf(store, edit, offsets[entry], this.all[parents[entry]], zeros);
+      const parent = this.all[parents[entry]];
+      const part = partOf(store, edit, offsets[entry], arrivals?.[entry] ?? entry, parent, zeros);
+      parent?.children.push(part);
       this.all.push(part);
       this.#byKey.set(part.offset, part);
       if (part.name && !this.#byKey.has(part.name)) this.#byKey.set(part.name, part);
     });
-    const entries = edits.map((_, entry) => entry).slice(1);
-    const tieOf = (entry: number): number =>
-      this.all[parents[entry]].childOrder === K.BY_ARRIVAL
-        ? (arrivals?.[entry] ?? entry)
-        : offsets[entry];
-    for (const entry of entries.sort((a, b) => tieOf(a) - tieOf(b)))
-      this.all[parents[entry]].children.push(this.all[entry]);
   }
 
   /** The part of that name or offset. */

@@ -8,14 +8,14 @@ import type { Block, Heap } from "../animate/heap.js";
 import { Skin } from "../animate/skin.js";
 import { rigKernel } from "../kernel/rig.js";
 import type { Store } from "../store/store.js";
-import type { UserColumn } from "../store/user-columns.js";
 import type { Definition } from "./definition.js";
 import { lanesOf, motionWords, travelOf } from "./motions.js";
+import { Order } from "./order.js";
 import { CALL, type Part } from "./parts.js";
-import { addLooks, addQuads, drawableParts, type Place, sorts } from "./quads.js";
+import { addLooks, addQuads, drawableParts, type Outputs, paints } from "./quads.js";
 import { type Bound, boundOf, Ranges } from "./reach.js";
 import { bitsOf, type Model, Steps } from "./steps.js";
-import { BLOCKS, inputsOf, type Lane, LANES, recordOf, Workspace } from "./workspace.js";
+import { inputsOf, type Lane, recordOf, Workspace } from "./workspace.js";
 
 export interface Plan {
   readonly address: number;
@@ -26,6 +26,12 @@ export interface Plan {
   readonly cost: number;
 }
 
+export interface PackPlan extends Plan, Outputs {
+  readonly order: Order;
+  /** Whether the job has to bring the nodes' unrounded colours. */
+  readonly paints: boolean;
+}
+
 export class Program {
   readonly definition: Definition;
   /** Of the rig, as assembly/abi/rigs.ts lays it out, and of its inputs. */
@@ -33,18 +39,15 @@ export class Program {
   readonly inputs: number;
   readonly ranges: Ranges;
   readonly bound: Bound;
-  /** The most quads of a node. */
-  readonly quadCount: number;
-  /** Whether their order can change. */
-  readonly sorts: boolean;
   readonly #model: Model;
   readonly #heap: Heap;
   readonly #space: number;
-  readonly #drawable: Part[];
   #blocks: Block[] = [];
   /** By the Skin, the part for its matrix, or its rest values for its looks. */
   readonly #plans = new WeakMap<object, Plan>();
-  readonly #packPlans: (Plan & { hasParts: boolean; columns: readonly UserColumn[] })[] = [];
+  /** See `orderFor`. */
+  readonly #orders: Order[] = [];
+  readonly #packPlans: PackPlan[] = [];
 
   /** `layers` is the address of the scene's table of them, and `job` that of room for a job. */
   constructor(
@@ -57,14 +60,13 @@ export class Program {
     this.#heap = heap;
     const threads = store.settings.team?.threads ?? 1;
     try {
-      this.#space = this.#allocate(CALL, threads * BLOCKS * space.blockBytes).address;
+      this.#space = this.#allocate(CALL, threads * R.BLOCKS * space.blockBytes).address;
       this.inputs = this.#allocate(CALL, 8 * definition.sources.inputCount).address;
       this.address = this.#allocate(CALL, R.RIG_BYTES).address;
       this.#set(R.RIG_SPACE, this.#space);
       this.#set(R.RIG_BLOCK_BYTES, space.blockBytes);
-      this.#set(R.RIG_LANES, LANES);
       const axes = this.#poseAtRest(job);
-      for (let block = 1; block < threads * BLOCKS; block++)
+      for (let block = 1; block < threads * R.BLOCKS; block++)
         heap.bytes.copyWithin(
           this.#space + block * space.blockBytes,
           this.#space,
@@ -87,11 +89,6 @@ export class Program {
       throw error;
     }
     this.bound = boundOf(store, definition, this.ranges);
-    this.#drawable = drawableParts(this.#model, this.ranges);
-    this.quadCount = this.#drawable.length;
-    this.sorts = sorts(this.ranges, this.#drawable, [
-      ...definition.parts.withAncestors(this.#drawable),
-    ]);
   }
 
   free(): void {
@@ -147,44 +144,51 @@ export class Program {
     return !new Steps(this.#model, this.ranges, false).isStill(part);
   }
 
-  /** For the quads, with the values of these Columns. */
-  packPlan(call: string, hasParts: boolean, columns: readonly UserColumn[]): Plan {
+  /** For a pack of nodes in which `surveyNodes` has `found` this. */
+  orderFor(found: number): Order {
+    const [top] = this.definition.parts.all;
+    const isSized = (found & R.ANY_SIZED) !== 0;
+    const asksNodes = (found & ~R.ANY_SIZED) !== 1 << top.childOrder && top.children.length > 1;
+    return (this.#orders[+isSized + 2 * +asksNodes] ??= new Order(
+      this.#model,
+      this.ranges,
+      [...(isSized ? [top] : []), ...drawableParts(this.#model, this.ranges)],
+      asksNodes,
+    ));
+  }
+
+  packPlan(call: string, order: Order, { parts, colors, columns }: Outputs): PackPlan {
     for (let i = 0; i < this.#packPlans.length; i++) {
       const plan = this.#packPlans[i];
       let same = 0;
       while (same < columns.length && plan.columns[same] === columns[same]) same++;
-      if (same === columns.length && same === plan.columns.length && plan.hasParts === hasParts)
-        return plan;
+      if (same < columns.length || same < plan.columns.length) continue;
+      if (plan.order === order && plan.parts === parts && plan.colors === colors) return plan;
     }
-    const parts = this.definition.parts.withAncestors(this.#drawable);
-    const names = columns.map(({ name }) => COLUMN + name);
+    return this.#addPackPlan(call, order, { parts, colors, columns: [...columns] });
+  }
+
+  #addPackPlan(call: string, order: Order, outputs: Outputs): PackPlan {
+    const { ranges, bound } = this;
+    const parts = new Set(order.posed);
+    const names = outputs.columns.map(({ name }) => COLUMN + name);
     const wanted = ({ part, input }: Lane) =>
       parts.has(part) && (!input.startsWith(COLUMN) || names.includes(input));
-    const place: Place = (words) => this.#upload(call, words).address;
-    const { blockBytes } = this.#model.space;
-    const setPlace = (part: Part, rank: number): void => {
-      for (let block = 0; block < BLOCKS; block++) {
-        const at = (this.#space + block * blockBytes + recordOf(part) + R.PLACE) / 4;
-        this.#heap.words.fill(rank, at, at + 4);
-      }
-    };
-    const steps = new Steps(this.#model, this.ranges, true);
-    steps.add(R.LOAD_LOOKS);
-    const { plan } = this.#assemble(call, steps, parts, wanted, () =>
-      addQuads(
-        steps,
-        this.#model,
-        this.ranges,
-        this.#drawable,
-        parts,
-        hasParts,
-        columns,
-        place,
-        setPlace,
-      ),
-    );
-    this.#packPlans.push({ ...plan, hasParts, columns: [...columns] });
-    return plan;
+    const isPainted =
+      outputs.colors && order.posed.some((part) => part.parent && paints(ranges, part));
+    const steps = new Steps(this.#model, ranges, true);
+    steps.hasSizes = order.drawn.includes(order.posed[0]);
+    if (isPainted) steps.add(R.LOAD_COLORS);
+    const { plan } = this.#assemble(call, steps, parts, wanted, () => {
+      if (steps.hasSizes) steps.loadSizes();
+      steps.add(R.BOUND, [bitsOf(bound.reach), bitsOf(+bound.keepsSize), +steps.hasSizes]);
+      const place = (words: ArrayLike<number>) => this.#upload(call, words).address;
+      addQuads(steps, this.#model, ranges, order, outputs, place, this.#space);
+      order.addSteps(steps);
+    });
+    const packPlan = { ...plan, ...outputs, order, paints: isPainted };
+    this.#packPlans.push(packPlan);
+    return packPlan;
   }
 
   #matricesPlan(
@@ -199,7 +203,6 @@ export class Program {
       ({ kind, part }) => kind === "lookAt" && parts.has(part),
     );
     const steps = new Steps(this.#model, this.ranges, aims);
-    if (aims) steps.add(R.LOAD_LOOKS);
     const { plan, block } = this.#assemble(
       call,
       steps,
@@ -223,7 +226,7 @@ export class Program {
     const bundles = space.bundles.flatMap((bundle, curve) =>
       bundle.lanes.some(wanted) ? { ...bundle, curve } : [],
     );
-    steps.add(R.LOAD_NODES);
+    steps.loadNodes();
     steps.control(
       wanted,
       bundles.flatMap(({ lanes }) => lanes),
@@ -257,7 +260,7 @@ export class Program {
     const block = this.#allocate(call, 4 * lists.reduce((sum, { length }) => sum + length, 0));
     let end = block.address;
     const starts = lists.map(({ length }) => (end += 4 * length) - 4 * length);
-    head.splice(0, 5, ...starts.slice(-2), starts[starts.length - 1], this.quadCount, this.address);
+    head.splice(0, 4, ...starts.slice(-2), starts[starts.length - 1], this.address);
     definition.layers.forEach(({ isAdditive }, i) =>
       head.splice(R.PLAN_LAYERS / 4 + 3 * i, 3, starts[i + 1], starts[i + 2], +isAdditive),
     );
@@ -276,7 +279,7 @@ export class Program {
     if (traveller) steps.inherit(traveller);
     steps.add(R.END);
     const block = this.#allocate(CALL, R.PLAN_LAYERS + 4 * steps.words.length);
-    heap.words.set([0, 0, block.address + R.PLAN_LAYERS, 0, this.address], block.address / 4);
+    heap.words.set([0, 0, block.address + R.PLAN_LAYERS, this.address], block.address / 4);
     heap.words.set(steps.words, (block.address + R.PLAN_LAYERS) / 4);
     heap.words.set(space.atRest(), this.#space / 4);
     // Its one entry is the plan's first word.

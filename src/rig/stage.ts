@@ -15,7 +15,6 @@ import { gatherValues } from "../store/user-columns.js";
 import type { ColumnValues } from "../types.js";
 import type { Source } from "./controls.js";
 import type { Plan, Program } from "./program.js";
-import { LANES } from "./workspace.js";
 
 /** A scene of up to this capacity gets room for all of it at once. Unwritten pages cost nothing. */
 const AMPLE_SLOTS = 1_048_576;
@@ -76,6 +75,7 @@ export class Stage {
   readonly #sizes = new Stream();
   readonly #colors = new Stream();
   readonly #flattened = new Stream();
+  readonly #orders = new Room();
   readonly #inputs: Stream[] = [];
   /** The sources whose values the job has, in the first of those. */
   readonly #brought: Source[] = [];
@@ -131,7 +131,6 @@ export class Stage {
     this.#count = count;
     this.#broughtCount = 0;
     this.set(R.JOB_SPARE_SLOT, this.heap.spareSlot);
-    this.set(R.JOB_COLORS, 0);
     this.set(R.JOB_FLATTENED, 0);
   }
 
@@ -156,6 +155,20 @@ export class Stage {
       R.JOB_COLORS,
       this.#bring(call, this.#colors, 16, rigKernel(call, this.store.kernel).listColors),
     );
+  }
+
+  bringOrders(call: string): void {
+    const orders = this.#orders.take(this.heap, call, Uint8Array, this.#count);
+    const nodes = this.nodes.view(this.heap, Int32Array, this.#count);
+    gatherValues(orders, this.store.columns.drawFlags, nodes);
+    this.set(R.JOB_ORDERS, orders.byteOffset);
+  }
+
+  /** What the kernel's `surveyNodes` finds. The nodes are all different. */
+  survey(call: string): number {
+    const { kernel, shared } = this.store;
+    shared.list.set(this.nodes.view(this.heap, Int32Array, this.#count));
+    return this.#count && rigKernel(call, kernel).surveyNodes(shared.list.byteOffset, this.#count);
   }
 
   /** The nodes are all different. */
@@ -195,7 +208,7 @@ export class Stage {
     this.bringInputs(call, program);
     const { team } = this.store.settings;
     const isShared = team !== undefined && count * plan.cost >= SHARED_COST;
-    const step = isShared ? LANES * Math.ceil(CHUNK_COST / LANES / plan.cost) : count;
+    const step = isShared ? R.LANES * Math.ceil(CHUNK_COST / R.LANES / plan.cost) : count;
     this.set(R.JOB_NODES, this.nodes.block.address);
     this.set(R.JOB_COUNT, count);
     this.set(R.JOB_PLAN, plan.address);

@@ -54,6 +54,8 @@ export class Steps {
   readonly collapsed = new Map<Part, number>();
   /** Whether the job has to bring the nodes' sizes. */
   usesSizes = false;
+  /** Off if no node of the job has one. */
+  hasSizes = true;
   readonly #model: Model;
   readonly #ranges: Ranges | undefined;
   readonly #judges: boolean;
@@ -136,9 +138,16 @@ export class Steps {
     return !this.#moving.has(part);
   }
 
+  loadNodes(): void {
+    this.add(R.LOAD_NODES);
+    if (this.#judges) this.add(R.LOAD_FLATTENED);
+  }
+
   loadSizes(): void {
-    if (!this.usesSizes) this.add(R.LOAD_SIZES);
-    this.usesSizes = true;
+    if (!this.hasSizes)
+      for (let i = 0; i < 4; i++) this.add(R.RESET, [R.SPACE_PARTS + R.ANCHOR + 16 * i, 0]);
+    else if (!this.usesSizes) this.add(R.LOAD_SIZES);
+    this.usesSizes = this.hasSizes;
   }
 
   /** The record whose world matrix is what a part inherits. */

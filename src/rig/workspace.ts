@@ -26,9 +26,6 @@ const RUNS: [number, ...string[]][] = [
   [R.VISIBLE, "visible"],
   [R.Z_INDEX, "zIndex", "globalZIndex"],
 ];
-/** How many blocks of four nodes each step takes at a time. 4 and 16 are a few percent slower. */
-export const BLOCKS = 8;
-export const LANES = 4 * BLOCKS;
 export const POSITION = ["x", "y", "z"];
 /** What a Column's field holds where the part has no value of its own. */
 const NODES_VALUE = -1;

@@ -178,8 +178,9 @@ export class RandomRig {
     this.clips = this.tracks.map((tracks, i) => new Clip(tracks, { name: `clip ${i}` }));
     this.controls = range(0, dice.below(4)).map(() => dice.control(parts()));
     this.parentProps = { ...dice.pose(50), tint: 0xe0ffc0, alpha: 0.9 };
-    this.props = range(0, 7).map(() => ({
+    this.props = range(0, 7).map((i) => ({
       ...dice.pose(150),
+      ...(seed % 2 === 1 && { childOrder: ORDERS[i % ORDERS.length] }),
       ...dice.maybe(0.3, () => ({
         width: dice.between(5, 90),
         height: 12,
