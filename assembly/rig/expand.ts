@@ -184,13 +184,15 @@ export function listRigged(address: usize, out: usize, counts: usize): i32 {
   const rigs = load<usize>(address, R.JOB_RIGS);
   const nodes = load<usize>(address, R.JOB_NODES);
   let next = out;
-  for (let entry = 0, length = 0; entry < count; entry += length) {
+  for (let entry = 0; entry < count;) {
     const id = getInt(rigs, entry);
-    length = runFrom(rigs, entry, count);
+    const length = runFrom(rigs, entry, count);
     setInt(counts, id, getInt(counts, id) + length);
-    if (!id) continue;
-    copy(next, nodes + (entry << 2), length << 2);
-    next += length << 2;
+    if (id) {
+      copy(next, nodes + (entry << 2), length << 2);
+      next += length << 2;
+    }
+    entry += length;
   }
   return <i32>((next - out) >> 2);
 }
