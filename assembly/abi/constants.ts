@@ -118,7 +118,7 @@ export const SPARSE_SHARE = 24;
 export const CHANGE_SETS = 3;
 
 /** What culling keeps for each group: see propagate/summaries.ts. */
-export const SUMMARY_BYTES = 64;
+export const SUMMARY_BYTES = 72;
 
 /** The `offset` of a subtree that is not in the cached order: see draw/whole.ts. */
 export const LOST = -1;
@@ -128,6 +128,9 @@ export const VANISHING = 2e-6;
 
 /** Bytes that pass through `shared.chunk` at a time. */
 export const CHUNK_BYTES = 16384;
+
+/** The most buckets of math/sort.ts. */
+export const SORT_BUCKETS = 65536;
 
 // Kinds of view: see draw/view.ts.
 export const NO_VIEW = 0;

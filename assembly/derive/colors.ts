@@ -1,6 +1,6 @@
 // Tint and alpha, multiplied down the tree. Their views need no marking, so nothing is kept.
 
-import { gather, getInt, parentOf, uses } from "../abi/access";
+import { gatherListed, getInt, getLanes, parentOf, uses } from "../abi/access";
 import { clearBits, hasBit } from "../abi/bits";
 import { claim, claimed, Holder } from "../abi/claims";
 import { USES_COLORS } from "../abi/constants";
@@ -122,25 +122,30 @@ function writeSiblings(
   const green = v128.shuffle<f32>(inherited, inherited, 1, 1, 1, 1);
   const blue = v128.shuffle<f32>(inherited, inherited, 2, 2, 2, 2);
   const alpha = v128.shuffle<f32>(inherited, inherited, 3, 3, 3, 3);
+  // Black with no alpha, to begin with.
+  let lastTints = zero();
+  let lastAlphas = zero();
+  let words = zero();
   for (; entry + 16 <= end; entry += 16) {
-    const n0 = getInt(entry, 0);
-    const n1 = getInt(entry, 1);
-    const n2 = getInt(entry, 2);
-    const n3 = getInt(entry, 3);
-    if (v128.any_true(v128.xor(gather(column.parent, n0, n1, n2, n3), i32x4.splat(parent)))) break;
-    const tints = gather(column.tint, n0, n1, n2, n3);
-    const alphas = wholeOf(mul(alpha, gather(column.alpha, n0, n1, n2, n3)));
-    const low = i16x8.narrow_i32x4_s(channelOf(tints, 16, red), channelOf(tints, 8, green));
-    const high = i16x8.narrow_i32x4_s(channelOf(tints, 0, blue), alphas);
-    v128.store(
-      entry + toOut,
-      i8x16.swizzle(i8x16.narrow_i16x8_u(low, high), v128.load(INTERLEAVE)),
-    );
+    const first = getInt(entry, 0);
+    const inRow = getInt(entry, 3) == first + 3;
+    const parents = inRow ? getLanes(column.parent, first) : gatherListed(column.parent, entry);
+    const tints = inRow ? getLanes(column.tint, first) : gatherListed(column.tint, entry);
+    const alphas = inRow ? getLanes(column.alpha, first) : gatherListed(column.alpha, entry);
+    if (v128.any_true(v128.xor(parents, i32x4.splat(parent)))) break;
+    if (v128.any_true(v128.or(v128.xor(tints, lastTints), v128.xor(alphas, lastAlphas)))) {
+      const low = i16x8.narrow_i32x4_s(channelOf(tints, 16, red), channelOf(tints, 8, green));
+      const high = i16x8.narrow_i32x4_s(channelOf(tints, 0, blue), wholeOf(mul(alpha, alphas)));
+      words = i8x16.swizzle(i8x16.narrow_i16x8_u(low, high), v128.load(INTERLEAVE));
+      lastTints = tints;
+      lastAlphas = alphas;
+    }
+    v128.store(entry + toOut, words);
   }
   return entry;
 }
 
-/** Writes four bytes for each node of a list: r, g, b and a. */
+/** Writes four bytes for each node of an ascending list: r, g, b and a. */
 export function packColors(list: usize, count: i32, out: usize): void {
   if (!count || !uses(USES_COLORS)) return memory.fill(out, 255, count << 2);
   beginColors();
@@ -151,8 +156,7 @@ export function packColors(list: usize, count: i32, out: usize): void {
   do {
     const node = load<i32>(list);
     if (parentOf(node) != parent) inherited = inheritedFrom((parent = parentOf(node)));
-    else {
-      // A sibling of another colour may be the first of many.
+    if (list + 16 <= end && parentOf(getInt(list, 3)) == parent) {
       const start = list;
       if ((list = writeSiblings(list, end, toOut, parent, inherited)) != start) continue;
     }

@@ -73,7 +73,7 @@ function fillSection(): void {
     let box = withHighNegated(v128.load(shared.box));
     if (hasDrawFlag(node, RIGGED)) {
       const origin = originOf(worldOf(node), is3d);
-      const radius = f32x4.splat(partsRadius(node));
+      const radius = f32x4.splat(partsRadius(node, worldOf(node)));
       const parts = withHighNegated(lowHalves(sub(origin, radius), add(origin, radius)));
       box = hasArea ? f32x4.pmin(box, parts) : parts;
     }

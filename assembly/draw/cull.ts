@@ -21,8 +21,9 @@ import {
   USES_HIDDEN,
   USES_RIGS,
 } from "../abi/constants";
-import { column, shared } from "../abi/layout";
+import { column, scratch, shared } from "../abi/layout";
 import { anyWith, dirtySlots, listSlots, lowestSlot, slotsWith } from "../abi/masks";
+import { updateBatch } from "../local/scattered";
 import { refreshGroups, refreshNode } from "../propagate/partial";
 import { endSweep, isClean, refreshIfCheap, sweep } from "../propagate/refresh";
 import { classifyRelinked } from "../propagate/rounds";
@@ -39,6 +40,7 @@ import {
 } from "./candidates";
 import { forgetSpace, insideSlots, isInSpace, nearSlots, useSpaceUnder } from "./positions";
 import { meetsBound } from "./spheres";
+import { prepareLeaves } from "./stream";
 import { childrenIn, isCrowded, plainSlots, summaryOf, UNUSUAL } from "./summaries";
 
 /** The leaves of a group that has had this many parents already are not worth judging. */
@@ -161,16 +163,24 @@ function judge(kind: i32, heedsRadii: bool, enclosed: bool): void {
 /** Refreshes the candidates. If it `streams`, that is but for the plain leaves that were judged. */
 function refreshCandidates(isWholeScene: bool, streams: bool): void {
   let anyStale = false;
+  let batchEnd = scratch.batch;
   if (isWholeScene) clearBits(shared.wanted);
   for (let group = groupAfter(-GROUP); group >= 0; group = groupAfter(group)) {
     let slots = candidatesIn(group);
     const leaves = slots & getBits(shared.streamed, group);
-    const flags = column.flags + group;
-    if (streams && leaves)
-      slots ^= anyWith(flags, UNUSUAL) ? leaves & ~slotsWith(flags, UNUSUAL) : leaves;
+    // One stale leaf has the whole group streamed, which an unusual node cannot be.
+    if (
+      streams &&
+      leaves &&
+      !(anyWith(column.flags + group, UNUSUAL) && slots & slotsWith(column.flags + group, UNUSUAL))
+    ) {
+      slots ^= leaves;
+      batchEnd = prepareLeaves(group, leaves, batchEnd);
+    }
     setBits(shared.wanted, group, slots);
     if (slots && !anyStale) anyStale = (slots & dirtySlots(group)) != 0;
   }
+  updateBatch(batchEnd);
   if (!anyStale) return;
   if (!isWholeScene) refreshGroups(shared.wanted, shared.groups);
   else if (sweep(shared.wanted)) endSweep(shared.wanted);

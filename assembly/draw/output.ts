@@ -1,11 +1,11 @@
 // The last step of a query: writing out what is wanted of each node, in draw order.
 
-import { getInt, hasDrawFlag, setInt } from "../abi/access";
+import { gather, gatherBytes, gatherListed, getInt, hasDrawFlag, setInt } from "../abi/access";
 import { RIGGED } from "../abi/constants";
 import { column, is3d, shared } from "../abi/layout";
 import { forgetLosses, isFlattenedOnce } from "../derive/singular";
 import { AFFINE_BYTES, copyAffine } from "../math/affine";
-import { lowHalves } from "../math/lanes";
+import { lanesHaving, lowHalves } from "../math/lanes";
 import { axisOf, matrixAt, originOf, worldOf } from "../math/matrices";
 import { cornerOf, edgeU, edgeV } from "./quad";
 
@@ -25,26 +25,30 @@ export function dropFlattened(count: i32, onScreen: bool): i32 {
   return kept;
 }
 
-/** Writes the rig of each node of a list, or 0. Returns how many have one. */
+/** Writes the rig of each node of a list, or 0, and up to three more. Returns how many have one. */
 export function listRigs(list: usize, count: i32, out: usize): i32 {
   let rigged = 0;
-  for (let i = 0; i < count; i++) {
-    const node = getInt(list, i);
-    const hasRig = <i32>hasDrawFlag(node, RIGGED);
-    setInt(out, i, getInt(column.rig, node) & -hasRig);
-    rigged += hasRig;
+  v128.store(list + (count << 2), i32x4.splat(-1));
+  for (const end = list + (count << 2); list < end; list += 16, out += 16) {
+    const n0 = getInt(list, 0);
+    const n1 = getInt(list, 1);
+    const n2 = getInt(list, 2);
+    const n3 = getInt(list, 3);
+    const lanes = lanesHaving(gatherBytes(column.drawFlags, n0, n1, n2, n3), RIGGED);
+    const some = i32x4.bitmask(lanes);
+    v128.store(out, some ? v128.and(lanes, gather(column.rig, n0, n1, n2, n3)) : lanes);
+    rigged += popcnt(some);
   }
   return rigged;
 }
 
 /** `out[i] = source[positions[i]]`, for 32-bit values. `out` may be `positions`. */
 export function gatherWords(positions: usize, count: i32, source: usize, out: usize): void {
-  if (!count) return;
   const end = positions + (count << 2);
-  do {
+  for (; positions + 16 <= end; positions += 16, out += 16)
+    v128.store(out, gatherListed(source, positions));
+  for (; positions < end; positions += 4, out += 4)
     store<i32>(out, getInt(source, load<i32>(positions)));
-    out += 4;
-  } while ((positions += 4) != end);
 }
 
 /** For each pick, writes its matrix, from `quads`, to `out`. The two may be one if the picks ascend. */

@@ -71,19 +71,19 @@ function anchorOf(node: i32): v128 {
 /** Times the way to a node's anchor, about which a part that inherits only partly is moved. */
 export const SWING: f32 = 3;
 
-/** How far from the origin of its fresh world matrix a rigged node's parts can be. */
-export function partsRadius(node: i32): f32 {
+/** How far from the origin of its world matrix a rigged node's parts can be. */
+export function partsRadius(node: i32, world: usize): f32 {
   const least = <f32>hasDrawFlag(node, KEEPS_SIZE);
   let reach = getFloat(column.reach, node);
   if (trait.pivotsAtAnchor && least) {
     reach += SWING * abs(getFloat(column.anchorX, node) * getFloat(column.width, node));
     reach += SWING * abs(getFloat(column.anchorY, node) * getFloat(column.height, node));
   }
-  return reach * max(stretchOf(worldOf(node)), least);
+  return reach * max(stretchOf(world), least);
 }
 
 export function partsMeet(kind: i32, node: i32): bool {
-  return meetsSphere(kind, originOf(worldOf(node), is3d), partsRadius(node));
+  return meetsSphere(kind, originOf(worldOf(node), is3d), partsRadius(node, worldOf(node)));
 }
 
 /** Whether either of a node's spheres meets the view. Its parent is clean. */

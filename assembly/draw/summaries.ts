@@ -9,6 +9,7 @@ import {
   BOUNDED,
   COCOS_3_2,
   ENCLOSED,
+  GROUP,
   HAS_ADDITIONAL,
   HAS_SPLIT,
   HOLDS_UNSCALED,
@@ -19,20 +20,12 @@ import {
   USES_CULL_RADIUS,
 } from "../abi/constants";
 import { column, is3d, previous, trait } from "../abi/layout";
-import {
-  anyWith,
-  blocksOf,
-  liveSlots,
-  lowestSlot,
-  slotsWhere,
-  slotsWith,
-  slotsWithBit,
-} from "../abi/masks";
+import { anyWith, blocksOf, liveSlots, lowestSlot, slotsWhere, slotsWith } from "../abi/masks";
 import { anyHas, lanesWith, skewBits } from "../local/inputs";
 import { add, highHalves, lanesHaving, mul, sub, widenBytes, zero } from "../math/lanes";
 import { INHERITS_PART } from "../propagate/compose";
 import { childSlots } from "../propagate/subtrees";
-import { Summary, summaryAt } from "../propagate/summaries";
+import { forgetExtents, Summary, summaryAt } from "../propagate/summaries";
 import { SWING } from "./spheres";
 
 /** The flags of nodes whose anchor is not at their position, or that stretch more than their scale. */
@@ -174,11 +167,23 @@ function measure(summary: Summary, group: i32, slots: u64, spheres: bool): u64 {
   return skewed;
 }
 
-function measureSlots(summary: Summary, group: i32, slots: u64, reshaped: u64): void {
-  // A node out of view may stay stale for ever, so NEW_SHAPE has to go before its other marks do.
-  for (let at = column.dirty + group, end = at + 64; reshaped && at < end; at += 16)
+/** A group's summary, less what is known of the slots that have been reshaped. */
+@inline
+export function noteShapes(group: i32): Summary {
+  if (getByte(column.dirtyGroups, group >> 6) && anyWith(column.dirty + group, NEW_SHAPE))
+    takeShapes(group);
+  return summaryOf(group);
+}
+
+/** A node out of view may stay stale for ever, so NEW_SHAPE has to go before its other marks do. */
+function takeShapes(group: i32): void {
+  forgetExtents(group);
+  for (let at = column.dirty + group, end = at + GROUP; at < end; at += 16)
     v128.store(at, v128.andnot(v128.load(at), i8x16.splat(<i8>NEW_SHAPE)));
-  let known = summary.measured & ~reshaped;
+}
+
+function measureSlots(summary: Summary, group: i32, slots: u64): void {
+  let known = summary.measured;
   // Adding to the extent can only make it larger, so when most has changed it starts anew.
   if (popcnt(slots & ~known) >= popcnt(known)) summary.extent = <f32>(known = 0);
   slots &= ~known;
@@ -195,9 +200,7 @@ function measureSlots(summary: Summary, group: i32, slots: u64, reshaped: u64): 
 /** Measures some slots if need be, and returns those of them that the group's extent holds for. */
 @inline
 export function plainSlots(group: i32, slots: u64): u64 {
-  const summary = summaryOf(group);
-  const isMarked = getByte(column.dirtyGroups, group >> 6) != 0;
-  const reshaped = isMarked ? slotsWithBit(column.dirty + group, NEW_SHAPE) : 0;
-  if (slots & (reshaped | ~summary.measured)) measureSlots(summary, group, slots, reshaped);
+  const summary = noteShapes(group);
+  if (slots & ~summary.measured) measureSlots(summary, group, slots);
   return slots & summary.plain;
 }

@@ -18,6 +18,8 @@ export class Summary {
   measured: u64;
   /** Those of them that draw no farther than `extent` from their positions, in their parents' spaces. */
   plain: u64;
+  /** See draw/stream.ts. */
+  steady: u64;
   extent: f32;
   parent: i32;
   /** Whether the first or the last of the leaves has many siblings. */
@@ -34,6 +36,13 @@ export function summaryAt(slot: i32): Summary {
   return changetype<Summary>(column.summaries + (slot >> 6) * SUMMARY_BYTES);
 }
 
+
+@inline
+function forgetSlots(summary: Summary, slots: u64): void {
+  summary.measured &= ~slots;
+  summary.steady &= ~slots;
+}
+
 /** Follows a change of a slot's parent, children, radius or rig. */
 @inline
 export function forgetPlace(slot: i32): void {
@@ -46,12 +55,13 @@ export function forgetPlace(slot: i32): void {
 @inline
 export function forgetExtent(slot: i32): void {
   const summary = summaryAt(slot);
-  if (summary.measured) summary.measured &= ~((<u64>1) << slot);
+  if (summary.measured | summary.steady) forgetSlots(summary, (<u64>1) << slot);
 }
 
 /** The same for the reshaped slots of a group, before their marks are cleared. */
 @inline
 export function forgetExtents(group: i32): void {
   const summary = summaryAt(group);
-  if (summary.measured) summary.measured &= ~slotsWith(column.dirty + group, NEW_SHAPE);
+  if (summary.measured | summary.steady)
+    forgetSlots(summary, slotsWith(column.dirty + group, NEW_SHAPE));
 }

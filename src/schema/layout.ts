@@ -10,6 +10,7 @@ import {
   CHANGE_SETS,
   CHUNK_BYTES,
   GROUP,
+  SORT_BUCKETS,
   STATE_LENGTH,
   SUMMARY_BYTES,
 } from "../../assembly/abi/constants.js";
@@ -98,7 +99,7 @@ function takeShared(take: Take, slots: number, is3d: boolean) {
     work: ints(),
     queue: ints(slots / QUEUE_SHARE + GROUP),
     known: set(),
-    histograms: ints(4096),
+    buckets: ints(Math.min(2 * slots, SORT_BUCKETS) + 4),
     /** A list argument, or the nodes that a query has kept. No pass touches it, nor what follows. */
     list: ints(slots + 4096),
     /** Whatever the call needs. A query divides it as `divideBulk` says. */
@@ -127,6 +128,7 @@ function divideBulk({ buffer, byteOffset, length }: Uint8Array, slots: number, i
     memos: part(0, 16),
     pairs: part(0, 8),
     sparePairs: part(8, 8),
+    pairWords: part(16, 4),
     colors: part(16, 4),
     picks: part(20, 4),
     quads: part(24, is3d ? 64 : 24),
@@ -154,8 +156,6 @@ function takeScratch(take: Take) {
     /** The view: its sides for draw/keep.ts, and in the space under a parent for draw/positions.ts. */
     sides: floats(16),
     planes: floats(32),
-    /** See draw/keep.ts. */
-    verdicts: floats(4),
     /** What a node inherits, if that is only a part: see propagate/compose.ts. */
     matrix: floats(16),
     /** Each job that uses these two lays them out for itself. */
@@ -163,8 +163,10 @@ function takeScratch(take: Take) {
     frame: floats(36),
     /** A list of nodes from several groups, to be taken four at a time. */
     batch: floats(2 * GROUP + 4),
-    /** Inputs, four nodes side by side: see local/scattered.ts and draw/stream.ts. */
+    /** Inputs, four nodes side by side: see local/scattered.ts. */
     records: floats(16 * GROUP + 32),
+    /** See draw/operands.ts. */
+    operands: floats(28 * GROUP),
   };
 }
 

@@ -131,15 +131,18 @@ export class UserColumns {
   }
 }
 
-/** An index of −1 gives no number. */
-export function gatherValues(
+type Indices = Int32Array | Uint32Array;
+
+// These three are the same on purpose. V8 compiles a loop for the types of array that it has seen: two types
+// double its time, and five make it forty times as long.
+
+function gatherSigned(
   out: ColumnValues,
   values: ColumnValues,
-  indices: Int32Array | Uint32Array,
+  indices: Indices,
+  end: number,
 ): void {
-  const { length } = indices;
-  let i = 0;
-  for (; i + 4 <= length; i += 4) {
+  for (let i = 0; i < end; i += 4) {
     const a = values[indices[i]];
     const b = values[indices[i + 1]];
     const c = values[indices[i + 2]];
@@ -149,5 +152,54 @@ export function gatherValues(
     out[i + 2] = c;
     out[i + 3] = d;
   }
+}
+
+function gatherUnsigned(
+  out: ColumnValues,
+  values: ColumnValues,
+  indices: Indices,
+  end: number,
+): void {
+  for (let i = 0; i < end; i += 4) {
+    const a = values[indices[i]];
+    const b = values[indices[i + 1]];
+    const c = values[indices[i + 2]];
+    const d = values[indices[i + 3]];
+    out[i] = a;
+    out[i + 1] = b;
+    out[i + 2] = c;
+    out[i + 3] = d;
+  }
+}
+
+function gatherFloats(
+  out: ColumnValues,
+  values: ColumnValues,
+  indices: Indices,
+  end: number,
+): void {
+  for (let i = 0; i < end; i += 4) {
+    const a = values[indices[i]];
+    const b = values[indices[i + 1]];
+    const c = values[indices[i + 2]];
+    const d = values[indices[i + 3]];
+    out[i] = a;
+    out[i + 1] = b;
+    out[i + 2] = c;
+    out[i + 3] = d;
+  }
+}
+
+/** An index of −1 gives no number. */
+export function gatherValues(out: ColumnValues, values: ColumnValues, indices: Indices): void {
+  const { length } = indices;
+  const initial = values.constructor.name[0];
+  let i = length & ~3;
+  (initial === "I" ? gatherSigned : initial === "U" ? gatherUnsigned : gatherFloats)(
+    out,
+    values,
+    indices,
+    i,
+  );
   for (; i < length; i++) out[i] = values[indices[i]];
 }
