@@ -13,18 +13,22 @@ export const ROW_FLAGS = 5;
 /** It runs on past the end of a clip that does not loop. */
 export const ROW_TIME = 6;
 export const ROW_SPEED = 7;
+/** Of a clip that is fading out: what the earlier fades had left of it when this one began. */
 export const ROW_WEIGHT = 8;
-/** The seconds that ticks have advanced since it started. */
-export const ROW_AGE = 9;
-/** Of a clip that is fading out: its share of the layer when the fade began. */
-export const ROW_SHARE = 10;
-/** In place 0, if FADING: the seconds of the fade so far, and in all. */
+/** How far its time has moved in the tick. */
+export const ROW_MOVED = 9;
+/** If the fade began in the tick: how much more that weight was at the tick's start. */
+export const ROW_EXCESS = 10;
+/** In place 0, during a fade: its seconds so far, and in all. Otherwise 0. */
 export const ROW_ELAPSED = 11;
 export const ROW_LENGTH = 12;
 export const ROW_SIZE = 13;
 
 export const LOOPS = 1;
 export const ENDED = 2;
+/** It started when the tick had advanced already. */
+export const LATE = 4;
+/** The tick found it at its last moment, which in a loop is otherwise the first. */
+export const FROM_END = 8;
 /** Place 0 is fading out too. */
-export const STOPPED = 4;
-export const FADING = 8;
+export const STOPPED = 16;

@@ -3,32 +3,48 @@
 import { getInt } from "../abi/access";
 import { CURVE_TIMELINE, ITEM_CURVE } from "../abi/curves";
 import { listSlots } from "../abi/masks";
-import { ENDED, FADING, LOOPS, STOPPED } from "../abi/plays";
+import * as M from "../abi/motions";
+import { ENDED, FROM_END, LOOPS } from "../abi/plays";
 import * as R from "../abi/rigs";
 import { cubicsOf, evaluate, pieceAt, shareAt } from "../animate/sample";
 import { add, mul, sub, zero } from "../math/lanes";
 import {
-  Fade,
-  fadeOf,
-  heavierClip,
+  bakedOf,
   highClip,
   highShare,
+  leadOf,
   lowClip,
   motionAt,
   periodOf,
-  Play,
-  playAt,
-  playsOf,
   resolve,
   secondsOf,
-  shareOf,
+  tableOf,
   within,
+} from "./motions";
+import {
+  BLUR,
+  Fade,
+  fadeOf,
+  Head,
+  headAt,
+  headsOf,
+  Play,
+  STEADY,
+  TICK_FLAGS,
+  weightOf,
 } from "./state";
+
+/** A loop whose steps come within this share of its end is there. It is too little to add up to a drift. */
+const SEAM: f64 = 1.5e-11;
+/** Moves are cut to this, so that their sum stays finite in float32. */
+const FAR: f64 = 1e30;
 
 // The arguments of `advanceListed`, and the node that it is at.
 let rig: usize = 0;
-let seconds: f64 = 0;
-let ageing: f32 = 0;
+let table: usize = 0;
+/** 1 or 0: whether the tick's earlier moves count, and whether this one does. */
+let keeps: f32 = 0;
+let counts: f32 = 0;
 let log: usize = 0;
 let node = 0;
 let rank = 0;
@@ -46,40 +62,35 @@ export function listSet(set: usize, start: i32, end: i32, out: usize): i32 {
 }
 
 /** An entry of the log is a node and the number of an event, or minus that of the motion that ended. */
+@inline
 function record(code: i32): void {
   store<i32>(log, node);
   store<i32>(log, code, 4);
   log += 8;
 }
 
-/** The first event that is not before `time`. */
-@inline
-function firstFrom(events: usize, time: f64): usize {
-  let event = events + R.EVENT_BYTES;
-  for (let count = load<i32>(events); count > 1; count -= count >> 1) {
-    const middle = event + (count >> 1) * R.EVENT_BYTES;
-    event = select<usize>(middle, event, load<f64>(middle - R.EVENT_BYTES) < time);
+/** Logs the events from `from` up to `to`, which count from where the lap starts. Returns the next one's time. */
+function pass(head: Head, from: f64, to: f64): f64 {
+  const lead = head.lead;
+  const list = (<i32>head.has(LOOPS)) | ((<i32>(head.speed < 0)) << 1);
+  const clip = lead ? lead : head.motion;
+  const events = load<usize>(motionAt(table, clip) + (list << 2), M.MOTION_EVENTS);
+  if (lead && periodOf(table, lead) > 0) {
+    from *= periodOf(table, lead);
+    to *= periodOf(table, lead);
   }
-  return event;
-}
-
-/** Logs the events from the time `from` up to `to`, in either direction, and if `ends` those at `to`. */
-function pass(play: Play, from: f64, to: f64, ends: bool): void {
-  const clip = play.lead ? play.lead : play.motion;
-  const motion = motionAt(rig, clip);
-  const events = load<usize>(motion + (play.has(LOOPS) ? R.MOTION_LOOP_EVENTS : R.MOTION_EVENTS));
-  if (!events) return;
-  const scale = play.lead && periodOf(motion) > 0 ? periodOf(motion) : 1;
-  from *= scale;
-  to *= scale;
-  let event = firstFrom(events, min(from, to));
-  for (; load<f64>(event) <= max(from, to); event += R.EVENT_BYTES)
-    if (ends || load<f64>(event) != to) record(load<i32>(event, 8));
+  let event = events + M.EVENT_BYTES;
+  for (let count = load<i32>(events); count > 1; count -= count >> 1) {
+    const half = (count >> 1) * M.EVENT_BYTES;
+    event += half & -(<i32>(load<f64>(event + half - M.EVENT_BYTES) < from));
+  }
+  for (; load<f64>(event) < to; event += M.EVENT_BYTES) record(load<i32>(event, 8));
+  return load<f64>(event);
 }
 
 /** How far a clip has travelled by a time. */
 function travelAt(clip: i32, time: f64): v128 {
-  const baked = load<usize>(motionAt(rig, clip), R.MOTION_CLIP);
+  const baked = bakedOf(table, clip);
   const offset = load<u32>(baked + load<u32>(load<usize>(rig, R.RIG_TRAVEL), ITEM_CURVE));
   const timeline = offset ? load<u32>(baked + offset, CURVE_TIMELINE) : 0;
   if (!timeline) return zero();
@@ -89,87 +100,123 @@ function travelAt(clip: i32, time: f64): v128 {
 
 function addTravel(motion: i32, clip: i32, from: f64, to: f64, laps: f64, weight: f32): void {
   if (weight == 0) return;
-  const start = travelAt(clip, secondsOf(rig, motion, clip, from));
-  let way = sub(travelAt(clip, secondsOf(rig, motion, clip, to)), start);
-  if (laps != 0)
-    way = add(way, mul(travelAt(clip, periodOf(motionAt(rig, clip))), f32x4.splat(<f32>laps)));
+  const start = travelAt(clip, secondsOf(table, motion, clip, from));
+  let way = sub(travelAt(clip, secondsOf(table, motion, clip, to)), start);
+  if (laps != 0) way = add(way, mul(travelAt(clip, periodOf(table, clip)), f32x4.splat(<f32>laps)));
   v128.store(travel, add(v128.load(travel), mul(way, f32x4.splat(weight))));
 }
 
-/** Moves one play on. `share` is its mean share of the layer over the step. */
-function step(play: Play, share: f32, fires: bool): void {
-  play.age += ageing;
+/** Moves one play on, at its mean `weight` over the step. Only a Head `fires`. */
+function step(play: Play, weight: f32, fires: bool): void {
+  const head = changetype<Head>(play);
   const motion = play.motion;
-  const change = play.speed * seconds * resolve(rig, motion, rank);
+  const change = play.speed * load<f64>(table, M.CLOCK_STEP) * resolve(rig, motion, rank);
+  const earlier = play.moved * keeps;
+  play.moved = earlier + <f32>(abs(change) < FAR ? change : copysign(FAR, change)) * counts;
+  if (keeps == 0) play.setFlag(TICK_FLAGS, false);
   if (change == 0) return;
-  const period = periodOf(motionAt(rig, motion));
-  const lead = lowClip == motion ? 0 : heavierClip();
+  const lead = leadOf(motion);
+  const period = periodOf(table, motion);
+  const loops = play.has(LOOPS);
+  const sign = copysign<f64>(1, change);
   const start = change > 0 ? 0 : period;
+  const end = period - start;
   let from = within(play.time, period, false);
-  let to = play.time + change;
+  if (abs(play.time - period) < 4 * BLUR * period && earlier == 0) play.setFlag(FROM_END, true);
+  const isOnSeam = loops && from == end;
+  if (isOnSeam) from = start;
+  if (fires && lead && (isOnSeam || !head.lead)) head.enter(head.phase, lead);
+  let to = (loops ? from : play.time) + change;
   let laps: f64 = 0;
-  if (!lead || !play.lead) play.setLead(lead);
-  if (!play.has(LOOPS)) {
-    const ends = change > 0 ? to >= period : to <= 0;
+  let slack = period * (loops ? SEAM : M.SLACK);
+  if (slack > M.MOST_SLACK) slack = M.MOST_SLACK;
+  let quiet = period - 2 * slack;
+  if ((end - to) * sign > slack) {
     play.time = to;
-    to = within(to, period, false);
-    if (fires && !play.has(ENDED)) {
-      pass(play, from, to, ends);
-      if (ends) record(-motion);
+    const next = fires ? pass(head, abs(from - start), abs(to - start)) : 0;
+    quiet = next < quiet ? next : quiet;
+  } else if (!loops) {
+    if (!play.has(ENDED)) {
+      if (fires) pass(head, abs(from - start), Infinity);
+      if (fires) record(-motion);
+      // What lies past the end is displayed as the end. So the laps that it made before it turned round go.
+      const beyond = ceil(((from - earlier - end) * sign) / period - BLUR);
+      if (beyond > 0 && period > 0) play.moved += <f32>(beyond * period * sign);
     }
-    if (ends) play.bits |= ENDED;
-  } else if (period == 0) {
-    if (fires) pass(play, 0, 0, true);
-    return;
+    quiet = play.has(ENDED) ? FAR : 0;
+    play.setFlag(ENDED, true);
+    play.time = (end - to) * sign > 0 ? end : to;
+    to = end;
   } else {
-    if (from == period - start) {
-      from = start;
-      play.setLead(lead);
+    laps = period > 0 ? floor(abs(to - start) / period + 2 * SEAM) : 1;
+    let left = abs(to - start) - laps * period;
+    if (!(left > slack && left < period)) left = 0;
+    to = start + left * sign;
+    play.time = left > 0 ? to : 0;
+    if (fires) {
+      pass(head, abs(from - start), Infinity);
+      head.enter(head.phase, lead);
+      if (laps > 1) pass(head, 0, Infinity);
+      const next = pass(head, 0, abs(to - start));
+      quiet = next < quiet ? next : quiet;
     }
-    laps = floor((from + change) / period);
-    to = within(from + change - laps * period, period, false);
-    if (to == period && change > 0) {
-      to = 0;
-      laps++;
-    }
-    play.time = to;
-    if (laps != 0) {
-      if (fires) pass(play, from, period - start, false);
-      play.setLead(lead);
-      if (fires && abs(laps) > 1) pass(play, start, period - start, false);
-    }
-    if (fires) pass(play, laps != 0 ? start : from, to, false);
   }
-  if (!travel) return;
-  addTravel(motion, lowClip, from, to, laps, share * play.weight * (1 - highShare));
-  addTravel(motion, highClip, from, to, laps, share * play.weight * highShare);
+  if (travel) {
+    addTravel(motion, lowClip, from, to, laps * sign, weight * (1 - highShare));
+    addTravel(motion, highClip, from, to, laps * sign, weight * highShare);
+  } else if (fires && !head.isFading && change > 0 && !lead && !play.has(TICK_FLAGS)) {
+    // The conversion may round up, by less than this.
+    head.quietUntil = <f32>((quiet < FAR ? quiet : FAR) * (1 - M.SLACK));
+  }
 }
 
-function stepFade(play: Play, fade: Fade): void {
+function stepFade(head: Head, fade: Fade): void {
+  const seconds = load<f64>(table, M.CLOCK_STEP);
   const length = <f64>fade.length;
-  const from = min(<f64>fade.elapsed, length);
-  const to = min(from + seconds, length);
-  // The mean progress over the step: a ramp, and then 1.
-  const mean =
-    seconds > 0 ? <f32>(1 - ((to - from) / seconds) * (1 - (from + to) / (2 * length))) : 0;
+  let mean: f32 = 0;
+  if (travel && seconds > 0) {
+    // The mean progress over the step: a ramp, and then 1.
+    const from = min(fade.elapsed, length);
+    const to = min(from + seconds, length);
+    mean = <f32>(1 - ((to - from) / seconds) * (1 - (from + to) / (2 * length)));
+  }
   for (let place = 2; place > 0; place--)
-    if (fade.share(place) > 0) step(fade.older(place), shareOf(play, fade, place, mean), false);
-  step(play, shareOf(play, fade, 0, mean), !play.has(STOPPED));
-  fade.elapsed += <f32>seconds;
+    if (fade.older(place).bits)
+      step(fade.older(place), weightOf(head, fade, place, mean, 0), false);
+  step(head, weightOf(head, fade, 0, mean, 0), !head.isStopping);
+  fade.elapsed += seconds;
+  if (keeps == 0) fade.excesses = 0;
   // It is over only once no fraction of this tick can show it.
-  if (fade.elapsed - min(<f32>load<f64>(rig, R.RIG_TICK), play.age) < fade.length) return;
-  play.bits = play.has(STOPPED) ? 0 : play.bits & ~FADING;
+  if (fade.progressAt(table, load<f64>(table, M.CLOCK_TICK)) < 1) return;
+  if (head.isStopping) head.clear();
+  else head.enter(STEADY, head.lead);
 }
 
-
-@inline
-function isBetween(times: v128, low: v128, high: v128): v128 {
-  return v128.and(f32x4.le(low, times), f32x4.le(times, high));
+/** Does what `step` would for the clips that meet nothing, and lists the other entries. Returns where those end. */
+function stepQuiet(heads: usize, list: usize, first: i32, last: i32, others: usize): usize {
+  const seconds = load<f64>(table, M.CLOCK_STEP);
+  const kept = keeps;
+  const counted = counts;
+  let i = first;
+  do {
+    const head = headAt(heads, getInt(list, i));
+    const change = head.speed * seconds;
+    const to = head.time + change;
+    if (abs(<f32>to) < head.quietUntil) {
+      head.time = to;
+      head.moved = head.moved * kept + <f32>change * counted;
+    } else if (head.bits) {
+      store<i32>(others, i);
+      others += 4;
+    }
+  } while (++i < last);
+  return others;
 }
 
 /**
- * Advances one layer of the listed nodes from `first` up to `last`. `travels` has a vector for each entry, or
- * is 0, and `others` room for a word. The log at `out` has room for what they may pass. Returns its new end.
+ * Advances one layer of the listed nodes from `first` up to `last`, at least one. `travels` has a vector for
+ * each entry, or is 0, and `others` room for a word. The log at `out` has room for what they may pass.
+ * Returns its new end.
  */
 export function advanceListed(
   address: usize,
@@ -177,55 +224,26 @@ export function advanceListed(
   list: usize,
   first: i32,
   last: i32,
-  elapsed: f64,
   isInTick: bool,
+  hasAdvanced: bool,
   travels: usize,
   others: usize,
   out: usize,
 ): usize {
   rig = address;
-  seconds = elapsed;
-  const older: f32 = (ageing = isInTick ? <f32>elapsed : 0);
+  table = tableOf(address);
+  keeps = <f32>hasAdvanced;
+  counts = <f32>isInTick;
   log = out;
-  const plays = playsOf(address, layer);
-  const motions = motionAt(address, 0);
+  const heads = headsOf(address, layer);
   if (travels) memory.fill(travels + (first << 4), 0, (last - first) << 4);
-  // Most steps only move a clip forwards, and pass nothing. The others wait in `others`.
-  let end = others;
-  for (let i = first; i < last; i++) {
-    const play = playAt(plays, getInt(list, i));
-    const bits = play.bits;
-    if (!bits) continue;
-    const motion = motions + play.motion * R.MOTION_BYTES;
-    const from = play.time;
-    const to = from + play.speed * elapsed;
-    // Rounding keeps the order of times, so it can only find more events.
-    const low = f32x4.splat(<f32>from);
-    const high = f32x4.splat(<f32>to);
-    const passed = v128.or(
-      isBetween(v128.load(motion, R.MOTION_TIMES), low, high),
-      isBetween(v128.load(motion, R.MOTION_TIMES + 16), low, high),
-    );
-    const isOther =
-      (<i32>v128.any_true(passed)) |
-      (<i32>(((bits & (FADING | ENDED)) | (<i32>travels)) != 0)) |
-      (<i32>!(to >= from)) |
-      (<i32>!(to < load<f64>(motion, R.MOTION_PLAIN_END)));
-    store<i32>(end, i);
-    end += isOther << 2;
-    store<u64>(
-      changetype<usize>(play),
-      select<u64>(reinterpret<u64>(from), reinterpret<u64>(to), isOther),
-    );
-    if (older != 0) play.age += reinterpret<f32>(reinterpret<i32>(older) & (isOther - 1));
-  }
-  for (; others < end; others += 4) {
-    const i = load<i32>(others);
-    const play = playAt(plays, getInt(list, i));
-    node = getInt(list, (rank = i));
-    travel = travels ? travels + (i << 4) : 0;
-    if (play.has(FADING)) stepFade(play, fadeOf(address, layer, node));
-    else step(play, 1, true);
+  for (const end = stepQuiet(heads, list, first, last, others); others < end; others += 4) {
+    rank = load<i32>(others);
+    node = getInt(list, rank);
+    travel = travels ? travels + (rank << 4) : 0;
+    const head = headAt(heads, node);
+    if (head.isFading) stepFade(head, fadeOf(address, layer, node));
+    else step(head, head.weight, true);
   }
   return log;
 }

@@ -13,9 +13,9 @@ import { normalize, part as partOf, QUATERNIONS_BYTES, setPart, slerp } from "..
 import { directions, shorterTurn } from "../math/trig";
 import { NOISE } from "../pose/frame";
 import { turnTowards } from "../pose/towards";
+import { inputAt } from "./motions";
 import { at, Batch, fieldOf, numberOf, ones, operand, put, valuesOf } from "./records";
 import { exchangeMatrices, exchangeTurns, loadSlots } from "./slots";
-import { inputAt } from "./state";
 
 /** A sign bit, and the square of what rounding may leave of a distance. */
 const CONSTANTS = memory.data<f32>([-0.0, NOISE * NOISE]);

@@ -1,172 +1,24 @@
 // From what a node plays to its pose: fades, blends and layers.
 
-import * as C from "../abi/curves";
-import { FADING, LOOPS, STOPPED } from "../abi/plays";
+import * as M from "../abi/motions";
 import * as R from "../abi/rigs";
-import { blendNumbers, blendQuaternions, one, prepareBlend } from "../animate/blend";
-import {
-  copyBundle,
-  cubicsOf,
-  evaluate,
-  evaluateQuaternions,
-  pieceAt,
-  sample,
-  shareAt,
-} from "../animate/sample";
-import { add, cross, dot, sub, zero } from "../math/lanes";
-import { part, QUATERNIONS_BYTES, setPart } from "../math/quaternion";
+import { sample } from "../animate/sample";
+import { bakedOf, highClip, highShare, lowClip, resolve, secondsOf, tableOf } from "./motions";
+import { chooseLayer, items, itemsEnd, overlay } from "./overlay";
 import { Batch, put, valuesOf } from "./records";
-import {
-  Fade,
-  fadeOf,
-  highClip,
-  highShare,
-  lowClip,
-  motionAt,
-  periodOf,
-  placeOf,
-  Play,
-  playAt,
-  playsOf,
-  resolve,
-  secondsOf,
-  shareOf,
-  within,
-} from "./state";
+import { Fade, fadeOf, Head, headAt, headsOf, placeOf, shownTime, weightOf } from "./state";
 
-/** Shares that add up to this leave nothing for what is beneath them. */
+/** Weights that add up to this leave nothing for what is beneath them. */
 const WHOLE: f32 = 0.99999;
-
-/** Keeps rounding from taking a clip back past where it was, which at its start would wrap a loop. */
-const SHORT: f64 = 0.9999998;
 
 // What a block holds for its lanes while they are being sampled.
 const LANE_NODES = R.SPACE_LANES;
 const LANE_CLIPS = R.SPACE_LANES + 16;
 const LANE_TIMES = R.SPACE_LANES + 32;
 
-// The layer that is being mixed, and the block whose spare room that uses.
 let rig: usize = 0;
-let space: usize = 0;
-let items: usize = 0;
-let itemsEnd: usize = 0;
-
-
-@inline
-function bakedOf(clip: i32): usize {
-  return load<usize>(motionAt(rig, clip), R.MOTION_CLIP);
-}
-
-
-@inline
-function curveOf(baked: usize, item: usize): usize {
-  const offset = baked ? load<u32>(baked + load<u32>(item, C.ITEM_CURVE)) : 0;
-  return offset ? baked + offset : 0;
-}
-
-/** `out = a·b`, or with a `sign` of −0 in each lane, the conjugate of `a` times `b`. It may be either. */
-function multiply(out: usize, a: usize, b: usize, sign: v128): void {
-  const x = v128.xor(part(a, 0), sign);
-  const y = v128.xor(part(a, 1), sign);
-  const z = v128.xor(part(a, 2), sign);
-  const w = part(a, 3);
-  const outX = add(dot(w, part(b, 0), x, part(b, 3)), cross(y, part(b, 2), z, part(b, 1)));
-  const outY = add(dot(w, part(b, 1), y, part(b, 3)), cross(z, part(b, 0), x, part(b, 2)));
-  const outZ = add(dot(w, part(b, 2), z, part(b, 3)), cross(x, part(b, 1), y, part(b, 0)));
-  setPart(out, 3, sub(cross(w, part(b, 3), x, part(b, 0)), dot(y, part(b, 1), z, part(b, 2))));
-  setPart(out, 0, outX);
-  setPart(out, 1, outY);
-  setPart(out, 2, outZ);
-}
-
-/** Replaces the sample at `turns` by `base`, turned as that differs from the curve's first frame. */
-function addTurns(turns: usize, base: usize, curve: usize): void {
-  const first = turns + QUATERNIONS_BYTES;
-  evaluateQuaternions(first, curve, cubicsOf(curve, 0), zero());
-  multiply(turns, first, turns, f32x4.splat(-0.0));
-  multiply(turns, base, turns, zero());
-}
-
-/**
- * Writes the pose that is `weight` of the way from `from` to a goal. The goal is `beneath`, overwritten by
- * the clip `baked` if there is one, or with that added if it `adds`. `out` may be either of those poses.
- * Where that clip has no track, those of the clip `other` say whether an input steps.
- */
-function overlay(
-  out: usize,
-  from: usize,
-  beneath: usize,
-  baked: usize,
-  other: usize,
-  seconds: f64,
-  weight: f32,
-  adds: bool,
-): void {
-  const spare = space + R.SPACE_SPARE;
-  let isPrepared = false;
-  let timeline: u32 = 0;
-  let piece = 0;
-  let u = zero();
-  for (let item = items; item != itemsEnd; item += C.ITEM_BYTES) {
-    const at = load<u32>(item, C.ITEM_POSE);
-    const kind = load<i32>(item, C.ITEM_KIND);
-    const curve = curveOf(baked, item);
-    if (!curve && (from == beneath || weight >= 1)) {
-      if (out != beneath) copyBundle(out + at, beneath + at, kind);
-      continue;
-    }
-    const before = curveOf(other, item);
-    let steps = before ? v128.load(before, C.CURVE_STEPS) : zero();
-    let lanes = zero();
-    if (curve) {
-      const own = load<u32>(curve, C.CURVE_TIMELINE);
-      if (own != timeline && own) {
-        piece = pieceAt(baked + (timeline = own), seconds);
-        u = shareAt(baked + own, piece, seconds);
-      }
-      lanes = v128.and(v128.load(curve, C.CURVE_LANES), v128.load(item, C.ITEM_LANES));
-      steps = v128.bitselect(v128.load(curve, C.CURVE_STEPS), steps, lanes);
-    }
-    if (kind == C.DISCRETE || weight >= 1) steps = i32x4.splat(-1);
-    const takes = weight >= C.DECIDING_WEIGHT ? steps : zero();
-    if (kind != C.QUATERNION) {
-      let goal = v128.load(beneath + at);
-      if (curve) {
-        let value = evaluate(cubicsOf(curve, piece), u);
-        if (adds) value = add(goal, sub(value, v128.load(cubicsOf(curve, 0))));
-        goal = v128.bitselect(value, goal, lanes);
-      }
-      const now = v128.load(from + at);
-      const blend = blendNumbers(now, goal, f32x4.splat(weight), adds ? C.NUMBER : kind);
-      v128.store(out + at, v128.bitselect(v128.bitselect(goal, now, takes), blend, steps));
-      continue;
-    }
-    let goal = beneath + at;
-    if (curve) {
-      evaluateQuaternions(spare, curve, cubicsOf(curve, piece), u);
-      if (adds) addTurns(spare, goal, curve);
-      if (!i32x4.all_true(lanes))
-        for (let i = 0; i < 4; i++)
-          setPart(spare, i, v128.bitselect(part(spare, i), part(goal, i), lanes));
-      goal = spare;
-    }
-    if (weight >= 1) {
-      copyBundle(out + at, goal, kind);
-      continue;
-    }
-    if (!isPrepared) prepareBlend(space + R.SPACE_SERIES, weight);
-    isPrepared = true;
-    blendQuaternions(
-      out + at,
-      from + at,
-      goal,
-      space + R.SPACE_SERIES,
-      one(),
-      takes,
-      v128.xor(steps, takes),
-    );
-  }
-}
+/** The first of the two spare poses. */
+let spare: usize = 0;
 
 /** `overlay` at full weight. The rest pose needs no masks, since a curve's other lanes are at rest. */
 function cover(out: usize, beneath: usize, baked: usize, seconds: f64): void {
@@ -175,84 +27,70 @@ function cover(out: usize, beneath: usize, baked: usize, seconds: f64): void {
   else overlay(out, beneath, beneath, baked, 0, seconds, 1, false);
 }
 
-/** The displayed time of a play that goes this many periods a second. */
-@inline
-function timeOf(address: usize, play: Play, rate: f64): f64 {
-  const lag = load<f64>(address, R.RIG_LAG);
-  const time = play.time - play.speed * rate * (lag < play.age ? lag : play.age) * SHORT;
-  return within(time, periodOf(motionAt(address, play.motion)), play.has(LOOPS));
-}
-
 /** Mixes one layer's plays over the pose `beneath`, into `pose`, which may be the same. */
 function mixLayer(
   pose: usize,
   beneath: usize,
-  play: Play,
+  head: Head,
   fade: Fade,
   rank: i32,
   adds: bool,
 ): void {
-  const isFading = play.has(FADING);
-  let progress: f32 = 1;
-  if (isFading) {
-    const elapsed = fade.elapsed - min(<f32>load<f64>(rig, R.RIG_LAG), play.age);
-    progress = min<f32>(max<f32>(elapsed, 0) / fade.length, 1);
-  }
-  const poseBytes = load<u32>(rig, R.RIG_POSE_BYTES);
-  const spare = space + load<u32>(rig, R.RIG_POSES) + 4 * poseBytes;
-  // The mean of the plays so far, their shares, and the last of their clips.
-  const mean = pose == beneath ? spare + poseBytes : pose;
+  const table = tableOf(rig);
+  const isFading = head.isFading;
+  const lag = load<f64>(table, M.CLOCK_REST) * load<f64>(table, M.CLOCK_TICK);
+  const progress = isFading ? fade.progressAt(table, lag) : <f32>1;
+  const share = isFading ? fade.excessShareAt(table, lag) : <f32>0;
+  // The mean of the plays so far, their weights, and the last of their clips.
+  const mean = pose == beneath ? spare + load<u32>(rig, R.RIG_POSE_BYTES) : pose;
   let total: f32 = 0;
   let last: usize = 0;
   for (let place = isFading ? 2 : 0; place >= 0; place--) {
-    const share = shareOf(play, fade, place, progress);
-    if (share == 0) continue;
-    const each = placeOf(play, fade, place);
-    const time = timeOf(rig, each, resolve(rig, each.motion, rank));
-    const low = bakedOf(lowClip);
-    const high = bakedOf(highClip);
-    const lowTime = secondsOf(rig, each.motion, lowClip, time);
-    const highTime = secondsOf(rig, each.motion, highClip, time);
-    const weight = each.weight;
+    const play = placeOf(head, fade, place);
+    if (!play.bits) continue;
+    const weight = weightOf(head, fade, place, progress, share);
+    if (weight <= 0) continue;
+    const time = shownTime(table, play, resolve(rig, play.motion, rank));
+    const low = bakedOf(table, lowClip);
+    const high = bakedOf(table, highClip);
+    const lowTime = secondsOf(table, play.motion, lowClip, time);
+    const highTime = secondsOf(table, play.motion, highClip, time);
     if (adds) {
-      overlay(pose, pose, pose, low, 0, lowTime, share * weight * (1 - highShare), true);
-      if (highShare > 0)
-        overlay(pose, pose, pose, high, 0, highTime, share * weight * highShare, true);
+      overlay(pose, pose, pose, low, 0, lowTime, weight * (1 - highShare), true);
+      if (highShare > 0) overlay(pose, pose, pose, high, 0, highTime, weight * highShare, true);
       continue;
     }
-    if (highShare == 0 && !place && total == 0 && !play.has(STOPPED)) {
-      overlay(pose, beneath, beneath, low, 0, lowTime, share * weight, false);
+    if (highShare == 0 && !place && total == 0 && !head.isStopping) {
+      overlay(pose, beneath, beneath, low, 0, lowTime, weight, false);
       return;
     }
-    if (highShare == 0 && weight == 1 && total > 0) {
-      overlay(mean, mean, beneath, low, last, lowTime, share / (total + share), false);
+    if (highShare == 0 && total > 0) {
+      overlay(mean, mean, beneath, low, last, lowTime, weight / (total + weight), false);
     } else {
       const own = total > 0 ? spare : mean;
       cover(own, beneath, low, lowTime);
       if (highShare > 0) overlay(own, own, beneath, high, low, highTime, highShare, false);
-      if (weight < 1) overlay(own, beneath, own, 0, high, 0, weight, false);
-      if (total > 0) overlay(mean, mean, own, 0, high, 0, share / (total + share), false);
+      if (total > 0) overlay(mean, mean, own, 0, high, 0, weight / (total + weight), false);
     }
-    total += share;
+    total += weight;
     last = high;
   }
   if (adds || (total >= WHOLE && mean == pose)) return;
   if (total == 0) overlay(pose, beneath, beneath, 0, 0, 0, 1, false);
-  else if (play.has(STOPPED)) overlay(pose, mean, beneath, 0, last, 0, 1 - total, false);
+  else if (head.isStopping) overlay(pose, mean, beneath, 0, last, 0, 1 - total, false);
   else overlay(pose, beneath, mean, 0, last, 0, total >= WHOLE ? 1 : total, false);
 }
 
 /** `mixLayer` for a node's layers from `first` on. */
-function mixLayers(plan: usize, pose: usize, node: i32, rank: i32, first: i32): void {
+function mixLayers(plan: usize, block: usize, pose: usize, node: i32, rank: i32, first: i32): void {
   for (let layer = first; layer < load<i32>(rig, R.RIG_LAYER_COUNT); layer++) {
-    const play = playAt(playsOf(rig, layer), node);
-    if (layer && (!playsOf(rig, layer) || !play.bits)) continue;
+    const head = headAt(headsOf(rig, layer), node);
+    if (layer && (!headsOf(rig, layer) || !head.bits)) continue;
     const entry = plan + R.PLAN_LAYERS + layer * R.LAYER_BYTES;
-    items = load<usize>(entry, 0);
-    itemsEnd = load<usize>(entry, 4);
+    chooseLayer(entry, block);
     const beneath = layer ? pose : load<usize>(rig, R.RIG_REST);
     if (items != itemsEnd)
-      mixLayer(pose, beneath, play, fadeOf(rig, layer, node), rank, load<bool>(entry, 8));
+      mixLayer(pose, beneath, head, fadeOf(rig, layer, node), rank, load<bool>(entry, 8));
   }
 }
 
@@ -261,30 +99,25 @@ function mixLayers(plan: usize, pose: usize, node: i32, rank: i32, first: i32): 
  * its time; otherwise 0. The loop is short, so that the cache misses of several lanes overlap.
  */
 function findClips(batch: Batch): void {
-  const address = batch.rig;
+  const table = tableOf(batch.rig);
   const nodes = load<usize>(batch.job, R.JOB_NODES);
-  const plays = playsOf(address, 0);
+  const heads = headsOf(batch.rig, 0);
   for (let block = batch.first; block != batch.end; block += batch.stride) {
     const lanes = valuesOf(nodes, block + R.SPACE_ENTRIES, 4);
     put(block, LANE_NODES, lanes);
     put(
       block,
       LANE_CLIPS,
-      valuesOf(plays + offsetof<Play>("bits"), block + LANE_NODES, R.PLAY_BYTES),
+      valuesOf(heads + offsetof<Head>("bits"), block + LANE_NODES, R.PLAY_BYTES),
     );
   }
   for (let block = batch.first; block != batch.end; block += batch.stride) {
     let i = 0;
     do {
-      const play = playAt(plays, load<i32>(block + i, LANE_NODES));
-      const isPlain =
-        (play.bits & FADING) == 0 && reinterpret<i32>(play.weight) == reinterpret<i32>(<f32>1);
-      store<usize>(
-        block + i,
-        isPlain ? load<usize>(motionAt(address, play.motion), R.MOTION_CLIP) : 0,
-        LANE_CLIPS,
-      );
-      store<f64>(block + (i << 1), timeOf(address, play, 1), LANE_TIMES);
+      const head = headAt(heads, load<i32>(block + i, LANE_NODES));
+      const isPlain = !head.isFading && head.weight == 1;
+      store<usize>(block + i, isPlain ? bakedOf(table, head.motion) : 0, LANE_CLIPS);
+      store<f64>(block + (i << 1), shownTime(table, head, 1), LANE_TIMES);
     } while ((i += 4) != 16);
   }
 }
@@ -317,13 +150,13 @@ function sampleClips(batch: Batch, plan: usize): bool {
 
 /** Brings the base layer's fades into the cache, in a loop so short that their misses overlap. */
 function fetchFades(batch: Batch): void {
-  const plays = playsOf(batch.rig, 0);
+  const heads = headsOf(batch.rig, 0);
   const fades = changetype<usize>(fadeOf(batch.rig, 0, 0));
   let sum = 0;
   for (let block = batch.first; block != batch.end; block += batch.stride) {
     for (let lane = block; lane < block + 16; lane += 4) {
       const node = load<i32>(lane, LANE_NODES);
-      const isFading = playAt(plays, node).has(FADING);
+      const isFading = headAt(heads, node).isFading;
       sum += load<i32>(select<usize>(fades + node * R.FADE_BYTES, lane, isFading));
     }
   }
@@ -335,14 +168,21 @@ export function mixBatch(batch: Batch, plan: usize): void {
   findClips(batch);
   rig = batch.rig;
   if (!sampleClips(batch, plan) && load<i32>(rig, R.RIG_LAYER_COUNT) == 1) return;
-  space = batch.first;
+  spare = batch.first + load<u32>(rig, R.RIG_POSES) + 4 * load<u32>(rig, R.RIG_POSE_BYTES);
   fetchFades(batch);
   for (let block = batch.first; block != batch.end; block += batch.stride) {
     let pose = block + load<u32>(rig, R.RIG_POSES);
     for (let lane = block; lane < block + 16; lane += 4, pose += load<u32>(rig, R.RIG_POSE_BYTES)) {
       const first = <i32>(load<usize>(lane, LANE_CLIPS) != 0);
       if (first < load<i32>(rig, R.RIG_LAYER_COUNT))
-        mixLayers(plan, pose, load<i32>(lane, LANE_NODES), load<i32>(lane, R.SPACE_RANKS), first);
+        mixLayers(
+          plan,
+          batch.first,
+          pose,
+          load<i32>(lane, LANE_NODES),
+          load<i32>(lane, R.SPACE_RANKS),
+          first,
+        );
     }
   }
 }

@@ -1,51 +1,77 @@
 // Starting and stopping clips, and taking what nodes play to and from the rows of abi/plays.ts.
 
 import { getFloat, getInt } from "../abi/access";
+import * as M from "../abi/motions";
 import * as P from "../abi/plays";
 import * as R from "../abi/rigs";
+import { leadOf, periodOf, resolve, tableOf, within } from "./motions";
 import {
   Fade,
   fadeOf,
-  heavierClip,
-  motionAt,
-  periodOf,
+  FADING,
+  Head,
+  headAt,
+  headsOf,
   placeOf,
-  Play,
-  playAt,
-  playsOf,
-  resolve,
-  shareOf,
-  within,
+  PLAY_FLAGS,
+  STEADY,
+  STOPPING,
+  weightOf,
 } from "./state";
 
-/** Starts a new fade, from the shares that the clips have now. */
-function beginFade(play: Play, fade: Fade, seconds: f32): void {
-  const progress = play.has(P.FADING) ? min<f32>(fade.elapsed / fade.length, 1) : 1;
-  for (let place = 0; place < 3; place++)
-    fade.setShare(place, shareOf(play, fade, place, progress));
-  fade.elapsed = 0;
-  fade.length = seconds;
+/** Rounds down, so that the steps that add up to a fade, or to half of it, get there. */
+function lengthOf(seconds: f64): f32 {
+  return reinterpret<f32>(reinterpret<i32>(<f32>seconds) - <i32>(<f64>(<f32>seconds) > seconds));
 }
 
-/** Makes room in place 0. The faintest clip goes, and the others take over its share. */
-function makeRoom(play: Play, fade: Fade): void {
+/** Starts a new fade, from the weights that the clips have now, and had at the tick's start. */
+function beginFade(table: usize, head: Head, fade: Fade, length: f32): void {
+  const tick = load<f64>(table, M.CLOCK_TICK);
+  const isFading = head.isFading;
+  const now = isFading ? fade.progressAt(table, 0) : <f32>1;
+  const then = isFading ? fade.progressAt(table, tick) : <f32>1;
+  const share = fade.excessShareAt(table, tick);
+  for (let place = 0; place < 3; place++) {
+    const play = placeOf(head, fade, place);
+    const before = weightOf(head, fade, place, then, share);
+    play.weight = weightOf(head, fade, place, now, 0);
+    fade.setExcess(place, before - play.weight);
+    if (place && play.weight == 0 && fade.excess(place) == 0) play.bits = 0;
+  }
+  fade.elapsed = 0;
+  fade.length = length;
+}
+
+/** The factor by which the others take over a weight. */
+function takeover(all: f32, dropped: f32): f32 {
+  return dropped > 0 && dropped < all ? all / (all - dropped) : 1;
+}
+
+/** Makes room in place 0. The faintest clip goes, and the others take over its weight. */
+function makeRoom(head: Head, fade: Fade): void {
   let faintest = 2;
-  for (let place = 1; place >= 0; place--)
-    if (fade.share(place) < fade.share(faintest)) faintest = place;
-  const all = fade.share(0) + fade.share(1) + fade.share(2);
-  const factor: f32 = fade.share(faintest) > 0 ? all / (all - fade.share(faintest)) : 1;
+  let all: f32 = 0;
+  let allBefore: f32 = 0;
+  for (let place = 2; place >= 0; place--) {
+    const weight = placeOf(head, fade, place).weight;
+    const least = placeOf(head, fade, faintest).weight;
+    if (weight < least || (weight == least && fade.excess(place) < fade.excess(faintest)))
+      faintest = place;
+    all += weight;
+    allBefore += weight + fade.excess(place);
+  }
+  const dropped = placeOf(head, fade, faintest).weight;
+  const factor = takeover(all, dropped);
+  const factorBefore = takeover(allBefore, dropped + fade.excess(faintest));
   for (let place = 2; place > 0; place--) {
     const from = place <= faintest ? place - 1 : place;
-    fade.older(place).copy(placeOf(play, fade, from));
-    fade.older(place).bits &= ~(P.FADING | P.STOPPED);
-    fade.setShare(place, fade.share(from) * factor);
+    const play = fade.older(place);
+    play.copy(placeOf(head, fade, from));
+    const before = min<f32>(max<f32>((play.weight + fade.excess(from)) * factorBefore, 0), 1);
+    play.weight = min<f32>(play.weight * factor, 1);
+    fade.setExcess(place, before - play.weight);
   }
-}
-
-/** A clip is rewound at its present speed. A new one must not take it outside what this tick has passed. */
-function limitRewind(rig: usize, play: Play, speed: f32): void {
-  const share = play.speed / speed;
-  if (share < 1) play.age = min(play.age, <f32>load<f64>(rig, R.RIG_TICK)) * max<f32>(share, 0);
+  fade.setExcess(0, 0);
 }
 
 /**
@@ -60,54 +86,63 @@ export function playListed(
   motion: i32,
   given: i32,
   loops: bool,
-  seconds: f32,
+  seconds: f64,
   times: usize,
   speeds: usize,
   weights: usize,
 ): void {
-  const plays = playsOf(rig, layer);
-  const period = periodOf(motionAt(rig, motion));
+  const table = tableOf(rig);
+  const period = periodOf(table, motion);
+  const length = lengthOf(seconds);
   for (let i = 0; i < count; i++) {
     const node = getInt(list, i);
     if (node < 0) continue;
-    const play = playAt(plays, node);
-    const starts = play.motion != motion || play.has(P.ENDED | P.STOPPED);
+    const head = headAt(headsOf(rig, layer), node);
+    const starts = head.motion != motion || head.has(P.ENDED) || head.isStopping;
     if (starts) {
-      if (seconds > 0) {
+      if (length > 0) {
         const fade = fadeOf(rig, layer, node);
-        beginFade(play, fade, seconds);
-        makeRoom(play, fade);
+        beginFade(table, head, fade, length);
+        makeRoom(head, fade);
       }
-      play.describe(motion, 0, seconds > 0 ? P.FADING : 0);
+      head.describe(motion, 0);
+      resolve(rig, motion, i);
+      head.enter(length > 0 ? FADING : STEADY, leadOf(motion));
     }
-    if (starts || given & R.GIVES_LOOP) play.bits = (play.bits & ~P.LOOPS) | (loops ? P.LOOPS : 0);
-    if (!starts && given & R.GIVES_SPEED) limitRewind(rig, play, getFloat(speeds, i));
-    if (starts || given & R.GIVES_SPEED) play.speed = getFloat(speeds, i);
-    if (starts || given & R.GIVES_WEIGHT) play.weight = getFloat(weights, i);
-    if (given & R.GIVES_TIME) {
-      const time = within(load<f64>(times + (i << 3)), period, play.has(P.LOOPS));
-      play.time = time == period && play.has(P.LOOPS) ? 0 : time;
+    const speed = starts || given & M.GIVES_SPEED ? getFloat(speeds, i) : head.speed;
+    const isLoop = starts || given & M.GIVES_LOOP ? loops : head.has(P.LOOPS);
+    // It may not be quiet for as long now.
+    if (given & M.GIVES_TIME || speed * head.speed <= 0 || isLoop != head.has(P.LOOPS))
+      head.enter(head.phase, head.lead);
+    // Its speed no longer says when in the tick it started.
+    if (speed != head.speed && head.moved != 0) head.setFlag(P.LATE, false);
+    head.speed = speed;
+    head.setFlag(P.LOOPS, isLoop);
+    if (starts || given & M.GIVES_WEIGHT) head.weight = getFloat(weights, i);
+    if (given & M.GIVES_TIME) {
+      const time = within(load<f64>(times + (i << 3)), period, isLoop);
+      head.time = time == period && isLoop ? 0 : time;
     } else if (starts) {
-      play.time = play.speed < 0 ? period : 0;
-    }
-    if (starts || given & R.GIVES_TIME) play.age = 0;
-    if (!starts || load<usize>(motionAt(rig, motion), R.MOTION_CLIP)) continue;
-    resolve(rig, motion, i);
-    play.setLead(heavierClip());
+      head.time = speed < 0 ? period : 0;
+    } else continue;
+    head.moved = 0;
+    head.setFlag(P.FROM_END, false);
+    head.setFlag(P.LATE, load<f64>(table, M.CLOCK_TICK) > 0);
   }
 }
 
-export function stopListed(rig: usize, layer: i32, list: usize, count: i32, seconds: f32): void {
-  const plays = playsOf(rig, layer);
-  for (let i = 0; plays && i < count; i++) {
+export function stopListed(rig: usize, layer: i32, list: usize, count: i32, seconds: f64): void {
+  const heads = headsOf(rig, layer);
+  const length = lengthOf(seconds);
+  for (let i = 0; heads && i < count; i++) {
     const node = getInt(list, i);
-    const play = playAt(plays, node);
-    if (node < 0 || !play.bits) continue;
-    if (seconds == 0) {
-      play.bits = 0;
-    } else if (!play.has(P.STOPPED)) {
-      beginFade(play, fadeOf(rig, layer, node), seconds);
-      play.bits |= P.STOPPED | P.FADING;
+    const head = headAt(heads, node);
+    if (node < 0 || !head.bits) continue;
+    if (length == 0) {
+      head.clear();
+    } else if (!head.isStopping) {
+      beginFade(tableOf(rig), head, fadeOf(rig, layer, node), length);
+      head.enter(STOPPING, 0);
     }
   }
 }
@@ -129,24 +164,25 @@ export function saveRows(rig: usize, list: usize, count: i32, row: usize): usize
   for (let i = 0; i < count; i++) {
     const node = getInt(list, i);
     for (let layer = 0; layer < load<i32>(rig, R.RIG_LAYER_COUNT); layer++) {
-      const play = playAt(playsOf(rig, layer), node);
-      if (!playsOf(rig, layer) || !play.bits) continue;
+      if (!headsOf(rig, layer)) continue;
+      const head = headAt(headsOf(rig, layer), node);
       const fade = fadeOf(rig, layer, node);
-      const isFading = play.has(P.FADING);
+      const isFading = head.isFading;
       for (let place = 0, end = isFading ? 3 : 1; place < end; place++) {
-        if (place && fade.share(place) == 0) continue;
-        const each = placeOf(play, fade, place);
+        const play = placeOf(head, fade, place);
+        if (!play.bits) continue;
+        const stopped = !place && head.isStopping ? P.STOPPED : 0;
         put(row, P.ROW_NODE, node);
         put(row, P.ROW_LAYER, layer);
         put(row, P.ROW_PLACE, place);
-        put(row, P.ROW_MOTION, each.motion);
-        put(row, P.ROW_LEAD, each.lead);
-        put(row, P.ROW_FLAGS, each.bits & (P.LOOPS | P.ENDED | P.STOPPED | P.FADING));
-        put(row, P.ROW_TIME, each.time);
-        put(row, P.ROW_SPEED, each.speed);
-        put(row, P.ROW_WEIGHT, each.weight);
-        put(row, P.ROW_AGE, each.age);
-        put(row, P.ROW_SHARE, place || play.has(P.STOPPED) ? fade.share(place) : 0);
+        put(row, P.ROW_MOTION, play.motion);
+        put(row, P.ROW_LEAD, place ? 0 : head.lead);
+        put(row, P.ROW_FLAGS, ((<i32>play.bits) & PLAY_FLAGS) | stopped);
+        put(row, P.ROW_TIME, play.time);
+        put(row, P.ROW_SPEED, play.speed);
+        put(row, P.ROW_WEIGHT, play.weight);
+        put(row, P.ROW_MOVED, play.moved);
+        put(row, P.ROW_EXCESS, isFading ? fade.excess(place) : 0);
         put(row, P.ROW_ELAPSED, isFading && !place ? fade.elapsed : 0);
         put(row, P.ROW_LENGTH, isFading && !place ? fade.length : 0);
         row += P.ROW_SIZE * 8;
@@ -163,26 +199,31 @@ export function loadRows(rig: usize, row: usize, end: usize): void {
     const layer = <i32>get(row, P.ROW_LAYER);
     const place = <i32>get(row, P.ROW_PLACE);
     const motion = <i32>get(row, P.ROW_MOTION);
+    const flags = <i32>get(row, P.ROW_FLAGS);
+    const length = <f32>get(row, P.ROW_LENGTH);
     if (!motion) continue;
-    const play = playAt(playsOf(rig, layer), node);
-    if (place && !play.has(P.FADING)) continue;
+    const head = headAt(headsOf(rig, layer), node);
     const fade = fadeOf(rig, layer, node);
-    const each = placeOf(play, fade, place);
-    each.describe(motion, <i32>get(row, P.ROW_LEAD), <i32>get(row, P.ROW_FLAGS));
-    each.speed = <f32>get(row, P.ROW_SPEED);
-    each.weight = <f32>get(row, P.ROW_WEIGHT);
-    each.age = <f32>get(row, P.ROW_AGE);
-    each.time = get(row, P.ROW_TIME);
+    if (place && !head.bits) continue;
+    if (!place) {
+      const phase = flags & P.STOPPED ? STOPPING : length > 0 ? FADING : STEADY;
+      head.enter(phase, <i32>get(row, P.ROW_LEAD));
+    }
+    if (length > 0) {
+      memory.fill(changetype<usize>(fade), 0, R.FADE_BYTES);
+      fade.elapsed = get(row, P.ROW_ELAPSED);
+      fade.length = length;
+    }
+    if (head.isFading) fade.setExcess(place, <f32>get(row, P.ROW_EXCESS));
+    const play = placeOf(head, fade, place);
+    play.describe(motion, flags & PLAY_FLAGS);
+    play.speed = <f32>get(row, P.ROW_SPEED);
+    play.weight = <f32>get(row, P.ROW_WEIGHT);
+    play.moved = <f32>get(row, P.ROW_MOVED);
     // The clip of that name may have another duration by now.
-    const period = periodOf(motionAt(rig, motion));
-    if (!each.has(P.ENDED)) each.time = within(each.time, period, each.has(P.LOOPS));
-    else each.time = each.speed > 0 ? max(each.time, period) : min(each.time, 0);
-    if (!play.has(P.FADING)) continue;
-    fade.setShare(place, <f32>get(row, P.ROW_SHARE));
-    if (place) continue;
-    fade.setShare(1, 0);
-    fade.setShare(2, 0);
-    fade.elapsed = <f32>get(row, P.ROW_ELAPSED);
-    fade.length = <f32>get(row, P.ROW_LENGTH);
+    const time = get(row, P.ROW_TIME);
+    const period = periodOf(tableOf(rig), motion);
+    if (!play.has(P.ENDED)) play.time = within(time, period, play.has(P.LOOPS));
+    else play.time = play.speed > 0 ? max(time, period) : min(time, 0);
   }
 }

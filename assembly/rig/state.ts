@@ -1,100 +1,186 @@
-// What a node plays on one layer: a Play, and beside it a Fade that is touched only while one is under way.
+// What a node plays on one layer: a Head, and beside it a Fade that is touched only while one is under way.
 
-import { FADING, STOPPED } from "../abi/plays";
+import * as M from "../abi/motions";
+import { ENDED, FROM_END, LATE, LOOPS } from "../abi/plays";
 import * as R from "../abi/rigs";
+import { periodOf, within } from "./motions";
 
+/** The flags that speak of one tick. */
+export const TICK_FLAGS = LATE | FROM_END;
+export const PLAY_FLAGS = LOOPS | ENDED | TICK_FLAGS;
 const MOTION_SHIFT = 4;
-const LEAD_SHIFT = 18;
-const FIELD = 0x3fff;
-const SHARE_BITS = 0x1fffff;
-const WHOLE_SHARE: f32 = 0x100000;
 
+// The phases of a Head.
+export const STEADY = 0x8000;
+export const FADING = 0xc000;
+export const STOPPING = 0xe000;
 
+const EXCESS_BITS = 21;
+const EXCESS_UNIT: f32 = 1.0 / 0x80000;
+
+/** More than float32 takes off a move. A rewound time errs late by this, so that it misses no key. */
+const ROUNDING: f64 = 1.2e-7;
+/** Within this share of a period, a rewound time cannot be told from the start or the end. */
+export const BLUR: f64 = 1e-6;
+
+/** One clip or blend. abi/plays.ts has what its fields mean. */
 @unmanaged
 export class Play {
   time: f64;
   speed: f32;
   weight: f32;
-  age: f32;
-  /** The flags of abi/plays.ts, the motion and the lead. All are 0 for none. */
-  bits: i32;
+  moved: f32;
+  /** Its flags and its motion. With none, this and the weight are 0. */
+  bits: u16;
 
 
   @inline
   get motion(): i32 {
-    return (this.bits >> MOTION_SHIFT) & FIELD;
-  }
-
-
-  @inline
-  get lead(): i32 {
-    return (this.bits >> LEAD_SHIFT) & FIELD;
+    return (<i32>this.bits) >> MOTION_SHIFT;
   }
 
 
   @inline
   has(flags: i32): bool {
-    return (this.bits & flags) != 0;
+    return ((<i32>this.bits) & flags) != 0;
   }
 
 
   @inline
-  describe(motion: i32, lead: i32, flags: i32): void {
-    this.bits = flags | (motion << MOTION_SHIFT) | (lead << LEAD_SHIFT);
+  describe(motion: i32, flags: i32): void {
+    this.bits = <u16>((motion << MOTION_SHIFT) | flags);
   }
 
 
   @inline
-  setLead(lead: i32): void {
-    this.describe(this.motion, lead, this.bits & ((1 << MOTION_SHIFT) - 1));
+  setFlag(flag: i32, isSet: bool): void {
+    this.bits = <u16>(((<i32>this.bits) & ~flag) | (isSet ? flag : 0));
   }
 
-
-  @inline
   copy(from: Play): void {
     v128.store(changetype<usize>(this), v128.load(changetype<usize>(from)));
-    store<u64>(changetype<usize>(this), load<u64>(changetype<usize>(from), 16), 16);
+    this.moved = from.moved;
+    this.bits = from.bits;
   }
 }
 
-/** After these fields come the plays of places 1 and 2. */
+/** The newest play of a layer. */
 @unmanaged
-export class Fade {
-  elapsed: f32;
-  length: f32;
-  /** Those of places 0, 1 and 2 when the fade began: 21 bits each, so that a Fade is one cache line. */
-  shares: u64;
+export class Head extends Play {
+  /**
+   * A phase plus a blend's lead. Or, below STEADY, the upper half of a float32: a time before which this
+   * steady clip meets no event and no end. Read so, any phase is negative.
+   */
+  state: u16;
 
 
   @inline
-  share(place: i32): f32 {
-    return <f32>((<i32>(this.shares >> (21 * place))) & SHARE_BITS) / WHOLE_SHARE;
+  get phase(): i32 {
+    return max((<i32>this.state) & STOPPING, STEADY);
   }
 
-  setShare(place: i32, share: f32): void {
-    const bits = <u64>(<i32>nearest(min<f32>(share, 1) * WHOLE_SHARE));
-    this.shares = (this.shares & ~((<u64>SHARE_BITS) << (21 * place))) | (bits << (21 * place));
+
+  @inline
+  get isFading(): bool {
+    return <i32>this.state >= FADING;
+  }
+
+
+  @inline
+  get isStopping(): bool {
+    return <i32>this.state >= STOPPING;
+  }
+
+
+  @inline
+  get lead(): i32 {
+    return <i32>this.state < STEADY ? 0 : (<i32>this.state) & ~STOPPING;
+  }
+
+
+  @inline
+  get quietUntil(): f32 {
+    return reinterpret<f32>((<i32>this.state) << 16);
+  }
+
+
+  @inline
+  set quietUntil(time: f32) {
+    this.state = <u16>(reinterpret<i32>(time) >> 16);
+  }
+
+
+  @inline
+  enter(phase: i32, lead: i32): void {
+    this.state = <u16>(phase | lead);
+  }
+
+  clear(): void {
+    this.weight = 0;
+    this.bits = this.state = 0;
+  }
+}
+
+/** After these fields come the plays of places 1 and 2, which makes one cache line. */
+@unmanaged
+export class Fade {
+  elapsed: f64;
+  /** Those of places 0, 1 and 2, in fixed point. */
+  excesses: i64;
+  length: f32;
+
+
+  @inline
+  excess(place: i32): f32 {
+    return <f32>((this.excesses << (EXCESS_BITS * place)) >> (64 - EXCESS_BITS)) * EXCESS_UNIT;
+  }
+
+  setExcess(place: i32, excess: f32): void {
+    const shift = 64 - EXCESS_BITS * (place + 1);
+    const change = (<i64>nearest(excess / EXCESS_UNIT)) ^ (this.excesses >> shift);
+    this.excesses ^= (change & ((1 << EXCESS_BITS) - 1)) << shift;
   }
 
 
   @inline
   older(place: i32): Play {
     return changetype<Play>(
-      changetype<usize>(this) + offsetof<Fade>() + (place - 1) * R.PLAY_BYTES,
+      changetype<usize>(this) + offsetof<Fade>() + (place - 1) * offsetof<Play>(),
     );
+  }
+
+  /** From 0 to 1, as it was when `lag` seconds of the tick were still to come. */
+  @inline
+  progressAt(table: usize, lag: f64): f32 {
+    const seconds = lag > 0 ? this.elapsed - min(lag, this.ageOf(table)) : this.elapsed;
+    return seconds < this.length ? <f32>(seconds / this.length) : 1;
+  }
+
+  /** How much of their excess the weights had then. */
+  @inline
+  excessShareAt(table: usize, lag: f64): f32 {
+    if (!this.excesses) return 0;
+    const age = this.ageOf(table);
+    return lag > age ? <f32>((lag - age) / (load<f64>(table, M.CLOCK_TICK) - age)) : 0;
+  }
+
+  /** Its seconds, without those that show at once. */
+  @inline
+  private ageOf(table: usize): f64 {
+    return max(this.elapsed - load<f64>(table, M.CLOCK_AFTER), 0);
   }
 }
 
-/** The address of slot 0's play, or 0. */
+/** The address of slot 0's Head, or 0. */
 @inline
-export function playsOf(rig: usize, layer: i32): usize {
+export function headsOf(rig: usize, layer: i32): usize {
   return load<usize>(load<usize>(rig, R.RIG_LAYERS) + (layer << 3));
 }
 
 
 @inline
-export function playAt(plays: usize, node: i32): Play {
-  return changetype<Play>(plays + node * R.PLAY_BYTES);
+export function headAt(heads: usize, node: i32): Head {
+  return changetype<Head>(heads + node * R.PLAY_BYTES);
 }
 
 
@@ -106,78 +192,48 @@ export function fadeOf(rig: usize, layer: i32, node: i32): Fade {
 
 
 @inline
-export function placeOf(play: Play, fade: Fade, place: i32): Play {
-  return place ? fade.older(place) : play;
+export function placeOf(head: Head, fade: Fade, place: i32): Play {
+  return place ? fade.older(place) : head;
 }
 
-/** A place's share of the layer, once the fade has made this `progress`, from 0 to 1. */
-export function shareOf(play: Play, fade: Fade, place: i32, progress: f32): f32 {
-  if (!play.has(FADING)) return <f32>(!place && play.bits != 0);
-  if (!place && !play.has(STOPPED)) return progress;
-  return fade.share(place) * (1 - progress);
+/** What a place of a fading layer weighs at a `progress`, with that share of its excess. */
+@inline
+export function weightOf(head: Head, fade: Fade, place: i32, progress: f32, share: f32): f32 {
+  if (!place && !head.isStopping) return head.weight * progress;
+  const weight = placeOf(head, fade, place).weight;
+  return (share > 0 ? weight + fade.excess(place) * share : weight) * (1 - progress);
 }
 
 
 @inline
-export function motionAt(rig: usize, motion: i32): usize {
-  return load<usize>(rig, R.RIG_MOTIONS) + motion * R.MOTION_BYTES;
+function rewound(play: Play, back: f64): f64 {
+  return play.time - back + abs(back) * ROUNDING;
 }
 
+/** `shownTime` for any play. */
+function rewind(table: usize, play: Play, rate: f64): f64 {
+  const rest = load<f64>(table, M.CLOCK_REST);
+  const whole = <f64>abs(play.moved);
+  // One that is late has moved in only the last part of the tick.
+  const own = play.has(LATE) ? abs(play.speed) * rate * load<f64>(table, M.CLOCK_TICK) : 0;
+  const back = min(max(own, whole) * rest, whole);
+  const time = rewound(play, copysign(back, <f64>play.moved));
+  const period = periodOf(table, play.motion);
+  // Rounding must not take the tick's start across the seam of a loop.
+  const isAtStart = back > 0 && back == whole && load<f64>(table, M.CLOCK_AFTER) == 0;
+  const blur = isAtStart ? BLUR * (period + whole) : 0;
+  if (play.has(ENDED) && (play.speed > 0 ? time - period : -time) > blur)
+    return within(time, period, false);
+  // It may have wrapped in this tick, whether or not it still loops.
+  const wrapped = within(time, period, true);
+  if (wrapped >= blur && wrapped <= period - blur) return wrapped;
+  return play.has(FROM_END) ? period : 0;
+}
 
+/** The displayed time of a play whose time moves `rate` in a second. */
 @inline
-export function periodOf(motion: usize): f64 {
-  return load<f64>(motion, R.MOTION_PERIOD);
-}
-
-/** The address of the value that one of the rig's inputs has for the rigged entry `rank`. */
-@inline
-export function inputAt(rig: usize, input: i32, rank: i32): usize {
-  const entry = load<usize>(rig, R.RIG_INPUTS) + (input << 3);
-  return load<usize>(entry) + rank * load<i32>(entry, 4);
-}
-
-// What `resolve` found: the numbers of two clips, and the second one's share.
-export let lowClip = 0;
-export let highClip = 0;
-export let highShare: f32 = 0;
-
-/** Finds the clips that a motion stands for. Returns its periods a second. */
-export function resolve(rig: usize, number: i32, rank: i32): f64 {
-  const motion = motionAt(rig, number);
-  lowClip = highClip = number;
-  highShare = 0;
-  if (load<usize>(motion, R.MOTION_CLIP)) return 1;
-  const value = load<f32>(inputAt(rig, load<i32>(motion, R.MOTION_INPUT), rank));
-  let stop = load<usize>(motion, R.MOTION_STOPS);
-  const last = stop + ((load<i32>(motion, R.MOTION_STOP_COUNT) - 1) << 3);
-  while (stop < last && value >= load<f32>(stop, 8)) stop += 8;
-  lowClip = highClip = load<i32>(stop, 4);
-  if (stop < last && value > load<f32>(stop)) {
-    highClip = load<i32>(stop, 12);
-    highShare = <f32>((<f64>value - load<f32>(stop)) / (<f64>load<f32>(stop, 8) - load<f32>(stop)));
-  }
-  const low = periodOf(motionAt(rig, lowClip));
-  const mean = low + (periodOf(motionAt(rig, highClip)) - low) * highShare;
-  // Between clips of no length, a cycle takes a second.
-  return mean > 0 ? min(1 / mean, f32.MAX_VALUE) : 1;
-}
-
-/** After `resolve`. */
-@inline
-export function heavierClip(): i32 {
-  return highShare > 0.5 ? highClip : lowClip;
-}
-
-/** The seconds of a clip at a time of a motion that stands for it. */
-@inline
-export function secondsOf(rig: usize, motion: i32, clip: i32, time: f64): f64 {
-  return motion == clip ? time : time * periodOf(motionAt(rig, clip));
-}
-
-/** Brings a time into a period. One at its very end stays there. */
-@inline
-export function within(time: f64, period: f64, loops: bool): f64 {
-  if (time >= 0 && time <= period) return time;
-  if (loops && period > 0) time -= floor(time / period) * period;
-  return time > 0 ? min(time, period) : 0;
+export function shownTime(table: usize, play: Play, rate: f64): f64 {
+  const time = rewound(play, play.moved * load<f64>(table, M.CLOCK_REST));
+  const isWithin = time >= 0 && time < periodOf(table, play.motion) * (1 - 2 * BLUR);
+  return isWithin && !play.has(TICK_FLAGS) ? time : rewind(table, play, rate);
 }

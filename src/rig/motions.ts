@@ -1,6 +1,6 @@
 // A rig's clips and blends as the kernel plays them: baked for its poses, with their events and root motion.
 
-import * as R from "../../assembly/abi/rigs.js";
+import * as M from "../../assembly/abi/motions.js";
 import { bake, type Lanes } from "../animate/bake.js";
 import { type Channel, keyOf } from "../animate/channels.js";
 import { constantSpline, joinedStarts, recut } from "../animate/splines.js";
@@ -80,9 +80,16 @@ export function lanesOf(
     : all;
 }
 
-function eventWords(events: readonly (readonly [number, number])[]): Int32Array {
-  const sorted = [...events, [Infinity, 0]].sort((a, b) => a[0] - b[0]);
-  const words = new Int32Array(((sorted.length + 1) * R.EVENT_BYTES) / 4);
+/** A clip's events as a play meets them. Each is put off by its slack, so that a step that ends on it leaves it. */
+function eventWords({ duration, events }: RigClip, loops: number, isBackward: number): Int32Array {
+  const met = events.map(([time, number]) => {
+    const way = isBackward ? duration - time : time;
+    // In a loop the last moment is the first.
+    if (loops && way === duration) return [0, number];
+    return [way + Math.min(M.SLACK * way, M.MOST_SLACK), number];
+  });
+  const sorted = [...met, [Infinity, 0]].sort((a, b) => a[0] - b[0]);
+  const words = new Int32Array(((sorted.length + 1) * M.EVENT_BYTES) / 4);
   const times = new Float64Array(words.buffer);
   words[0] = sorted.length;
   sorted.forEach(([time, number], i) => {
@@ -98,40 +105,28 @@ export function motionWords(
   lanes: readonly Lanes[][],
   upload: (words: Int32Array) => number,
 ): Int32Array {
-  const words = new Int32Array(((1 + clips.length + blends.length) * R.MOTION_BYTES) / 4);
+  const placeOf = (i: number) => M.CLOCK_BYTES + (i + 1) * M.MOTION_BYTES;
+  const words = new Int32Array(placeOf(clips.length + blends.length) / 4);
   const periods = new Float64Array(words.buffer);
-  const set = (motion: number, field: number, value: number) =>
-    (words[(motion * R.MOTION_BYTES + field) / 4] = value);
-  clips.forEach(({ duration, events }, i) => {
-    periods[((i + 1) * R.MOTION_BYTES) / 8] = duration;
-    set(i + 1, R.MOTION_CLIP, upload(bake(CALL, lanes[i], duration)));
-    // In a loop the first moment and the last are one, which a step meets at whichever end it starts.
-    const looped = events.flatMap(([time, number]): [number, number][] =>
-      time > 0 && time < duration
-        ? [[time, number]]
-        : [
-            [0, number],
-            [duration || 1, number],
-          ],
-    );
-    const times = [...new Set(looped.map(([time]) => time))];
-    if (times.length <= R.MOTION_TIME_COUNT) {
-      const at = (i + 1) * R.MOTION_BYTES;
-      periods[(at + R.MOTION_PLAIN_END) / 8] = duration;
-      new Float32Array(words.buffer, at + R.MOTION_TIMES, R.MOTION_TIME_COUNT).fill(NaN).set(times);
+  const set = (i: number, field: number, value: number) =>
+    (words[(placeOf(i) + field) / 4] = value);
+  let noEvents: number | undefined;
+  clips.forEach((clip, i) => {
+    periods[placeOf(i) / 8] = clip.duration;
+    set(i, M.MOTION_CLIP, upload(bake(CALL, lanes[i], clip.duration)));
+    for (let list = 0; list < 4; list++) {
+      const add = () => upload(eventWords(clip, list & 1, list >> 1));
+      set(i, M.MOTION_EVENTS + 4 * list, clip.events.length > 0 ? add() : (noEvents ??= add()));
     }
-    if (events.length === 0) return;
-    set(i + 1, R.MOTION_EVENTS, upload(eventWords(events)));
-    set(i + 1, R.MOTION_LOOP_EVENTS, upload(eventWords(looped)));
   });
-  blends.forEach(({ input, stops }, i) => {
-    const motion = 1 + clips.length + i;
+  blends.forEach(({ input, stops }, k) => {
+    const i = clips.length + k;
     const pairs = Int32Array.from(stops.flat());
-    stops.forEach(([value], k) => (new Float32Array(pairs.buffer)[2 * k] = value));
-    periods[(motion * R.MOTION_BYTES) / 8] = 1;
-    set(motion, R.MOTION_STOPS, upload(pairs));
-    set(motion, R.MOTION_STOP_COUNT, stops.length);
-    set(motion, R.MOTION_INPUT, input);
+    stops.forEach(([value], stop) => (new Float32Array(pairs.buffer)[2 * stop] = value));
+    periods[placeOf(i) / 8] = 1;
+    set(i, M.MOTION_STOPS, upload(pairs));
+    set(i, M.MOTION_STOP_COUNT, stops.length);
+    set(i, M.MOTION_INPUT, input);
   });
   return words;
 }

@@ -1,6 +1,7 @@
 // What one rig's nodes play: the owner of their state in the heap.
 
 import { TICK_REST } from "../../assembly/abi/constants.js";
+import * as M from "../../assembly/abi/motions.js";
 import * as P from "../../assembly/abi/plays.js";
 import * as R from "../../assembly/abi/rigs.js";
 import { emptyBlock } from "../animate/heap.js";
@@ -17,6 +18,11 @@ const WINDOW = 1024;
 /** Entries of the log that the kernel has room for, if a single node cannot need more. */
 const LOG_ROOM = 1 << 15;
 const ROW_BYTES = 8 * P.ROW_SIZE;
+// The clock's fields, in float64.
+const TICK = M.CLOCK_TICK / 8;
+const REST = M.CLOCK_REST / 8;
+const AFTER = M.CLOCK_AFTER / 8;
+const STEP = M.CLOCK_STEP / 8;
 
 export class Player implements LiveRig {
   readonly name: string;
@@ -35,15 +41,16 @@ export class Player implements LiveRig {
   readonly #spare = new Room();
   /** The most entries that one step of one node can log. */
   readonly #mostLogged: number;
-  /** The tick in which it was last advanced, and by how much. */
+  /** Where its clock is among the heap's float64, and the tick that the clock speaks of. */
+  readonly #clock: number;
   #tick = 0;
-  #tickSeconds = 0;
 
   constructor(stage: Stage, program: Program, id: number) {
     this.name = program.definition.name;
     this.id = id;
     this.program = program;
     this.stage = stage;
+    this.#clock = stage.heap.words[(program.address + R.RIG_MOTIONS) / 4] / 8;
     this.#mostLogged =
       1 + 3 * Math.max(0, ...program.definition.clips.map(({ events }) => events.length));
   }
@@ -132,12 +139,15 @@ export class Player implements LiveRig {
     return out;
   }
 
-  /** Tells the kernel how far this tick has advanced, and how far the displayed pose is behind. */
+  /** Brings the clock to the scene's tick and fraction. */
   display(): void {
     const { store, heap } = this.stage;
+    const { doubles } = heap;
+    if (this.#tick !== store.rigs.ticks)
+      doubles[this.#clock + TICK] = doubles[this.#clock + AFTER] = 0;
+    this.#tick = store.rigs.ticks;
     const rest = store.floats[store.columns.state.byteOffset / 4 + TICK_REST];
-    heap.doubles[(this.program.address + R.RIG_TICK) / 8] = this.#secondsOfTick();
-    heap.doubles[(this.program.address + R.RIG_LAG) / 8] = rest * this.#secondsOfTick();
+    doubles[this.#clock + REST] = doubles[this.#clock + TICK] > 0 ? rest : 0;
   }
 
   /** Runs a plan for each entry of a list. The result is in `room`. */
@@ -160,9 +170,13 @@ export class Player implements LiveRig {
     const log = others + 4 * WINDOW;
     const travels = definition.traveller ? this.#travels.reserve(heap, call, 16 * WINDOW) : 0;
     const isInTick = store.rigs.hasTicked && store.columns.state[TICK_REST] === 0;
-    this.#tickSeconds = this.#secondsOfTick() + (isInTick ? seconds : 0);
-    this.#tick = store.rigs.ticks;
     this.display();
+    const { doubles } = heap;
+    const clock = this.#clock;
+    const hasAdvanced = doubles[clock + TICK] > 0;
+    doubles[clock + STEP] = seconds;
+    doubles[clock + AFTER] = hasAdvanced && !isInTick ? doubles[clock + AFTER] + seconds : 0;
+    if (isInTick) doubles[clock + TICK] += seconds;
     this.log.clear();
     const step = Math.floor(room / this.#mostLogged);
     for (let start = 0, done = 0; done < this.size; start += WINDOW) {
@@ -182,8 +196,8 @@ export class Player implements LiveRig {
             list,
             first,
             last,
-            seconds,
             isInTick,
+            hasAdvanced,
             layer ? 0 : travels,
             others,
             log,
@@ -222,10 +236,12 @@ export class Player implements LiveRig {
     const plays = new Float64Array(parts.reduce((sum, { length }) => sum + length, 0));
     parts.reduce((at, part) => (plays.set(part, at), at + part.length), 0);
     const names = { motions: motionNames.all, layers: layerNames.all, events: eventNames.all };
+    this.display();
     return {
       name: this.name,
       ...names,
-      tick: this.#secondsOfTick(),
+      tick: this.stage.heap.doubles[this.#clock + TICK],
+      after: this.stage.heap.doubles[this.#clock + AFTER],
       nodes,
       plays,
       log: this.log.save(this.stage.store),
@@ -239,7 +255,8 @@ export class Player implements LiveRig {
     this.size = 0;
     this.log.clear();
     this.#tick = store.rigs.ticks;
-    this.#tickSeconds = saved?.tick ?? 0;
+    heap.doubles[this.#clock + TICK] = saved?.tick ?? 0;
+    heap.doubles[this.#clock + AFTER] = saved?.after ?? 0;
     if (!saved) return;
     this.adopt(saved.nodes);
     const motions = [0, ...saved.motions.map((name) => motionNames.find(name) ?? 0)];
@@ -269,10 +286,6 @@ export class Player implements LiveRig {
     for (const block of [this.#members, this.loan.block, this.#travels.block, this.#spare.block])
       heap.free(block);
     this.program.free();
-  }
-
-  #secondsOfTick(): number {
-    return this.#tick === this.stage.store.rigs.ticks ? this.#tickSeconds : 0;
   }
 
   /** Puts the nodes of one window in the stage. Returns how many there are. */

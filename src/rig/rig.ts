@@ -1,5 +1,5 @@
+import * as M from "../../assembly/abi/motions.js";
 import * as P from "../../assembly/abi/plays.js";
-import * as R from "../../assembly/abi/rigs.js";
 import { asksForLoan, outOf, type Skin } from "../animate/skin.js";
 import {
   checkBoolean,
@@ -134,10 +134,10 @@ export class Rig {
     spareEntries = entries;
     if (motion > clips.length) stage.bringInputs(call, player.program, blendSourceCount);
     const given =
-      (time === undefined ? 0 : R.GIVES_TIME) |
-      (speed === undefined ? 0 : R.GIVES_SPEED) |
-      (weight === undefined ? 0 : R.GIVES_WEIGHT) |
-      (loop === undefined ? 0 : R.GIVES_LOOP);
+      (time === undefined ? 0 : M.GIVES_TIME) |
+      (speed === undefined ? 0 : M.GIVES_SPEED) |
+      (weight === undefined ? 0 : M.GIVES_WEIGHT) |
+      (loop === undefined ? 0 : M.GIVES_LOOP);
     const count = checked.length;
     player.display();
     const { playListed } = rigKernel(call, stage.heap.kernel);
@@ -165,6 +165,7 @@ export class Rig {
     const checked = readList(this.#store, "stop", list);
     const player = this.#open("stop");
     player.list("stop", checked);
+    player.display();
     const { heap, nodes } = player.stage;
     rigKernel("stop", heap.kernel).stopListed(
       player.program.address,

@@ -14,7 +14,9 @@ import type { Store } from "../store/store.js";
 import type { ColumnValues } from "../types.js";
 import { damaged, parseJson, unitsOf } from "./format.js";
 
+/** What a rig has in sections of its own, and in the JSON. */
 const ARRAYS = { nodes: Int32Array, plays: Float64Array, log: Int32Array };
+const HEAD = ["name", "motions", "layers", "events", "tick", "after"];
 
 type Take = (name: string, type: unknown) => ColumnValues | undefined;
 
@@ -23,20 +25,13 @@ export function rigSections({ rigs }: Store): [string, ColumnValues][] {
   const all = rigs.all.flatMap((rig) => (rig?.size ? rig.save() : []));
   if (all.length === 0) return [];
   all.sort((a, b) => (a.name < b.name ? -1 : 1));
-  const heads = all.map(({ name, motions, layers, events, tick }) => ({
-    name,
-    motions,
-    layers,
-    events,
-    tick,
-  }));
   const arrays = all.flatMap((rig, i) =>
     Object.keys(ARRAYS).map((key): [string, ColumnValues] => [
       `rig.${i}.${key}`,
       rig[key as keyof typeof ARRAYS],
     ]),
   );
-  return [["rigs", unitsOf(JSON.stringify(heads))], ...arrays];
+  return [["rigs", unitsOf(JSON.stringify(all, HEAD))], ...arrays];
 }
 
 function areNames(names: unknown, most: number): names is string[] {
@@ -50,7 +45,7 @@ function areNames(names: unknown, most: number): names is string[] {
 
 const isWhole = (value: number, least: number, most: number): boolean =>
   (value | 0) === value && value >= least && value <= most;
-const isShare = (value: number): boolean => value >= 0 && value <= 1;
+const isSeconds = (value: number): boolean => Number.isFinite(value) && value >= 0;
 
 /** Whether the rows are in order, and each is one that a Rig could have written. `owners` has `id` for its nodes. */
 function arePlays({ plays, motions, layers }: SavedRig, owners: Int32Array, id: number): boolean {
@@ -60,24 +55,25 @@ function arePlays({ plays, motions, layers }: SavedRig, owners: Int32Array, id: 
     const place = plays[at + P.ROW_PLACE];
     const flags = plays[at + P.ROW_FLAGS];
     const key = 4 * (plays[at + P.ROW_NODE] * MAX_RIG_LAYERS + plays[at + P.ROW_LAYER]) + place;
-    if (place === 0) isFading = (flags & P.FADING) !== 0;
+    const length = plays[at + P.ROW_LENGTH];
+    if (place === 0) isFading = Math.fround(length) > 0;
     const isGood =
       owners[plays[at + P.ROW_NODE]] === id &&
       isWhole(plays[at + P.ROW_LAYER], 0, layers.length - 1) &&
       isWhole(place, 0, 2) &&
       key > last &&
       (place === 0 || (isFading && last >= key - place)) &&
-      isWhole(flags, 0, isFading && place === 0 ? 15 : P.LOOPS | P.ENDED) &&
+      isWhole(flags, 0, (isFading && place === 0 ? 2 : 1) * P.STOPPED - 1) &&
       isWhole(plays[at + P.ROW_MOTION], 1, motions.length) &&
       isWhole(plays[at + P.ROW_LEAD], 0, motions.length) &&
       Number.isFinite(plays[at + P.ROW_TIME]) &&
       isFloat32(plays[at + P.ROW_SPEED]) &&
-      isShare(plays[at + P.ROW_WEIGHT]) &&
-      isShare(plays[at + P.ROW_SHARE]) &&
-      plays[at + P.ROW_AGE] >= 0 &&
-      plays[at + P.ROW_ELAPSED] >= 0 &&
-      isFloat32(plays[at + P.ROW_LENGTH]) &&
-      Math.fround(plays[at + P.ROW_LENGTH]) > 0 === (isFading && place === 0);
+      plays[at + P.ROW_WEIGHT] >= 0 &&
+      plays[at + P.ROW_WEIGHT] <= 1 &&
+      isFloat32(plays[at + P.ROW_MOVED]) &&
+      Math.abs(plays[at + P.ROW_EXCESS]) <= 1 &&
+      isSeconds(plays[at + P.ROW_ELAPSED]) &&
+      (isFading && place === 0 ? isFloat32(length) : length === 0);
     if (!isGood) return false;
     last = key;
   }
@@ -97,19 +93,19 @@ export function readRigs(call: string, take: Take, live: Uint8Array): SavedRig[]
   )
     damaged({ call }, "the rigs are not a list with different names");
   const owners = new Int32Array(live.length);
-  return heads.map(({ name, motions, layers, events, tick }, i) => {
+  return heads.map(({ name, motions, layers, events, tick, after }, i) => {
     const fail = (what: string): never =>
       damaged({ call }, `rig ${JSON.stringify(name.slice(0, 40))} has impossible ${what}`);
     const [nodes, plays, log] = Object.entries(ARRAYS).map(
       ([key, type]) => take(`rig.${i}.${key}`, type) ?? fail(key),
     );
-    const rig = { name, motions, layers, events, tick, nodes, plays, log } as SavedRig;
+    const rig = { name, motions, layers, events, tick, after, nodes, plays, log } as SavedRig;
     const areNamed =
       areNames(motions, MAX_RIG_MOTIONS) &&
       areNames(layers, MAX_RIG_LAYERS) &&
       areNames(events, Infinity);
     if (!areNamed || layers[0] !== "") fail("names");
-    if (!(Number.isFinite(tick) && tick >= 0)) fail("seconds");
+    if (!isSeconds(tick) || !isSeconds(after)) fail("seconds");
     nodes.forEach((node, k) => {
       if (!(node > (k && nodes[k - 1])) || live[node] !== 1 || owners[node]) fail("nodes");
       owners[node] = i + 1;

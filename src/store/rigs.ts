@@ -3,7 +3,7 @@
 
 import { ROW_NODE, ROW_SIZE } from "../../assembly/abi/plays.js";
 
-export const MAX_RIG_MOTIONS = 4096;
+export const MAX_RIG_MOTIONS = 4095;
 export const MAX_RIG_LAYERS = 32;
 
 /** The state of one rig's nodes. Its numbers are places in its own lists of names. */
@@ -14,8 +14,9 @@ export interface SavedRig {
   /** The base layer is the first, and has no name. */
   readonly layers: readonly string[];
   readonly events: readonly string[];
-  /** The seconds that the last tick advanced it. */
+  /** The seconds that the last tick advanced it, and those since then that showed at once. */
   readonly tick: number;
+  readonly after: number;
   /** Ascending. */
   readonly nodes: Int32Array;
   /** The rows of assembly/abi/plays.ts, by node, layer and place. */
