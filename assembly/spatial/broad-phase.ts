@@ -1,55 +1,54 @@
 // The candidates of a page of probes. A candidate is an entry's number times PAGE, plus the probe's.
 //
-// A probe compares its steps with those of eight entries at a time, four from each of two rows. A glance
-// at the first eight rules out most probes. The others go through all of their rows. A probe with a
+// A probe compares its steps with those of the entries in its rows. A glance at the first four of each
+// row rules out most probes. The others go through all of their rows, a block at a time. A probe with a
 // long row is crowded: it gets every entry of its rows while the budget lasts, or else is deferred.
 
 import { getInt, held, setInt } from "../abi/access";
 import { is3d, shared } from "../abi/layout";
-import { CONSECUTIVE, lowHalves, zero, zipHigh, zipLow } from "../math/lanes";
+import { lowHalves, zero, zipHigh, zipLow } from "../math/lanes";
 import { ARRAY, DEFERRED } from "./constants";
 import { theGrid } from "./grid";
-import { DEPTHS, FLATS, LIMITS, ROWS, SPARE_ARRAYS } from "./probes";
+import { DEPTHS, FLATS, LIMITS, NORMALS, ROWS, SPARE_ARRAYS } from "./probes";
 
 /** Offsets in the bulk area. Once a probe's rows are places, these are their lengths. */
 const BYTES = SPARE_ARRAYS;
 /** What the glance saw of each probe, and then the list of those to filter. */
 const CHOSEN = BYTES + 4 * ARRAY;
-/** A block is eight candidates at `rest`, and here a byte of those that may be near. */
+/** Bits: first for the probes to filter, and then 16 for each block, of its entries that may be near. */
 const NEARS = CHOSEN + ARRAY;
-const BLOCKS = 256;
+/** A block is eight entries from each of two rows. It has four words: their places, its probe, and a spare. */
+const BLOCKS = NEARS + ARRAY;
+const BLOCKS_AT_A_TIME = 256;
 /** A power of two. Filtering a row this long costs about as much as a search of the tree. */
 const LONG_ROW_BYTES = 4 * 128;
 
-// The bytes of each lane, for a swizzle.
-const A = 0x03020100;
-const B = 0x07060504;
-const C = 0x0b0a0908;
-const D = 0x0f0e0d0c;
-/** For each set of four lanes, the swizzle that moves them to the front. */
-// prettier-ignore
-const TO_FRONT = memory.data<i32>([
-  0, 0, 0, 0,  A, 0, 0, 0,  B, 0, 0, 0,  A, B, 0, 0,
-  C, 0, 0, 0,  A, C, 0, 0,  B, C, 0, 0,  A, B, C, 0,
-  D, 0, 0, 0,  A, D, 0, 0,  B, D, 0, 0,  A, B, D, 0,
-  C, D, 0, 0,  A, C, D, 0,  B, C, D, 0,  A, B, C, D,
-], 16);
-/** Vectors that V8 would otherwise put together again in each turn of a loop. */
-const LANE_BYTES = memory.data<i16>([0, 4, 8, 12, 0, 4, 8, 12], 16);
-const BLOCK_BYTES = memory.data<i16>([16, 16, 16, 16, 16, 16, 16, 16], 16);
-
-/** Writes a set of the lanes at `out`, and returns the end. */
-@inline
-function listLanes(out: usize, lanes: v128, set: i32): usize {
-  v128.store(out, i8x16.swizzle(lanes, v128.load(<usize>(set << 4), TO_FRONT)));
-  return out + (popcnt(set) << 2);
-}
+/** Which of its row's eight entries each bit of a block is. */
+const IN_ROW = memory.data<i8>([0, 1, 2, 3, 0, 1, 2, 3, 4, 5, 6, 7, 4, 5, 6, 7], 16);
 
 
 @inline
 function squaredSteps(place: usize, query: v128): v128 {
   const gaps = i16x8.sub(v128.load(place), query);
   return i32x4.dot_i16x8_s(gaps, gaps);
+}
+
+/** For four entries, the greater of their squared steps from a probe, and their product with its normal. */
+@inline
+function farness(
+  place: usize,
+  flat: v128,
+  normal: v128,
+  depth: v128,
+  depths: usize,
+  wide: bool,
+  sided: bool,
+): v128 {
+  const gaps = i16x8.sub(v128.load(place), flat);
+  let squared = i32x4.dot_i16x8_s(gaps, gaps);
+  if (wide) squared = i32x4.add(squared, squaredSteps(place + depths, depth));
+  if (!sided) return squared;
+  return i32x4.max_s(squared, i32x4.abs(i32x4.dot_i16x8_s(gaps, normal)));
 }
 
 /** Replaces the first buckets of a row with its places, and writes its lengths. */
@@ -87,98 +86,124 @@ export function beginProbes(count: i32): void {
   while ((at += 4) < end);
   for (at = base; wide && at < end; at += 4)
     store<i32>(at, load<i32>(at, CHOSEN) | glance(at, at + 2 * ARRAY), CHOSEN);
-  const four = v128.load32_splat(CONSECUTIVE, 16);
-  let probes = v128.load(CONSECUTIVE);
-  let out = base + CHOSEN;
-  for (at = base; at < end; at += 16, probes = i32x4.add(probes, four)) {
-    let longest = i32x4.max_s(v128.load(at, BYTES), v128.load(at, BYTES + ARRAY));
-    if (wide)
-      longest = i32x4.max_s(
-        longest,
-        i32x4.max_s(v128.load(at, BYTES + 2 * ARRAY), v128.load(at, BYTES + 3 * ARRAY)),
-      );
-    // A probe is chosen if it has more than the glance saw, or else some entries and a near one.
-    const seen = v128.and(i32x4.eq(v128.load(at, CHOSEN), zero()), i32x4.shl(four, 2));
-    out = listLanes(out, probes, i32x4.bitmask(i32x4.gt_s(longest, seen)));
+  const seenBytes = held(i32x4.splat(16));
+  for (let first = base; first < end; first += 256) {
+    let bits: u64 = 0;
+    for (at = first + 240; at >= first; at -= 16) {
+      let longest = i32x4.max_s(v128.load(at, BYTES), v128.load(at, BYTES + ARRAY));
+      if (wide)
+        longest = i32x4.max_s(
+          longest,
+          i32x4.max_s(v128.load(at, BYTES + 2 * ARRAY), v128.load(at, BYTES + 3 * ARRAY)),
+        );
+      // A probe is chosen if it has more than the glance saw, or else some entries and a near one.
+      const seen = v128.and(i32x4.eq(v128.load(at, CHOSEN), zero()), seenBytes);
+      bits = (bits << 4) | i32x4.bitmask(i32x4.gt_s(longest, seen));
+    }
+    store<u64>(base + ((first - base) >> 5), bits, NEARS);
   }
+  let out = listNears(base + ((count + 7) >> 3), base + CHOSEN, false);
   while (out > base + CHOSEN && load<i32>(out - 4) >= count) out -= 4;
   theGrid().chosen = (<i32>(out - base - CHOSEN)) >> 2;
 }
 
-/** Closes up the candidates that may be near in the blocks up to `end`, and returns their end. */
-function keepNear(end: usize): usize {
-  let sets = shared.bulk;
-  let out = theGrid().rest;
-  let block = out;
-  do {
-    const set = load<u8>(sets++, NEARS);
-    const lower = v128.load(block, 16);
-    out = listLanes(listLanes(out, v128.load(block), set & 15), lower, set >> 4);
-  } while ((block += 32) < end);
+/** Lists the bits at NEARS up to `end`, by number or else as the candidates of blocks. Returns the list's end. */
+@inline
+function listNears(end: usize, out: usize, areBlocks: bool): usize {
+  const base = held(shared.bulk);
+  const stride = theGrid().stride;
+  store<u64>(end, 0, NEARS);
+  for (let at = base, first = 0; at < end; at += 8, first += 64) {
+    for (let bits = load<u64>(at, NEARS); bits; bits &= bits - 1, out += 4) {
+      let listed = first + <i32>ctz(bits);
+      if (areBlocks) {
+        const block = base + (listed & ~15);
+        const place =
+          load<usize>(block + (listed & 4), BLOCKS) + (load<u8>(listed & 15, IN_ROW) << 2);
+        listed = load<i32>(place + stride) + load<i32>(block, BLOCKS + 8);
+      }
+      store<i32>(out, listed);
+    }
+  }
   return out;
 }
 
-/** Lists the candidates of some of the chosen probes, from the last. It stops at a crowded one. */
+/** Makes the blocks of some chosen probes, from the last to a crowded one. Returns their bits' end. */
 @inline
-function filter(wide: bool): usize {
+function filter(wide: bool, sided: bool): usize {
   const grid = theGrid();
   const base = held(shared.bulk);
-  const stride = grid.stride;
-  const laneBytes = v128.load(LANE_BYTES);
-  const blockBytes = v128.load(BLOCK_BYTES);
-  const enough = held(grid.rest + 32 * BLOCKS);
-  let out = grid.rest;
-  let sets = base;
+  const depths = grid.stride << 1;
+  const inRow = v128.load(IN_ROW);
+  const eight = held(i8x16.splat(8));
+  const enough = held(base + 2 * BLOCKS_AT_A_TIME);
+  let block = base;
+  let nears = base;
   let chosen = grid.chosen;
   do {
-    const probes = v128.load32_splat(base + (chosen << 2), CHOSEN - 4);
-    const at = base + (load<i32>(base + (chosen << 2), CHOSEN - 4) << 2);
-    const flat = v128.load32_splat(at, FLATS);
-    const depth = v128.load32_splat(at, DEPTHS);
-    const limit = v128.load32_splat(at, LIMITS);
+    const probe = load<i32>(base + (chosen << 2), CHOSEN - 4);
+    const at = base + (probe << 2);
     let longer = max(load<i32>(at, BYTES), load<i32>(at, BYTES + ARRAY));
     const farther = wide
       ? max(load<i32>(at, BYTES + 2 * ARRAY), load<i32>(at, BYTES + 3 * ARRAY))
       : 0;
     if ((longer | farther) >= LONG_ROW_BYTES) break;
+    const flat = v128.load32_splat(at, FLATS);
+    const depth = v128.load32_splat(at, DEPTHS);
+    const normal = v128.load32_splat(at, NORMALS);
+    const limit = v128.load32_splat(at, LIMITS);
     for (let rows = at; ; rows += 2 * ARRAY, longer = farther) {
-      const stop = out + (longer << 1);
       let upper = load<usize>(rows, ROWS);
       let lower = load<usize>(rows, ROWS + ARRAY);
-      const lengths = i16x8.narrow_i32x4_s(
-        v128.load32_splat(rows, BYTES),
-        v128.load32_splat(rows, BYTES + ARRAY),
+      const lengths = i16x8.shr_u(
+        i16x8.narrow_i32x4_s(
+          v128.load32_splat(rows, BYTES),
+          v128.load32_splat(rows, BYTES + ARRAY),
+        ),
+        2,
       );
       // Negative in the lanes that are within their row.
-      let beyond = i16x8.sub(laneBytes, lengths);
+      let beyond = i8x16.sub(inRow, i8x16.narrow_i16x8_s(lengths, lengths));
       do {
-        let above = squaredSteps(upper, flat);
-        let below = squaredSteps(lower, flat);
-        if (wide) {
-          above = i32x4.add(above, squaredSteps(upper + 2 * stride, depth));
-          below = i32x4.add(below, squaredSteps(lower + 2 * stride, depth));
-        }
-        const near = i16x8.narrow_i32x4_s(i32x4.gt_s(limit, above), i32x4.gt_s(limit, below));
-        v128.store(out, i32x4.add(v128.load(upper + stride), probes));
-        v128.store(out, i32x4.add(v128.load(lower + stride), probes), 16);
-        store<u8>(sets++, i16x8.bitmask(v128.and(near, beyond)), NEARS);
-        upper += 16;
-        lower += 16;
-        beyond = i16x8.add(beyond, blockBytes);
-      } while ((out += 32) < stop);
+        const first = i16x8.narrow_i32x4_s(
+          i32x4.gt_s(limit, farness(upper, flat, normal, depth, depths, wide, sided)),
+          i32x4.gt_s(limit, farness(lower, flat, normal, depth, depths, wide, sided)),
+        );
+        const second = i16x8.narrow_i32x4_s(
+          i32x4.gt_s(limit, farness(upper + 16, flat, normal, depth, depths, wide, sided)),
+          i32x4.gt_s(limit, farness(lower + 16, flat, normal, depth, depths, wide, sided)),
+        );
+        store<u16>(
+          nears,
+          i8x16.bitmask(v128.and(i8x16.narrow_i16x8_s(first, second), beyond)),
+          NEARS,
+        );
+        store<usize>(block, upper, BLOCKS);
+        store<usize>(block, lower, BLOCKS + 4);
+        store<i32>(block, probe, BLOCKS + 8);
+        nears += 2;
+        block += 16;
+        upper += 32;
+        lower += 32;
+        beyond = i8x16.add_sat_s(beyond, eight);
+      } while ((longer -= 32) > 0);
       if (!wide || rows != at) break;
     }
-  } while (--chosen && out < enough);
+  } while (--chosen && nears < enough);
   grid.chosen = chosen;
-  return out;
+  return nears;
 }
 
 function filterFlat(): usize {
-  return filter(false);
+  return filter(false, false);
+}
+
+function filterSided(): usize {
+  return filter(false, true);
 }
 
 function filterWide(): usize {
-  return filter(true);
+  return filter(true, true);
 }
 
 /** Lists every entry in the rows of a crowded probe, or defers it. */
@@ -207,6 +232,7 @@ function listCrowd(probe: i32): usize {
 export function beginPage(nodes: usize): void {
   theGrid().nodes = nodes;
   theGrid().deferred = 0;
+  memory.fill(shared.bulk + NORMALS, 0, ARRAY);
 }
 
 /** How many queries of the page are at DEFERRED. */
@@ -214,12 +240,18 @@ export function countDeferred(): i32 {
   return theGrid().deferred;
 }
 
-/** Lists some more candidates at `rest`, and returns their end, or 0 once there are none. */
-export function nextCandidates(): usize {
+/**
+ * Lists some more candidates at `rest`, and returns their end, or 0 once there are none. `sided` says that
+ * the probes have normals.
+ */
+export function nextCandidates(sided: bool): usize {
   const grid = theGrid();
   while (grid.chosen) {
-    let end = is3d ? filterWide() : filterFlat();
-    end = end > grid.rest ? keepNear(end) : listCrowd(getInt(shared.bulk + CHOSEN, --grid.chosen));
+    let end = is3d ? filterWide() : sided ? filterSided() : filterFlat();
+    end =
+      end > shared.bulk
+        ? listNears(end, grid.rest, true)
+        : listCrowd(getInt(shared.bulk + CHOSEN, --grid.chosen));
     if (end > grid.rest) return end;
   }
   return 0;

@@ -5,3 +5,4 @@ export { beginPairs, findPairs } from "./pairs";
 export { countDeferred } from "./broad-phase";
 export { findSweeps } from "./sweeps";
 export { growTree } from "./tree";
+export { isPagePlain } from "./probes";

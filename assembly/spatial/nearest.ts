@@ -60,7 +60,7 @@ export function findNearest(nodes: usize, count: i32, reach: f32): i32 {
   }
   placeProbes(count, base + POINTS, base + SPARE_ARRAYS, -1, Infinity);
   beginProbes(count);
-  for (let end = nextCandidates(); end; end = nextCandidates()) decide(end);
+  for (let end = nextCandidates(false); end; end = nextCandidates(false)) decide(end);
   for (let i = 0; i < theGrid().deferred; i++)
     setInt(base + HITS, getInt(base + DEFERRED, i), UNANSWERED);
   let left = 0;

@@ -72,7 +72,7 @@ export function findPairs(): i32 {
   while (grid.pairs < PAIR_BATCH) {
     if (grid.undecided == grid.candidatesEnd) {
       grid.undecided = grid.rest;
-      if (!(grid.candidatesEnd = nextCandidates())) break;
+      if (!(grid.candidatesEnd = nextCandidates(false))) break;
     }
     const at = grid.undecided;
     const end = min(grid.candidatesEnd, at + 4 * (PAIR_BATCH - grid.pairs));

@@ -1,70 +1,27 @@
 // The first entry of a grid that each moving circle of a page meets.
 //
-// A shot's path is cut into legs, and the circle around a leg is its probe. Shots go on from leg to leg
-// until they have hit or arrived, so a long one costs only as far as it gets.
+// Shots go on from leg to leg until they have hit or arrived, so a long one costs only as far as it gets.
+// Between two legs, the arguments of those that still fly are closed up.
 
-import { gatherListed, getFloat, getInt, held, setFloat, setInt } from "../abi/access";
+import { getFloat, getInt, held, setFloat, setInt } from "../abi/access";
 import { is3d, shared } from "../abi/layout";
-import { add, dot, mul, sub, zero } from "../math/lanes";
+import { CONSECUTIVE, zero } from "../math/lanes";
+import { beginPage, beginProbes, nextCandidates } from "./broad-phase";
 import { ARRAY, DEFERRED, MOTIONS, PAGE, PAGE_BITS, POINTS, RADII, SCORES } from "./constants";
 import { theGrid } from "./grid";
+import { ENDS, OWNERS, probeLegs } from "./legs";
 import { offer } from "./nearest";
-import { placeProbes, SPARE_ARRAYS, squaredBetween } from "./probes";
-import { beginPage, beginProbes, nextCandidates } from "./broad-phase";
 
-/** Offsets in the bulk area: each probe's query, the share of its path at which its leg ends, and its circle. */
-const OWNERS = SPARE_ARRAYS + 6 * ARRAY;
-const ENDS = OWNERS + ARRAY;
-const SIZES = ENDS + ARRAY;
-const CENTRES = SIZES + ARRAY;
 /** A search of the tree costs less than more legs than this. */
 const MOST_LEGS = 32;
-/** Relative to the numbers that it is made from, this is more than a probe can be wrong by. */
-const SLACK: f32 = 5e-7;
 
-/** Puts the probes of the first `count` owners around their leg of this number. */
-function probeLegs(count: i32, number: i32, length: f32): void {
-  const base = held(shared.bulk);
-  const axes = is3d ? 3 : 2;
-  const one = held(f32x4.splat(1));
-  const half = held(f32x4.splat(0.5));
-  const slack = held(f32x4.splat(SLACK));
-  const largest = held(f32x4.splat(f32.MAX_VALUE));
-  v128.store(base + 4 * count, zero(), OWNERS);
-  for (let at = base; at < base + 4 * count; at += 16) {
-    const owners = at + OWNERS;
-    const x = gatherListed(base + MOTIONS, owners);
-    const y = gatherListed(base + MOTIONS + ARRAY, owners);
-    const z = is3d ? gatherListed(base + MOTIONS + 2 * ARRAY, owners) : zero();
-    const distance = f32x4.sqrt(add(dot(x, x, y, y), mul(z, z)));
-    // In this order, a quotient that is NaN gives 1.
-    const share = f32x4.pmin(one, f32x4.div(f32x4.splat(length), distance));
-    const start = mul(share, f32x4.splat(<f32>number));
-    const end = f32x4.pmin(mul(share, f32x4.splat(<f32>(number + 1))), one);
-    const middle = mul(add(start, end), half);
-    const radius = add(
-      gatherListed(base + RADII, owners),
-      mul(mul(sub(end, start), half), distance),
-    );
-    let scale = add(radius, mul(end, distance));
-    v128.store(at, i32x4.mul(v128.load(owners), i32x4.splat(axes)), ENDS);
-    for (let axis = 0; axis < axes; axis++) {
-      const origin = gatherListed(base + POINTS + 4 * axis, at + ENDS);
-      const centre = add(origin, mul(axis == 0 ? x : axis == 1 ? y : z, middle));
-      const finite = f32x4.pmax(f32x4.pmin(centre, largest), f32x4.neg(largest));
-      const out = base + CENTRES + (at - base) * axes + 4 * axis;
-      v128.store32_lane(out, finite, 0);
-      v128.store32_lane(out + 4 * axes, finite, 1);
-      v128.store32_lane(out + 8 * axes, finite, 2);
-      v128.store32_lane(out + 12 * axes, finite, 3);
-      scale = add(scale, f32x4.abs(origin));
-    }
-    v128.store(at, add(radius, mul(scale, slack)), SIZES);
-    v128.store(at, end, ENDS);
-  }
+/** Two float32s as float64s. */
+@inline
+function pairAt(a: usize, b: usize): v128 {
+  return f64x2.promote_low_f32x4(v128.load32_lane(b, v128.load32_zero(a), 1));
 }
 
-/** Offers each candidate with the share at which it is met, as src/spatial/search.ts works that out. */
+/** Offers the candidates, two at a time, with the share at which src/spatial/search.ts has each met. */
 @inline
 function decide(end: usize, wide: bool): void {
   const grid = theGrid();
@@ -72,73 +29,82 @@ function decide(end: usize, wide: bool): void {
   const pointBytes = wide ? 12 : 8;
   const points = grid.points;
   const radii = grid.radii;
-  const widest = <f64>grid.widest;
-  let at = grid.rest;
-  do {
-    const query = load<i32>(base + ((load<i32>(at) & (PAGE - 1)) << 2), OWNERS);
-    const entry = load<i32>(at) >>> PAGE_BITS;
-    const centre = points + entry * pointBytes;
-    const origin = base + query * pointBytes;
-    const shot = base + (query << 2);
-    const radius = (radii ? <f64>getFloat(radii, entry) : widest) + <f64>load<f32>(shot, RADII);
-    const x = <f64>load<f32>(centre) - <f64>load<f32>(origin, POINTS);
-    const y = <f64>load<f32>(centre, 4) - <f64>load<f32>(origin, POINTS + 4);
-    const u = <f64>load<f32>(shot, MOTIONS);
-    const v = <f64>load<f32>(shot, MOTIONS + ARRAY);
-    const c = x * v - y * u;
-    let squared = x * x + y * y;
-    let along = x * u + y * v;
-    let speed = u * u + v * v;
-    let aside = c * c;
+  const widest = f64x2.splat(grid.widest);
+  store<i32>(end, load<i32>(end - 4));
+  for (let at = grid.rest; at < end; at += 8) {
+    const probeA = load<i32>(at) & (PAGE - 1);
+    const probeB = load<i32>(at, 4) & (PAGE - 1);
+    const entryA = load<i32>(at) >>> PAGE_BITS;
+    const entryB = load<i32>(at, 4) >>> PAGE_BITS;
+    const a = base + 4 * probeA;
+    const b = base + 4 * probeB;
+    const centreA = points + entryA * pointBytes;
+    const centreB = points + entryB * pointBytes;
+    const originA = base + POINTS + probeA * pointBytes;
+    const originB = base + POINTS + probeB * pointBytes;
+    const radius = f64x2.add(
+      radii ? pairAt(radii + 4 * entryA, radii + 4 * entryB) : widest,
+      pairAt(a + RADII, b + RADII),
+    );
+    const x = f64x2.sub(pairAt(centreA, centreB), pairAt(originA, originB));
+    const y = f64x2.sub(pairAt(centreA + 4, centreB + 4), pairAt(originA + 4, originB + 4));
+    const u = pairAt(a + MOTIONS, b + MOTIONS);
+    const v = pairAt(a + MOTIONS + ARRAY, b + MOTIONS + ARRAY);
+    const c = f64x2.sub(f64x2.mul(x, v), f64x2.mul(y, u));
+    let squared = f64x2.add(f64x2.mul(x, x), f64x2.mul(y, y));
+    let along = f64x2.add(f64x2.mul(x, u), f64x2.mul(y, v));
+    let speed = f64x2.add(f64x2.mul(u, u), f64x2.mul(v, v));
+    let aside = f64x2.mul(c, c);
     if (wide) {
-      const z = <f64>load<f32>(centre, 8) - <f64>load<f32>(origin, POINTS + 8);
-      const w = <f64>load<f32>(shot, MOTIONS + 2 * ARRAY);
-      const a = y * w - z * v;
-      const b = z * u - x * w;
-      squared += z * z;
-      along += z * w;
-      speed += w * w;
-      aside += a * a + b * b;
+      const z = f64x2.sub(pairAt(centreA + 8, centreB + 8), pairAt(originA + 8, originB + 8));
+      const w = pairAt(a + MOTIONS + 2 * ARRAY, b + MOTIONS + 2 * ARRAY);
+      const p = f64x2.sub(f64x2.mul(y, w), f64x2.mul(z, v));
+      const q = f64x2.sub(f64x2.mul(z, u), f64x2.mul(x, w));
+      squared = f64x2.add(squared, f64x2.mul(z, z));
+      along = f64x2.add(along, f64x2.mul(z, w));
+      speed = f64x2.add(speed, f64x2.mul(w, w));
+      aside = f64x2.add(aside, f64x2.add(f64x2.mul(p, p), f64x2.mul(q, q)));
     }
-    const depth = radius * radius * speed - aside;
-    let share = reinterpret<i64>((along - sqrt(abs(depth))) / speed);
-    share &= ~(share >> 63);
-    share |= -(<i64>((<i32>(along <= 0)) | (<i32>(depth < 0))));
-    offer(base, query, entry, share & (<i64>(squared <= radius * radius) - 1));
-  } while ((at += 4) < end);
+    const reach = f64x2.mul(radius, radius);
+    const depth = f64x2.sub(f64x2.mul(reach, speed), aside);
+    let shares = f64x2.pmax(zero(), f64x2.div(f64x2.sub(along, f64x2.sqrt(depth)), speed));
+    shares = v128.or(shares, v128.or(f64x2.le(along, zero()), f64x2.lt(depth, zero())));
+    shares = v128.andnot(shares, f64x2.le(squared, reach));
+    offer(base, load<i32>(a, OWNERS), entryA, i64x2.extract_lane(shares, 0));
+    offer(base, load<i32>(b, OWNERS), entryB, i64x2.extract_lane(shares, 1));
+  }
 }
 
-function decideFlat(end: usize): void {
-  decide(end, false);
-}
-
-function decideWide(end: usize): void {
-  decide(end, true);
+function moveShot(from: i32, to: i32): void {
+  const base = shared.bulk;
+  const axes = is3d ? 3 : 2;
+  setInt(base + OWNERS, to, getInt(base + OWNERS, from));
+  setInt(base + RADII, to, getInt(base + RADII, from));
+  for (let axis = 0; axis < axes; axis++) {
+    setInt(base + POINTS, axes * to + axis, getInt(base + POINTS, axes * from + axis));
+    setInt(base + MOTIONS + axis * ARRAY, to, getInt(base + MOTIONS + axis * ARRAY, from));
+  }
 }
 
 /**
  * Improves on the HITS and SCORES of those of the page's `count` queries whose radius is above `least`
  * and up to `most`, by legs of `length`. The score of a query whose position is not finite is NaN.
+ * It disturbs the page's arguments, but for one that is the same for all.
  */
 export function findSweeps(nodes: usize, count: i32, least: f32, most: f32, length: f32): void {
   const grid = theGrid();
   const base = held(shared.bulk);
   beginPage(nodes);
-  let flying = 0;
-  for (let i = 0; i < count; i++) {
-    const point = base + POINTS + i * (is3d ? 12 : 8);
-    const radius = getFloat(base + RADII, i);
-    if (squaredBetween(point, point, is3d) != 0) store<f64>(base + (i << 3), NaN, SCORES);
-    else if (radius > least && radius <= most) setInt(base + OWNERS, flying++, i);
-  }
+  let flying = count;
+  for (let i = 0; i < count; i += 4)
+    v128.store(base + 4 * i, i32x4.add(i32x4.splat(i), v128.load(CONSECUTIVE)), OWNERS);
   for (let leg = 0; flying && leg < MOST_LEGS; leg++) {
     let deferred = grid.deferred;
-    probeLegs(flying, leg, length);
-    placeProbes(flying, base + CENTRES, base + SIZES, -1, Infinity);
+    probeLegs(flying, leg, length, least, most);
     beginProbes(flying);
-    for (let end = nextCandidates(); end; end = nextCandidates()) {
-      if (is3d) decideWide(end);
-      else decideFlat(end);
+    for (let end = nextCandidates(true); end; end = nextCandidates(true)) {
+      if (is3d) decide(end, true);
+      else decide(end, false);
     }
     for (; deferred < grid.deferred; deferred++) {
       const probe = getInt(base + DEFERRED, deferred);
@@ -151,8 +117,8 @@ export function findSweeps(nodes: usize, count: i32, least: f32, most: f32, leng
       const end = getFloat(base + ENDS, probe);
       if (end == 1) continue;
       const query = getInt(base + OWNERS, probe);
-      setInt(base + OWNERS, flying, query);
-      flying += <i32>(load<f64>(base + (query << 3), SCORES) >= end);
+      if (isNaN(end)) store<f64>(base + (query << 3), NaN, SCORES);
+      else if (load<f64>(base + (query << 3), SCORES) >= end) moveShot(probe, flying++);
     }
   }
   memory.copy(base + DEFERRED + 4 * grid.deferred, base + OWNERS, 4 * flying);

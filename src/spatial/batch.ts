@@ -158,6 +158,7 @@ export class Batch {
       queries.scores.pages[page].set(scores);
       this.#defer(page, kernel.countDeferred());
     }
+    queries.located = -1;
   }
 
   /** They wait until the grid is done with, because the tree is built in its place. */

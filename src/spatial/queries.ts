@@ -2,6 +2,7 @@
 
 import { PAGE } from "../../assembly/spatial/constants.js";
 import { checkChoice, checkLength, checkNumber, checkObject, refuse } from "../checks.js";
+import { spatialKernel } from "../kernel/spatial.js";
 import { type CheckedList, EntryValues, listRoom, readList } from "../store/lists.js";
 import type { Store } from "../store/store.js";
 import type { List, Motion } from "../types.js";
@@ -11,15 +12,6 @@ const AXES = ["x", "y", "z"] as const;
 
 export function checkDistance(call: string, name: string, value: unknown): void {
   if (!(typeof value === "number" && value >= 0)) refuse(call, name, "0 or more", value);
-}
-
-/** The first position from `start` whose value may be wrong, or `end`. */
-function skipPlain(values: Float32Array, start: number, end: number, isSigned: boolean): number {
-  for (; start < end; start++) {
-    const value = values[start];
-    if (value * 0 !== 0 || (!isSigned && value < 0)) break;
-  }
-  return start;
 }
 
 /** A per-entry argument, as float32. */
@@ -45,14 +37,17 @@ class Argument extends Pages<Float32Array> {
   }
 
   /** The second, once the list has been read. */
-  resolve(store: Store, call: string, list: CheckedList, isSigned: boolean): void {
+  resolve(store: Store, call: string, list: CheckedList, least: number): void {
     const { values } = this.#given.resolve(store, call, this.#name, list);
     this.#given.release();
     if (values === undefined) return this.load(call, 1, this.constant as number);
     this.load(call, list.length, values);
-    for (let i = 0; (i = skipPlain(this.values, i, list.length, isSigned)) < list.length; i++) {
+    for (let start = 0; start < list.length; start += PAGE) {
+      this.upload(start / PAGE, kernelPage(store).radii);
+      if (spatialKernel(call, store.kernel).isPagePlain(least)) continue;
       // The values for skipped entries may be anything, as in a result by position.
-      if (store.isAlive(list[i])) this.#check(call, this.#name, values[i]);
+      for (let i = start; i < Math.min(start + PAGE, list.length); i++)
+        if (store.isAlive(list[i])) this.#check(call, this.#name, values[i]);
     }
   }
 
@@ -77,8 +72,8 @@ export class Queries {
   readonly scores = new Pages<Float64Array>(Float64Array);
   /** How many of the motions are in use. */
   axes = 0;
-  /** The page whose positions are in the kernel's memory. */
-  #located = -1;
+  /** The page whose positions are in the kernel's memory, or −1. */
+  located = -1;
 
   /** To come before `read`, for the queries that move. */
   readMotion({ is3d }: Store, call: string, motion: Motion): void {
@@ -95,12 +90,12 @@ export class Queries {
   read(store: Store, call: string, list: List, name: "radius" | "maxDistance", given: unknown) {
     this.radii.read(call, name, given, name === "radius" ? checkLength : checkDistance);
     const checked = readList(store, call, list);
-    this.radii.resolve(store, call, checked, false);
+    this.radii.resolve(store, call, checked, 0);
     for (let axis = 0; axis < this.axes; axis++)
-      this.motions[axis].resolve(store, call, checked, true);
+      this.motions[axis].resolve(store, call, checked, -Infinity);
     this.list = checked;
     this.length = checked.length;
-    this.#located = -1;
+    this.located = -1;
   }
 
   countOn(page: number): number {
@@ -122,14 +117,14 @@ export class Queries {
   locate(store: Store, page: number): number {
     const nodes = this.upload(store, page);
     store.kernel.worldPositions(nodes, this.countOn(page), kernelPage(store).points.byteOffset);
-    this.#located = page;
+    this.located = page;
     return nodes;
   }
 
   /** Writes the centre and the radius of one query, and returns its node. */
   circleOf(store: Store, position: number, circle: Float32Array): number {
     const page = Math.floor(position / PAGE);
-    if (page !== this.#located) this.locate(store, page);
+    if (page !== this.located) this.locate(store, page);
     const { points } = kernelPage(store);
     const at = (position % PAGE) * (store.is3d ? 3 : 2);
     circle[0] = points[at];

@@ -114,6 +114,35 @@ function shareOnPath(circle, shot, motion) {
 }
 
 describe.each(["2d", "3d"])("in %s", (space) => {
+  test.each([0, 0.01, 3, 500])(
+    "a slanted shot that only grazes a circle of about %d hits it",
+    (radius) => {
+      const random = seeded(3);
+      const scene = new Scene({ space });
+      const [targets, shots] = [scene.spawn(COUNT), scene.spawn(COUNT)];
+      const unit = 2 ** Math.floor(Math.log2(radius || 1));
+      const motion = { x: [], y: [] };
+      targets.forEach((target, i) => {
+        // Along (3, 4), turned and mirrored, so that every number is exact.
+        const [u, v] = [
+          [3, 4],
+          [-4, 3],
+          [4, 3],
+          [-3, -4],
+        ][i % 4].map((part) => part * unit);
+        const [x, y] = [(i % 30) * 200 * unit, Math.floor(i / 30) * 200 * unit];
+        const [back, side] = [Math.ceil(8 * random()) / 4, radius && (i % 3 ? 0.125 : -0.125)];
+        scene.node(target).setPosition(x, y);
+        scene.node(shots[i]).setPosition(x - back * u - side * v, y - back * v + side * u);
+        motion.x.push(2 * u);
+        motion.y.push(2 * v);
+      });
+      const index = new SpatialIndex(scene);
+      index.build(targets, radius && 0.625 * unit);
+      expect([...index.sweepEach(shots, motion).hits]).toEqual([...targets]);
+    },
+  );
+
   describe.each(Object.keys(LAYOUTS))("%s", (name) => {
     // Among extreme values, only a path along an axis has one right answer in float64.
     const isExtreme = /extreme|halve/.test(name);

@@ -355,6 +355,19 @@ describe("bad input", () => {
     expectContents(scene, index, nodes);
   });
 
+  test.each([NaN, Infinity, -Infinity, 1e39])(
+    "%d is refused far into a list, unless skipped",
+    (bad) => {
+      const { nodes, index } = row(1500);
+      const values = Array.from(nodes, (_, i) => (i === 1300 ? bad : 1));
+      index.build(nodes);
+      expect(() => index.overlaps(nodes, values)).toThrow(refused("INVALID_ARGUMENT"));
+      expect(() => index.sweepEach(nodes, { y: values })).toThrow(refused("INVALID_ARGUMENT"));
+      const list = Array.from(nodes, (node, i) => (i === 1300 ? -1 : node));
+      expect(index.sweepEach(list, { y: values }, values).shares[1300]).toBeNaN();
+    },
+  );
+
   test("every call is refused once the scene is disposed of", () => {
     const { scene, nodes, index } = row(3);
     index.build(nodes);
