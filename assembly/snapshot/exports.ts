@@ -1,3 +1,2 @@
 export { addToChecksum } from "./checksum";
-export { listFlagged, packColumn, unpackColumn } from "./columns";
-export { linkNodes, listNodes } from "./tree";
+export { linkNodes, listFlagged, listNodes } from "./lists";

@@ -35,8 +35,8 @@ export interface Row {
   readonly prop?: Range;
   /** It is left untouched until the scene uses this feature. */
   readonly feature?: number;
-  /** It means something only for the nodes that have this bit of `flags`. */
-  readonly under?: number;
+  /** It means something only for the nodes that are in this one of the `SWITCHES`. */
+  readonly listedIn?: string;
   /** A copy of a node does not take it over. */
   readonly personal?: true;
   /** A snapshot has no section for it. */
@@ -65,7 +65,7 @@ export const ROWS = {
   quaternionW: { marks: K.RESHAPED, pose: true, initial: 1, only: "quaternion" },
   /** rotationSkewY − rotationSkewX, in float64 so that both read back as they were set. */
   split: { type: Float64Array, only: "euler", feature: K.USES_SPLIT },
-  additional: { matrix: true, feature: K.USES_ADDITIONAL, under: K.HAS_ADDITIONAL },
+  additional: { matrix: true, feature: K.USES_ADDITIONAL, listedIn: "hasAdditional" },
 
   zIndex: { prop: "order", feature: K.USES_Z_INDEX },
   globalZIndex: { prop: "order", feature: K.USES_GLOBAL_Z },

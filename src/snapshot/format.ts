@@ -2,7 +2,7 @@
 // every value here, so none is derived from the memory layout.
 
 import { CHUNK_BYTES } from "../../assembly/abi/constants.js";
-import { SceneError } from "../errors.js";
+import { fail } from "../checks.js";
 import type { Store } from "../store/store.js";
 import type { ColumnValues, Convention } from "../types.js";
 
@@ -10,19 +10,7 @@ import type { ColumnValues, Convention } from "../types.js";
 export const MAGIC = 0x4e534d57;
 export const VERSION = 2;
 
-/** Byte offsets in the header. In format 1 the arrival clock is a float64, and covers the mode. */
-export const HEADER = {
-  magic: 0,
-  version: 4,
-  byteLength: 8,
-  dimensions: 12,
-  convention: 14,
-  slotCount: 16,
-  liveCount: 20,
-  arrivalClock: 24,
-  rotationMode: 28,
-  end: 32,
-} as const;
+export const HEADER_BYTES = 32;
 
 /** Every part of a file is padded to a multiple of this. */
 export const ALIGNMENT = 8;
@@ -41,16 +29,13 @@ export function padded(byteLength: number): number {
   return Math.ceil(byteLength / ALIGNMENT) * ALIGNMENT;
 }
 
-export function reject(call: string, problem: string, remedy: string): never {
-  throw new SceneError("BAD_SNAPSHOT", `${call}: ${problem}; ${remedy}`);
+export function reject({ call }: { call: string }, problem: string, remedy: string): never {
+  fail("BAD_SNAPSHOT", call, `${problem}; ${remedy}`);
 }
 
-export function damaged({ call }: { call: string }, problem: string): never {
-  reject(
-    call,
-    `the snapshot is damaged (${problem})`,
-    "pass the whole, unchanged bytes of snapshot()",
-  );
+export function damaged(reading: { call: string }, problem: string): never {
+  const remedy = "pass the whole, unchanged bytes of snapshot()";
+  reject(reading, `the snapshot is damaged (${problem})`, remedy);
 }
 
 /** Text is stored as UTF-16 code units, which hold any string and need nothing from the host. */
@@ -71,14 +56,10 @@ export function textOf(units: Uint16Array): string {
   return Array.from(units, (unit) => String.fromCharCode(unit)).join("");
 }
 
-export function bytesOf({ buffer, byteOffset, byteLength }: ColumnValues): Uint8Array {
-  return new Uint8Array(buffer, byteOffset, byteLength);
-}
-
 /** Adler-32 of all but the last four bytes, which hold it. */
 export function checksum(store: Store, bytes: Uint8Array): number {
   const end = bytes.length - CHECKSUM_BYTES;
-  const chunk = bytesOf(store.shared.chunk);
+  const chunk = new Uint8Array(store.floats.buffer, store.shared.chunk.byteOffset, CHUNK_BYTES);
   let sum = 1;
   for (let start = 0; start < end; start += CHUNK_BYTES) {
     const part = bytes.subarray(start, Math.min(start + CHUNK_BYTES, end));

@@ -2,7 +2,14 @@
 
 import type { ArrayType } from "../schema/columns.js";
 import type { ColumnValues } from "../types.js";
-import { ALIGNMENT, CHECKSUM_BYTES, damaged, HEADER, padded, type Sections } from "./format.js";
+import {
+  ALIGNMENT,
+  CHECKSUM_BYTES,
+  damaged,
+  HEADER_BYTES,
+  padded,
+  type Sections,
+} from "./format.js";
 import type { Header } from "./header.js";
 
 const FLOATS_2D = "x y angle scaleX scaleY skewX skewY anchorX anchorY width height";
@@ -10,12 +17,12 @@ const FLOATS_3D = `${FLOATS_2D} z scaleZ rotationX rotationY`;
 const HIDDEN = 1;
 const IGNORES_ANCHOR = 2;
 
-function readArrays(header: Header, bytes: Uint8Array<ArrayBuffer>): Record<string, ColumnValues> {
-  const { slotCount, liveCount, space } = header;
+function readArrays(header: Header): Record<string, ColumnValues> {
+  const { bytes, slotCount, liveCount, space } = header;
   const data = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const end = bytes.length - CHECKSUM_BYTES;
   const arrays: Record<string, ColumnValues> = {};
-  let offset: number = HEADER.end;
+  let offset = HEADER_BYTES;
   const next = (name: string, type: ArrayType, ...lengths: number[]): void => {
     const start = offset + ALIGNMENT;
     if (start > end) damaged(header, `${name} is missing`);
@@ -42,9 +49,9 @@ function readArrays(header: Header, bytes: Uint8Array<ArrayBuffer>): Record<stri
 }
 
 /** Also winds the header's arrival clock back, to suit the arrivals. */
-export function readFormat1(header: Header, bytes: Uint8Array<ArrayBuffer>): Sections {
+export function readFormat1(header: Header): Sections {
   const { parent, nodes, state, generation, arrival, hasAdditional, additional, ...columns } =
-    readArrays(header, bytes);
+    readArrays(header);
   const { slotCount, arrivalClock } = header;
   const of = (values: ColumnValues, slot: number): number => values[values.length === 1 ? 0 : slot];
   if (!Number.isInteger(arrivalClock) || arrivalClock < 0)
@@ -62,22 +69,18 @@ export function readFormat1(header: Header, bytes: Uint8Array<ArrayBuffer>): Sec
   header.arrivalClock = nodes.length;
 
   const live = (nodes as Int32Array).slice().sort();
-  const sections: Sections = new Map(
-    Object.entries({
-      nodes,
-      parents: nodes.map((node) => parent[node]),
-      hidden: live.filter((node) => of(state, node) & HIDDEN),
-      ignoresAnchor: live.filter((node) => of(state, node) & IGNORES_ANCHOR),
-      hasAdditional,
-      additional,
-    }),
-  );
-  if (generation.length === slotCount) sections.set("generations", generation);
-  else sections.set("generationRuns", Int32Array.of(generation[0], slotCount));
-  for (const [name, values] of Object.entries({ ...columns, arrival: ranks })) {
-    const ofLive =
+  const sections: Record<string, ColumnValues> = {
+    nodes,
+    parents: nodes.map((node) => parent[node]),
+    hidden: live.filter((node) => of(state, node) & HIDDEN),
+    ignoresAnchor: live.filter((node) => of(state, node) & IGNORES_ANCHOR),
+    hasAdditional,
+    additional,
+  };
+  if (generation.length === slotCount) sections.generations = generation;
+  else sections.generationRuns = Int32Array.of(generation[0], slotCount);
+  for (const [name, values] of Object.entries({ ...columns, arrival: ranks }))
+    sections[name] =
       values.length === 1 ? values : values.slice(0, live.length).map((_, i) => values[live[i]]);
-    sections.set(name, ofLive);
-  }
-  return sections;
+  return new Map(Object.entries(sections));
 }

@@ -1,72 +1,66 @@
 // The start of a snapshot, which says what kind of scene it needs.
 
+import { ARRIVAL_CLOCK } from "../../assembly/abi/constants.js";
 import { refuse } from "../checks.js";
-import type { Convention, RotationMode, Space } from "../types.js";
-import { CHECKSUM_BYTES, CONVENTIONS, damaged, HEADER, MAGIC, reject, VERSION } from "./format.js";
+import type { Store } from "../store/store.js";
+import * as F from "./format.js";
 
-export interface Header {
-  call: string;
-  bytes: Uint8Array;
-  version: number;
-  convention: Convention;
-  space: Space;
-  rotationMode: RotationMode;
-  slotCount: number;
-  liveCount: number;
-  arrivalClock: number;
-}
-
-function asBytes(call: string, source: unknown): Uint8Array {
-  // A buffer that has been transferred away has no length, and cannot be viewed.
-  if (ArrayBuffer.isView(source)) {
-    if (source.buffer.byteLength === 0) return new Uint8Array(0);
-    return new Uint8Array(source.buffer, source.byteOffset, source.byteLength);
-  }
-  if (!Object.prototype.toString.call(source).endsWith("ArrayBuffer]")) {
+/** Typed arrays need alignment, and what has been checked must not be changed by another thread. */
+function usableBytes(call: string, source: unknown): Uint8Array<ArrayBuffer> {
+  const isView = ArrayBuffer.isView(source);
+  if (!isView && !Object.prototype.toString.call(source).endsWith("ArrayBuffer]"))
     refuse(call, "the snapshot", "a Uint8Array or an ArrayBuffer", source);
-  }
-  const buffer = source as ArrayBuffer;
-  return buffer.byteLength === 0 ? new Uint8Array(0) : new Uint8Array(buffer);
+  const buffer = (isView ? source.buffer : source) as ArrayBuffer;
+  // A buffer that has been transferred away has no length, and cannot be viewed.
+  if (buffer.byteLength === 0) return new Uint8Array(0);
+  const { byteOffset = 0, byteLength } = source as ArrayBufferView;
+  const bytes = new Uint8Array(buffer, byteOffset, byteLength);
+  return byteOffset % F.ALIGNMENT === 0 && buffer instanceof ArrayBuffer ? bytes : bytes.slice();
 }
 
-export function readHeader(call: string, source: unknown): Header {
-  const bytes = asBytes(call, source);
-  const data = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  if (bytes.length >= 4 && data.getUint32(HEADER.magic, true) !== MAGIC) {
-    reject(call, "these bytes are not a worldmatrix snapshot", "pass the bytes of snapshot()");
+export function readHeader(call: string, source: unknown) {
+  const bytes = usableBytes(call, source);
+  const words = new Uint32Array(bytes.buffer, bytes.byteOffset, bytes.length >>> 2);
+  const [magic = F.MAGIC, version, byteLength, kind, slotCount, liveCount, clock, last] = words;
+  if (magic !== F.MAGIC)
+    F.reject(
+      { call },
+      "these bytes are not a worldmatrix snapshot",
+      "pass the bytes of snapshot()",
+    );
+  if (bytes.length < F.HEADER_BYTES + F.CHECKSUM_BYTES)
+    F.damaged({ call }, `only ${bytes.length} bytes`);
+  if (version > F.VERSION) {
+    const problem = `the snapshot has format ${version}, and this package reads up to ${F.VERSION}`;
+    F.reject({ call }, problem, "upgrade worldmatrix");
   }
-  if (bytes.length < HEADER.end + CHECKSUM_BYTES) damaged({ call }, `only ${bytes.length} bytes`);
-  const version = data.getUint32(HEADER.version, true);
-  if (version > VERSION) {
-    const problem = `the snapshot has format ${version}, and this package reads up to ${VERSION}`;
-    reject(call, problem, "upgrade worldmatrix");
-  }
-  const byteLength = data.getUint32(HEADER.byteLength, true);
-  if (byteLength !== bytes.length) damaged({ call }, `${bytes.length} bytes of ${byteLength}`);
+  if (byteLength !== bytes.length) F.damaged({ call }, `${bytes.length} bytes of ${byteLength}`);
 
-  const dimensions = data.getUint16(HEADER.dimensions, true);
-  const convention = CONVENTIONS[data.getUint16(HEADER.convention, true)] as Convention | undefined;
-  const mode = version === 1 ? 0 : data.getUint32(HEADER.rotationMode, true);
-  if (
-    version === 0 ||
-    mode > 1 ||
-    convention === undefined ||
-    (dimensions !== 2 && dimensions !== 3)
-  ) {
-    damaged({ call }, "an unknown format, space or convention");
-  }
+  const space = ({ 2: "2d", 3: "3d" } as const)[kind & 0xffff];
+  const convention = F.CONVENTIONS[kind >>> 16];
+  // In format 1 the arrival clock is a float64, and covers the mode.
+  const rotationMode = ["euler", "quaternion"][version === 1 ? 0 : last];
+  const arrivalClock = version === 1 ? new Float64Array(words.slice(6, 8).buffer)[0] : clock;
+  if (!version || !space || !convention || !rotationMode)
+    F.damaged({ call }, "an unknown format, space or convention");
   return {
     call,
     bytes,
     version,
     convention,
-    space: dimensions === 3 ? "3d" : "2d",
-    rotationMode: mode ? "quaternion" : "euler",
-    slotCount: data.getUint32(HEADER.slotCount, true),
-    liveCount: data.getUint32(HEADER.liveCount, true),
-    arrivalClock:
-      version === 1
-        ? data.getFloat64(HEADER.arrivalClock, true)
-        : data.getUint32(HEADER.arrivalClock, true),
+    space,
+    rotationMode,
+    slotCount,
+    liveCount,
+    arrivalClock,
   };
+}
+
+export type Header = ReturnType<typeof readHeader>;
+
+export function headerOf({ settings, slots, columns }: Store, byteLength: number): number[] {
+  const kind = (settings.is3d ? 3 : 2) | (F.CONVENTIONS.indexOf(settings.convention) << 16);
+  const clock = columns.state[ARRIVAL_CLOCK];
+  const mode = +settings.usesQuaternions;
+  return [F.MAGIC, F.VERSION, byteLength, kind, slots.count, slots.liveCount, clock, mode];
 }

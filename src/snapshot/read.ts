@@ -10,68 +10,58 @@ import type { Store } from "../store/store.js";
 import { COLUMN_TYPES } from "../store/user-columns.js";
 import type { ColumnValues } from "../types.js";
 import { type Saved, savedColumns } from "./contents.js";
-import {
-  ALIGNMENT,
-  checksum,
-  CHECKSUM_BYTES,
-  damaged,
-  HEADER,
-  padded,
-  parseJson,
-  reject,
-  type Sections,
-  textOf,
-  USER_COLUMN,
-} from "./format.js";
+import * as F from "./format.js";
+import { damaged, reject, type Sections } from "./format.js";
 import { readFormat1 } from "./format1.js";
 import type { Header } from "./header.js";
 import { readRigs } from "./rigs.js";
 
-export interface Snapshot {
-  call: string;
-  slotCount: number;
-  arrivalClock: number;
-  /** The live nodes, each after its parent and after its earlier siblings; and their parents. */
-  nodes: Int32Array;
-  parents: Int32Array;
-  /** 1 for each live slot. */
-  live: Uint8Array;
-  names: string[];
-  rigs: SavedRig[];
-  sections: Sections;
-}
-
-function readFormat2(header: Header, bytes: Uint8Array<ArrayBuffer>): Sections {
-  const data = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  const end = bytes.length - CHECKSUM_BYTES;
+function readFormat2(header: Header): Sections {
+  const { buffer, byteOffset, length: fileLength } = header.bytes;
+  const end = byteOffset + fileLength - F.CHECKSUM_BYTES;
   const sections: Sections = new Map();
-  for (let offset: number = HEADER.end; offset < end;) {
-    if (offset + ALIGNMENT > end) damaged(header, `${end - offset} bytes are left over`);
-    const nameLength = data.getUint16(offset, true);
-    const type = COLUMN_TYPES[data.getUint16(offset + 2, true)];
-    const length = data.getUint32(offset + 4, true);
-    const nameStart = offset + ALIGNMENT;
-    const start = nameStart + padded(2 * nameLength);
-    offset = start + padded(length * type?.BYTES_PER_ELEMENT);
+  for (let offset = byteOffset + F.HEADER_BYTES; offset < end;) {
+    const nameStart = offset + F.ALIGNMENT;
+    if (nameStart > end) damaged(header, `${end - offset} bytes are left over`);
+    const [sizes, length] = new Uint32Array(buffer, offset, 2);
+    const type = COLUMN_TYPES[sizes >>> 16];
+    const start = nameStart + F.padded(2 * (sizes & 0xffff));
+    offset = start + F.padded(length * type?.BYTES_PER_ELEMENT);
     if (!(offset <= end)) damaged(header, `a section cannot have ${length} entries of its type`);
-    const name = textOf(new Uint16Array(bytes.buffer, bytes.byteOffset + nameStart, nameLength));
+    const name = F.textOf(new Uint16Array(buffer, nameStart, sizes & 0xffff));
     if (sections.has(name)) damaged(header, `${name} comes twice`);
-    sections.set(name, new type(bytes.buffer, bytes.byteOffset + start, length));
+    sections.set(name, new type(buffer, start, length));
   }
   return sections;
 }
 
-/** Checks sections one by one, and knows which have not been asked for. */
-class Checker {
+export class Snapshot {
   readonly call: string;
+  readonly slotCount: number;
+  readonly arrivalClock: number;
+  readonly sections: Sections;
+  /** Those that `take` has not been asked for. */
   readonly unchecked: Sections;
+  /** The live nodes, each after its parent and after its earlier siblings; and their parents. */
+  readonly nodes: Int32Array;
+  readonly parents: Int32Array;
+  /** 1 for each live slot. */
+  readonly live: Uint8Array;
+  names = [""];
+  rigs: SavedRig[] = [];
 
-  constructor(call: string, sections: Sections) {
-    this.call = call;
-    this.unchecked = new Map(sections);
+  constructor(header: Header) {
+    this.sections = (header.version === 1 ? readFormat1 : readFormat2)(header);
+    this.unchecked = new Map(this.sections);
+    ({ call: this.call, slotCount: this.slotCount, arrivalClock: this.arrivalClock } = header);
+    [this.nodes, this.parents] = ["nodes", "parents"].map(
+      (name) =>
+        this.take(name, Int32Array, header.liveCount) ?? damaged(this, `${name} is missing`),
+    ) as Int32Array[];
+    this.live = new Uint8Array(header.slotCount);
   }
 
-  /** Without `lengths`, any will do. Without a `type`, too. */
+  /** Checks a section, if it is there. Without `lengths`, any will do. Without a `type`, too. */
   take(name: string, type: unknown, ...lengths: number[]): ColumnValues | undefined {
     const values = this.unchecked.get(name);
     this.unchecked.delete(name);
@@ -81,23 +71,14 @@ class Checker {
       damaged(this, `${name} cannot have ${values.length} entries`);
     return values;
   }
-
-  need(name: string, length: number): Int32Array {
-    return (
-      (this.take(name, Int32Array, length) as Int32Array | undefined) ??
-      damaged(this, `${name} is missing`)
-    );
-  }
 }
 
 /** Sets `live` to 1 for each of `nodes`. Returns the position of the first bad entry, or −1. */
 function findMisplaced(nodes: Int32Array, parents: Int32Array, live: Uint8Array): number {
   for (let i = 0; i < nodes.length; i++) {
-    const index = nodes[i];
-    const above = parents[i];
     // A slot that is out of range reads `undefined`.
-    if (live[index] !== 0 || (above !== -1 && live[above] !== 1)) return i;
-    live[index] = 1;
+    if (live[nodes[i]] !== 0 || (parents[i] !== -1 && live[parents[i]] !== 1)) return i;
+    live[nodes[i]] = 1;
   }
   return -1;
 }
@@ -113,11 +94,12 @@ function checkTree(snapshot: Snapshot): void {
   damaged(snapshot, `the parent of node ${index}, ${parents[position]}, is missing or below it`);
 }
 
-function checkGenerations(checker: Checker, { slotCount, live }: Snapshot): void {
-  const runs = checker.take("generationRuns", Int32Array);
-  const each = runs ? undefined : checker.take("generations", undefined, slotCount);
-  const values = runs ?? each ?? damaged(checker, "the generations are missing");
-  if (values[0] !== 0) damaged(checker, "the root's handle has changed");
+function checkGenerations(snapshot: Snapshot): void {
+  const { slotCount, live } = snapshot;
+  const runs = snapshot.take("generationRuns", Int32Array);
+  const each = runs ? undefined : snapshot.take("generations", undefined, slotCount);
+  const values = runs ?? each ?? damaged(snapshot, "the generations are missing");
+  if (values[0] !== 0) damaged(snapshot, "the root's handle has changed");
   let start = 0;
   for (let i = 0; i < values.length; i += runs ? 2 : 1) {
     const value = values[i];
@@ -126,40 +108,36 @@ function checkGenerations(checker: Checker, { slotCount, live }: Snapshot): void
       (value | 0) === value &&
       value >= 0 &&
       (value < RETIRED || !live.subarray(start, end).includes(1));
-    if (!isGood || !(end > start)) damaged(checker, `slot ${start} has generation ${value}`);
+    if (!isGood || !(end > start)) damaged(snapshot, `slot ${start} has generation ${value}`);
     start = end;
   }
-  if (start !== slotCount) damaged(checker, `the generations cannot have ${start} entries`);
+  if (start !== slotCount)
+    damaged(snapshot, `the generations cannot have ${values.at(-1)} entries`);
 }
 
-function checkSwitches(checker: Checker, { live }: Snapshot): void {
+function checkSwitches(snapshot: Snapshot): void {
   for (const name of Object.keys(SWITCHES)) {
-    const nodes = checker.take(name, Int32Array) ?? [];
+    const nodes = snapshot.take(name, Int32Array) ?? [];
     for (let i = 0; i < nodes.length; i++) {
-      if (live[nodes[i]] !== 1 || (i > 0 && nodes[i] <= nodes[i - 1]))
-        damaged(checker, `${name} lists slot ${nodes[i]}`);
+      if (snapshot.live[nodes[i]] !== 1 || (i > 0 && nodes[i] <= nodes[i - 1]))
+        damaged(snapshot, `${name} lists slot ${nodes[i]}`);
     }
   }
 }
 
-function readNames(checker: Checker): string[] {
-  const units = checker.take("names", Uint16Array) as Uint16Array | undefined;
-  const names = units ? parseJson(units) : [""];
-  const isGood =
-    Array.isArray(names) &&
-    names[0] === "" &&
-    names.every((name) => typeof name === "string") &&
-    new Set(names).size === names.length;
-  return isGood
-    ? (names as string[])
-    : damaged(checker, "the names are not a list of different strings");
+function readNames(snapshot: Snapshot): string[] {
+  const units = snapshot.take("names", Uint16Array) as Uint16Array | undefined;
+  const names = units ? F.parseJson(units) : [""];
+  const areStrings = Array.isArray(names) && names.every((name) => typeof name === "string");
+  if (areStrings && names[0] === "" && new Set(names).size === names.length) return names;
+  damaged(snapshot, "the names are not a list of different strings");
 }
 
-/** What entry `i` of a section may be. Columns that have views may hold anything, as they may in a scene. */
-function ruleFor(
-  { name, row, width }: Saved,
-  snapshot: Snapshot,
-): ((value: number, i: number) => boolean) | undefined {
+/** Whether entry `i` of a section may be this. */
+type Rule = (value: number, i: number) => boolean;
+
+/** Columns that have views may hold anything, as they may in a scene. */
+function ruleFor({ name, row, width }: Saved, snapshot: Snapshot): Rule | undefined {
   const { names, live } = snapshot;
   if (row.marks || name === "alpha" || name === "tint" || name === "arrival") return undefined;
   if (name === "name") return (value) => value >= 0 && value < names.length;
@@ -184,90 +162,64 @@ function checkArrivals(store: Store, { call, sections, arrivalClock }: Snapshot)
   damaged({ call }, `an arrival of ${bad} is in the future`);
 }
 
-function checkColumns(store: Store, checker: Checker, snapshot: Snapshot): void {
-  const liveCount = snapshot.nodes.length;
+function checkColumns(store: Store, snapshot: Snapshot): void {
   for (const column of savedColumns(store)) {
     const { name, width, listedIn } = column;
-    const count = listedIn ? (snapshot.sections.get(listedIn)?.length ?? 0) : liveCount;
-    const values = checker.take(
-      name,
-      column.values.constructor,
-      count * width,
-      width > 1 ? NaN : 1,
-    );
-    if (!values && width > 1 && count > 0) damaged(checker, `${name} is missing`);
+    const count = (listedIn ? snapshot.sections.get(listedIn) : snapshot.nodes)?.length ?? 0;
+    const type = column.values.constructor;
+    const values = snapshot.take(name, type, count * width, width > 1 ? NaN : 1);
+    if (!values && width > 1 && count > 0) damaged(snapshot, `${name} is missing`);
     const isGood = values && ruleFor(column, snapshot);
-    for (let i = 0; isGood && i < values.length; i++) {
-      if (!isGood(values[i], i)) damaged(checker, `${name} has the impossible value ${values[i]}`);
-    }
+    for (let i = 0; isGood && i < values.length; i++)
+      if (!isGood(values[i], i)) damaged(snapshot, `${name} has the impossible value ${values[i]}`);
   }
-  for (const name of [...checker.unchecked.keys()]) {
-    if (!name.startsWith(USER_COLUMN))
-      reject(
-        checker.call,
-        `the snapshot has a section that this package does not know, ${JSON.stringify(name.slice(0, 40))}`,
-        "upgrade worldmatrix",
-      );
-    const type = checker.take(name, undefined, liveCount, 1)?.constructor;
-    const ours = store.userColumns.find(name.slice(USER_COLUMN.length));
-    if (ours && ours.type !== type) {
-      reject(
-        checker.call,
-        `the snapshot's column "${ours.name}" is a ${type?.name}, and the scene's a ${ours.type.name}`,
-        "create it with the same type",
-      );
+}
+
+/** What is left once all else has been taken. */
+function checkUserColumns(store: Store, snapshot: Snapshot): void {
+  for (const name of snapshot.unchecked.keys()) {
+    if (!name.startsWith(F.USER_COLUMN)) {
+      const shown = JSON.stringify(name.slice(0, 40));
+      const problem = `the snapshot has a section that this package does not know, ${shown}`;
+      reject(snapshot, problem, "upgrade worldmatrix");
     }
+    const type = snapshot.take(name, undefined, snapshot.nodes.length, 1)?.constructor;
+    const ours = store.userColumns.find(name.slice(F.USER_COLUMN.length));
+    if (!ours || ours.type === type) continue;
+    const problem = `the snapshot's column "${ours.name}" is a ${type?.name}, and the scene's a ${ours.type.name}`;
+    reject(snapshot, problem, "create it with the same type");
   }
 }
 
 export function readSnapshot(store: Store, header: Header): Snapshot {
-  const { call, convention, space, rotationMode, slotCount, liveCount } = header;
-  // Typed arrays need alignment, and what has been checked must not be changed by another thread.
-  const usable =
-    header.bytes.byteOffset % ALIGNMENT === 0 && header.bytes.buffer instanceof ArrayBuffer;
-  const bytes = (usable ? header.bytes : header.bytes.slice()) as Uint8Array<ArrayBuffer>;
-  const stored = new DataView(bytes.buffer, bytes.byteOffset + bytes.length - CHECKSUM_BYTES);
-  if (stored.getUint32(0, true) !== checksum(store, bytes)) damaged(header, "a wrong checksum");
+  const { call, bytes, convention, space, rotationMode, slotCount } = header;
+  const stored = new Uint32Array(bytes.slice(-F.CHECKSUM_BYTES).buffer)[0];
+  if (stored !== F.checksum(store, bytes)) damaged(header, "a wrong checksum");
   if (convention !== store.settings.convention || (space === "3d") !== store.is3d) {
     const problem = `the snapshot is of a '${space}' scene with the '${convention}' convention`;
     reject(
-      call,
+      header,
       problem,
       "open it in a scene with those options, as Scene.fromSnapshot(bytes) does",
     );
   }
   if ((rotationMode === "quaternion") !== store.settings.usesQuaternions) {
-    reject(
-      call,
-      `the snapshot is of a scene in '${rotationMode}' mode`,
-      `open it with rotationMode: '${rotationMode}'`,
-    );
+    const problem = `the snapshot is of a scene in '${rotationMode}' mode`;
+    reject(header, problem, `open it with rotationMode: '${rotationMode}'`);
   }
   if (slotCount < 1 || slotCount > MAX_CAPACITY + 1) damaged(header, `${slotCount} slots`);
 
-  const sections = (header.version === 1 ? readFormat1 : readFormat2)(header, bytes);
-  const { arrivalClock } = header;
+  const snapshot = new Snapshot(header);
+  const { arrivalClock } = snapshot;
   // One edit may take the clock two past the point at which the next winds it back.
   if (arrivalClock > MAX_ARRIVAL + 2) damaged(header, `the arrival clock is ${arrivalClock}`);
-  const checker = new Checker(call, sections);
-  const nodes = checker.need("nodes", liveCount);
-  const parents = checker.need("parents", liveCount);
-  const snapshot: Snapshot = {
-    call,
-    slotCount,
-    arrivalClock,
-    nodes,
-    parents,
-    live: new Uint8Array(slotCount),
-    names: readNames(checker),
-    rigs: [],
-    sections,
-  };
+  snapshot.names = readNames(snapshot);
   checkTree(snapshot);
-  checkGenerations(checker, snapshot);
-  checkSwitches(checker, snapshot);
-  snapshot.rigs = readRigs(call, checker.take.bind(checker), snapshot.live);
-  checkColumns(store, checker, snapshot);
+  checkGenerations(snapshot);
+  checkSwitches(snapshot);
+  snapshot.rigs = readRigs(call, snapshot.take.bind(snapshot), snapshot.live);
+  checkColumns(store, snapshot);
+  checkUserColumns(store, snapshot);
   checkArrivals(store, snapshot);
   return snapshot;
 }

@@ -1,22 +1,13 @@
 // Replaces a scene's contents with a snapshot that has been checked. Only finding memory can still
 // fail, and that comes first.
 
-import {
-  ARRIVAL_CLOCK,
-  BOUNDED,
-  HAS_SPLIT,
-  ORDER_EDITS,
-  RELINKED,
-  RESHAPED,
-  TICK_REST,
-  USES_Z_INDEX,
-} from "../../assembly/abi/constants.js";
+import * as K from "../../assembly/abi/constants.js";
 import { type ArrayType, type Storage, SWITCHES } from "../schema/columns.js";
 import { indexOfHandle, RETIRED } from "../store/handles.js";
 import { isUniform } from "../store/memory.js";
 import type { Store } from "../store/store.js";
-import { type Saved, savedColumns } from "./contents.js";
-import { bytesOf, USER_COLUMN } from "./format.js";
+import { listFlagged, savedColumns, transfer } from "./contents.js";
+import { USER_COLUMN } from "./format.js";
 import type { Snapshot } from "./read.js";
 import { makeRoomForRigs, restoreRigs } from "./rigs.js";
 
@@ -67,67 +58,41 @@ function restoreSwitches(store: Store, { sections }: Snapshot): void {
   }
 }
 
-function restoreColumn(store: Store, { sections, slotCount }: Snapshot, column: Saved): void {
-  const { name, values, width, flag, initial, feature, listedIn } = column;
-  const saved = sections.get(name);
-  if (listedIn && !sections.get(listedIn)?.length) return;
-  if (saved && (saved.length > 1 || saved[0] !== initial))
-    store.use(name === "arrival" ? USES_Z_INDEX : feature);
-  if (feature & ~store.features) return;
-  if (!saved || saved.length === 1) return fill(store, values, saved?.[0] ?? initial, 0, slotCount);
-  if (saved.length === slotCount * width) return values.set(saved);
-  const { bulk } = store.shared;
-  bulk.set(bytesOf(saved));
-  store.kernel.unpackColumn(
-    values.byteOffset,
-    values.BYTES_PER_ELEMENT * width,
-    flag,
-    slotCount,
-    bulk.byteOffset,
-  );
-}
-
-/** Sets the bits that say that a column's entry is not zero. */
-function restoreSummaries(store: Store, { sections, slotCount, live }: Snapshot): void {
-  const { flags, drawFlags, split, cullRadius } = store.columns;
-  for (const [name, values, bytes, bit] of [
-    ["split", split, flags, HAS_SPLIT],
-    ["cullRadius", cullRadius, drawFlags, BOUNDED],
-  ] as const) {
-    for (let slot = sections.has(name) ? 0 : slotCount; slot < slotCount; slot++) {
-      if (live[slot] !== 0 && values[slot] !== 0) bytes[slot] |= bit;
-    }
+function restoreColumns(store: Store, { sections, slotCount }: Snapshot, live: Int32Array): void {
+  for (const { name, values, initial, feature, listedIn } of savedColumns(store)) {
+    const saved = sections.get(name);
+    const nodes = listedIn ? (sections.get(listedIn) as Int32Array | undefined) : live;
+    if (!nodes?.length) continue;
+    if (saved && (saved.length > 1 || saved[0] !== initial))
+      store.use(name === "arrival" ? K.USES_Z_INDEX : feature);
+    if (feature & ~store.features) continue;
+    if (saved && saved.length > 1) transfer(values, saved, nodes, false);
+    else fill(store, values, saved?.[0] ?? initial, 0, slotCount);
   }
+  // These bits say that a column's entry is not zero.
+  const { flags, drawFlags, split, cullRadius } = store.columns;
+  if (sections.has("split")) for (const node of live) if (split[node]) flags[node] |= K.HAS_SPLIT;
+  if (sections.has("cullRadius"))
+    for (const node of live) if (cullRadius[node]) drawFlags[node] |= K.BOUNDED;
 }
 
-function restoreUserColumns(
-  store: Store,
-  { sections, slotCount, live }: Snapshot,
-  end: number,
-): void {
+function restoreUserColumns(store: Store, { sections }: Snapshot, live: Int32Array, end: number) {
   for (const { name, values } of store.userColumns.all) {
     const saved = sections.get(USER_COLUMN + name) ?? [0];
     values.fill(0, 0, end);
-    if (saved.length === slotCount) values.set(saved);
-    else
-      for (let slot = 0, next = 0; slot < slotCount; slot++)
-        if (live[slot] !== 0) values[slot] = saved[saved.length > 1 ? next++ : 0];
+    if (saved.length > 1) transfer(values, saved as Storage, live, false);
+    else if (!Object.is(saved[0], 0)) for (const node of live) values[node] = saved[0];
   }
 }
 
 function makeRoom(store: Store, { call, sections, slotCount, rigs }: Snapshot): void {
-  const { userColumns } = store;
   makeRoomForRigs(store, call, slotCount, rigs);
-  const missing = [...sections].filter(
-    ([name]) => name.startsWith(USER_COLUMN) && !userColumns.find(name.slice(USER_COLUMN.length)),
-  );
   store.ensureCapacity(call, slotCount - 1);
-  const arrays = missing.map(([, saved]) =>
-    userColumns.allocate(call, saved.constructor as ArrayType, store.capacity + 1),
-  );
-  missing.forEach(([name], i) =>
-    userColumns.add(name.slice(USER_COLUMN.length), arrays[i].constructor as ArrayType, arrays[i]),
-  );
+  const wanted = new Map<string, ArrayType>();
+  for (const [name, saved] of sections)
+    if (name.startsWith(USER_COLUMN))
+      wanted.set(name.slice(USER_COLUMN.length), saved.constructor as ArrayType);
+  store.userColumns.addMissing(call, [...wanted], store.capacity + 1);
 }
 
 export function restoreSnapshot(store: Store, snapshot: Snapshot): void {
@@ -135,19 +100,19 @@ export function restoreSnapshot(store: Store, snapshot: Snapshot): void {
   const { kernel, columns } = store;
   const end = Math.max(store.slots.count, snapshot.slotCount);
   // Marks the nodes that are going, so that their slots are emptied, and later those that have come.
-  kernel.markRange(0, store.slots.count, RESHAPED | RELINKED);
+  kernel.markRange(0, store.slots.count, K.RESHAPED | K.RELINKED);
   restoreTree(store, snapshot, end);
   restoreSlots(store, snapshot, end);
   restoreSwitches(store, snapshot);
-  for (const column of savedColumns(store)) restoreColumn(store, snapshot, column);
-  restoreSummaries(store, snapshot);
-  restoreUserColumns(store, snapshot, end);
+  const live = listFlagged(store);
+  restoreColumns(store, snapshot, live);
+  restoreUserColumns(store, snapshot, live, end);
   fill(store, columns.rig, 0, 0, end);
   restoreRigs(store, snapshot.rigs);
   store.names.replace(snapshot.names);
-  columns.state[ARRIVAL_CLOCK] = snapshot.arrivalClock;
-  columns.state[TICK_REST] = 0;
-  columns.state[ORDER_EDITS]++;
-  kernel.markRange(0, snapshot.slotCount, RESHAPED | RELINKED);
+  columns.state[K.ARRIVAL_CLOCK] = snapshot.arrivalClock;
+  columns.state[K.TICK_REST] = 0;
+  columns.state[K.ORDER_EDITS]++;
+  kernel.markRange(0, snapshot.slotCount, K.RESHAPED | K.RELINKED);
   store.objects.killUnless(({ handle }) => indexOfHandle(store, handle) >= 0);
 }

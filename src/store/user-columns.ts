@@ -36,6 +36,17 @@ export interface UserColumn {
   readonly face: Column;
 }
 
+function columnOf(name: string, type: ArrayType<ColumnValues>, values: ColumnValues): UserColumn {
+  const face = Object.freeze({
+    name,
+    get values() {
+      return column.values;
+    },
+  });
+  const column: UserColumn = { name, type, values, face };
+  return column;
+}
+
 export function allocateValues<T>(call: string, type: ArrayType<T>, length: number): T {
   try {
     return new type(length);
@@ -84,14 +95,22 @@ export class UserColumns {
     );
     if (type === undefined)
       refuse("column", "the type", "a typed array class of numbers, such as Float32Array", given);
-    const column = this.find(name) ?? this.add(name, type, this.allocate("column", type, length));
+    this.addMissing("column", [[name, type]], length);
+    const column = this.find(name) as UserColumn;
     if (column.type !== type)
       refuse("column", `the type of "${name}"`, `${column.type.name}, as before`, type.name);
     return column.face;
   }
 
-  /** The values for a new column, in a scene whose views have that length. */
-  allocate(call: string, type: ArrayType<ColumnValues>, length: number): ColumnValues {
+  /** Adds those of these columns that the scene lacks, or none if memory runs out. */
+  addMissing(call: string, wanted: [string, ArrayType<ColumnValues>][], length: number): void {
+    const added = wanted
+      .filter(([name]) => !this.find(name))
+      .map(([name, type]) => columnOf(name, type, this.#allocate(call, type, length)));
+    for (const column of added) this.all.push(column);
+  }
+
+  #allocate(call: string, type: ArrayType<ColumnValues>, length: number): ColumnValues {
     if (!this.#areFull) return allocateValues(call, type, length);
     const byteLength = FULL_LENGTH * type.BYTES_PER_ELEMENT;
     if (!this.#slab || this.#slabUsed + byteLength > SLAB_BYTES) {
@@ -101,18 +120,6 @@ export class UserColumns {
     }
     this.#slabUsed += byteLength;
     return new type(this.#slab, this.#slabUsed - byteLength, MAX_CAPACITY + 1);
-  }
-
-  add(name: string, type: ArrayType<ColumnValues>, values: ColumnValues): UserColumn {
-    const face = Object.freeze({
-      name,
-      get values() {
-        return column.values;
-      },
-    });
-    const column: UserColumn = { name, type, values, face };
-    this.all.push(column);
-    return column;
   }
 
   /** Moves every column to a longer array, or none if memory runs out. */

@@ -1,11 +1,21 @@
-// The whole tree as a list, and back.
+// The lists of nodes that a snapshot holds.
 
 import { getInt, parentOf, setByte, setInt } from "../abi/access";
 import { claim, Holder } from "../abi/claims";
 import { ALIVE, GROUP } from "../abi/constants";
 import { column, shared } from "../abi/layout";
-import { liveSlots, lowestSlot } from "../abi/masks";
+import { listSlots, liveSlots, lowestSlot, slotsHaving } from "../abi/masks";
 import { nextInSubtree } from "../propagate/subtrees";
+
+/** Lists in `list` the live nodes whose byte in a column has `value` under `mask`. Returns how many. */
+export function listFlagged(base: usize, mask: i32, value: i32, slotCount: i32): i32 {
+  let end = shared.list;
+  for (let group = 0; group < slotCount; group += GROUP) {
+    const slots = slotsHaving(base + group, mask, value) & liveSlots(group);
+    if (slots) end = listSlots(end, group, slots);
+  }
+  return (<i32>(end - shared.list)) >> 2;
+}
 
 /** Lists every live node in `work`, depth first, which in most scenes is close to index order. */
 export function listNodes(slotCount: i32): void {
