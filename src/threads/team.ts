@@ -5,21 +5,7 @@
 
 import { SceneError } from "../errors.js";
 import { startWorker, type Thread } from "./platform.js";
-import {
-  ATTACHED,
-  CHUNK_COUNT,
-  FAILED,
-  FINISHED,
-  KERNEL,
-  LEFT,
-  MESSAGE,
-  type Message,
-  MODULE,
-  type RunChunk,
-  SIGNAL,
-  THREAD_WORDS,
-  TICKET,
-} from "./queue.js";
+import * as Q from "./queue.js";
 
 const START_TIMEOUT_MS = 10_000;
 /** A chunk takes microseconds, so the caller first spins for about that long. */
@@ -34,7 +20,7 @@ const MAX_PAUSES = 10_000;
 type ImportsOfThread = (thread: number) => Record<string, number>;
 
 interface KernelJobs {
-  runChunk: RunChunk;
+  runChunk: Q.RunChunk;
   /** The caller does this for each chunk that has been run, in their order. */
   finishChunk(chunk: number): void;
 }
@@ -58,9 +44,9 @@ export class Team {
 
   constructor(threads: number) {
     this.threads = threads;
-    this.#queue = new Int32Array(new SharedArrayBuffer(4 * THREAD_WORDS * threads));
+    this.#queue = new Int32Array(new SharedArrayBuffer(4 * Q.THREAD_WORDS * threads));
     try {
-      Atomics.wait(this.#queue, SIGNAL, 1, 0);
+      Atomics.wait(this.#queue, Q.SIGNAL, 1, 0);
     } catch {
       // This is a page's main thread.
       this.#maySleep = false;
@@ -81,13 +67,13 @@ export class Team {
   ): Promise<void> {
     this.#kernel = kernel;
     const starts = Array.from({ length: this.threads - 1 }, (_, i) => this.#startWorker(i + 1));
-    this.#send(KERNEL, module, memory, importsOfThread);
+    this.attach(module, memory, importsOfThread, Q.KERNEL);
     await Promise.all(starts);
   }
 
   /** Runs a job of the kernel's. */
   share(chunkCount: number): void {
-    this.#share(KERNEL, chunkCount, this.#kernel.runChunk, this.#kernel.finishChunk);
+    this.run(chunkCount, this.#kernel.runChunk, this.#kernel.finishChunk);
   }
 
   /**
@@ -98,13 +84,14 @@ export class Team {
     module: WebAssembly.Module,
     memory: WebAssembly.Memory,
     importsOfThread: ImportsOfThread,
+    role: Q.Message["role"] = Q.ATTACHED,
   ): void {
-    this.#send(ATTACHED, module, memory, importsOfThread);
-  }
-
-  /** Has each chunk done once: here by `runChunk`, or by the attached module's export of that name. */
-  run(chunkCount: number, runChunk: (chunk: number) => void): void {
-    this.#share(ATTACHED, chunkCount, runChunk);
+    const queue = this.#queue;
+    this.#workers.forEach((worker, thread) => {
+      const values = worker && importsOfThread(thread);
+      const number = this.#interrupt(thread);
+      worker?.postMessage({ number, queue, thread, role, module, memory, values });
+    });
   }
 
   /** The team ends when `owner` is collected, and disposes of it if a chunk is lost. */
@@ -119,22 +106,26 @@ export class Team {
     this.#kernel = undefined as never;
   }
 
-  #share(role: number, count: number, run: RunChunk, finish?: KernelJobs["finishChunk"]): void {
+  /**
+   * Has each chunk done once: here by `run`, or by the attached module's `runChunk`. Only a job of the
+   * kernel's has a `finish`.
+   */
+  run(count: number, run: Q.RunChunk, finish?: KernelJobs["finishChunk"]): void {
     if (count < 1) return;
     const queue = this.#queue;
-    queue[MODULE] = role;
-    queue[CHUNK_COUNT] = count;
-    queue[FINISHED] = 0;
+    queue[Q.MODULE] = finish ? Q.KERNEL : Q.ATTACHED;
+    queue[Q.CHUNK_COUNT] = count;
+    queue[Q.FINISHED] = 0;
     // The first chunk is the one that later ones need most, so it is never left to a worker.
-    Atomics.store(queue, LEFT, count - 1);
+    Atomics.store(queue, Q.LEFT, count - 1);
     if (count > 1) this.#wake(count - 1);
     try {
-      for (let ticket = count; ticket > 0; ticket = Atomics.sub(queue, LEFT, 1)) {
-        run(count - ticket, queue[FINISHED]);
+      for (let ticket = count; ticket > 0; ticket = Atomics.sub(queue, Q.LEFT, 1)) {
+        run(count - ticket, queue[Q.FINISHED]);
         if (finish) this.#finishBelow(count - this.#highestTicket(), finish);
       }
     } finally {
-      Atomics.store(queue, LEFT, 0);
+      Atomics.store(queue, Q.LEFT, 0);
       for (let thread = 1; thread < this.threads; thread++) this.#waitFor(thread);
     }
     if (finish) this.#finishBelow(count, finish);
@@ -143,28 +134,30 @@ export class Team {
   /** That of the first chunk which has not been run, or 0. */
   #highestTicket(): number {
     // LEFT is read first, because a worker shows its ticket before it counts down.
-    let highest = Math.max(Atomics.load(this.#queue, LEFT), 0);
+    let highest = Math.max(Atomics.load(this.#queue, Q.LEFT), 0);
     for (let thread = 1; thread < this.threads; thread++)
       highest = Math.max(highest, this.#ticketOf(thread));
     return highest;
   }
 
   #ticketOf(thread: number): number {
-    return this.#workers[thread] ? Atomics.load(this.#queue, thread * THREAD_WORDS + TICKET) : 0;
+    return this.#workers[thread]
+      ? Atomics.load(this.#queue, thread * Q.THREAD_WORDS + Q.TICKET)
+      : 0;
   }
 
   #finishBelow(end: number, finish: KernelJobs["finishChunk"]): void {
-    for (let chunk = this.#queue[FINISHED]; chunk < end; chunk++) {
+    for (let chunk = this.#queue[Q.FINISHED]; chunk < end; chunk++) {
       finish(chunk);
-      Atomics.store(this.#queue, FINISHED, chunk + 1);
+      Atomics.store(this.#queue, Q.FINISHED, chunk + 1);
     }
   }
 
   #waitFor(thread: number): void {
     for (let tries = 0, ticket; (ticket = this.#ticketOf(thread)); tries++) {
-      if (ticket === FAILED || tries === SPINS + MAX_PAUSES) this.#giveUp();
+      if (ticket === Q.FAILED || tries === SPINS + MAX_PAUSES) this.#giveUp();
       if (tries < SPINS) continue;
-      if (this.#maySleep) Atomics.wait(this.#queue, thread * THREAD_WORDS + TICKET, ticket, 1);
+      if (this.#maySleep) Atomics.wait(this.#queue, thread * Q.THREAD_WORDS + Q.TICKET, ticket, 1);
       else for (const now = Date.now(); Date.now() === now && this.#ticketOf(thread););
     }
   }
@@ -200,20 +193,6 @@ export class Team {
     });
   }
 
-  #send(
-    role: Message["role"],
-    module: WebAssembly.Module,
-    memory: WebAssembly.Memory,
-    importsOfThread: ImportsOfThread,
-  ): void {
-    const queue = this.#queue;
-    this.#workers.forEach((worker, thread) => {
-      const values = worker && importsOfThread(thread);
-      const number = this.#interrupt(thread);
-      worker?.postMessage({ number, queue, thread, role, module, memory, values });
-    });
-  }
-
   #dismiss(thread: number): void {
     // A browser is slow to end a worker that does not return by itself.
     this.#interrupt(thread);
@@ -223,13 +202,13 @@ export class Team {
 
   /** Sends a worker back to its event loop. Returns the number of the message that it then waits for. */
   #interrupt(thread: number): number {
-    const number = Atomics.add(this.#queue, thread * THREAD_WORDS + MESSAGE, 1) + 1;
+    const number = Atomics.add(this.#queue, thread * Q.THREAD_WORDS + Q.MESSAGE, 1) + 1;
     this.#wake(Infinity);
     return number;
   }
 
   #wake(count: number): void {
-    Atomics.add(this.#queue, SIGNAL, 1);
-    Atomics.notify(this.#queue, SIGNAL, count);
+    Atomics.add(this.#queue, Q.SIGNAL, 1);
+    Atomics.notify(this.#queue, Q.SIGNAL, count);
   }
 }

@@ -2,20 +2,7 @@
 // and sleeps when there are none.
 
 import { nodeModule } from "./platform.js";
-import {
-  CHUNK_COUNT,
-  FAILED,
-  FINISHED,
-  KERNEL,
-  LEFT,
-  MESSAGE,
-  type Message,
-  MODULE,
-  type RunChunk,
-  SIGNAL,
-  THREAD_WORDS,
-  TICKET,
-} from "./queue.js";
+import * as Q from "./queue.js";
 
 /** The jobs of a frame follow each other closely, so a worker looks out for this long first. */
 const SPINS = 10_000;
@@ -23,9 +10,9 @@ const SPINS = 10_000;
 const { compareExchange, load, notify, store } = Atomics;
 const port = nodeModule("worker_threads")?.parentPort ?? self;
 /** By role. */
-const runners: RunChunk[] = [];
+const runners: Q.RunChunk[] = [];
 
-function instantiate({ module, memory, values }: Message): RunChunk {
+function instantiate({ module, memory, values }: Q.Message): Q.RunChunk {
   const fail = (): never => {
     throw new Error("A chunk failed.");
   };
@@ -33,36 +20,36 @@ function instantiate({ module, memory, values }: Message): RunChunk {
   for (const { module: space, name, kind } of WebAssembly.Module.imports(module))
     (imports[space] ??= {})[name] =
       kind === "global" ? values[name] : kind === "memory" ? memory : fail;
-  return new WebAssembly.Instance(module, imports).exports.runChunk as RunChunk;
+  return new WebAssembly.Instance(module, imports).exports.runChunk as Q.RunChunk;
 }
 
 /** Returns once there is a later message, or the worker has been dismissed. */
-function serve({ number, queue, thread }: Message): void {
-  const own = thread * THREAD_WORDS;
-  const isCurrent = (): boolean => load(queue, own + MESSAGE) === number;
-  for (let signal; (signal = load(queue, SIGNAL)), isCurrent();) {
-    for (let ticket; (ticket = load(queue, LEFT)) > 0;) {
+function serve({ number, queue, thread }: Q.Message): void {
+  const own = thread * Q.THREAD_WORDS;
+  const isCurrent = (): boolean => load(queue, own + Q.MESSAGE) === number;
+  for (let signal; (signal = load(queue, Q.SIGNAL)), isCurrent();) {
+    for (let ticket; (ticket = load(queue, Q.LEFT)) > 0;) {
       // No job ends while a ticket shows. So once LEFT is confirmed, what follows is of one job.
-      store(queue, own + TICKET, ticket);
-      if (load(queue, LEFT) !== ticket) continue;
+      store(queue, own + Q.TICKET, ticket);
+      if (load(queue, Q.LEFT) !== ticket) continue;
       if (!isCurrent()) break;
-      if (compareExchange(queue, LEFT, ticket, ticket - 1) !== ticket) continue;
+      if (compareExchange(queue, Q.LEFT, ticket, ticket - 1) !== ticket) continue;
       try {
-        runners[queue[MODULE]](queue[CHUNK_COUNT] - ticket, load(queue, FINISHED));
+        runners[queue[Q.MODULE]](queue[Q.CHUNK_COUNT] - ticket, load(queue, Q.FINISHED));
       } catch (error) {
-        store(queue, own + TICKET, FAILED);
+        store(queue, own + Q.TICKET, Q.FAILED);
         throw error;
       }
     }
-    store(queue, own + TICKET, 0);
-    notify(queue, own + TICKET);
-    for (let spins = SPINS; spins > 0 && load(queue, SIGNAL) === signal;) spins--;
-    Atomics.wait(queue, SIGNAL, signal);
+    store(queue, own + Q.TICKET, 0);
+    notify(queue, own + Q.TICKET);
+    for (let spins = SPINS; spins > 0 && load(queue, Q.SIGNAL) === signal;) spins--;
+    Atomics.wait(queue, Q.SIGNAL, signal);
   }
 }
 
-port.onmessage = ({ data }: MessageEvent<Message>) => {
+port.onmessage = ({ data }: MessageEvent<Q.Message>) => {
   runners[data.role] = instantiate(data);
-  if (data.role === KERNEL) port.postMessage(0);
+  if (data.role === Q.KERNEL) port.postMessage(0);
   serve(data);
 };

@@ -1,5 +1,5 @@
 // One frame in one buffer, the same on both transports: a header, and then a section for each array.
-// A section is the code of its type and then its values, each padded to eight bytes.
+// A section is two words, the code of its type and its length, and then its values, padded to eight bytes.
 
 import { typedArrayKind } from "../checks.js";
 import { SceneError } from "../errors.js";
@@ -28,28 +28,23 @@ export interface Frame {
   readonly columns?: readonly ColumnValues[];
 }
 
-export type Writable<T> = { -readonly [Field in keyof T]: T[Field] };
-export type Contents = Omit<Frame, "tick">;
+/** A frame as the transports see it. */
+export interface Contents {
+  tick: number;
+  count: number;
+  hasColumns: boolean;
+  /** `matrices`, `indices`, `parts` and `colors`, where it has them, and then the columns. */
+  arrays: (ColumnValues | undefined)[];
+}
 
-// The header's float64 fields.
-const TICK = 0;
-const COUNT = 1;
-const FLOAT_COUNT = 2;
-const HAS_INDICES = 3;
-const HAS_COLORS = 4;
-/** −1 for a frame without `columns`. */
-const COLUMN_COUNT = 5;
-const HAS_PARTS = 6;
-
-const HEADER_BYTES = 64;
-const CODE_BYTES = 8;
-/** The code of `Uint8Array`. */
-const BYTES = 1;
+/** Four float64s: the fields of `Contents`, with the number of its arrays last. */
+const HEADER_BYTES = 32;
+const SECTION_HEAD_BYTES = 8;
 export const MIN_BYTES = 4096;
 
 /** V8 copies to shared memory byte by byte unless both ends are 8-aligned. */
-function sectionBytes(byteLength: number): number {
-  return CODE_BYTES + 8 * Math.ceil(byteLength / 8);
+function sectionBytes(values: ColumnValues | undefined): number {
+  return SECTION_HEAD_BYTES + 8 * Math.ceil((values?.byteLength ?? 0) / 8);
 }
 
 /** A place in `COLUMN_TYPES`, or −1 for anything but a typed array of numbers. */
@@ -60,17 +55,10 @@ export function codeOf(values: unknown): number {
   return code;
 }
 
-export function byteLengthOf({ indices, matrices, parts, colors, columns }: Contents): number {
-  let total = HEADER_BYTES + sectionBytes(matrices.byteLength);
-  if (indices) total += sectionBytes(indices.byteLength);
-  if (parts) total += sectionBytes(parts.byteLength);
-  if (colors) total += sectionBytes(colors.byteLength);
-  for (let i = 0; columns && i < columns.length; i++) total += sectionBytes(columns[i].byteLength);
-  return total;
-}
-
-/** Doubling keeps the number of replacements, and so of messages, logarithmic. */
-export function grownByteLength(current: number, needed: number): number {
+/** What buffers of `current` bytes must become. Doubling keeps the number of replacements, and so of messages, logarithmic. */
+export function byteLengthFor({ arrays }: Contents, current: number): number {
+  let needed = HEADER_BYTES;
+  for (let i = 0; i < arrays.length; i++) needed += sectionBytes(arrays[i]);
   return needed <= current ? current : Math.max(needed, current * 2);
 }
 
@@ -90,90 +78,66 @@ export function allocate<T>(Kind: new (byteLength: number) => T, byteLength: num
   }
 }
 
-export function copyOf({ tick, count, indices, matrices, parts, colors, columns }: Frame): Frame {
-  return {
-    tick,
-    count,
-    indices: indices && indices.slice(),
-    matrices: matrices.slice(),
-    ...(parts && { parts: parts.slice() }),
-    ...(colors && { colors: colors.slice() }),
-    ...(columns && { columns: columns.map((values) => values.slice()) }),
+export function frameOf({ tick, count, hasColumns, arrays }: Contents): Frame {
+  const [matrices, indices = null, parts, colors, ...columns] = arrays;
+  const optional = {
+    ...(parts && { parts }),
+    ...(colors && { colors }),
+    ...(hasColumns && { columns }),
   };
+  return { tick, count, indices, matrices, ...optional } as Frame;
 }
 
-export class FrameBuffer<T extends ArrayBufferLike> {
+/** Views of a frame in place, or `undefined` if the buffer holds none. */
+export function readContents(buffer: AnyBuffer): Contents | undefined {
+  const [tick, count, hasColumns, arrayCount] = new Float64Array(buffer, 0, HEADER_BYTES / 8);
+  const arrays: Contents["arrays"] = [];
+  try {
+    for (
+      let offset = HEADER_BYTES;
+      arrays.length < arrayCount;
+      offset += sectionBytes(arrays.at(-1))
+    ) {
+      const [code, length] = new Int32Array(buffer, offset, 2);
+      const start = offset + SECTION_HEAD_BYTES;
+      arrays.push(code < 0 ? undefined : new COLUMN_TYPES[code](buffer, start, length));
+    }
+  } catch {
+    // A section has no type, or runs past the end.
+    return undefined;
+  }
+  return tick >= 1 && arrays[0] ? { tick, count, hasColumns: !!hasColumns, arrays } : undefined;
+}
+
+/** Writes frame after frame to one buffer, with no garbage. */
+export class FrameWriter<T extends ArrayBufferLike> {
   readonly buffer: T;
-  readonly #header: Float64Array;
   /** The whole buffer, by the code of each type that has been asked for. */
   readonly #views: ColumnValues[] = [];
-  /** The byte offset of the next section to write or read. */
-  #offset = 0;
 
   constructor(buffer: T) {
     this.buffer = buffer;
-    this.#header = new Float64Array(buffer, 0, HEADER_BYTES / 8);
   }
 
-  write(tick: number, contents: Contents): void {
-    const { count, indices, matrices, parts, colors, columns } = contents;
-    const header = this.#header;
-    header[TICK] = tick;
-    header[COUNT] = count;
-    header[FLOAT_COUNT] = matrices.length;
-    header[HAS_INDICES] = indices ? 1 : 0;
-    header[HAS_PARTS] = parts ? 1 : 0;
-    header[HAS_COLORS] = colors ? 1 : 0;
-    header[COLUMN_COUNT] = columns ? columns.length : -1;
-    this.#offset = HEADER_BYTES;
-    this.#put(matrices);
-    if (indices) this.#put(indices);
-    if (parts) this.#put(parts);
-    if (colors) this.#put(colors);
-    for (let i = 0; columns && i < columns.length; i++) this.#put(columns[i]);
-  }
-
-  /** Views of the frame in place, or `null` if the header describes none. */
-  read(): Frame | null {
-    const header = this.#header;
-    const tick = header[TICK];
-    const count = header[COUNT];
-    if (!(tick >= 1)) return null;
-    this.#offset = HEADER_BYTES;
-    const matrices = this.#take(header[FLOAT_COUNT]) as Float32Array;
-    const indices = header[HAS_INDICES] ? (this.#take(count) as Uint32Array) : null;
-    const frame: Writable<Frame> = { tick, count, indices, matrices };
-    if (header[HAS_PARTS]) frame.parts = this.#take(count) as Uint32Array;
-    if (header[HAS_COLORS]) frame.colors = this.#take(4 * count) as Uint8Array;
-    if (header[COLUMN_COUNT] >= 0) {
-      const columns: ColumnValues[] = (frame.columns = []);
-      while (columns.length < header[COLUMN_COUNT] && this.#fits) columns.push(this.#take(count));
+  write({ tick, count, hasColumns, arrays }: Contents): void {
+    const header = this.#viewOf(COLUMN_TYPES.indexOf(Float64Array));
+    const words = this.#viewOf(COLUMN_TYPES.indexOf(Int32Array));
+    header[0] = tick;
+    header[1] = count;
+    header[2] = +hasColumns;
+    header[3] = arrays.length;
+    for (let i = 0, offset = HEADER_BYTES; i < arrays.length; offset += sectionBytes(arrays[i++])) {
+      const values = arrays[i];
+      const code = (words[offset / 4] = codeOf(values));
+      if (!values) continue;
+      words[offset / 4 + 1] = values.length;
+      this.#viewOf(code).set(values, (offset + SECTION_HEAD_BYTES) / values.BYTES_PER_ELEMENT);
     }
-    return this.#fits ? frame : null;
-  }
-
-  get #fits(): boolean {
-    return this.#offset <= this.buffer.byteLength;
   }
 
   #viewOf(code: number): ColumnValues {
     const type = COLUMN_TYPES[code];
     const length = Math.floor(this.buffer.byteLength / type.BYTES_PER_ELEMENT);
     return (this.#views[code] ??= new type(this.buffer as AnyBuffer, 0, length));
-  }
-
-  #put(values: ColumnValues): void {
-    const code = codeOf(values);
-    this.#viewOf(BYTES)[this.#offset] = code;
-    this.#viewOf(code).set(values, (this.#offset + CODE_BYTES) / values.BYTES_PER_ELEMENT);
-    this.#offset += sectionBytes(values.byteLength);
-  }
-
-  #take(length: number): ColumnValues {
-    const code = this.#viewOf(BYTES)[this.#offset];
-    const view = this.#viewOf(code < COLUMN_TYPES.length ? code : BYTES);
-    const start = (this.#offset + CODE_BYTES) / view.BYTES_PER_ELEMENT;
-    this.#offset += length >= 0 ? sectionBytes(length * view.BYTES_PER_ELEMENT) : Infinity;
-    return view.subarray(start, start + length);
   }
 }

@@ -10,14 +10,16 @@ import {
 } from "../checks.js";
 import { SceneError } from "../errors.js";
 import type { Scene as SceneOf } from "../scene/scene.js";
+import { LeadingView } from "../store/result.js";
 import type { ColumnValues, Packed, RotationMode, Space } from "../types.js";
-import { codeOf, type Contents, type Writable } from "./frame.js";
+import { codeOf, type Contents } from "./frame.js";
 import { checkPort, type FramePort, Link, type Message } from "./link.js";
 import { SharedSender } from "./shared.js";
 import { TransferSender } from "./transfer.js";
-import type { Sender } from "./transport.js";
 
 type Scene = SceneOf<Space, RotationMode>;
+/** Its `send` copies the contents, once. If that throws, nothing has changed. */
+type Sender = SharedSender | TransferSender;
 
 /** `'shared'` is three `SharedArrayBuffer`s; `'transfer'` a bounded pool of transferred buffers. */
 export type FrameTransport = "shared" | "transfer";
@@ -28,39 +30,34 @@ export interface FramePublisherOptions {
 }
 
 const CALL = "new FramePublisher";
-const OPTIONS = ["transport"];
-const TRANSPORTS = ["shared", "transfer"];
 
-function checkWords(what: string, count: number, words: Uint32Array): void {
-  if (typedArrayKind(words) !== "Uint32Array" || words.length !== count)
-    refuse("publish", what, `a Uint32Array of ${count}`, words);
+function checked(name: string, values: ColumnValues, kind: string, length: number, other = length) {
+  if (typedArrayKind(values) === kind && (values.length === length || values.length === other))
+    return values;
+  const lengths = other === length ? length : `${length} or ${other}`;
+  refuse("publish", `packed.${name}`, `a ${kind} of ${lengths}`, values);
 }
 
-function checkPacked(count: number, indices: Uint32Array, matrices: Float32Array): void {
+function readPacked(packed: Packed, into: Contents): void {
+  checkObject("publish", "the result of pack()", packed);
+  const { count, indices, matrices, parts, colors, columns } = packed;
+  const { arrays } = into;
   checkInteger("publish", "packed.count", count, 0, Infinity);
-  checkWords("packed.indices", count, indices);
-  const length = typedArrayKind(matrices) === "Float32Array" ? matrices.length : -1;
-  if (length !== count * 6 && length !== count * 16) {
-    const expected = `a Float32Array of ${count * 6} or ${count * 16}`;
-    refuse("publish", "packed.matrices", expected, matrices);
-  }
-}
-
-function checkColors(count: number, colors: Uint8Array): void {
-  if (typedArrayKind(colors) !== "Uint8Array" || colors.length !== 4 * count)
-    refuse("publish", "packed.colors", `a Uint8Array of ${4 * count}`, colors);
-}
-
-function readColumns(count: number, columns: readonly ColumnValues[], out: ColumnValues[]) {
-  if (!Array.isArray(columns)) refuse("publish", "packed.columns", "an array", columns);
-  const { length } = columns;
+  arrays[1] = checked("indices", indices, "Uint32Array", count);
+  arrays[0] = checked("matrices", matrices, "Float32Array", 6 * count, 16 * count);
+  arrays[2] = parts === undefined ? parts : checked("parts", parts, "Uint32Array", count);
+  arrays[3] = colors === undefined ? colors : checked("colors", colors, "Uint8Array", 4 * count);
+  into.count = count;
+  into.hasColumns = columns !== undefined;
+  if (into.hasColumns && !Array.isArray(columns))
+    refuse("publish", "packed.columns", "an array", columns);
+  const length = columns?.length ?? 0;
   for (let i = 0; i < length; i++) {
-    const values = (out[i] = columns[i] as ColumnValues);
-    if (codeOf(values) < 0 || values.length !== count)
+    const values = (arrays[4 + i] = columns?.[i]);
+    if (codeOf(values) < 0 || values?.length !== count)
       refuse("publish", "each of packed.columns", `a typed array of ${count} numbers`, values);
   }
-  out.length = length;
-  return out;
+  arrays.length = 4 + length;
 }
 
 function createSender(link: Link, transport: FrameTransport | undefined): Sender {
@@ -85,23 +82,18 @@ export class FramePublisher {
   readonly #link: Link;
   /** Dropped on closing, with its buffers. */
   #sender: Sender | undefined;
-  /** The used part of `views.world`, kept so that a steady frame allocates nothing. */
-  #world: (Contents & { readonly source: Float32Array }) | undefined;
-  /** What was read from the last result of `pack()`, kept for the same reason. */
-  #packed: Writable<Contents> | undefined;
-  /** Room for its columns. A getter that publishes in its turn finds none, and makes its own. */
-  #spareColumns: ColumnValues[] | undefined;
+  /** These are kept so that a steady frame allocates nothing. A getter that publishes in its turn finds no spare. */
+  #world = new LeadingView<Float32Array>();
+  #spare: Contents | undefined;
   #tick = 0;
 
   constructor(scene: Scene, port: FramePort, options?: FramePublisherOptions) {
     if (!("_refresh" in Object(scene))) refuse(CALL, "scene", "a Scene", scene);
     checkPort(CALL, port);
-    checkOptions(CALL, options, OPTIONS);
+    checkOptions(CALL, options, ["transport"]);
     const transport = options?.transport;
-    if (transport !== undefined) checkChoice(CALL, "transport", transport, TRANSPORTS);
-    if (scene.disposed) {
-      throw new SceneError("DISPOSED", `${CALL}: the scene has been disposed of; create a new one`);
-    }
+    if (transport !== undefined) checkChoice(CALL, "transport", transport, ["shared", "transfer"]);
+    scene._open(CALL);
 
     this.#scene = scene;
     this.#link = new Link(port, "publisher");
@@ -130,31 +122,24 @@ export class FramePublisher {
    * cost of one copy. What `update()` reports is left alone. Once closed, it does nothing.
    */
   publish(packed?: Packed): void {
+    const scene = this.#scene;
+    const contents = this.#spare ?? { tick: 0, count: 0, hasColumns: false, arrays: [] };
+    this.#spare = undefined;
+    if (packed !== undefined) readPacked(packed, contents);
+    // No frame can follow, so the reader must not be left waiting when the refresh throws.
+    if (scene.disposed) this.close();
+    const world = scene._refresh();
+    if (this.closed) return;
     if (packed === undefined) {
-      const world = this.#refresh();
-      if (world) this.#send(this.#worldMatrices(world));
-      return;
+      contents.count = scene.slotCount;
+      contents.hasColumns = false;
+      contents.arrays[0] = this.#world.of(world, contents.count * (scene.space === "3d" ? 16 : 6));
+      contents.arrays.length = 1;
     }
-    checkObject("publish", "the result of pack()", packed);
-    const { count, indices, matrices, parts, colors, columns: given } = packed;
-    checkPacked(count, indices, matrices);
-    if (parts !== undefined) checkWords("packed.parts", count, parts);
-    if (colors !== undefined) checkColors(count, colors);
-    let columns: ColumnValues[] | undefined;
-    if (given !== undefined) {
-      const room = this.#spareColumns ?? [];
-      this.#spareColumns = undefined;
-      this.#spareColumns = columns = readColumns(count, given, room);
-    }
-    if (!this.#refresh()) return;
-    const contents = (this.#packed ??= { count, indices, matrices });
-    contents.count = count;
-    contents.indices = indices;
-    contents.matrices = matrices;
-    contents.parts = parts;
-    contents.colors = colors;
-    contents.columns = columns;
-    this.#send(contents);
+    contents.tick = this.#tick + 1;
+    this.#sender?.send(contents);
+    this.#tick++;
+    this.#spare = contents;
   }
 
   /** Sends off the last frame and ends the stream. The port stays open. A second call does nothing. */
@@ -163,28 +148,6 @@ export class FramePublisher {
     this.#sender?.flush();
     this.#link.post("end");
     this.#release();
-  }
-
-  /** Makes the world matrices fresh, and gives them if the stream is still open. */
-  #refresh(): Float32Array | undefined {
-    // No frame can follow, so the reader must not be left waiting when the refresh throws.
-    if (this.#scene.disposed) this.close();
-    const world = this.#scene._refresh();
-    return this.closed ? undefined : world;
-  }
-
-  #send(contents: Contents): void {
-    this.#sender?.send(this.#tick + 1, contents);
-    this.#tick++;
-  }
-
-  #worldMatrices(source: Float32Array): Contents {
-    const { slotCount: count, space } = this.#scene;
-    if (this.#world?.source !== source || this.#world.count !== count) {
-      const matrices = source.subarray(0, count * (space === "3d" ? 16 : 6));
-      this.#world = { source, count, indices: null, matrices };
-    }
-    return this.#world;
   }
 
   #receive(message: Message): void {
@@ -200,11 +163,12 @@ export class FramePublisher {
     this.#transport = "transfer";
     this.#sender = new TransferSender(this.#link);
     this.#sender.receive({ worldmatrix: "hello" });
-    if (frame) this.#sender.send(frame.tick, frame);
+    if (frame) this.#sender.send(frame);
   }
 
   #release(): void {
     this.#link.close();
-    this.#sender = this.#world = this.#packed = this.#spareColumns = undefined;
+    this.#sender = this.#spare = undefined;
+    this.#world = new LeadingView();
   }
 }

@@ -1,10 +1,9 @@
 // The receiving side: keeps the current frame, and the promises that wait for a newer one.
 
-import { copyOf, type Frame } from "./frame.js";
+import { type Contents, type Frame, frameOf } from "./frame.js";
 import { checkPort, type FramePort, Link, type Message } from "./link.js";
 import { SharedReceiver } from "./shared.js";
 import { TransferReceiver } from "./transfer.js";
-import type { Receiver } from "./transport.js";
 
 interface Waiter {
   /** The tick of the newest frame that had been handed out when `next()` was called. */
@@ -22,9 +21,11 @@ function onNextTurn(callback: () => void): void {
 export class FrameReader {
   readonly #link: Link;
   /** One for each transport, as the publisher chooses. The other never has a frame. */
-  #receivers: Receiver[];
+  #shared: SharedReceiver | undefined = new SharedReceiver();
+  #transfer: TransferReceiver | undefined;
   #frame: Frame | null = null;
-  #frameIsCopy = false;
+  /** What the frame is made of, unless it is a copy. */
+  #lent: Contents | undefined;
   #waiters: Waiter[] = [];
   /** Whether the waiters must let the event loop turn first. */
   #yielding = false;
@@ -33,7 +34,7 @@ export class FrameReader {
   constructor(port: FramePort) {
     checkPort("new FrameReader", port);
     this.#link = new Link(port, "reader");
-    this.#receivers = [new SharedReceiver(), new TransferReceiver(this.#link)];
+    this.#transfer = new TransferReceiver(this.#link);
     this.#link.open(
       (message) => this.#receive(message),
       () => this.#end(),
@@ -52,10 +53,11 @@ export class FrameReader {
    */
   latest(): Frame | null {
     this.#advance();
-    if (this.#waiters.length > 0 && this.#frame && !this.#frameIsCopy) {
+    if (this.#waiters.length > 0 && this.#lent) {
       // That promise will give up this frame's buffer without any further call.
-      this.#frame = copyOf(this.#frame);
-      this.#frameIsCopy = true;
+      const arrays = this.#lent.arrays.map((values) => values?.slice());
+      this.#frame = frameOf({ ...this.#lent, arrays });
+      this.#lent = undefined;
     }
     return this.#frame;
   }
@@ -80,27 +82,23 @@ export class FrameReader {
 
   /** Ends the stream and closes the publisher. The port stays open. A second call does nothing. */
   close(): void {
-    for (const receiver of this.#receivers) receiver.stop?.();
-    this.#receivers = [];
+    this.#shared?.stop();
+    this.#shared = this.#transfer = undefined;
     this.#link.post("stop");
     for (const { resolve } of this.#waiters.splice(0)) resolve(null);
     this.#end();
   }
 
   #advance(): void {
-    for (const receiver of this.#receivers) {
-      const frame = receiver.take();
-      if (!frame) continue;
-      this.#frame = frame;
-      this.#frameIsCopy = false;
-    }
+    const newer = this.#shared?.take() ?? this.#transfer?.take();
+    if (newer) this.#frame = frameOf((this.#lent = newer));
   }
 
   #answerWaiters(): void {
     // Without a waiter there has been no call, so the current frame must stay.
     if (this.#yielding || this.#waiters.length === 0) return;
     // Asking before looking leaves no moment in which a frame could come unannounced.
-    for (const receiver of this.#receivers) receiver.askForMessage?.();
+    this.#shared?.askForMessage();
     this.#advance();
     const frame = this.#frame;
     this.#waiters = this.#waiters.filter(({ afterTick, resolve }) => {
@@ -113,7 +111,8 @@ export class FrameReader {
 
   #receive(message: Message): void {
     if (message.worldmatrix === "end") return this.#end();
-    for (const receiver of this.#receivers) receiver.receive(message);
+    this.#shared?.receive(message);
+    this.#transfer?.receive(message);
     this.#answerWaiters();
   }
 

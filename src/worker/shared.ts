@@ -4,16 +4,14 @@
 
 import {
   allocate,
-  byteLengthOf,
+  byteLengthFor,
   type Contents,
-  type Frame,
-  FrameBuffer,
-  grownByteLength,
+  FrameWriter,
   isBuffer,
   MIN_BYTES,
+  readContents,
 } from "./frame.js";
 import type { Link, Message } from "./link.js";
-import type { Receiver, Sender } from "./transport.js";
 
 // Flags that the reader raises. They outlast any one ring.
 const ATTACHED = 0;
@@ -32,17 +30,15 @@ const FIRST_REPEAT_MS = 100;
 
 /** One side's hold on a ring. */
 class Ring {
-  readonly spare: Int32Array;
+  readonly spare: Int32Array<SharedArrayBuffer>;
   readonly buffers: SharedArrayBuffer[];
-  readonly byteLength: number;
-  readonly #frames: FrameBuffer<SharedArrayBuffer>[];
+  readonly #writers: FrameWriter<SharedArrayBuffer>[];
   #owned: number;
 
   constructor(spare: SharedArrayBuffer, buffers: SharedArrayBuffer[], owned: number) {
     this.spare = new Int32Array(spare);
     this.buffers = buffers;
-    this.byteLength = buffers[0].byteLength;
-    this.#frames = buffers.map((buffer) => new FrameBuffer(buffer));
+    this.#writers = buffers.map((buffer) => new FrameWriter(buffer));
     this.#owned = owned;
   }
 
@@ -51,20 +47,20 @@ class Ring {
     return new Ring(new SharedArrayBuffer(4), buffers, PUBLISHER_START);
   }
 
-  put(tick: number, contents: Contents): void {
-    this.#frames[this.#owned].write(tick, contents);
+  put(contents: Contents): void {
+    this.#writers[this.#owned].write(contents);
     this.#owned = Atomics.exchange(this.spare, 0, this.#owned | FRESH) & ~FRESH;
   }
 
-  take(): Frame | null {
+  take(): Contents | undefined {
     // Only the reader clears the bit, so it is still set at the exchange.
-    if (!(Atomics.load(this.spare, 0) & FRESH)) return null;
+    if (!(Atomics.load(this.spare, 0) & FRESH)) return undefined;
     this.#owned = Atomics.exchange(this.spare, 0, this.#owned) & ~FRESH;
-    return this.#frames[this.#owned].read();
+    return readContents(this.buffers[this.#owned]);
   }
 }
 
-export class SharedSender implements Sender {
+export class SharedSender {
   readonly #link: Link;
   readonly #signals = new Int32Array(new SharedArrayBuffer(SIGNAL_BYTES));
   #ring = Ring.create(MIN_BYTES);
@@ -77,6 +73,7 @@ export class SharedSender implements Sender {
     this.#offer();
   }
 
+  /** Whether the reader is known to have closed, ahead of its message. */
   get stopped(): boolean {
     return Atomics.load(this.#signals, STOPPED) !== 0;
   }
@@ -86,12 +83,13 @@ export class SharedSender implements Sender {
     return Atomics.load(this.#signals, ATTACHED) !== 0;
   }
 
-  send(tick: number, contents: Contents): void {
-    const byteLength = grownByteLength(this.#ring.byteLength, byteLengthOf(contents));
-    const grows = byteLength > this.#ring.byteLength;
+  send(contents: Contents): void {
+    const current = this.#ring.buffers[0].byteLength;
+    const byteLength = byteLengthFor(contents, current);
+    const grows = byteLength > current;
     if (grows) this.#ring = Ring.create(byteLength);
     // A larger ring has its frame before it is offered, so the reader can drop the old one at once.
-    this.#ring.put(tick, contents);
+    this.#ring.put(contents);
     if (grows || this.#shouldRepeat()) this.#offer();
     if (Atomics.exchange(this.#signals, WAITING, 0)) this.#link.post("wake");
   }
@@ -100,14 +98,15 @@ export class SharedSender implements Sender {
     if (message.worldmatrix === "hello") this.flush();
   }
 
+  /** Posts whatever the reader still needs to get the last frame. */
   flush(): void {
     if (!this.attached) this.#offer();
   }
 
   /** The newest frame, for another sender to carry on with. This one must then send no more. */
-  handOver(): Frame | null {
+  handOver(): Contents | undefined {
     const { spare, buffers } = this.#ring;
-    return new Ring(spare.buffer as SharedArrayBuffer, buffers, READER_START).take();
+    return new Ring(spare.buffer, buffers, READER_START).take();
   }
 
   /**
@@ -131,7 +130,7 @@ function isShared(value: unknown, minBytes: number): value is SharedArrayBuffer 
   return isBuffer(value, "SharedArrayBuffer", minBytes);
 }
 
-export class SharedReceiver implements Receiver {
+export class SharedReceiver {
   #signals: Int32Array | undefined;
   #ring: Ring | undefined;
   /** Whether a `wake` is owed. Asking only once keeps at most one in the queue. */
@@ -142,24 +141,26 @@ export class SharedReceiver implements Receiver {
     if (kind !== "ring" || !isShared(signals, SIGNAL_BYTES) || !isShared(spare, 4)) return;
     if (!Array.isArray(buffers) || buffers.length !== 3) return;
     if (![...buffers].every((buffer) => isShared(buffer, MIN_BYTES))) return;
-    const ring = new Ring(spare, buffers as SharedArrayBuffer[], READER_START);
     // Rings only grow, so this is a repeated offer, and starting over would forget what is owned.
-    if (this.#ring && ring.byteLength <= this.#ring.byteLength) return;
-    this.#ring = ring;
+    if (buffers[0].byteLength <= (this.#ring?.buffers[0].byteLength ?? 0)) return;
+    this.#ring = new Ring(spare, buffers, READER_START);
     this.#signals = new Int32Array(signals);
     Atomics.store(this.#signals, ATTACHED, 1);
   }
 
-  take(): Frame | null {
-    return this.#ring?.take() ?? null;
+  /** A frame newer than any taken before. Taking one gives up the one before it. */
+  take(): Contents | undefined {
+    return this.#ring?.take();
   }
 
+  /** Makes sure that a message follows the next frame published. */
   askForMessage(): void {
     if (this.#asked || !this.#signals) return;
     this.#asked = true;
     Atomics.store(this.#signals, WAITING, 1);
   }
 
+  /** Tells a publisher that never gets to its messages that the reader has closed. */
   stop(): void {
     if (this.#signals) Atomics.store(this.#signals, STOPPED, 1);
   }

@@ -3,16 +3,14 @@
 
 import {
   allocate,
-  byteLengthOf,
+  byteLengthFor,
   type Contents,
-  type Frame,
-  FrameBuffer,
-  grownByteLength,
+  FrameWriter,
   isBuffer,
   MIN_BYTES,
+  readContents,
 } from "./frame.js";
 import type { Link, Message } from "./link.js";
-import type { Receiver, Sender } from "./transport.js";
 
 /** A reader keeps two at most, the frame in use and the newest, so a third always comes back. */
 const MAX_LENT = 3;
@@ -21,12 +19,12 @@ function isFrameBuffer(value: unknown): value is ArrayBuffer {
   return isBuffer(value, "ArrayBuffer", MIN_BYTES);
 }
 
-export class TransferSender implements Sender {
+export class TransferSender {
   readonly stopped = false;
   readonly #link: Link;
   readonly #free: ArrayBuffer[] = [];
   /** The newest frame, until it is lent. */
-  #held: FrameBuffer<ArrayBuffer> | undefined;
+  #held: FrameWriter<ArrayBuffer> | undefined;
   #byteLength = MIN_BYTES;
   #lentCount = 0;
   /** A port drops messages that come before the reader, so nothing is lent until it says `hello`. */
@@ -36,13 +34,13 @@ export class TransferSender implements Sender {
     this.#link = link;
   }
 
-  send(tick: number, contents: Contents): void {
-    const held = this.#bufferOf(grownByteLength(this.#byteLength, byteLengthOf(contents)));
-    held.write(tick, contents);
+  send(contents: Contents): void {
+    const held = this.#bufferOf(byteLengthFor(contents, this.#byteLength));
+    held.write(contents);
     this.#held = held;
     this.#byteLength = held.buffer.byteLength;
     // The `hello` may itself have been dropped. A copy of the first frame draws another.
-    if (tick === 1 && !this.#greeted) this.#link.post("frame", { buffer: held.buffer });
+    if (contents.tick === 1 && !this.#greeted) this.#link.post("frame", { buffer: held.buffer });
     this.#lend();
   }
 
@@ -68,21 +66,21 @@ export class TransferSender implements Sender {
   }
 
   /** Buffers that frames have outgrown are dropped as they turn up. */
-  #bufferOf(byteLength: number): FrameBuffer<ArrayBuffer> {
+  #bufferOf(byteLength: number): FrameWriter<ArrayBuffer> {
     if (this.#held?.buffer.byteLength === byteLength) return this.#held;
     let buffer = this.#free.pop();
     while (buffer && buffer.byteLength !== byteLength) buffer = this.#free.pop();
-    return new FrameBuffer(buffer ?? allocate(ArrayBuffer, byteLength));
+    return new FrameWriter(buffer ?? allocate(ArrayBuffer, byteLength));
   }
 }
 
 interface Arrival {
-  readonly frame: Frame;
+  readonly frame: Contents;
   /** The buffer to send back, unless the frame came as a copy. */
   readonly loan: ArrayBuffer | undefined;
 }
 
-export class TransferReceiver implements Receiver {
+export class TransferReceiver {
   readonly #link: Link;
   #taken: Arrival | undefined;
   #newest: Arrival | undefined;
@@ -93,7 +91,7 @@ export class TransferReceiver implements Receiver {
 
   receive({ worldmatrix: kind, buffer, lent }: Message): void {
     if (kind !== "frame" || !isFrameBuffer(buffer)) return;
-    const frame = new FrameBuffer(buffer).read();
+    const frame = readContents(buffer);
     if (!frame) return;
     if (!lent) this.#link.post("hello");
     const arrival = { frame, loan: lent ? buffer : undefined };
@@ -104,8 +102,8 @@ export class TransferReceiver implements Receiver {
     this.#newest = arrival;
   }
 
-  take(): Frame | null {
-    if (!this.#newest) return null;
+  take(): Contents | undefined {
+    if (!this.#newest) return undefined;
     this.#giveBack(this.#taken);
     this.#taken = this.#newest;
     this.#newest = undefined;
