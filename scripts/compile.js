@@ -9,13 +9,14 @@ const DATA_BYTES = 16384;
 /** Small functions with many callers, which Binaryen would inline for no gain in speed. */
 const CALLED = [
   "clearBits",
+  "composePivoted",
+  "composeSlots",
   "edgeSlack",
   "forgetLosses",
   "lossOf",
   "nextGroup",
   "slotsWhere",
   "slotsWith",
-  "unitAxis",
   "unlist",
   "volume",
 ];

@@ -7,7 +7,6 @@ export const enum Holder {
   Subtrees = 1,
   Marked,
   Fresh,
-  Display,
   Loss,
   Losses,
   Colors,

@@ -1,5 +1,6 @@
 // A byte column, read as one bit for each slot of the group that starts at `group`.
 
+import { ALIVE } from "./constants";
 import { column } from "./layout";
 
 /** For each of sixteen slots, its byte of a mask, and then its bit there. */
@@ -74,33 +75,15 @@ export function dirtySlots(group: i32): u64 {
 
 @inline
 export function liveSlots(group: i32): u64 {
-  const flags = column.flags + group;
-  return topBits(
-    v128.load(flags, 0),
-    v128.load(flags, 16),
-    v128.load(flags, 32),
-    v128.load(flags, 48),
-  );
-}
-
-/** The group's bytes folded into sixteen, for asking whether any slot has a bit. */
-@inline
-export function unionOf(bytes: usize): v128 {
-  const low = v128.or(v128.load(bytes, 0), v128.load(bytes, 16));
-  return v128.or(low, v128.or(v128.load(bytes, 32), v128.load(bytes, 48)));
+  return slotsWithBit(column.flags + group, ALIVE);
 }
 
 
 @inline
 export function anyWith(bytes: usize, bits: i32): bool {
-  return v128.any_true(v128.and(unionOf(bytes), i8x16.splat(<i8>bits)));
-}
-
-/** Like `unionOf`, for asking whether every slot has it. */
-@inline
-export function intersectionOf(bytes: usize): v128 {
-  const low = v128.and(v128.load(bytes, 0), v128.load(bytes, 16));
-  return v128.and(low, v128.and(v128.load(bytes, 32), v128.load(bytes, 48)));
+  const low = v128.or(v128.load(bytes, 0), v128.load(bytes, 16));
+  const high = v128.or(v128.load(bytes, 32), v128.load(bytes, 48));
+  return v128.any_true(v128.and(v128.or(low, high), i8x16.splat(<i8>bits)));
 }
 
 /** The lanes of four comparisons, as sixteen bits. */

@@ -14,7 +14,6 @@ import {
   getState,
   hasFlag,
   parentOf,
-  setInt,
   setState,
   slotEnd,
   uses,
@@ -43,10 +42,10 @@ import { displayedSlot } from "../local/ticks";
 import { add, mul, sub, zero } from "../math/lanes";
 import { axisOf, matrixAt, worldOf } from "../math/matrices";
 import { cosine, tangent } from "../math/trig";
-import { dot3, lengthOf, rolled } from "../math/vector";
+import { basis, dot3, lengthOf, rolled, unit } from "../math/vector";
 import { addChanges, groupAt, sizeOf, takeSize, takeSlots, UNJUDGED } from "../propagate/changes";
-import { inheritedMatrix } from "../propagate/compose";
-import { listUnknown } from "../propagate/subtrees";
+import { inheritedMatrix, INHERITS_PART } from "../propagate/compose";
+import { listAncestors, listUnknown } from "../propagate/subtrees";
 
 const SINGULAR_BELOW: f32 = 1e-6;
 const NOISE = <f32>VANISHING;
@@ -58,12 +57,6 @@ const REGULAR: f32 = 0;
 const SINGULAR: f32 = 1;
 const EDGE_ON: f32 = 2;
 
-function unitAxis(matrix: usize, axis: i32): v128 {
-  if (!is3d && axis == 2) return f32x4(0, 0, 1, 0);
-  const whole = axisOf(matrix, axis, is3d);
-  return f32x4.div(whole, f32x4.splat(max(lengthOf(whole), f32.MIN_VALUE)));
-}
-
 /** `vector · (a × b)`, or 0 if that is no more than `share` of its terms. */
 function volume(vector: v128, a: v128, b: v128, share: f32): f32 {
   const along = mul(rolled(a), rolled(rolled(b)));
@@ -74,7 +67,8 @@ function volume(vector: v128, a: v128, b: v128, share: f32): f32 {
 }
 
 function isFlatMatrix(matrix: usize, share: f32): bool {
-  return volume(unitAxis(matrix, 0), unitAxis(matrix, 1), unitAxis(matrix, 2), share) == 0;
+  const z = is3d ? unit(axisOf(matrix, 2, true)) : basis(2);
+  return volume(unit(axisOf(matrix, 0, is3d)), unit(axisOf(matrix, 1, is3d)), z, share) == 0;
 }
 
 export function isCollapsed(node: i32): bool {
@@ -114,8 +108,7 @@ function throughAdjugate(matrix: usize, vector: v128): v128 {
 }
 
 function lossOf(direction: v128, kind: f32): v128 {
-  const length = max(lengthOf(direction), f32.MIN_VALUE);
-  return f32x4.replace_lane(f32x4.div(direction, f32x4.splat(length)), 3, kind);
+  return f32x4.replace_lane(unit(direction), 3, kind);
 }
 
 /** The loss of a collapsed node under a regular matrix. */
@@ -124,19 +117,20 @@ function firstLoss(node: i32): v128 {
   // Of a singular matrix, the adjugate takes every vector to a multiple of the lost direction, and
   // those in the plane that is left to zero.
   const local = matrixAt(column.local, node, true);
-  const towardsViewer = throughAdjugate(inheritedMatrix(node), f32x4(0, 0, 1, 0));
+  const towardsViewer = throughAdjugate(inheritedMatrix(node), basis(2));
   const kind = lengthOf(throughAdjugate(local, towardsViewer)) == 0 ? EDGE_ON : SINGULAR;
   let lost = zero();
   for (let axis = 0; axis < 3; axis++) {
-    const other = throughAdjugate(local, axisOf(worldOf(-1), axis, true));
+    const other = throughAdjugate(local, basis(axis));
     if (lengthOf(other) > lengthOf(lost)) lost = other;
   }
   const isNoise = f32x4.le(f32x4.abs(lost), f32x4.splat(NOISE * lengthOf(lost)));
   return lossOf(v128.andnot(lost, isNoise), kind);
 }
 
-/** What a node that inherits only a part of its parent's matrix keeps of that one's loss. */
-function inheritedLoss(node: i32, loss: v128): v128 {
+/** What a node inherits of its parent's loss. */
+function passedOn(node: i32, loss: v128): v128 {
+  if (f32x4.extract_lane(loss, 3) == REGULAR || !hasFlag(node, INHERITS_PART)) return loss;
   if (hasFlag(node, OWN_ROTATION) && hasFlag(node, OWN_SCALE)) return zero();
   const world = worldOf(parentOf(node));
   const x = lengthOf(axisOf(world, 0, is3d));
@@ -157,14 +151,6 @@ function inheritedLoss(node: i32, loss: v128): v128 {
     : lossOf(popcnt(axes) > 1 ? zero() : v128.and(vanished, f32x4.splat(1)), EDGE_ON);
 }
 
-
-@inline
-function passedOn(node: i32, loss: v128): v128 {
-  const isWhole =
-    f32x4.extract_lane(loss, 3) == REGULAR || !hasFlag(node, OWN_ROTATION | OWN_SCALE);
-  return isWhole ? loss : inheritedLoss(node, loss);
-}
-
 /** A node's loss, from its parent's. The matrices of both are fresh. */
 function nextLoss(node: i32, parentLoss: v128): v128 {
   const loss = passedOn(node, parentLoss);
@@ -180,20 +166,24 @@ function leavesNoArea(loss: v128, onScreen: bool): bool {
   return kind != REGULAR && (f32x4.extract_lane(loss, 2) == 0 || (onScreen && kind == EDGE_ON));
 }
 
+/** A bit for each of four slots in a row that has skew, or a scale that may be zero. */
+@inline
+function doubtsOf(first: i32): i32 {
+  let scale = mul(getLanes(column.scaleX, first), getLanes(column.scaleY, first));
+  if (is3d) scale = mul(scale, getLanes(column.scaleZ, first));
+  return i32x4.bitmask(v128.or(f32x4.eq(scale, zero()), i32x4.ne(skewBits(first), zero())));
+}
+
 /** Costs the node's depth. Its matrices are fresh. */
 function worldLoss(node: i32): v128 {
+  let count = listAncestors(node, Holder.Loss);
   // Nothing above the highest node that may be collapsed can matter.
-  let depth = 0;
-  for (let count = 0; node >= 0; node = parentOf(node)) {
-    setInt(claim(shared.work, Holder.Loss), count++, node);
-    const isPlain = !(
-      (i32x4.bitmask(i32x4.ne(doubtsOf(node), zero())) & 1) |
-      (<i32>hasFlag(node, HAS_SPLIT | HAS_ADDITIONAL | BLENDED))
-    );
-    if (!isPlain) depth = count;
+  for (; count; count--) {
+    node = getInt(shared.work, count - 1);
+    if (doubtsOf(node) & 1 || hasFlag(node, HAS_SPLIT | HAS_ADDITIONAL | BLENDED)) break;
   }
   let loss = zero();
-  while (depth) loss = nextLoss(getInt(claimed(shared.work, Holder.Loss), --depth), loss);
+  while (count) loss = nextLoss(getInt(claimed(shared.work, Holder.Loss), --count), loss);
   return loss;
 }
 
@@ -210,35 +200,14 @@ export function isFlattened(node: i32): bool {
   return leavesNoArea(worldLoss(node), true);
 }
 
-/** Non-zero in the lanes of a block that have skew, or a scale that may be zero. */
-@inline
-function doubtsOf(first: i32, ahead: i32 = 0): v128 {
-  let scale = mul(getLanes(column.scaleX, first, ahead), getLanes(column.scaleY, first, ahead));
-  if (is3d) scale = mul(scale, getLanes(column.scaleZ, first, ahead));
-  return v128.or(f32x4.eq(scale, zero()), skewBits(first, ahead));
-}
-
-
-@inline
-function isPlainGroup(group: i32): bool {
-  let doubts = zero();
-  for (let first = group; first < group + GROUP; first += 8)
-    doubts = v128.or(doubts, v128.or(doubtsOf(first), doubtsOf(first, 4)));
-  return !v128.any_true(doubts);
-}
-
 /** The slots of a group that may be collapsed. */
 @inline
 function suspectsOf(group: i32, slots: u64): u64 {
   const unusual =
     HAS_SPLIT | HAS_ADDITIONAL | (getFloat(column.state, TICK_REST) == 1 ? BLENDED : 0);
   let suspects = slotsWith(column.flags + group, unusual);
-  if (slots == u64.MAX_VALUE && isPlainGroup(group)) return suspects;
-  for (let blocks = blocksOf(slots); blocks; blocks &= blocks - 1) {
-    const first = lowestSlot(group, blocks);
-    const plain = i32x4.eq(doubtsOf(first), zero());
-    suspects |= (<u64>(i32x4.bitmask(plain) ^ 15)) << first;
-  }
+  for (let blocks = blocksOf(slots); blocks; blocks &= blocks - 1)
+    suspects |= (<u64>doubtsOf(lowestSlot(group, blocks))) << ctz(blocks);
   return suspects & slots;
 }
 
@@ -282,10 +251,8 @@ export function forgetLosses(regular: i32 = -1): void {
 export function isFlattenedOnce(node: i32, onScreen: bool): bool {
   for (let count = listUnknown(node, Holder.Losses); count;) {
     const next = getInt(claimed(shared.work, Holder.Losses), --count);
-    v128.store(
-      shared.memos + (next << 4),
-      nextLoss(next, v128.load(shared.memos + (parentOf(next) << 4))),
-    );
+    const above = v128.load(shared.memos + (parentOf(next) << 4));
+    v128.store(shared.memos + (next << 4), nextLoss(next, above));
   }
   return leavesNoArea(v128.load(shared.memos + (node << 4)), onScreen);
 }

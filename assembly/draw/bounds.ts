@@ -5,8 +5,8 @@ import { HIDDEN, RIGGED } from "../abi/constants";
 import { column, is3d, shared } from "../abi/layout";
 import { anyCollapsed, forgetLosses, isFlattenedOnce } from "../derive/singular";
 import { add, lowHalves, mul } from "../math/lanes";
-import { matrixAt, originOf, worldOf } from "../math/matrices";
-import { composeAt, INHERITS_PART } from "../propagate/compose";
+import { matrixAt, multiply, originOf, worldOf } from "../math/matrices";
+import { INHERITS_PART } from "../propagate/compose";
 import { nextInSubtree } from "../propagate/subtrees";
 import { cornerOf, edgeU, edgeV, highest, isFiniteQuad, lowest, spansArea } from "./quad";
 
@@ -95,7 +95,7 @@ function relativeMatrix(node: i32, top: i32, fromWorld: usize): usize {
     left = fromWorld;
     right = worldOf(node);
   }
-  composeAt(out, left, right, is3d);
+  multiply(out, left, right, is3d);
   return out;
 }
 

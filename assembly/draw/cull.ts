@@ -24,9 +24,9 @@ import {
 import { column, scratch, shared } from "../abi/layout";
 import { anyWith, dirtySlots, listSlots, lowestSlot, slotsWith } from "../abi/masks";
 import { updateBatch } from "../local/scattered";
-import { refreshGroups, refreshNode } from "../propagate/partial";
-import { endSweep, isClean, refreshIfCheap, sweep } from "../propagate/refresh";
+import { endSweep, isClean, refreshGroups, refreshIfCheap, sweep } from "../propagate/refresh";
 import { classifyRelinked } from "../propagate/rounds";
+import { refreshNode } from "../propagate/sparse";
 import { cullsSubtree, listUnknown } from "../propagate/subtrees";
 import {
   addAll,

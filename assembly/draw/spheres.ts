@@ -6,7 +6,7 @@ import { column, is3d, trait } from "../abi/layout";
 import { add, dot, mul, sub, zero } from "../math/lanes";
 import { axisOf, originOf, worldOf } from "../math/matrices";
 import { lengthOf } from "../math/vector";
-import { computeNode } from "../propagate/partial";
+import { computeNode } from "../propagate/compose";
 import { cullsSubtree, isUnscaled, nextInSubtree } from "../propagate/subtrees";
 import { cornerOf, edgeU, edgeV } from "./quad";
 import { meetsSphere } from "./view";

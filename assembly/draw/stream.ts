@@ -11,7 +11,7 @@ import { blocksOf, listSlots, lowestSlot, slotsWithBit } from "../abi/masks";
 import { doubtCollapse } from "../derive/singular";
 import { skewBits } from "../local/inputs";
 import { BATCH, updateBatch } from "../local/scattered";
-import { updateWholeGroup } from "../local/stage";
+import { updateLocals } from "../local/stage";
 import { noteShapes } from "./summaries";
 
 /** Up to this many leaves of a group are computed together with those of other groups. */
@@ -56,7 +56,7 @@ export function prepareLeaves(group: i32, leaves: u64, end: usize): usize {
   const summary = noteShapes(group);
   const stale = leaves & ~summary.steady & slotsWithBit(column.dirty + group, STALE_LOCAL);
   if (!stale) return end;
-  if (<i32>popcnt(stale) > SCATTERED) updateWholeGroup(group);
+  if (<i32>popcnt(stale) > SCATTERED) updateLocals(group, blocksOf(stale), true);
   else end = listSlots(end, group, stale);
   summary.steady |= stale ^ turningSlots(group, stale);
   doubtSkews(group, stale);

@@ -20,9 +20,9 @@ export function quaternionsOfTurns(q: usize, turns: usize): void {
   for (let which = 0; which < 3; which++) setPart(q, which, zero());
   setPart(q, 3, f32x4.splat(1));
   const middle = middleAxis();
-  turnAbout(q, 0, getLanes(turns, 0), scratch.sines);
-  turnAbout(q, middle, getLanes(turns, middle << 2), scratch.sines);
-  turnAbout(q, 3 - middle, getLanes(turns, (3 - middle) << 2), scratch.sines);
+  turnAbout(q, 0, getLanes(turns, 0));
+  turnAbout(q, middle, getLanes(turns, middle << 2));
+  turnAbout(q, 3 - middle, getLanes(turns, (3 - middle) << 2));
 }
 
 /**
@@ -43,7 +43,7 @@ export function turnsOfQuaternions(turns: usize, q: usize): void {
     const isLocked = f32x4.lt(add(f32x4.abs(forward), f32x4.abs(aside)), f32x4.splat(3e-7));
     const degrees = v128.andnot(directions(forward, aside), isLocked);
     setLanes(turns, axis << 2, degrees);
-    turnAbout(q, axis, f32x4.neg(degrees), scratch.sines);
+    turnAbout(q, axis, f32x4.neg(degrees));
   }
   const x = part(q, 0);
   const w = part(q, 3);
@@ -81,9 +81,4 @@ export function turnsNear(turns: usize, q: usize, x: f32, y: f32, z: f32): void 
   normalize(q);
   turnsOfQuaternions(turns, q);
   nearestTurns(turns, f32x4.splat(x), f32x4.splat(y), f32x4.splat(z));
-}
-
-/** Those of least total size. */
-export function leastTurnsOf(turns: usize, q: usize): void {
-  turnsNear(turns, q, 0, 0, 0);
 }

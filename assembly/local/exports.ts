@@ -1,3 +1,3 @@
-export { leastTurnsOf, quaternionsOfTurns, turnsNear } from "./euler";
+export { quaternionsOfTurns, turnsNear } from "./euler";
 export { updateLocal } from "./stage";
 export { displayedSlot } from "./ticks";

@@ -5,17 +5,16 @@ import { BLENDED, GROUP, HAS_ADDITIONAL, HAS_SPLIT, IGNORES_ANCHOR } from "../ab
 import { column, scratch, trait } from "../abi/layout";
 import { ALL_BLOCKS, anyWith } from "../abi/masks";
 import { AFFINE_BYTES, storeBlockAffine, storeBlockOrigins } from "../math/affine";
-import { add, dot, highHalves, lowHalves, mul, sub, zero, zipPairs } from "../math/lanes";
+import { dot, highHalves, lowHalves, mul, sub, zero, zipPairs } from "../math/lanes";
 import { matrixAt } from "../math/matrices";
-import { isHuge, sincos, sincosGroup, SINES_BYTES } from "../math/trig";
+import { cos, sin, sincos, sincosBlocks, SINES_BYTES } from "../math/trig";
+import { applySkew, get, putAxis, X_AXIS, Y_AXIS } from "./axes";
 import {
   anchorOffsetX,
   anchorOffsetY,
   anyHas,
   applyAdditional,
   placed,
-  shearOfX,
-  shearOfY,
   skewBits,
   xAxisAngles,
 } from "./inputs";
@@ -27,10 +26,8 @@ export const SPECIAL_FLAGS = IGNORES_ANCHOR | HAS_SPLIT | HAS_ADDITIONAL;
 /** One coordinate of the translation, given that row of the linear part. */
 @inline
 export function pivoted(first: i32, ahead: i32, position: v128, alongX: v128, alongY: v128): v128 {
-  return sub(
-    position,
-    dot(alongX, anchorOffsetX(first, ahead), alongY, anchorOffsetY(first, ahead)),
-  );
+  const offset = dot(alongX, anchorOffsetX(first, ahead), alongY, anchorOffsetY(first, ahead));
+  return sub(position, offset);
 }
 
 /**
@@ -49,22 +46,20 @@ function compose(
 ): void {
   const scaleX = getLanes(column.scaleX, posed, ahead);
   const scaleY = getLanes(column.scaleY, posed, ahead);
-  let c = mul(sub(zero(), v128.load(sines, 0)), scaleY);
-  let d = mul(v128.load(sines, 16), scaleY);
+  let c = mul(sub(zero(), sin(sines)), scaleY);
+  let d = mul(cos(sines), scaleY);
   if (full && anyHas(first, HAS_SPLIT)) sincos(sines, xAxisAngles(first, posed));
-  let a = mul(v128.load(sines, 16), scaleX);
-  let b = mul(v128.load(sines, 0), scaleX);
-
+  let a = mul(cos(sines), scaleX);
+  let b = mul(sin(sines), scaleX);
   if (full && v128.any_true(skewBits(first))) {
-    const ofX = shearOfX(first);
-    const ofY = shearOfY(first);
-    const isPlain = i32x4.eq(skewBits(first), zero());
-    const plainA = a;
-    const plainB = b;
-    a = v128.bitselect(a, add(a, mul(c, ofX)), isPlain);
-    b = v128.bitselect(b, add(b, mul(d, ofX)), isPlain);
-    c = v128.bitselect(c, add(c, mul(plainA, ofY)), isPlain);
-    d = v128.bitselect(d, add(d, mul(plainB, ofY)), isPlain);
+    const m = scratch.axes;
+    putAxis(m + X_AXIS, a, b, zero());
+    putAxis(m + Y_AXIS, c, d, zero());
+    applySkew(m, first, 2);
+    a = get(m + X_AXIS, 0);
+    b = get(m + X_AXIS, 1);
+    c = get(m + Y_AXIS, 0);
+    d = get(m + Y_AXIS, 1);
   }
 
   let tx = getLanes(column.x, moved, ahead);
@@ -81,14 +76,14 @@ function compose(
   if (full && anyHas(first, HAS_ADDITIONAL)) applyAdditional(first);
 }
 
-export function fullBlock2d(first: i32, posed: i32): void {
+export function composeFlat(first: i32, posed: i32): void {
   sincos(scratch.groupSines, getLanes(column.angle, posed));
   compose(first, posed, posed, 0, scratch.groupSines, true, trait.pivotsAtAnchor);
 }
 
 /** Composes a group as if every node only turned, scaled and moved. Returns its skew bits. */
 @inline
-function composeGroup(group: i32, moved: i32, posed: i32, pivots: bool): v128 {
+function composePlainly(group: i32, moved: i32, posed: i32, pivots: bool): v128 {
   let skews = zero();
   let first = group;
   let sines = scratch.groupSines;
@@ -106,49 +101,44 @@ function composeGroup(group: i32, moved: i32, posed: i32, pivots: bool): v128 {
   return skews;
 }
 
-/** Computes a whole group the plain way, and then the blocks that need more once again. */
-export function wholeGroup2d(group: i32): void {
+function composePivoted(group: i32, moved: i32, posed: i32): v128 {
+  return composePlainly(group, moved, posed, true);
+}
+
+/** Computes a whole group the plain way. Returns the blocks that need more than that. */
+export function composeFlatGroup(group: i32): u64 {
   let moved = group;
   let posed = group;
   if (isBetweenTicks() && anyWith(column.flags + group, BLENDED)) {
     moved = scratch.poseSlot;
     if (blendPositions2d(group)) posed = displayed(group, ALL_BLOCKS, true);
   }
-  let found = sincosGroup(scratch.groupSines, column.angle + (posed << 2));
-  if (trait.pivotsAtAnchor) found = v128.or(found, composeGroup(group, moved, posed, true));
-  else found = v128.or(found, composeGroup(group, moved, posed, false));
-
-  if (!v128.any_true(found) && !anyWith(column.flags + group, SPECIAL_FLAGS)) return;
-  if (moved != posed) posed = displayed(group, ALL_BLOCKS, true);
-  for (let first = group; first < group + GROUP; first += 4, posed += 4) {
-    const unusual = v128.or(skewBits(first), isHuge(getLanes(column.angle, posed)));
-    if (v128.any_true(unusual) || anyHas(first, SPECIAL_FLAGS)) fullBlock2d(first, posed);
-  }
+  sincosBlocks(scratch.groupSines, column.angle + (posed << 2), GROUP / 4);
+  const skews = trait.pivotsAtAnchor
+    ? composePivoted(group, moved, posed)
+    : composePlainly(group, moved, posed, false);
+  if (!v128.any_true(skews) && !anyWith(column.flags + group, SPECIAL_FLAGS)) return 0;
+  let blocks: u64 = 0;
+  for (let first = group; first < group + GROUP; first += 4)
+    if (v128.any_true(skewBits(first)) || anyHas(first, SPECIAL_FLAGS)) blocks |= (<u64>1) << first;
+  return blocks;
 }
 
-/** Rewrites only the translations, for blocks whose linear parts are fresh. Returns the others. */
-export function movedBlocks2d(group: i32, posedGroup: i32, blocks: u64): u64 {
-  const pivots = trait.pivotsAtAnchor;
-  let rest: u64 = 0;
-  do {
-    const first = group + <i32>ctz(blocks);
-    const posed = posedGroup + <i32>ctz(blocks);
-    if (anyHas(first, IGNORES_ANCHOR | HAS_ADDITIONAL)) {
-      rest |= blocks & -blocks;
-      continue;
-    }
-    const local = matrixAt(column.local, first, false);
-    let tx = getLanes(column.x, posed);
-    let ty = getLanes(column.y, posed);
-    if (pivots) {
-      const abLow = zipPairs(local, AFFINE_BYTES);
-      const cdLow = zipPairs(local + 8, AFFINE_BYTES);
-      const abHigh = zipPairs(local + 2 * AFFINE_BYTES, AFFINE_BYTES);
-      const cdHigh = zipPairs(local + 2 * AFFINE_BYTES + 8, AFFINE_BYTES);
-      tx = pivoted(first, 0, tx, lowHalves(abLow, abHigh), lowHalves(cdLow, cdHigh));
-      ty = pivoted(first, 0, ty, highHalves(abLow, abHigh), highHalves(cdLow, cdHigh));
-    }
-    storeBlockOrigins(local, tx, ty);
-  } while ((blocks &= blocks - 1));
-  return rest;
+/** Rewrites only the translations of a block whose linear parts are fresh. Returns false if it cannot. */
+@inline
+export function moveFlat(first: i32, posed: i32): bool {
+  if (anyHas(first, IGNORES_ANCHOR | HAS_ADDITIONAL)) return false;
+  const local = matrixAt(column.local, first, false);
+  let tx = getLanes(column.x, posed);
+  let ty = getLanes(column.y, posed);
+  if (trait.pivotsAtAnchor) {
+    const abLow = zipPairs(local, local + AFFINE_BYTES);
+    const cdLow = zipPairs(local + 8, local + AFFINE_BYTES + 8);
+    const abHigh = zipPairs(local + 2 * AFFINE_BYTES, local + 3 * AFFINE_BYTES);
+    const cdHigh = zipPairs(local + 2 * AFFINE_BYTES + 8, local + 3 * AFFINE_BYTES + 8);
+    tx = pivoted(first, 0, tx, lowHalves(abLow, abHigh), lowHalves(cdLow, cdHigh));
+    ty = pivoted(first, 0, ty, highHalves(abLow, abHigh), highHalves(cdLow, cdHigh));
+  }
+  storeBlockOrigins(local, tx, ty);
+  return true;
 }

@@ -5,10 +5,32 @@
 
 import { getLanes, hasFlag } from "../abi/access";
 import { HAS_ADDITIONAL, HAS_SPLIT, IGNORES_ANCHOR } from "../abi/constants";
-import { column, is3d, scratch, trait } from "../abi/layout";
+import { column, is3d, previous, scratch, usesQuaternions } from "../abi/layout";
 import { add, lanesHaving, mul, widenBytes } from "../math/lanes";
 import { matrixAt, multiply } from "../math/matrices";
-import { tangents, wrapDegrees } from "../math/trig";
+import { wrapDegrees } from "../math/trig";
+
+/** How many columns hold a rotation in 3D: x, y, z and w, or rotationX, rotationY and angle. */
+@inline
+export function turnCount(): i32 {
+  return usesQuaternions ? 4 : 3;
+}
+
+export function currentTurn(which: i32): usize {
+  if (which == 0) return usesQuaternions ? column.quaternionX : column.rotationX;
+  if (which == 1) return usesQuaternions ? column.quaternionY : column.rotationY;
+  return which == 3 ? column.quaternionW : usesQuaternions ? column.quaternionZ : column.angle;
+}
+
+export function previousTurn(which: i32): usize {
+  if (which == 0) return usesQuaternions ? previous.quaternionX : previous.rotationX;
+  if (which == 1) return usesQuaternions ? previous.quaternionY : previous.rotationY;
+  return which == 3
+    ? previous.quaternionW
+    : usesQuaternions
+      ? previous.quaternionZ
+      : previous.angle;
+}
 
 /** Whether any of the four has one of `flags`. */
 @inline
@@ -26,16 +48,6 @@ export function lanesWith(first: i32, flag: i32): v128 {
 @inline
 export function skewBits(first: i32, ahead: i32 = 0): v128 {
   return v128.or(getLanes(column.skewX, first, ahead), getLanes(column.skewY, first, ahead));
-}
-
-/** How much of the x axis skew adds to the y axis. */
-export function shearOfY(first: i32): v128 {
-  return tangents(getLanes(trait.swapsSkews ? column.skewY : column.skewX, first));
-}
-
-/** How much of the y axis skew adds to the x axis. */
-export function shearOfX(first: i32): v128 {
-  return tangents(getLanes(trait.swapsSkews ? column.skewX : column.skewY, first));
 }
 
 /** The counter-clockwise turn of the x axis, −rotationSkewY. The y axis turns by `angle`. */

@@ -2,8 +2,8 @@
 // step is a short loop over the records, in which the cache misses overlap. The numbers are those of
 // flat.ts, which takes over for a node that is not plain.
 
-import { gather, gatherBytes, getInt, getSplat } from "../abi/access";
-import { BLENDED, TICK_REST } from "../abi/constants";
+import { gather, gatherBytes, getByte, getInt, getSplat } from "../abi/access";
+import { BLENDED, STALE_LOCAL, TICK_REST } from "../abi/constants";
 import { column, is3d, previous, scratch, trait } from "../abi/layout";
 import {
   dot,
@@ -17,9 +17,9 @@ import {
   zipLow,
 } from "../math/lanes";
 import { matrixAt } from "../math/matrices";
-import { isHuge, sincosUnlessHuge } from "../math/trig";
+import { beginSincos, finishSincos, isHuge } from "../math/trig";
 import { SPECIAL_FLAGS } from "./flat";
-import { updateLocal } from "./stage";
+import { updateLocals } from "./stage";
 import { angleBetween, isBetweenTicks, positionBetween, scaleBetween } from "./ticks";
 
 /** The most nodes of one call of `updateBatch`. `scratch.batch` and `scratch.records` have room for them. */
@@ -97,8 +97,12 @@ function findSines(end: usize, unusualFlags: i32): bool {
     const special = v128.and(record.flags, i32x4.splat(unusualFlags));
     record.unusual = v128.or(record.unusual, v128.or(isHuge(record.a), special));
     anyUnusual = v128.or(anyUnusual, record.unusual);
-    if (v128.any_true(record.a)) sincosUnlessHuge(changetype<usize>(record), record.a);
-    else record.b = getSplat(ONE, 0);
+    if (v128.any_true(record.a)) {
+      beginSincos(changetype<usize>(record), record.a);
+      finishSincos(changetype<usize>(record));
+    } else {
+      record.b = getSplat(ONE, 0);
+    }
   } while ((entry += 16) < end);
   return v128.any_true(anyUnusual);
 }
@@ -161,13 +165,20 @@ export function findLocals(end: usize, unusualFlags: i32, stores: bool = false):
   return anyUnusual;
 }
 
-/** Recomputes the local matrices of the nodes in `scratch.batch`, up to the address `end`. */
+/** Recomputes the local matrices of the marked nodes in `scratch.batch`, up to the address `end`. */
 export function updateBatch(end: usize): void {
-  if (end == scratch.batch || (!is3d && !findLocals(end, SPECIAL_FLAGS, true))) return;
+  let marks = 0;
+  for (let entry = scratch.batch; entry < end; entry += 4)
+    marks |= getByte(column.dirty, load<i32>(entry));
+  const reshaped = (marks & STALE_LOCAL) != 0;
+  // Records share the trigonometry among four nodes. A move has nothing to gain from that.
+  const inRecords = !is3d && reshaped;
+  if (inRecords && !findLocals(end, SPECIAL_FLAGS, true)) return;
   for (let entry = scratch.batch, block = -1; entry < end; entry += 4) {
     const lane = (entry - scratch.batch) & 15;
     const record = changetype<usize>(recordOf(entry - lane));
-    const isDone = !is3d && !load<i32>(record + lane, offsetof<Record>("unusual"));
-    if (!isDone && (load<i32>(entry) & ~3) != block) updateLocal((block = load<i32>(entry) & ~3));
+    if (inRecords && !load<i32>(record + lane, offsetof<Record>("unusual"))) continue;
+    if ((load<i32>(entry) & ~3) != block)
+      updateLocals((block = load<i32>(entry) & ~3), 1, reshaped);
   }
 }

@@ -5,12 +5,12 @@
 
 import { getFloat, getLanes, getSplat, getState, hasFlag, setLanes } from "../abi/access";
 import { BLENDED, GROUP, TICK_REST } from "../abi/constants";
-import { column, is3d, previous, scratch, usesQuaternions } from "../abi/layout";
+import { column, is3d, previous, scratch } from "../abi/layout";
 import { slotsWithBit } from "../abi/masks";
 import { mul, sub, zero } from "../math/lanes";
 import { shorterTurn } from "../math/trig";
 import { lanesWith } from "./inputs";
-import { blendEulers, blendQuaternions } from "./slerp";
+import { blendRotations } from "./slerp";
 
 
 @inline
@@ -83,13 +83,12 @@ function blendBlock(first: i32, posed: i32, whole: bool): void {
     return;
   }
   setLanes(column.scaleZ, posed, blendScale(column.scaleZ, previous.scaleZ, first, rests));
-  if (usesQuaternions) blendQuaternions(first, posed, rests);
-  else blendEulers(first, posed, rests);
+  blendRotations(first, posed, rests);
 }
 
-
+/** The lanes of a block whose values are not their previous ones. */
 @inline
-function differences(current: usize, before: usize, first: i32): v128 {
+export function differences(current: usize, before: usize, first: i32): v128 {
   return f32x4.ne(getLanes(current, first), getLanes(before, first));
 }
 
@@ -150,4 +149,12 @@ export function displayedCoordinate(current: usize, before: usize, node: i32): f
   const now = getFloat(current, node);
   if (!isBetweenTicks() || !hasFlag(node, BLENDED)) return now;
   return now - (now - getFloat(before, node)) * getFloat(column.state, TICK_REST);
+}
+
+/** All of it, as a vector. */
+@inline
+export function displayedPosition(node: i32): v128 {
+  const x = displayedCoordinate(column.x, previous.x, node);
+  const y = displayedCoordinate(column.y, previous.y, node);
+  return f32x4(x, y, is3d ? displayedCoordinate(column.z, previous.z, node) : 0, 0);
 }

@@ -63,10 +63,10 @@ export function highHalves(a: v128, b: v128): v128 {
   return v128.shuffle<f64>(a, b, 1, 3);
 }
 
-/** The float pairs at `address` and `address + stride`, as `[first0, second0, first1, second1]`. */
+/** The float pairs at two addresses, as `[first0, second0, first1, second1]`. */
 @inline
-export function zipPairs(address: usize, stride: i32): v128 {
-  return zipLow(v128.load64_zero(address), v128.load64_zero(address + stride));
+export function zipPairs(first: usize, second: usize): v128 {
+  return zipLow(v128.load64_zero(first), v128.load64_zero(second));
 }
 
 /** Whether no lane is infinite or NaN. */

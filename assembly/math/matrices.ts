@@ -2,6 +2,7 @@
 
 import { column, is3d } from "../abi/layout";
 import { AFFINE_BYTES, copyAffine, multiplyAffine } from "./affine";
+import { add, dot, mul } from "./lanes";
 import { MAT4_BYTES, multiplyMat4 } from "./mat4";
 
 export const ZEROS = memory.data(MAT4_BYTES, 16);
@@ -41,6 +42,16 @@ export function axisOf(matrix: usize, axis: i32, wide: bool): v128 {
 @inline
 export function originOf(matrix: usize, wide: bool): v128 {
   return wide ? v128.load(matrix, 48) : v128.load64_zero(matrix, 16);
+}
+
+/** Where a matrix takes a direction. */
+@inline
+export function applyAxes(matrix: usize, vector: v128, wide: bool): v128 {
+  const x = v128.shuffle<f32>(vector, vector, 0, 0, 0, 0);
+  const y = v128.shuffle<f32>(vector, vector, 1, 1, 1, 1);
+  const flat = dot(axisOf(matrix, 0, wide), x, axisOf(matrix, 1, wide), y);
+  if (!wide) return flat;
+  return add(flat, mul(axisOf(matrix, 2, true), v128.shuffle<f32>(vector, vector, 2, 2, 2, 2)));
 }
 
 export function copyMatrix(out: usize, source: usize): void {

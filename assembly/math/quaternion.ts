@@ -1,5 +1,6 @@
 // Four quaternions at an address: a vector of their x, then of their y, z and w.
 
+import { scratch } from "../abi/layout";
 import { add, dot, mul, sub, zero } from "./lanes";
 import { directions, sincos } from "./trig";
 
@@ -29,7 +30,8 @@ export function normalize(q: usize): void {
 }
 
 /** Turns `from` a share of the shorter way to `to`. Both have unit length, and `to` is spoiled. */
-export function slerp(from: usize, to: usize, share: v128, sines: usize): void {
+export function slerp(from: usize, to: usize, share: v128): void {
+  const sines = scratch.sines;
   const flip = v128.and(dot4(from, to), f32x4.splat(-0.0));
   const cos = f32x4.abs(dot4(from, to));
   // What is left of `to` at right angles to `from`. Its length is the sine of the arc.
@@ -45,7 +47,8 @@ export function slerp(from: usize, to: usize, share: v128, sines: usize): void {
 }
 
 /** Multiplies each quaternion, from the left, by a turn about axis 0, 1 or 2. */
-export function turnAbout(q: usize, axis: i32, degrees: v128, sines: usize): void {
+export function turnAbout(q: usize, axis: i32, degrees: v128): void {
+  const sines = scratch.sines;
   sincos(sines, mul(degrees, f32x4.splat(0.5)));
   const sin = v128.load(sines, 0);
   const cos = v128.load(sines, 16);

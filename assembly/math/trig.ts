@@ -34,83 +34,34 @@ export function isHuge(degrees: v128): v128 {
   return f32x4.gt(f32x4.abs(degrees), constant(REDUCTION, 3));
 }
 
-/** Adding 1.5·2²³ rounds to a whole number of quarter turns, and leaves it in the low bits. */
+
 @inline
-function quartersOf(degrees: v128, perQuarter: v128, rounder: v128): v128 {
-  return add(mul(degrees, perQuarter), rounder);
+export function sin(pair: usize): v128 {
+  return v128.load(pair, 0);
 }
 
-/** What those leave, within ±45°. */
-@inline
-function restOf(degrees: v128, quarters: v128, rounder: v128, quarter: v128): v128 {
-  return sub(degrees, mul(sub(quarters, rounder), quarter));
-}
 
-/** Leaves both of those where the sine pair will go. Returns the squares of the angles. */
 @inline
-function reduce(pair: usize, degrees: v128, perQuarter: v128, rounder: v128, quarter: v128): v128 {
-  const quarters = quartersOf(degrees, perQuarter, rounder);
-  v128.store(pair, restOf(degrees, quarters, rounder, quarter), 0);
-  v128.store(pair, quarters, 16);
-  return mul(degrees, degrees);
-}
-
-/** Writes a sine pair, given the coefficients of each power of `x`. */
-@inline
-function evaluate(
-  pair: usize,
-  x: v128,
-  quarters: v128,
-  s1: v128,
-  s3: v128,
-  s5: v128,
-  s7: v128,
-  c0: v128,
-  c2: v128,
-  c4: v128,
-  c6: v128,
-): void {
-  const x2 = mul(x, x);
-  const sin = dot(x, s1, mul(x, x2), add(mul(add(mul(s7, x2), s5), x2), s3));
-  const cos = add(c0, mul(x2, add(mul(add(mul(c6, x2), c4), x2), c2)));
-
-  const odd = i32x4.shl(quarters, 31);
-  const halfTurn = i32x4.shl(i32x4.shr_u(quarters, 1), 31);
-  const swap = v128.and(v128.xor(sin, cos), i32x4.shr_s(odd, 31));
-  v128.store(pair, v128.xor(v128.xor(sin, halfTurn), swap), 0);
-  v128.store(pair, v128.xor(v128.xor(cos, v128.xor(halfTurn, odd)), swap), 16);
+export function cos(pair: usize): v128 {
+  return v128.load(pair, 16);
 }
 
 /**
- * Writes the sine pairs of a group of angles. Two short loops let the processor overlap more vectors than
- * one long one. Returns the lanes in which an angle may have been huge, and so its sines wrong.
+ * The first half of a sine pair's work, for angles that are not huge. Where the pair will go, it leaves
+ * the angles within ±45°, and the quarter turns that they have lost.
  */
-export function sincosGroup(pairs: usize, angles: usize): v128 {
-  const end = pairs + GROUP_SINES_BYTES;
-  // Many sprites never turn.
-  let turned = angles;
-  while (turned < angles + 4 * GROUP && !v128.any_true(v128.load(turned))) turned += 16;
-  if (turned == angles + 4 * GROUP) {
-    for (; pairs < end; pairs += SINES_BYTES) {
-      v128.store(pairs, zero(), 0);
-      v128.store(pairs, constant(COSINE, 0), 16);
-    }
-    return zero();
-  }
-  const perQuarter = constant(REDUCTION, 0);
+@inline
+export function beginSincos(pair: usize, degrees: v128): void {
+  // Adding 1.5·2²³ rounds to a whole number, and leaves it in the low bits.
   const rounder = constant(REDUCTION, 1);
-  const quarter = constant(REDUCTION, 2);
-  let pair = pairs;
-  let squares = zero();
-  do {
-    const a = reduce(pair, v128.load(angles, 0), perQuarter, rounder, quarter);
-    const b = reduce(pair + SINES_BYTES, v128.load(angles, 16), perQuarter, rounder, quarter);
-    const c = reduce(pair + 2 * SINES_BYTES, v128.load(angles, 32), perQuarter, rounder, quarter);
-    const d = reduce(pair + 3 * SINES_BYTES, v128.load(angles, 48), perQuarter, rounder, quarter);
-    squares = add(squares, add(add(a, b), add(c, d)));
-    angles += 64;
-  } while ((pair += 4 * SINES_BYTES) != end);
+  const quarters = add(mul(degrees, constant(REDUCTION, 0)), rounder);
+  v128.store(pair, sub(degrees, mul(sub(quarters, rounder), constant(REDUCTION, 2))), 0);
+  v128.store(pair, quarters, 16);
+}
 
+/** The second half, for one pair, or for those up to `end`. */
+@inline
+export function finishSincos(pair: usize, end: usize = 0): void {
   const s1 = constant(SINE, 0);
   const s3 = constant(SINE, 1);
   const s5 = constant(SINE, 2);
@@ -119,11 +70,48 @@ export function sincosGroup(pairs: usize, angles: usize): v128 {
   const c2 = constant(COSINE, 1);
   const c4 = constant(COSINE, 2);
   const c6 = constant(COSINE, 3);
-  pair = pairs;
-  do evaluate(pair, v128.load(pair, 0), v128.load(pair, 16), s1, s3, s5, s7, c0, c2, c4, c6);
-  while ((pair += SINES_BYTES) != end);
+  do {
+    const x = v128.load(pair, 0);
+    const quarters = v128.load(pair, 16);
+    const x2 = mul(x, x);
+    const sines = dot(x, s1, mul(x, x2), add(mul(add(mul(s7, x2), s5), x2), s3));
+    const cosines = add(c0, mul(x2, add(mul(add(mul(c6, x2), c4), x2), c2)));
+
+    const odd = i32x4.shl(quarters, 31);
+    const halfTurn = i32x4.shl(i32x4.shr_u(quarters, 1), 31);
+    const swap = v128.and(v128.xor(sines, cosines), i32x4.shr_s(odd, 31));
+    v128.store(pair, v128.xor(v128.xor(sines, halfTurn), swap), 0);
+    v128.store(pair, v128.xor(v128.xor(cosines, v128.xor(halfTurn, odd)), swap), 16);
+  } while ((pair += SINES_BYTES) < end);
+}
+
+/**
+ * Writes the sine pairs of `count` blocks of angles in a row: at least one. Two short loops let the processor
+ * overlap more vectors than one long one.
+ */
+export function sincosBlocks(pairs: usize, angles: usize, count: i32): void {
+  const end = pairs + count * SINES_BYTES;
+  let pair = pairs;
+  // Many sprites never turn.
+  for (; !v128.any_true(v128.load(angles)); angles += 16) {
+    v128.store(pair, zero(), 0);
+    v128.store(pair, constant(COSINE, 0), 16);
+    if ((pair += SINES_BYTES) == end) return;
+  }
+  pairs = pair;
+  let squares = zero();
+  let at = angles;
+  do {
+    const degrees = v128.load(at);
+    squares = add(squares, mul(degrees, degrees));
+    beginSincos(pair, degrees);
+    at += 16;
+  } while ((pair += SINES_BYTES) != end);
+  finishSincos(pairs, end);
   // Not "greater than", so that a NaN does not hide a huge angle in its lane.
-  return v128.not(f32x4.lt(squares, mul(constant(REDUCTION, 3), constant(REDUCTION, 3))));
+  if (i32x4.all_true(f32x4.lt(squares, mul(constant(REDUCTION, 3), constant(REDUCTION, 3)))))
+    return;
+  for (; pairs < end; pairs += SINES_BYTES, angles += 16) sincos(pairs, v128.load(angles));
 }
 
 /** The same turn within ±180°, exactly. */
@@ -147,47 +135,16 @@ function wrapHuge(degrees: v128): v128 {
 }
 
 /** One sine pair, for any angles. */
-export function sincos(pair: usize, angles: v128): void {
-  sincosUnlessHuge(pair, v128.any_true(isHuge(angles)) ? wrapHuge(angles) : angles);
-}
-
-/** The first half of a sine pair's work, for angles that are not huge. */
-@inline
-export function beginSincos(pair: usize, degrees: v128): void {
-  reduce(pair, degrees, constant(REDUCTION, 0), constant(REDUCTION, 1), constant(REDUCTION, 2));
-}
-
-
-@inline
-export function finishSincos(pair: usize): void {
-  evaluate(
-    pair,
-    v128.load(pair, 0),
-    v128.load(pair, 16),
-    constant(SINE, 0),
-    constant(SINE, 1),
-    constant(SINE, 2),
-    constant(SINE, 3),
-    constant(COSINE, 0),
-    constant(COSINE, 1),
-    constant(COSINE, 2),
-    constant(COSINE, 3),
-  );
-}
-
-
-@inline
-export function sincosUnlessHuge(pair: usize, degrees: v128): void {
-  beginSincos(pair, degrees);
+export function sincos(pair: usize, degrees: v128): void {
+  beginSincos(pair, v128.any_true(isHuge(degrees)) ? wrapHuge(degrees) : degrees);
   finishSincos(pair);
 }
 
 export function tangents(degrees: v128): v128 {
   sincos(scratch.sines, degrees);
-  const sin = v128.load(scratch.sines, 0);
-  const cos = v128.load(scratch.sines, 16);
-  const upright = mul(sin, f32x4.splat(RIGHT_ANGLE_TANGENT));
-  return v128.bitselect(upright, f32x4.div(sin, cos), f32x4.eq(cos, zero()));
+  const pair = scratch.sines;
+  const upright = mul(sin(pair), f32x4.splat(RIGHT_ANGLE_TANGENT));
+  return v128.bitselect(upright, f32x4.div(sin(pair), cos(pair)), f32x4.eq(cos(pair), zero()));
 }
 
 // The wrapper takes its trigonometry from here too: `Math` rounds differently between engines.
@@ -233,11 +190,11 @@ export function directions(x: v128, y: v128): v128 {
   );
   const t = v128.andnot(quotient, f32x4.eq(longer, zero()));
   const t2 = mul(t, t);
-  let series = add(mul(constant(ARC_TANGENT, 8), t2), constant(ARC_TANGENT, 7));
-  series = add(mul(series, t2), constant(ARC_TANGENT, 6));
-  series = add(mul(series, t2), constant(ARC_TANGENT, 5));
-  series = add(mul(series, t2), constant(ARC_TANGENT, 4));
-  let degrees = add(mul(series, t), v128.and(constant(ARC_TANGENT, 1), far));
+  let terms = add(mul(constant(ARC_TANGENT, 8), t2), constant(ARC_TANGENT, 7));
+  terms = add(mul(terms, t2), constant(ARC_TANGENT, 6));
+  terms = add(mul(terms, t2), constant(ARC_TANGENT, 5));
+  terms = add(mul(terms, t2), constant(ARC_TANGENT, 4));
+  let degrees = add(mul(terms, t), v128.and(constant(ARC_TANGENT, 1), far));
   degrees = v128.bitselect(sub(constant(ARC_TANGENT, 2), degrees), degrees, f32x4.gt(up, across));
   degrees = v128.bitselect(sub(constant(ARC_TANGENT, 3), degrees), degrees, f32x4.lt(x, zero()));
   return v128.bitselect(f32x4.neg(degrees), degrees, f32x4.lt(y, zero()));

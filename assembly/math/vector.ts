@@ -1,6 +1,6 @@
-// One vector, with x, y and z in the first three lanes.
+// One vector, with x, y and z in the first three lanes, and 0 in the last.
 
-import { mul, zipLow } from "./lanes";
+import { cross, mul, zero, zipLow } from "./lanes";
 
 
 @inline
@@ -31,4 +31,25 @@ export function lengthsOfPairs(pairs: v128): v128 {
 @inline
 export function rolled(vector: v128): v128 {
   return v128.shuffle<f32>(vector, vector, 1, 2, 0, 3);
+}
+
+export function crossed(a: v128, b: v128): v128 {
+  return rolled(cross(a, rolled(b), rolled(a), b));
+}
+
+
+@inline
+export function times(vector: v128, factor: f32): v128 {
+  return mul(vector, f32x4.splat(factor));
+}
+
+/** Zero stays zero. */
+export function unit(vector: v128): v128 {
+  const length = lengthOf(vector);
+  return length > 0 ? f32x4.div(vector, f32x4.splat(length)) : zero();
+}
+
+/** The unit vector along axis 0, 1 or 2, or the quaternion that is 1 in lane 3. */
+export function basis(lane: i32): v128 {
+  return v128.and(i32x4.eq(i32x4(0, 1, 2, 3), i32x4.splat(lane)), f32x4.splat(1));
 }

@@ -1,4 +1,4 @@
-export { mirroredAxes, redisplay } from "./frame";
+export { mirroredAxes } from "./frame";
 export { lookAtListed } from "./look";
 export { areQuaternions, placeListed } from "./place";
 export { worldPositions } from "./positions";

@@ -1,17 +1,14 @@
 // The space that a node's position is in, as seen from the world. Its parent's matrices are fresh.
 
-import { getFloat, getInt, hasFlag, parentOf, setInt } from "../abi/access";
-import { claim, claimed, Holder } from "../abi/claims";
+import { getFloat, hasFlag, parentOf } from "../abi/access";
 import { OWN_ROTATION } from "../abi/constants";
-import { column, is3d, scratch, shared } from "../abi/layout";
+import { column, is3d, scratch } from "../abi/layout";
 import { inheritsSingular } from "../derive/singular";
-import { updateLocal } from "../local/stage";
-import { add, areFinite, dot, mul, zero } from "../math/lanes";
-import { axisOf, originOf } from "../math/matrices";
+import { add, areFinite, mul, zero } from "../math/lanes";
+import { applyAxes, axisOf, originOf } from "../math/matrices";
 import { part, setPart } from "../math/quaternion";
-import { dot3, lengthOf } from "../math/vector";
-import { composeNode, inheritedMatrix } from "../propagate/compose";
-import { basis, crossed, times, unit } from "./rotation";
+import { basis, crossed, dot3, lengthOf, times, unit } from "../math/vector";
+import { inheritedMatrix } from "../propagate/compose";
 
 /** Rounding never makes a singular matrix look this far from flat, so the inputs need not be asked. */
 export const PLAINLY_REGULAR: f32 = 1e-4;
@@ -24,7 +21,7 @@ export const STRETCHED = 1;
 /** It only turns, mirrors and scales evenly. */
 export const RIGID = 2;
 
-/** Writes the three axes of the inverse to `scratch.frame`, and then the origin. Returns the kind. */
+/** Writes the axes of the inverse to `scratch.frame`, and the origin as its fourth vector. Returns the kind. */
 export function enterFrame(node: i32): i32 {
   const m = inheritedMatrix(node);
   const lengthX = lengthOf(axisOf(m, 0, is3d));
@@ -33,20 +30,18 @@ export function enterFrame(node: i32): i32 {
   const x = unit(axisOf(m, 0, is3d));
   const y = unit(axisOf(m, 1, is3d));
   const z = is3d ? unit(axisOf(m, 2, true)) : basis(2);
-  const volume = dot3(x, crossed(y, z));
+  const acrossX = crossed(y, z);
+  const acrossY = crossed(z, x);
+  const acrossZ = crossed(x, y);
+  const volume = dot3(x, acrossX);
   const sizes = times(f32x4(lengthX, lengthY, lengthZ, 1), volume);
   let sum = originOf(m, is3d);
   setPart(scratch.frame, 3, sum);
   for (let axis = 0; axis < 3; axis++) {
     const along = basis(axis);
-    const row = f32x4(
-      dot3(along, crossed(y, z)),
-      dot3(along, crossed(z, x)),
-      dot3(along, crossed(x, y)),
-      0,
-    );
-    setPart(scratch.frame, axis, f32x4.div(row, sizes));
-    sum = add(sum, part(scratch.frame, axis));
+    const row = f32x4(dot3(along, acrossX), dot3(along, acrossY), dot3(along, acrossZ), 0);
+    v128.store(scratch.frame + axis * (is3d ? 16 : 8), f32x4.div(row, sizes));
+    sum = add(sum, f32x4.div(row, sizes));
   }
   const evenness = min(min(lengthX, lengthY), lengthZ) / max(max(lengthX, lengthY), lengthZ);
   if (!areFinite(sum)) return SINGULAR;
@@ -55,34 +50,9 @@ export function enterFrame(node: i32): i32 {
   return 1 - evenness + shear < 2e-6 ? RIGID : STRETCHED;
 }
 
-/** Recomputes a node and its ancestors, marked or not, for a fraction that no marks know of. */
-export function redisplay(node: i32): void {
-  let depth = 0;
-  for (; node >= 0; node = parentOf(node))
-    setInt(claim(shared.work, Holder.Display), depth++, node);
-  while (depth) {
-    node = getInt(claimed(shared.work, Holder.Display), --depth);
-    updateLocal(node);
-    composeNode(node);
-  }
-}
-
-/** A world direction, in the frame that was entered last. */
-@inline
-export function intoFrame(vector: v128, wide: bool): v128 {
-  const flat = dot(
-    part(scratch.frame, 0),
-    v128.shuffle<f32>(vector, vector, 0, 0, 0, 0),
-    part(scratch.frame, 1),
-    v128.shuffle<f32>(vector, vector, 1, 1, 1, 1),
-  );
-  if (!wide) return flat;
-  return add(flat, mul(part(scratch.frame, 2), v128.shuffle<f32>(vector, vector, 2, 2, 2, 2)));
-}
-
-/** The same, at unit length. */
+/** A world direction, at unit length, in the frame that was entered last. */
 export function directionInFrame(vector: v128): v128 {
-  return unit(intoFrame(unit(vector), is3d));
+  return unit(applyAxes(scratch.frame, unit(vector), is3d));
 }
 
 /** −1 in the lane of each negative scale, and 1 in the others. */

@@ -4,10 +4,10 @@ import { getInt, hasFlag } from "../abi/access";
 import { ALIVE, GROUP, RESHAPED } from "../abi/constants";
 import { is3d, shared } from "../abi/layout";
 import { lowestSlot } from "../abi/masks";
+import { basis, times } from "../math/vector";
 import { mark } from "../propagate/marks";
 import { aimFlat } from "./aim";
 import { runParentsFirst } from "./order";
-import { basis, times } from "./rotation";
 import { turnTowards } from "./towards";
 
 // The arguments of `lookAtListed`.

@@ -5,10 +5,10 @@ import { ALIVE, BLENDED, COCOS_3_2, MOVED, RESHAPED } from "../abi/constants";
 import { column, is3d, previous, scratch, shared, trait, usesQuaternions } from "../abi/layout";
 import { hasFraction } from "../local/ticks";
 import { add, areFinite, dot, mul, sub, zero } from "../math/lanes";
-import { axisOf } from "../math/matrices";
+import { applyAxes, axisOf } from "../math/matrices";
 import { part, setPart } from "../math/quaternion";
 import { cosine, shorterTurn, sine } from "../math/trig";
-import { dot3, rolled } from "../math/vector";
+import { basis, crossed, dot3, rolled, times, unit } from "../math/vector";
 import { inheritedMatrix, INHERITS_PART } from "../propagate/compose";
 import { mark, markSlot } from "../propagate/marks";
 import {
@@ -16,14 +16,13 @@ import {
   enterFrame,
   forgetSigns,
   inheritedSigns,
-  intoFrame,
   ownSigns,
   RIGID,
   SINGULAR,
   STRETCHED,
 } from "./frame";
 import { runParentsFirst } from "./order";
-import { basis, crossed, inverse, product, rotationOf, times, turnedAxis, unit } from "./rotation";
+import { inverse, product, rotationOf, turnedAxis } from "./rotation";
 import {
   angleOf,
   isSheared,
@@ -98,34 +97,29 @@ function turnAnyhow(node: i32, entry: i32): void {
   turnFlat(node, x, directionInFrame(f32x4(cosine(degrees), sine(degrees), 0, 0)));
 }
 
-/** An entry's position, in the frame that was entered last. */
+/** Returns false if float32 cannot hold the node's position in the frame that was entered last. */
 @inline
-function positionOf(entry: i32, wide: bool): v128 {
+function setPosition(node: i32, entry: i32, both: bool, wide: bool): bool {
   const point = v128.load(positions + entry * (wide ? 12 : 8));
-  return add(intoFrame(sub(point, part(scratch.frame, 3)), wide), zero());
-}
-
-
-@inline
-function storePosition(node: i32, position: v128, both: bool, wide: bool): void {
+  const position = add(applyAxes(scratch.frame, sub(point, part(scratch.frame, 3)), wide), zero());
+  if (!areFinite(position)) return false;
   setInput(column.x, previous.x, node, f32x4.extract_lane(position, 0), both);
   setInput(column.y, previous.y, node, f32x4.extract_lane(position, 1), both);
   if (wide) setInput(column.z, previous.z, node, f32x4.extract_lane(position, 2), both);
+  return true;
 }
 
 /**
- * The usual case, in a loop that makes no call: whole poses for plain children of `parent`, whose rigid
- * frame has been entered. Returns the first entry that is anything else.
+ * The usual case, in a loop that makes no call, and so is half again as fast: whole poses for plain children
+ * of `parent`, whose rigid frame has been entered. Returns the first entry that is anything else.
  */
 @inline
 function placeSiblings(i: i32, end: i32, parent: i32, wide: bool): i32 {
   const telling = ALIVE | INHERITS_PART | (hasFraction() ? BLENDED : 0);
   for (; i < end; i++) {
     const node = getInt(shared.list, i);
-    const position = positionOf(i, wide);
     if ((getByte(column.flags, node) & telling) != ALIVE || parentOf(node) != parent) break;
-    if (isSheared(node) || !areFinite(position)) break;
-    storePosition(node, position, false, wide);
+    if (isSheared(node) || !setPosition(node, i, false, wide)) break;
     if (wide) storeQuaternion(node, rigidQuaternion(i), false);
     else setFloat(column.angle, node, rigidAngle(i));
     markSlot(node, RESHAPED);
@@ -144,11 +138,7 @@ function placeSolidSiblings(start: i32, end: i32, parent: i32): i32 {
 /** Returns false if float32 cannot hold the node's position. */
 function placeOne(node: i32, entry: i32, kind: i32): bool {
   const both = setsBothPoses(node);
-  if (positions) {
-    const position = positionOf(entry, is3d);
-    if (!areFinite(position)) return false;
-    storePosition(node, position, both, is3d);
-  }
+  if (positions && !setPosition(node, entry, both, is3d)) return false;
   mark(node, rotations ? RESHAPED : MOVED);
   if (!rotations) return true;
   if (kind != RIGID || isSheared(node)) turnAnyhow(node, entry);
@@ -190,12 +180,10 @@ export function placeListed(count: i32, points: usize, turns: usize, spare: usiz
 
 /** Whether each quaternion has a length whose square float32 holds with room to spare. */
 export function areQuaternions(values: usize, count: i32): bool {
-  let good = i32x4.splat(-1);
-  let anyLarge = true;
   for (const end = values + (count << 4); values < end; values += 16) {
     const sizes = f32x4.abs(v128.load(values));
-    good = v128.and(good, f32x4.lt(sizes, f32x4.splat(1e15)));
-    anyLarge = <bool>((<i32>anyLarge) & (<i32>v128.any_true(f32x4.gt(sizes, f32x4.splat(1e-15)))));
+    if (!i32x4.all_true(f32x4.lt(sizes, f32x4.splat(1e15)))) return false;
+    if (!v128.any_true(f32x4.gt(sizes, f32x4.splat(1e-15)))) return false;
   }
-  return anyLarge && i32x4.all_true(good);
+  return true;
 }

@@ -13,9 +13,9 @@ import {
 } from "../abi/access";
 import { ALIVE, BLENDED, TICK_REST } from "../abi/constants";
 import { column, is3d, previous } from "../abi/layout";
-import { displayedCoordinate, isBetweenTicks } from "../local/ticks";
-import { add, CONSECUTIVE, dot, mul, sub, zipHigh, zipLow } from "../math/lanes";
-import { axisOf, originOf, worldOf } from "../math/matrices";
+import { displayedPosition, isBetweenTicks, positionBetween } from "../local/ticks";
+import { add, CONSECUTIVE, dot, mul, zipHigh, zipLow } from "../math/lanes";
+import { applyAxes, originOf, worldOf } from "../math/matrices";
 import { inheritedMatrix, INHERITS_PART } from "../propagate/compose";
 import { freshen, freshenParents } from "../propagate/read";
 
@@ -23,14 +23,7 @@ function writeOne(node: i32, out: usize): void {
   let position = f32x4.splat(NaN);
   if (hasFlag(node, ALIVE)) {
     const matrix = inheritedMatrix(node);
-    const x = f32x4.splat(displayedCoordinate(column.x, previous.x, node));
-    const y = f32x4.splat(displayedCoordinate(column.y, previous.y, node));
-    position = dot(axisOf(matrix, 0, is3d), x, axisOf(matrix, 1, is3d), y);
-    if (is3d) {
-      const z = f32x4.splat(displayedCoordinate(column.z, previous.z, node));
-      position = add(position, mul(axisOf(matrix, 2, true), z));
-    }
-    position = add(position, originOf(matrix, is3d));
+    position = add(applyAxes(matrix, displayedPosition(node), is3d), originOf(matrix, is3d));
   }
   v128.store64_lane(out, position, 0);
   if (is3d) v128.store32_lane(out, position, 2, 8);
@@ -46,13 +39,12 @@ function rowTimes(row: usize, x: v128, y: v128, z: v128): v128 {
 /** `now`, less the rest of the tick's share of how far the four nodes at `list` have come from `before`. */
 @inline
 function blended(now: v128, before: usize, list: usize): v128 {
-  const then = gatherListed(before, list);
-  return sub(now, mul(sub(now, then), getSplat(column.state, TICK_REST)));
+  return positionBetween(now, gatherListed(before, list), getSplat(column.state, TICK_REST));
 }
 
 /**
  * Gives the bits of `writeOne`, four at a time, while the nodes are children of `parent` that inherit
- * everything and are blended alike. Returns where in the list it stopped.
+ * everything and are blended alike. It is several times as fast. Returns where in the list it stopped.
  */
 function writeSiblings(list: usize, end: usize, parent: i32, out: usize): usize {
   const telling = ALIVE | INHERITS_PART | (isBetweenTicks() ? BLENDED : 0);
@@ -137,8 +129,7 @@ export function worldPositions(list: usize, count: i32, out: usize): void {
   while (entry < end) {
     const stop = min(entry + 16, end);
     for (; entry < stop; entry += 4) writeOne(load<i32>(entry), out + (entry - list) * axes);
-    if (entry < end) {
+    if (entry < end)
       entry = writeSiblings(entry, end, parentOf(load<i32>(entry)), out + (entry - list) * axes);
-    }
   }
 }

@@ -1,28 +1,7 @@
-// One rotation, as a quaternion with x, y, z and w in the lanes. A vector has 0 in its last lane.
+// One rotation, as a quaternion with x, y, z and w in the lanes.
 
-import { add, cross, mul, sub, zero } from "../math/lanes";
-import { dot3, lengthOf, rolled } from "../math/vector";
-
-export function crossed(a: v128, b: v128): v128 {
-  return rolled(cross(a, rolled(b), rolled(a), b));
-}
-
-
-@inline
-export function times(vector: v128, factor: f32): v128 {
-  return mul(vector, f32x4.splat(factor));
-}
-
-/** Zero stays zero. */
-export function unit(vector: v128): v128 {
-  const length = lengthOf(vector);
-  return length > 0 ? f32x4.div(vector, f32x4.splat(length)) : zero();
-}
-
-/** The unit vector along axis 0, 1 or 2, or the quaternion that is 1 in lane 3. */
-export function basis(lane: i32): v128 {
-  return v128.and(i32x4.eq(i32x4(0, 1, 2, 3), i32x4.splat(lane)), f32x4.splat(1));
-}
+import { add, mul, sub } from "../math/lanes";
+import { basis, crossed, dot3, lengthOf, times, unit } from "../math/vector";
 
 export function inverse(q: v128): v128 {
   return mul(q, f32x4(-1, -1, -1, 1));

@@ -2,15 +2,14 @@
 
 import { getFloat, hasFlag } from "../abi/access";
 import { IGNORES_ANCHOR } from "../abi/constants";
-import { column, is3d, previous, scratch } from "../abi/layout";
-import { displayedCoordinate } from "../local/ticks";
+import { column, is3d, scratch } from "../abi/layout";
+import { displayedPosition } from "../local/ticks";
 import { add, areFinite, sub, zero } from "../math/lanes";
 import { axisOf, originOf } from "../math/matrices";
 import { part } from "../math/quaternion";
-import { dot3, lengthOf } from "../math/vector";
+import { basis, crossed, dot3, lengthOf, times, unit } from "../math/vector";
 import { inheritedMatrix } from "../propagate/compose";
 import { directionInFrame, enterFrame, NOISE, SINGULAR } from "./frame";
-import { basis, crossed, times, unit } from "./rotation";
 import { drawnAxis, turn, turnFlat } from "./turn";
 
 /** Where the node's y axis goes if `axis` takes the shortest way to `forward`. */
@@ -26,15 +25,9 @@ function unrolled(node: i32, axis: v128, forward: v128): v128 {
 function aimSolid(node: i32, axis: v128, up: v128, way: v128, noise: v128): void {
   const forward = directionInFrame(way);
   // The y axis can be drawn anywhere in the plane that has this normal, and is nearest `up` in its shadow.
-  const frame = scratch.frame;
-  const normal = unit(
-    f32x4(
-      dot3(part(frame, 0), forward),
-      dot3(part(frame, 1), forward),
-      dot3(part(frame, 2), forward),
-      0,
-    ),
-  );
+  const alongX = dot3(part(scratch.frame, 0), forward);
+  const alongY = dot3(part(scratch.frame, 1), forward);
+  const normal = unit(f32x4(alongX, alongY, dot3(part(scratch.frame, 2), forward), 0));
   const upward = unit(up);
   const shadow = crossed(crossed(normal, upward), normal);
   const aside = f32x4.abs(sub(way, times(upward, dot3(way, upward))));
@@ -47,8 +40,9 @@ function aimSolid(node: i32, axis: v128, up: v128, way: v128, noise: v128): void
 /** For any live node, in either space. Returns 1 if it has turned, 0 if not, and −1 under a singular parent. */
 export function turnTowards(node: i32, target: usize, axis: v128, up: v128): i32 {
   if (enterFrame(node) == SINGULAR) return -1;
-  let x = displayedCoordinate(column.x, previous.x, node);
-  let y = displayedCoordinate(column.y, previous.y, node);
+  const position = displayedPosition(node);
+  let x = f32x4.extract_lane(position, 0);
+  let y = f32x4.extract_lane(position, 1);
   if (hasFlag(node, IGNORES_ANCHOR)) {
     x += getFloat(column.anchorX, node) * getFloat(column.width, node);
     y += getFloat(column.anchorY, node) * getFloat(column.height, node);
@@ -56,8 +50,7 @@ export function turnTowards(node: i32, target: usize, axis: v128, up: v128): i32
   const m = inheritedMatrix(node);
   const alongX = times(axisOf(m, 0, is3d), x);
   const alongY = times(axisOf(m, 1, is3d), y);
-  let alongZ = zero();
-  if (is3d) alongZ = times(axisOf(m, 2, true), displayedCoordinate(column.z, previous.z, node));
+  const alongZ = is3d ? times(axisOf(m, 2, true), f32x4.extract_lane(position, 2)) : zero();
   const origin = originOf(m, is3d);
   const point = is3d ? f32x4.replace_lane(v128.load(target), 3, 1) : v128.load64_zero(target);
   const way = sub(sub(point, origin), add(add(alongX, alongY), alongZ));

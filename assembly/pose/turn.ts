@@ -7,12 +7,12 @@ import { turnsNear } from "../local/euler";
 import { updateLocal } from "../local/stage";
 import { displayedSlot, hasFraction } from "../local/ticks";
 import { add, dot, mul, sub } from "../math/lanes";
-import { axisOf, matrixAt } from "../math/matrices";
+import { applyAxes, matrixAt } from "../math/matrices";
 import { QUATERNIONS_BYTES, setPart } from "../math/quaternion";
 import { cosine, directions, sine } from "../math/trig";
-import { dot3, lengthOf } from "../math/vector";
+import { basis, crossed, dot3, lengthOf, times, unit } from "../math/vector";
 import { ownSigns } from "./frame";
-import { basis, crossed, inverse, product, rotationOf, times, turnedAxis, unit } from "./rotation";
+import { inverse, product, rotationOf, turnedAxis } from "./rotation";
 
 /** How often a rotation is corrected, where the formula does not just multiply it in. */
 const MAX_CORRECTIONS = 48;
@@ -40,11 +40,7 @@ export function isSheared(node: i32): bool {
 /** Where the local matrix, made fresh, takes a direction. */
 export function drawnAxis(node: i32, axis: v128): v128 {
   updateLocal(node);
-  const local = matrixAt(column.local, node, is3d);
-  let sum = times(axisOf(local, 0, is3d), f32x4.extract_lane(axis, 0));
-  sum = add(sum, times(axisOf(local, 1, is3d), f32x4.extract_lane(axis, 1)));
-  if (is3d) sum = add(sum, times(axisOf(local, 2, true), f32x4.extract_lane(axis, 2)));
-  return unit(sum);
+  return unit(applyAxes(matrixAt(column.local, node, is3d), axis, is3d));
 }
 
 /** The direction of a 2D vector, in every lane. */
@@ -86,17 +82,9 @@ function spread(parts: usize, q: v128): void {
   for (let which = 3; which >= 0; which--) setPart(parts, which, getSplat(parts, which));
 }
 
-/** `rotationOf`, for the wrapper. */
-export function quaternionOfAxes(
-  parts: usize,
-  xx: f32,
-  xy: f32,
-  xz: f32,
-  yx: f32,
-  yy: f32,
-  yz: f32,
-): void {
-  spread(parts, rotationOf(f32x4(xx, xy, xz, 0), f32x4(yx, yy, yz, 0)));
+/** `rotationOf` the first two vectors at `parts`, for the wrapper, which gets the result there. */
+export function quaternionOfAxes(parts: usize): void {
+  spread(parts, rotationOf(v128.load(parts, 0), v128.load(parts, 16)));
 }
 
 /** Of the two sets of turns, this takes the one nearer to the node's, so that angles run on smoothly. */
@@ -111,13 +99,8 @@ export function setRotation(node: i32, q: v128): void {
   const signX = f32x4.extract_lane(signs, 1) * f32x4.extract_lane(signs, 2);
   const signY = f32x4.extract_lane(signs, 0) * f32x4.extract_lane(signs, 2);
   const x = signX * getFloat(column.rotationX, node);
-  turnsNear(
-    turns,
-    parts,
-    x,
-    signY * getFloat(column.rotationY, node),
-    getFloat(column.angle, node),
-  );
+  const y = signY * getFloat(column.rotationY, node);
+  turnsNear(turns, parts, x, y, getFloat(column.angle, node));
   setInput(column.rotationX, previous.rotationX, node, signX * load<f32>(turns, 0) + 0, both);
   setInput(column.rotationY, previous.rotationY, node, signY * load<f32>(turns, 16) + 0, both);
   setInput(column.angle, previous.angle, node, load<f32>(turns, 32) + 0, both);

@@ -39,30 +39,6 @@ export function recordChanged(group: i32, slots: u64): void {
   if (uses(USES_AREA)) addChanges(UNJUDGED, group, slots);
 }
 
-
-@inline
-function addListed(set: i32, entry: usize, end: usize): void {
-  const bits = bitsOf(set, 0);
-  const groups = column.changeGroups + (set << 2);
-  let size = sizeOf(set);
-  do {
-    const slot = load<i32>(entry);
-    const word = bits + (slot >> 6) * (8 * CHANGE_SETS);
-    const before = load<u64>(word);
-    store<u64>(word, before | ((<u64>1) << slot));
-    setInt(groups, size * CHANGE_SETS, slot & ~63);
-    size += <i32>(before == 0);
-  } while ((entry += 4) < end);
-  setState(SET_SIZES + set, size);
-}
-
-/** `recordChanged` for a list of at least one slot. */
-@inline
-export function recordListed(list: usize, end: usize): void {
-  addListed(UNREPORTED, list, end);
-  if (uses(USES_AREA)) addListed(UNJUDGED, list, end);
-}
-
 /** How many groups a set has. */
 @inline
 export function sizeOf(set: i32): i32 {
@@ -93,27 +69,17 @@ export function takeSlots(set: i32, group: i32): u64 {
 
 /** Closes the change set. Returns how many live nodes it has; its range covers freed slots too. */
 export function report(): i32 {
-  const bits = column.changeBits;
-  const groups = column.changeGroups;
-  for (let i = takeSize(REPORTED); i--;) {
-    store<u64>(
-      bits + (getInt(groups, i * CHANGE_SETS + REPORTED) >> 3) * CHANGE_SETS,
-      0,
-      8 * REPORTED,
-    );
-  }
+  for (let i = takeSize(REPORTED); i--;) takeSlots(REPORTED, groupAt(REPORTED, i));
   const size = takeSize(UNREPORTED);
   let nodeCount = 0;
   let start = size ? i32.MAX_VALUE : 0;
   let end = 0;
   for (let i = 0; i < size; i++) {
-    const group = getInt(groups, i * CHANGE_SETS + UNREPORTED);
-    const word = bits + (group >> 3) * CHANGE_SETS;
-    const slots = load<u64>(word, 8 * UNREPORTED);
+    const group = groupAt(UNREPORTED, i);
+    const slots = takeSlots(UNREPORTED, group);
     const nodes = slots & liveSlots(group);
-    store<u64>(word, 0, 8 * UNREPORTED);
-    store<u64>(word, nodes, 8 * REPORTED);
-    setInt(groups, i * CHANGE_SETS + REPORTED, group);
+    store<u64>(bitsOf(REPORTED, group), nodes);
+    setInt(column.changeGroups, i * CHANGE_SETS + REPORTED, group);
     nodeCount += <i32>popcnt(nodes);
     start = min(start, lowestSlot(group, slots));
     end = max(end, group + 64 - <i32>clz(slots));

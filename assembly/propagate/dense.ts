@@ -4,32 +4,31 @@
 // Each job takes a range of whole groups, and `only`: a set of slots that holds the ancestors of each
 // of its nodes, or 0 for all.
 
-import { getByte, getInt, parentOf, setByte } from "../abi/access";
+import { getByte, parentOf, setByte } from "../abi/access";
 import { getBits } from "../abi/bits";
-import { claim, claimed, Holder } from "../abi/claims";
+import { claim, Holder } from "../abi/claims";
 import { GROUP, INHERITED, STALE_LOCAL, STALE_ORIGIN } from "../abi/constants";
 import { column, is3d, scratch, shared } from "../abi/layout";
 import {
+  ALL_BLOCKS,
   anyWith,
   blocksOf,
   bytesOf,
   dirtySlots,
-  intersectionOf,
   listSlots,
   liveSlots,
   lowestSlot,
   slotsEqualTo,
   slotsWhere,
   slotsWithBit,
-  unionOf,
 } from "../abi/masks";
 import { BATCH, updateBatch } from "../local/scattered";
-import { updateLocals, updateWholeGroup } from "../local/stage";
+import { updateLocals } from "../local/stage";
 import { zero } from "../math/lanes";
 import { recordChanged } from "./changes";
-import { composeNode } from "./compose";
+import { computeList } from "./compose";
 import { markAll } from "./marks";
-import { updateWorlds } from "./plans";
+import { composeSlots } from "./plans";
 import { LAST_ROUND } from "./rounds";
 import { listSubtree } from "./subtrees";
 import { forgetExtents } from "./summaries";
@@ -41,22 +40,29 @@ function chosen(only: usize, group: i32): u64 {
 }
 
 /** Up to this many stale slots of a 2D group are computed together with those of other groups. */
-const SCATTERED: u64 = 16;
+const SCATTERED = 16;
 /** How many slots a sweep passes before it computes a batch that is not full, while that is in the cache. */
 const PATIENCE = 64 * GROUP;
 
-/** Computes the stale ones of some slots, or adds them to the batch. Returns where that now ends. */
-@inline
-function updateGroupLocals(group: i32, slots: u64, batchEnd: usize): usize {
-  const dirty = column.dirty + group;
-  const reshaped = slots & slotsWithBit(dirty, STALE_LOCAL);
-  const stale = reshaped | (slots & slotsWithBit(dirty, STALE_ORIGIN));
-  if (!stale) return batchEnd;
-  if (is3d || !reshaped || popcnt(stale) > SCATTERED) {
-    updateLocals(group, blocksOf(stale), anyWith(dirty, STALE_LOCAL));
-    return batchEnd;
-  }
-  return listSlots(batchEnd, group, stale);
+/** Computes the stale local matrices of one group, or of as many as fill a batch. Returns where it stopped. */
+function sweepLocals(group: i32, end: i32, only: usize): i32 {
+  let batched = 0;
+  end = min(end, group + PATIENCE);
+  do {
+    if (!getByte(column.dirtyGroups, group >> 6)) continue;
+    const dirty = column.dirty + group;
+    const slots = chosen(only, group);
+    const reshaped = slots & slotsWithBit(dirty, STALE_LOCAL);
+    const stale = reshaped | (slots & slotsWithBit(dirty, STALE_ORIGIN));
+    if (!is3d && reshaped && <i32>popcnt(stale) <= SCATTERED) {
+      listSlots(scratch.batch + (batched << 2), group, stale);
+      batched += <i32>popcnt(stale);
+    } else if (stale) {
+      updateLocals(group, blocksOf(stale), reshaped != 0 || anyWith(dirty, STALE_LOCAL));
+    }
+  } while ((group += GROUP) < end && batched && batched <= BATCH - SCATTERED);
+  if (batched) updateBatch(scratch.batch + (batched << 2));
+  return group;
 }
 
 /** With more clean slots than this, it pays to ask whether they are siblings. */
@@ -83,70 +89,43 @@ function spreadMarks(group: i32, clean: u64): u64 {
   return clean & dirtySlots(group);
 }
 
-/** Spreads staleness to `members`, whose parents are done or among them, and recomputes those. */
-function propagate(group: i32, members: u64): void {
-  const stale = members & dirtySlots(group);
-  updateWorlds(group, stale == members ? stale : stale | spreadMarks(group, members ^ stale));
-}
-
 
 @inline
 function inRound(group: i32, round: i32): u64 {
   return slotsEqualTo(column.round + group, i8x16.splat(<i8>round));
 }
 
-/** The usual case in a busy scene: every slot is a node of round 0, and has been reshaped. */
+/** The usual case in a busy scene, which saves a twentieth: every slot is in round 0, and has been reshaped. */
 @inline
 function isAllReshaped(group: i32): bool {
-  // Each test ends in the top bit of a byte, where ALIVE already is.
-  const reshaped = i16x8.shl(intersectionOf(column.dirty + group), 7 - ctz(STALE_LOCAL));
-  const early = i8x16.eq(unionOf(column.round + group), zero());
-  const all = v128.and(v128.and(reshaped, early), intersectionOf(column.flags + group));
-  return i8x16.bitmask(all) == 0xffff;
+  return !~slotsWithBit(column.dirty + group, STALE_LOCAL) && !anyWith(column.round + group, -1);
 }
 
-/** Computes the stale local matrices, and round 0. Returns how many nodes are in later rounds. */
-export function firstSweep(start: i32, end: i32, only: usize): i32 {
+/**
+ * Spreads the marks to the nodes of a round, and computes the marked ones. Round 0 computes every stale local
+ * matrix too. Returns how many nodes the round has, or for round 0, how many the later ones have.
+ */
+export function sweepRange(start: i32, end: i32, only: usize, round: i32): i32 {
   assert(!(start & 63), "a range that starts within a group");
-  let waiting = 0;
-  let batchEnd = scratch.batch;
-  // The world matrices from `start` on wait for the batch.
-  for (let group = start; group < end; group += GROUP) {
-    const slots = chosen(only, group);
-    if (start == group && slots == u64.MAX_VALUE && isAllReshaped(group)) {
-      updateWholeGroup(group);
-      updateWorlds(group, slots);
-      start += GROUP;
+  let count = 0;
+  for (let group = start, ready = round ? end : start; group < end; group += GROUP) {
+    const wanted = chosen(only, group);
+    if (!wanted) continue;
+    if (group >= ready && wanted == u64.MAX_VALUE && isAllReshaped(group)) {
+      updateLocals(group, ALL_BLOCKS, true);
+      composeSlots(group, wanted);
       continue;
     }
-    if (slots && getByte(column.dirtyGroups, group >> 6))
-      batchEnd = updateGroupLocals(group, slots & liveSlots(group), batchEnd);
-    const pending = (<i32>(batchEnd - scratch.batch)) >> 2;
-    if (pending) {
-      const hasRoom = pending <= BATCH - <i32>SCATTERED;
-      if (hasRoom && group + GROUP < min(start + PATIENCE, end)) continue;
-      updateBatch(batchEnd);
-    }
-    batchEnd = scratch.batch;
-    for (; start <= group; start += GROUP) {
-      const wanted = chosen(only, start);
-      if (!wanted) continue;
-      const live = wanted & liveSlots(start);
-      const members = live & inRound(start, 0);
-      waiting += <i32>popcnt(live ^ members);
-      propagate(start, members);
-    }
-  }
-  return waiting;
-}
-
-/** Returns how many nodes the round has. A free slot is in round 0, as it has no parent. */
-export function laterSweep(start: i32, end: i32, only: usize, round: i32): i32 {
-  let count = 0;
-  for (let group = start; group < end; group += GROUP) {
-    const members = inRound(group, round) & chosen(only, group);
-    count += <i32>popcnt(members);
-    if (members) propagate(group, members);
+    if (group >= ready) ready = sweepLocals(group, end, only);
+    // A free slot is in round 0, as it has no parent.
+    const members = wanted & inRound(group, round);
+    count += <i32>popcnt(round ? members : wanted ^ members);
+    if (!members) continue;
+    let stale = members & dirtySlots(group);
+    const clean = stale == members ? 0 : (members ^ stale) & liveSlots(group);
+    if (clean) stale |= spreadMarks(group, clean);
+    assert(!(stale & ~liveSlots(group)), "a free slot that is still marked");
+    if (stale) composeSlots(group, stale);
   }
   return count;
 }
@@ -163,31 +142,24 @@ export function followLastRound(end: i32): void {
       }
     }
   }
-  for (; start < end; start++) composeNode(getInt(claimed(shared.work, Holder.Subtrees), start));
+  computeList(shared.work + (start << 2), shared.work + (end << 2));
 }
 
-/** Clears the dirty bytes of sixteen slots, but for those at the low bits of `left`. */
-@inline
-function clearMarks(dirty: usize, left: u64): void {
-  v128.store(dirty, left ? v128.and(v128.load(dirty), bytesOf(left)) : zero());
-}
-
-/** Turns the marks of what was swept, and of free slots, into changes. Returns whether any are left. */
+/** Turns the marks of what was swept into changes. Returns whether any are left. */
 export function commit(start: i32, end: i32, only: usize): bool {
   let anyLeft = false;
   for (let group = start; group < end; group += GROUP) {
     const stale = dirtySlots(group);
-    const left = only ? stale & liveSlots(group) & ~getBits(only, group) : 0;
+    const left = stale & ~chosen(only, group);
     setByte(column.dirtyGroups, group >> 6, <i32>(left != 0));
     if (left) anyLeft = true;
     if (stale == left) continue;
     forgetExtents(group);
     recordChanged(group, stale ^ left);
-    const dirty = column.dirty + group;
-    clearMarks(dirty, left);
-    clearMarks(dirty + 16, left >> 16);
-    clearMarks(dirty + 32, left >> 32);
-    clearMarks(dirty + 48, left >> 48);
+    for (let first = 0; first < GROUP; first += 16) {
+      const dirty = column.dirty + group + first;
+      v128.store(dirty, left ? v128.and(v128.load(dirty), bytesOf(left >> first)) : zero());
+    }
   }
   return anyLeft;
 }

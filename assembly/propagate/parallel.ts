@@ -11,7 +11,7 @@ import { GROUP } from "../abi/constants";
 import { column, is3d, team } from "../abi/layout";
 import { liveSlots, lowestSlot, slotsEqualTo } from "../abi/masks";
 import { isWorthSharing, share } from "../threads/team";
-import { firstSweep, laterSweep } from "./dense";
+import { sweepRange } from "./dense";
 
 // Entries of `team.sweep`.
 const ONLY = 0;
@@ -27,10 +27,6 @@ const CHUNKS_A_THREAD = 32;
 /** The slots that most nodes descend from, which are swept before the rest is shared. */
 const HEAD = 512;
 const SAMPLES = 8;
-
-function sweepRange(start: i32, end: i32, only: usize, round: i32): i32 {
-  return round ? laterSweep(start, end, only, round) : firstSweep(start, end, only);
-}
 
 function startOf(chunk: i32): i32 {
   return min(max(chunk * getInt(team.sweep, CHUNK_SLOTS), HEAD), slotEnd());
@@ -54,7 +50,7 @@ function isSerial(round: i32, chunkCount: i32): bool {
   return balance > 0;
 }
 
-/** `firstSweep` or `laterSweep` of all slots. The round has at most `count` nodes. */
+/** `sweepRange` of all slots. The round has at most `count` nodes. */
 export function sweepRound(only: usize, round: i32, count: i32): i32 {
   const end = slotEnd();
   if (!isWorthSharing(count, is3d ? 3 : 1)) return sweepRange(0, end, only, round);
@@ -68,19 +64,6 @@ export function sweepRound(only: usize, round: i32, count: i32): i32 {
   share(chunkCount);
   for (let chunk = 0; chunk < chunkCount; chunk++) sum += getInt(team.sweep, RESULTS + chunk) >> 1;
   return sum;
-}
-
-/** The highest parent of a group's slots that is more than a group below it, or −1. It is kept plus 2. */
-function farParentOf(group: i32): i32 {
-  let known = getInt(team.farParents, group >> 6);
-  if (!known) {
-    for (let slot = group; slot < group + GROUP; slot++) {
-      const parent = parentOf(slot);
-      known = max(known, parent < group - GROUP ? parent + 2 : 1);
-    }
-    setInt(team.farParents, group >> 6, known);
-  }
-  return known - 2;
 }
 
 /** The slots of a group whose parents are from `start` up to `end`. */
@@ -99,8 +82,6 @@ function childrenOf(group: i32, start: i32, end: i32): u64 {
 /** The speculative slots of a group. Of those before it, only some from `final` up to `limit` are. */
 @inline
 function findSpeculative(group: i32, start: i32, final: i32, limit: i32): u64 {
-  // Mostly this spares reading the parents, which the sweep itself seldom needs.
-  if (limit <= group - GROUP && farParentOf(group) < final) return 0;
   let members = slotsEqualTo(column.round + group, i8x16.splat(<i8>getInt(team.sweep, ROUND)));
   const only = getInt(team.sweep, ONLY);
   if (only) members &= getBits(only, group);
@@ -133,5 +114,5 @@ export function runChunk(chunk: i32, finished: i32): void {
 
 export function finishChunk(chunk: i32): void {
   if (getInt(team.sweep, RESULTS + chunk) & 1)
-    laterSweep(startOf(chunk), startOf(chunk + 1), team.speculative, getInt(team.sweep, ROUND));
+    sweepRange(startOf(chunk), startOf(chunk + 1), team.speculative, getInt(team.sweep, ROUND));
 }

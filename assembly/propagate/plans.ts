@@ -1,24 +1,17 @@
-// The world stage, for one group of slots.
+// The world stage of the dense pass, for one group of slots.
 //
 // A child that directly follows its parent has to wait for that parent's result, and the processor
 // cannot look far enough ahead to fill the gap. So a group that is wholly stale follows a plan: its
-// slots, level by level, as pairs of addresses. The plan lasts until a slot of the group is relinked.
-// In 3D each product is long enough to fill the gap, and going in order serves the cache better.
+// slots, level by level. The plan lasts until a slot of the group is relinked. Without plans, `update()`
+// takes a sixth longer. In 3D each product is long enough to fill the gap.
 
-import { getByte, hasFlag, parentOf, setByte, uses } from "../abi/access";
-import { GROUP, USES_INHERITANCE } from "../abi/constants";
-import { column, is3d, scratch } from "../abi/layout";
+import { getByte, parentOf, setByte } from "../abi/access";
+import { GROUP } from "../abi/constants";
+import { column, is3d } from "../abi/layout";
 import { lowestSlot, slotsWhere, slotsWith } from "../abi/masks";
-import { zero } from "../math/lanes";
+import { AFFINE_BYTES, multiplyAffine, multiplyAxes } from "../math/affine";
 import { matrixAt } from "../math/matrices";
-import { forgetFarParent } from "../threads/team";
-import {
-  composeAt,
-  composeSiblings,
-  INHERITS_PART,
-  updatePartialAffine,
-  updateWorld,
-} from "./compose";
+import { INHERITS_PART, updatePartialAffine, updateWorld } from "./compose";
 
 /** The address of a world matrix, then that of its parent's; or 0 and a node that inherits a part. */
 const STEP_BYTES = 8;
@@ -32,111 +25,90 @@ const SIBLINGS = 3;
 
 
 @inline
-function planOf(group: i32): usize {
-  return column.plans + group * STEP_BYTES;
+export function forgetPlan(slot: i32): void {
+  setByte(column.planned, slot >> 6, NO_PLAN);
 }
 
-
-@inline
-export function forgetPlan(index: i32): void {
-  setByte(column.planned, index >> 6, NO_PLAN);
-  forgetFarParent(index);
-}
-
-/** A counting sort of the group's slots by how many of their ancestors are in the group. */
 function makePlan(group: i32): void {
   const partial = slotsWith(column.flags + group, INHERITS_PART);
-  if (!partial && slotsWhere(column.parent, group, parentOf(group)) == u64.MAX_VALUE)
-    return setByte(column.planned, group >> 6, SIBLINGS);
-  const levels = scratch.levels;
-  const starts = levels + GROUP;
-  for (let level = 0; level < GROUP; level += 16) v128.store(starts + level, zero());
-  for (let slot = 0; slot < GROUP; slot++) {
-    const parent = parentOf(group + slot) - group;
-    assert(parent < slot || parent >= GROUP, "a plan for a group of more than one round");
-    const level = <u32>parent < <u32>GROUP ? getByte(levels, parent) + 1 : 0;
-    setByte(levels, slot, level);
-    setByte(starts, level, getByte(starts, level) + 1);
+  const areSiblings = !(partial | ~slotsWhere(column.parent, group, parentOf(group)));
+  setByte(column.planned, group >> 6, areSiblings ? SIBLINGS : partial ? MIXED_PLAN : PLAIN_PLAN);
+  let step = column.plans + group * STEP_BYTES;
+  for (let left = areSiblings ? 0 : u64.MAX_VALUE; left;) {
+    for (let slots = left, waiting = left; slots; slots &= slots - 1) {
+      const node = lowestSlot(group, slots);
+      const parent = parentOf(node);
+      if ((parent & ~63) == group && (waiting >> parent) & 1) continue;
+      const isPlain = !((partial >> node) & 1);
+      store<usize>(step, isPlain ? matrixAt(column.world, node, false) : 0, 0);
+      store<usize>(step, isPlain ? matrixAt(column.world, parent, false) : node, 4);
+      step += STEP_BYTES;
+      left ^= slots & -slots;
+    }
   }
-  for (let level = 0, start = 0; start < GROUP; level++) {
-    const size = getByte(starts, level);
-    setByte(starts, level, start);
-    start += size;
-  }
-  // In each level the nodes that inherit a part come first, since their children wait longest.
-  for (let first = partial, rest = ~partial; first | rest;) {
-    const isPlain = first == 0;
-    const slot = <i32>ctz(isPlain ? rest : first);
-    if (isPlain) rest &= rest - 1;
-    else first &= first - 1;
-    const node = group + slot;
-    const level = getByte(levels, slot);
-    const position = getByte(starts, level);
-    setByte(starts, level, position + 1);
-    const step = planOf(group) + position * STEP_BYTES;
-    store<usize>(step, isPlain ? matrixAt(column.world, node, false) : 0, 0);
-    store<usize>(step, isPlain ? matrixAt(column.world, parentOf(node), false) : node, 4);
-  }
-  setByte(column.planned, group >> 6, partial ? MIXED_PLAN : PLAIN_PLAN);
 }
 
 
 @inline
-function takeStep(world: usize, parentWorld: usize, worldToLocal: usize): void {
-  composeAt(world, parentWorld, world + worldToLocal, false);
+function takeStep(step: usize, worldToLocal: usize): void {
+  const world = load<usize>(step);
+  multiplyAffine(world, load<usize>(step, 4), world + worldToLocal);
+}
+
+function followPlan(step: usize, end: usize): void {
+  const worldToLocal = column.local - column.world;
+  do {
+    takeStep(step, worldToLocal);
+    takeStep(step + STEP_BYTES, worldToLocal);
+    takeStep(step + 2 * STEP_BYTES, worldToLocal);
+    takeStep(step + 3 * STEP_BYTES, worldToLocal);
+  } while ((step += 4 * STEP_BYTES) != end);
 }
 
 function followMixedPlan(step: usize, end: usize): void {
   const worldToLocal = column.local - column.world;
   do {
-    if (load<usize>(step)) takeStep(load<usize>(step, 0), load<usize>(step, 4), worldToLocal);
+    if (load<usize>(step)) takeStep(step, worldToLocal);
     else updatePartialAffine(load<i32>(step, 4));
   } while ((step += STEP_BYTES) != end);
 }
 
-function followPlan(group: i32): void {
-  if (getByte(column.planned, group >> 6) == NO_PLAN) makePlan(group);
-  if (getByte(column.planned, group >> 6) == SIBLINGS) return composeSiblings(group, GROUP);
-  let step = planOf(group);
-  const end = step + GROUP * STEP_BYTES;
-  if (getByte(column.planned, group >> 6) == MIXED_PLAN) return followMixedPlan(step, end);
-  const worldToLocal = column.local - column.world;
+function composeSiblings(group: i32): void {
+  const parent = matrixAt(column.world, parentOf(group), false);
+  const xAxis = v128.load64_splat(parent, 0);
+  const yAxis = v128.load64_splat(parent, 8);
+  const origin = v128.load64_splat(parent, 16);
+  let world = matrixAt(column.world, group, false);
+  let local = matrixAt(column.local, group, false);
+  const end = matrixAt(local, GROUP, false);
   do {
-    takeStep(load<usize>(step, 0), load<usize>(step, 4), worldToLocal);
-    takeStep(load<usize>(step, 8), load<usize>(step, 12), worldToLocal);
-    takeStep(load<usize>(step, 16), load<usize>(step, 20), worldToLocal);
-    takeStep(load<usize>(step, 24), load<usize>(step, 28), worldToLocal);
-  } while ((step += 4 * STEP_BYTES) != end);
+    multiplyAxes(world, xAxis, yAxis, origin, local);
+    multiplyAxes(world + AFFINE_BYTES, xAxis, yAxis, origin, local + AFFINE_BYTES);
+    world += 2 * AFFINE_BYTES;
+  } while ((local += 2 * AFFINE_BYTES) != end);
 }
 
 // A function for each loop, or the optimizer would merge them and test the case inside.
 
-function updateAffine(group: i32, slots: u64): void {
-  do updateWorld(lowestSlot(group, slots), false, true);
+function composeFlat(group: i32, slots: u64): void {
+  do updateWorld(lowestSlot(group, slots), false);
   while ((slots &= slots - 1));
 }
 
-function updateMat4(group: i32, slots: u64): void {
-  do updateWorld(lowestSlot(group, slots), true, true);
+function composeSolid(group: i32, slots: u64): void {
+  do updateWorld(lowestSlot(group, slots), true);
   while ((slots &= slots - 1));
 }
 
-function updateMixed(group: i32, slots: u64): void {
-  do {
-    const node = lowestSlot(group, slots);
-    if (is3d) updateWorld(node, true);
-    else if (hasFlag(node, INHERITS_PART)) updatePartialAffine(node);
-    else updateWorld(node, false, true);
-  } while ((slots &= slots - 1));
-}
-
-/** Recomputes `slots`, which are all of one round. */
-@inline
-export function updateWorlds(group: i32, slots: u64): void {
-  if (!slots) return;
-  if (!is3d && slots == u64.MAX_VALUE) followPlan(group);
-  else if (uses(USES_INHERITANCE) && slots & slotsWith(column.flags + group, INHERITS_PART))
-    updateMixed(group, slots);
-  else if (is3d) updateMat4(group, slots);
-  else updateAffine(group, slots);
+/** The world matrices of some slots of a group, at least one, whose parents are fresh or among them. */
+export function composeSlots(group: i32, slots: u64): void {
+  if (!is3d && slots == u64.MAX_VALUE) {
+    if (getByte(column.planned, group >> 6) == NO_PLAN) makePlan(group);
+    const kind = getByte(column.planned, group >> 6);
+    const steps = column.plans + group * STEP_BYTES;
+    if (kind == SIBLINGS) composeSiblings(group);
+    else if (kind == PLAIN_PLAN) followPlan(steps, steps + GROUP * STEP_BYTES);
+    else followMixedPlan(steps, steps + GROUP * STEP_BYTES);
+  } else if (is3d) composeSolid(group, slots);
+  else composeFlat(group, slots);
 }

@@ -1,51 +1,44 @@
 // The matrices of a few nodes, between passes. These run the formulas of the passes and write to the
 // same columns, but leave the marks alone: the next pass does the work again, and reports it.
 
-import { getByte, getInt, hasFlag, parentOf, setInt, slotEnd } from "../abi/access";
+import { getByte, getInt, hasFlag, parentOf, slotEnd } from "../abi/access";
 import { clearBits } from "../abi/bits";
 import { claim, claimed, Holder } from "../abi/claims";
-import { ALIVE, GROUP, MOVED, RESHAPED } from "../abi/constants";
-import { column, is3d, scratch, shared } from "../abi/layout";
-import { updateBatch } from "../local/scattered";
+import { ALIVE, GROUP } from "../abi/constants";
+import { column, is3d, shared } from "../abi/layout";
 import { updateLocal } from "../local/stage";
 import { copyMatrix, matrixAt, worldOf, ZEROS } from "../math/matrices";
-import { composeNode, updateWorld } from "./compose";
+import { composeNode, computeList, computeNode } from "./compose";
 import { isClean, refresh } from "./refresh";
-import { instanceEnd, listUnknown } from "./subtrees";
+import { instanceEnd, listAncestors, listUnknown } from "./subtrees";
 
 /** A pass over the scene costs about as much as reading through one parent in this many slots. */
 const READ_SHARE = 20;
 
-/** Recomputes the first `count` nodes of `work`, from the last. Returns whether any was marked. */
-function recomputeChain(count: i32): bool {
-  let marks = 0;
-  while (count) {
-    const node = getInt(claimed(shared.work, Holder.Fresh), --count);
-    const own = getByte(column.dirty, node);
-    if (own & (MOVED | RESHAPED)) updateLocal(node);
-    composeNode(node);
-    marks |= own;
-  }
-  return marks != 0;
+/** Computes the first `count` nodes of `work`, from the last. */
+function computeChain(count: i32): void {
+  while (count) computeNode(getInt(claimed(shared.work, Holder.Fresh), --count));
 }
 
 /** Makes the matrices of a node and its ancestors fresh, at the cost of its depth. */
 export function freshen(node: i32): void {
-  if (isClean()) return;
-  let staleDepth = 0;
-  for (let depth = 0; node >= 0; node = parentOf(node)) {
-    setInt(claim(shared.work, Holder.Fresh), depth++, node);
-    if (getByte(column.dirty, node)) staleDepth = depth;
-  }
-  recomputeChain(staleDepth);
+  let count = isClean() ? 0 : listAncestors(node, Holder.Fresh);
+  while (count && !getByte(column.dirty, getInt(shared.work, count - 1))) count--;
+  computeChain(count);
 }
 
-/**
- * The same for one of many nodes: since `shared.known` was cleared, each ancestor is computed once.
- * Returns whether any that this call computed was marked.
- */
-export function freshenOnce(node: i32): bool {
-  return !isClean() && recomputeChain(listUnknown(node, Holder.Fresh));
+/** The same whether or not they are marked, for a tick fraction that no marks know of. */
+export function redisplay(node: i32): void {
+  for (let count = listAncestors(node, Holder.Fresh); count;) {
+    node = getInt(claimed(shared.work, Holder.Fresh), --count);
+    updateLocal(node);
+    composeNode(node);
+  }
+}
+
+/** `freshen` for one of many nodes: since `shared.known` was cleared, each ancestor is computed once. */
+export function freshenOnce(node: i32): void {
+  if (!isClean()) computeChain(listUnknown(node, Holder.Fresh));
 }
 
 /** The same for the first `size` slots from each live top of a list. */
@@ -58,39 +51,21 @@ export function freshenInstances(tops: usize, count: i32, size: i32): void {
   }
 }
 
-function recomputeQueued(batchEnd: usize, queued: i32): void {
-  updateBatch(batchEnd);
-  for (let i = 0; i < queued; i++)
-    updateWorld(getInt(claimed(shared.queue, Holder.Fresh), i), is3d);
-}
-
-/** `freshenOnce` for each node of a list, or for their `parents`, a batch at a time. */
+/** The same for each live node of a list, or for their `parents`, a batch at a time. */
 function freshenListed(list: usize, end: usize, parents: bool): void {
   clearBits(claim(shared.known, Holder.Fresh));
-  // The nodes of the batch get their world matrices together too, from a list in `shared.queue`.
-  let batchEnd = scratch.batch;
-  let queued = 0;
+  let queueEnd = claim(shared.queue, Holder.Fresh);
   for (let entry = list; entry < end; entry += 4) {
     const listed = load<i32>(entry);
     const lowest = parents ? parentOf(listed) : hasFlag(listed, ALIVE) ? listed : -1;
-    let count = listUnknown(lowest, Holder.Fresh);
-    if (queued + count > GROUP) {
-      recomputeQueued(batchEnd, queued);
-      batchEnd = scratch.batch;
-      queued = 0;
-      if (count > GROUP) {
-        recomputeChain(count);
-        continue;
-      }
-    }
-    while (count) {
-      const node = getInt(claimed(shared.work, Holder.Fresh), --count);
-      setInt(claim(shared.queue, Holder.Fresh), queued++, node);
-      store<i32>(batchEnd, node);
-      batchEnd += (<i32>((getByte(column.dirty, node) & (MOVED | RESHAPED)) != 0)) << 2;
+    for (let count = listUnknown(lowest, Holder.Fresh); count;) {
+      store<i32>(queueEnd, getInt(claimed(shared.work, Holder.Fresh), --count));
+      if ((queueEnd += 4) < shared.queue + 4 * GROUP) continue;
+      computeList(shared.queue, queueEnd);
+      queueEnd = shared.queue;
     }
   }
-  recomputeQueued(batchEnd, queued);
+  computeList(shared.queue, queueEnd);
 }
 
 /** Makes the matrices fresh of the parents of a list's nodes, by a whole pass if that is cheaper. */

@@ -1,9 +1,10 @@
 // Bringing matrices up to date. What changed is added to the change sets.
 
 import { getState, setState, slotEnd } from "../abi/access";
-import { ANY_DIRTY, ANY_RELINKED, PASSES, SLOT_COUNT, SLOT_END } from "../abi/constants";
+import { nextGroup } from "../abi/bits";
+import { ANY_DIRTY, GROUP, PASSES, SLOT_COUNT, SLOT_END } from "../abi/constants";
 import { report } from "./changes";
-import { commit, followLastRound } from "./dense";
+import { commit, followLastRound, sweepRange } from "./dense";
 import { sweepRound } from "./parallel";
 import { LAST_ROUND, classifyRelinked } from "./rounds";
 import { sparsePass } from "./sparse";
@@ -16,7 +17,6 @@ export function isClean(): bool {
 
 function finish(anyLeft: bool): void {
   setState(ANY_DIRTY, <i32>anyLeft);
-  setState(ANY_RELINKED, 0);
   setState(SLOT_END, getState(SLOT_COUNT));
   setState(PASSES, getState(PASSES) + 1);
 }
@@ -24,6 +24,7 @@ function finish(anyLeft: bool): void {
 /** Makes every matrix fresh if few are stale. Returns whether they all are now. */
 export function refreshIfCheap(): bool {
   if (isClean()) return true;
+  classifyRelinked();
   if (!sparsePass()) return false;
   finish(false);
   return true;
@@ -60,6 +61,21 @@ export function refresh(): bool {
   sweep(0);
   endSweep(0);
   return true;
+}
+
+/**
+ * Refreshes a set of nodes, at the cost of its `groups`. The parent of each is in the set or clean, and
+ * so are the children of each stale one.
+ */
+export function refreshGroups(set: usize, groups: usize): void {
+  let waiting = 0;
+  for (let round = 0; !round || (waiting && round < LAST_ROUND); round++) {
+    for (let group = -GROUP; (group = nextGroup(groups, group)) >= 0;)
+      waiting += (round ? -1 : 1) * sweepRange(group, group + GROUP, set, round);
+  }
+  if (waiting) refresh();
+  for (let group = -GROUP; (group = nextGroup(groups, group)) >= 0;)
+    commit(group, group + GROUP, set);
 }
 
 /** `refresh` and then `report`, in one call. */

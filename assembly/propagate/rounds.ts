@@ -30,8 +30,9 @@ import {
 } from "../abi/constants";
 import { column, shared } from "../abi/layout";
 import { liveSlots, lowestSlot, slotsWith } from "../abi/masks";
+import { copyMatrix, worldOf, ZEROS } from "../math/matrices";
 import { recordChanged } from "./changes";
-import { clearWorld } from "./compose";
+import { nextMarked } from "./marks";
 import { forgetPlan } from "./plans";
 import { cullsSubtree, isUnscaled, listSubtree, nextInSubtree, unlist } from "./subtrees";
 import { forgetExtent, forgetPlace, summaryAt } from "./summaries";
@@ -73,25 +74,14 @@ function classifyBounds(node: i32): void {
 }
 
 /** Classifies one slot, after its parent. */
-@inline
-function classify(slot: i32, hasBounds: bool): void {
+function classify(slot: i32): void {
   const parent = parentOf(slot);
   forgetPlan(slot);
   forgetPlace(slot);
   if ((summaryAt(parent).leaves >> parent) & 1) forgetPlace(parent);
-  setByte(
-    column.round,
-    slot,
-    min(getByte(column.round, parent) + <i32>(parent > slot), LAST_ROUND),
-  );
-  if (hasBounds) classifyBounds(slot);
-}
-
-/** Classifies the nodes in `work`, which lists parents first. */
-export function classifyListed(start: i32, end: i32): void {
-  const hasBounds = uses(BOUNDING);
-  for (let position = start; position < end; position++)
-    classify(getInt(claimed(shared.work, Holder.Subtrees), position), hasBounds);
+  const round = getByte(column.round, parent) + <i32>(parent > slot);
+  setByte(column.round, slot, min(round, LAST_ROUND));
+  if (uses(BOUNDING)) classifyBounds(slot);
 }
 
 /** Does all that a pass has to for some slots of a group that have been freed. */
@@ -99,8 +89,8 @@ function emptyFreed(group: i32, slots: u64): void {
   recordChanged(group, slots);
   do {
     const slot = lowestSlot(group, slots);
-    clearWorld(slot);
-    classify(slot, uses(BOUNDING));
+    copyMatrix(worldOf(slot), ZEROS);
+    classify(slot);
     setByte(column.dirty, slot, 0);
   } while ((slots &= slots - 1));
 }
@@ -111,17 +101,15 @@ export function classifyRelinked(): void {
   const end = slotEnd();
   let start = end;
   claim(shared.work, Holder.Subtrees);
-  for (let group = 0; group < end; group += GROUP) {
-    if (!getByte(column.dirtyGroups, group >> 6)) continue;
+  for (let group = -GROUP; (group = nextMarked(group)) >= 0;) {
     const relinked = slotsWith(column.dirty + group, RELINKED);
     const freed = relinked ? relinked & ~liveSlots(group) : 0;
     if (freed) emptyFreed(group, freed);
-    for (let slots = relinked ^ freed; slots; slots &= slots - 1) {
-      const top = lowestSlot(group, slots);
-      if (!(getByte(column.dirty, top) & LISTED)) start = listSubtree(top, start);
-    }
+    for (let slots = relinked ^ freed; slots; slots &= slots - 1)
+      start = listSubtree(lowestSlot(group, slots), start);
   }
-  classifyListed(start, end);
+  for (let position = start; position < end; position++)
+    classify(getInt(claimed(shared.work, Holder.Subtrees), position));
   unlist(start, end, LISTED | RELINKED);
   setState(ANY_RELINKED, 0);
 }

@@ -1,39 +1,14 @@
 // The pass for few changes: follows the links down from each marked slot and touches nothing else.
-//
-// Its time goes on cache misses. WebAssembly has no prefetch, but in a short loop the misses overlap,
-// so each step has a loop of its own.
 
-import {
-  getByte,
-  getInt,
-  getState,
-  hasFlag,
-  parentOf,
-  setByte,
-  slotEnd,
-  uses,
-} from "../abi/access";
+import { getByte, getInt, parentOf, setByte, slotEnd } from "../abi/access";
 import { claim, claimed, Holder } from "../abi/claims";
-import {
-  ALIVE,
-  ANY_RELINKED,
-  GROUP,
-  LISTED,
-  NEW_SHAPE,
-  SPARSE_SHARE,
-  STALE_LOCAL,
-  STALE_ORIGIN,
-  USES_INHERITANCE,
-} from "../abi/constants";
-import { column, is3d, scratch, shared } from "../abi/layout";
-import { dirtySlots, listSlots, slotsEqualTo } from "../abi/masks";
-import { BATCH, updateBatch } from "../local/scattered";
-import { updateLocal, updateLocals } from "../local/stage";
-import { zero } from "../math/lanes";
-import { recordListed } from "./changes";
-import { clearWorld, updateWorld } from "./compose";
-import { classifyListed } from "./rounds";
-import { listSubtree, NO_ROOM, unlist } from "./subtrees";
+import { GROUP, INHERITED, LISTED, NEW_SHAPE, SPARSE_SHARE } from "../abi/constants";
+import { column, scratch, shared } from "../abi/layout";
+import { dirtySlots, listSlots } from "../abi/masks";
+import { recordChanged } from "./changes";
+import { computeList, computeNode } from "./compose";
+import { markAll, markSlot, nextMarked } from "./marks";
+import { childSlots, hasManyChildren, listSubtree, NO_ROOM, unlist } from "./subtrees";
 import { forgetExtent } from "./summaries";
 
 /** Stale slots that cost less to follow than one sweep of the smallest scene. */
@@ -41,28 +16,28 @@ const SPARSE_MINIMUM = 4;
 /** Fetching ahead pays from this many marked slots. */
 const MANY = 16;
 
-/** Lists the marked slots in `queue`, ascending. Returns its end, or 0 if they are more than `limit`. */
+/** Turns the marks of a node that has been computed into a change. */
 @inline
+function commitNode(node: i32): void {
+  assert(!getByte(column.dirty, parentOf(node)), "a node that is refreshed before its parent");
+  if (getByte(column.dirty, node) & NEW_SHAPE) forgetExtent(node);
+  setByte(column.dirty, node, 0);
+  recordChanged(node & ~63, (<u64>1) << node);
+}
+
+/** Lists the marked slots in `queue`, ascending. Returns its end, or 0 if they are more than `limit`. */
 function queueMarked(limit: i32): usize {
-  const groupMarks = column.dirtyGroups;
   let end = claim(shared.queue, Holder.Marked);
-  for (let start = 0, last = slotEnd(); start < last; start += GROUP * GROUP) {
-    for (
-      let groups = ~slotsEqualTo(groupMarks + (start >> 6), zero());
-      groups;
-      groups &= groups - 1
-    ) {
-      const group = start + <i32>ctz(groups) * GROUP;
-      const slots = dirtySlots(group);
-      if ((limit -= <i32>popcnt(slots)) < 0) return 0;
-      if (slots) end = listSlots(end, group, slots);
-      else setByte(groupMarks, group >> 6, 0);
-    }
+  for (let group = -GROUP; (group = nextMarked(group)) >= 0;) {
+    const slots = dirtySlots(group);
+    if ((limit -= <i32>popcnt(slots)) < 0) return 0;
+    if (slots) end = listSlots(end, group, slots);
+    else setByte(column.dirtyGroups, group >> 6, 0);
   }
   return end;
 }
 
-/** Reads the links that the listing will wait for, one after another. */
+/** Reads the links that the listing will wait for, in a loop so short that the cache misses overlap. */
 function fetchLinks(end: usize): void {
   let sum = 0;
   for (let entry = shared.queue; entry < end; entry += 4) {
@@ -72,53 +47,14 @@ function fetchLinks(end: usize): void {
   store<i32>(scratch.lanes, sum);
 }
 
-function updateQueuedLocals(end: usize): void {
-  let allMarks = 0;
-  for (let entry = shared.queue; entry < end; entry += 4)
-    allMarks |= getByte(column.dirty, load<i32>(entry));
-  // A batch shares the trigonometry among four nodes. A move has nothing to gain from it.
-  if (!is3d && allMarks & STALE_LOCAL) {
-    for (let entry = shared.queue; entry < end; entry += 4 * BATCH) {
-      const bytes = min<usize>(end - entry, 4 * BATCH);
-      for (let at: usize = 0; at < bytes; at += 16)
-        v128.store(scratch.batch + at, v128.load(entry + at));
-      updateBatch(scratch.batch + bytes);
-    }
-    return;
-  }
-  for (let entry = shared.queue, done = -1; entry < end; entry += 4) {
-    const first = load<i32>(entry) & ~3;
-    const marks = load<u32>(column.dirty + first);
-    if (first == done || !(marks & ((STALE_ORIGIN | STALE_LOCAL) * 0x01010101))) continue;
-    updateLocals((done = first), 1, (marks & (STALE_LOCAL * 0x01010101)) != 0);
-  }
-}
-
-
-@inline
-function unmark(node: i32): void {
-  assert(!getByte(column.dirty, parentOf(node)), "a node that is listed before its parent");
-  setByte(column.dirty, node, 0);
-  setByte(column.dirtyGroups, node >> 6, 0);
-}
-
-/** Computes the world matrices of a list, not empty and with parents first, and turns its marks into changes. */
-function finishListed(entry: usize, end: usize, relinked: bool): void {
-  recordListed(entry, end);
-  if (is3d || relinked || uses(USES_INHERITANCE)) {
-    do {
-      const node = load<i32>(entry);
-      if (relinked && !hasFlag(node, ALIVE)) clearWorld(node);
-      else updateWorld(node, is3d);
-      unmark(node);
-    } while ((entry += 4) < end);
-    return;
-  }
-  do {
+/** Refreshes a list that has parents first. */
+function refreshList(entry: usize, end: usize): void {
+  computeList(entry, end);
+  for (; entry < end; entry += 4) {
     const node = load<i32>(entry);
-    updateWorld(node, false, true);
-    unmark(node);
-  } while ((entry += 4) < end);
+    commitNode(node);
+    setByte(column.dirtyGroups, node >> 6, 0);
+  }
 }
 
 /** Returns false, with the work still to do, if too many slots turn out to be stale. */
@@ -126,32 +62,41 @@ export function sparsePass(): bool {
   const limit = slotEnd() / SPARSE_SHARE + SPARSE_MINIMUM;
   const end = queueMarked(limit);
   if (!end) return false;
-  if (end == shared.queue) return true;
-  const relinked = getState(ANY_RELINKED) != 0;
   if (end >= shared.queue + 4 * MANY) fetchLinks(end);
-  // A leaf needs no place among the subtrees unless it has to be classified: the queue is computed last.
+  // A leaf needs no place among the subtrees: it stays in the queue, which is refreshed after them.
+  let leavesEnd = shared.queue;
   let start = limit;
-  claim(shared.work, Holder.Subtrees);
+  const list = claim(shared.work, Holder.Subtrees);
   for (let entry = shared.queue; entry < end; entry += 4) {
     const node = load<i32>(entry);
-    if (!relinked && !getInt(column.firstChild, node)) continue;
-    if ((start = listSubtree(node, start)) != NO_ROOM) continue;
-    unlist(0, limit, LISTED);
-    return false;
+    if (!getInt(column.firstChild, node)) {
+      store<i32>(leavesEnd, node);
+      leavesEnd += 4;
+    } else if ((start = listSubtree(node, start)) == NO_ROOM) {
+      unlist(0, limit, LISTED);
+      return false;
+    }
   }
-  if (relinked) classifyListed(start, limit);
-  for (let entry = shared.queue; entry < end; entry += 4)
-    if (getByte(column.dirty, load<i32>(entry)) & NEW_SHAPE) forgetExtent(load<i32>(entry));
-
-  const first = load<i32>(shared.queue);
-  if (end == shared.queue + 4 && getByte(column.dirty, first) & STALE_LOCAL) updateLocal(first);
-  else updateQueuedLocals(end);
-  if (start < limit)
-    finishListed(
-      claimed(shared.work, Holder.Subtrees) + (start << 2),
-      shared.work + (limit << 2),
-      relinked,
-    );
-  if (!relinked) finishListed(claimed(shared.queue, Holder.Marked), end, false);
+  if (start < limit) refreshList(list + (start << 2), list + (limit << 2));
+  refreshList(claimed(shared.queue, Holder.Marked), leavesEnd);
   return true;
+}
+
+/**
+ * Refreshes one node that has no marked ancestor, while the rest stays stale. A node is stale if it or an
+ * ancestor is marked, so this one hands its mark down to its children.
+ */
+export function refreshNode(node: i32): void {
+  if (!getByte(column.dirty, node)) return;
+  computeNode(node);
+  commitNode(node);
+  if (!hasManyChildren(node)) {
+    let child = getInt(column.firstChild, node);
+    for (; child; child = getInt(column.nextSibling, child)) markSlot(child, INHERITED);
+    return;
+  }
+  for (let group = 0; group < slotEnd(); group += GROUP) {
+    const children = childSlots(group, node);
+    if (children) markAll(group, children, INHERITED);
+  }
 }

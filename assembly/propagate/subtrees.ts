@@ -101,9 +101,15 @@ export function nextInSubtree(child: i32, node: i32, top: i32): i32 {
   return child;
 }
 
+/** Lists `node` and its ancestors in `work`, upwards. Returns how many. */
+export function listAncestors(node: i32, holder: Holder): i32 {
+  let count = 0;
+  for (; node >= 0; node = parentOf(node)) setInt(claim(shared.work, holder), count++, node);
+  return count;
+}
+
 /**
- * Lists `node` and its ancestors in `work`, upwards, as far as they are not in the set `known`, and
- * adds them to it. Returns how many. A caller that works something out for each, from the end of the
+ * The same as far as they are not in the set `known`, to which this adds them. A caller that works something out for each, from the end of the
  * list, does so once for every node however many of its descendants ask.
  */
 @inline

@@ -1,6 +1,6 @@
 // Keeping previous poses, and marking the nodes whose displayed pose depends on the tick's fraction.
 
-import { getByte, getLanes, getInt, hasFlag, setByte, uses } from "../abi/access";
+import { getByte, getInt, hasFlag, setByte, uses } from "../abi/access";
 import { addBit, clearBits, hasBit } from "../abi/bits";
 import { claim, claimed, Holder } from "../abi/claims";
 import {
@@ -13,77 +13,45 @@ import {
   STALE_ORIGIN,
   USES_TICKS,
 } from "../abi/constants";
-import { column, is3d, previous, shared, usesQuaternions } from "../abi/layout";
-import { bitsOfLanes, blocksOf, dirtySlots, lowestSlot, slotsWithBit } from "../abi/masks";
-import { isBetweenTicks } from "../local/ticks";
+import { column, is3d, previous, shared } from "../abi/layout";
+import { bitsOfLanes, dirtySlots, slotsWithBit } from "../abi/masks";
+import { currentTurn, previousTurn, turnCount } from "../local/inputs";
+import { differences, isBetweenTicks } from "../local/ticks";
 import { mark, markAll } from "./marks";
 import { nextInSubtree } from "./subtrees";
 
-/** Given one column of the pose, its previous values, and two numbers of the caller's. */
-type Visitor = (current: usize, before: usize, a: i32, b: i32) => i32;
+/** Given one column of the pose, its previous values, and a range of slots. */
+type Visitor = (current: usize, before: usize, start: i32, end: i32) => u64;
 
-/** Visits each column of the pose but the position, and returns the union of the results. */
-function visitRest(visit: Visitor, a: i32, b: i32): i32 {
-  let bits = visit(column.scaleX, previous.scaleX, a, b);
-  bits |= visit(column.scaleY, previous.scaleY, a, b);
-  if (!usesQuaternions) bits |= visit(column.angle, previous.angle, a, b);
-  if (!is3d) return bits;
-  bits |= visit(column.scaleZ, previous.scaleZ, a, b);
-  if (!usesQuaternions) {
-    bits |= visit(column.rotationX, previous.rotationX, a, b);
-    return bits | visit(column.rotationY, previous.rotationY, a, b);
-  }
-  bits |= visit(column.quaternionX, previous.quaternionX, a, b);
-  bits |= visit(column.quaternionY, previous.quaternionY, a, b);
-  bits |= visit(column.quaternionZ, previous.quaternionZ, a, b);
-  return bits | visit(column.quaternionW, previous.quaternionW, a, b);
+/** Visits each column of the position, and returns the union of the results. */
+function visitPosition(visit: Visitor, start: i32, end: i32): u64 {
+  const slots = visit(column.x, previous.x, start, end) | visit(column.y, previous.y, start, end);
+  return is3d ? slots | visit(column.z, previous.z, start, end) : slots;
 }
 
-
-@inline
-function changedLanes(current: usize, before: usize, first: i32, ahead: i32 = 0): v128 {
-  return f32x4.ne(getLanes(current, first, ahead), getLanes(before, first, ahead));
+/** The same for the scale and the rotation. */
+function visitShape(visit: Visitor, start: i32, end: i32): u64 {
+  let slots = visit(column.scaleX, previous.scaleX, start, end);
+  slots |= visit(column.scaleY, previous.scaleY, start, end);
+  if (!is3d) return slots | visit(column.angle, previous.angle, start, end);
+  for (let which = 0; which < turnCount(); which++)
+    slots |= visit(currentTurn(which), previousTurn(which), start, end);
+  return slots | visit(column.scaleZ, previous.scaleZ, start, end);
 }
 
-/** A bit for each of `count` slots, 16 or 32, whose value is not its previous one. */
-function changedSlots(current: usize, before: usize, first: i32, count: i32): i32 {
-  let slots = 0;
+/** The slots of a group whose value is not its previous one. */
+function changedSlots(current: usize, before: usize, first: i32, end: i32): u64 {
+  let slots: u64 = 0;
   do {
-    const at = first + (count -= 16);
     const sixteen = bitsOfLanes(
-      changedLanes(current, before, at, 0),
-      changedLanes(current, before, at, 4),
-      changedLanes(current, before, at, 8),
-      changedLanes(current, before, at, 12),
+      differences(current, before, first),
+      differences(current + 16, before + 16, first),
+      differences(current + 32, before + 32, first),
+      differences(current + 48, before + 48, first),
     );
-    slots = (slots << 16) | (<i32>sixteen);
-  } while (count);
+    slots |= sixteen << first;
+  } while ((first += 16) < end);
   return slots;
-}
-
-/** Those of some slots of a group whose rotation or scale is not their previous one. */
-function reshapedSlots(group: i32, slots: u64): u64 {
-  let found: u64 = 0;
-  if (<u32>slots) found = <u32>visitRest(changedSlots, group, 32);
-  if (slots >> 32) found |= (<u64>visitRest(changedSlots, group + 32, 32)) << 32;
-  return found & slots;
-}
-
-/** The same for the position. `slots` has at least one. */
-@inline
-function movedSlots(group: i32, slots: u64): u64 {
-  let found: u64 = 0;
-  let blocks = blocksOf(slots);
-  do {
-    const first = lowestSlot(group, blocks);
-    let moved = v128.or(
-      changedLanes(column.x, previous.x, first),
-      changedLanes(column.y, previous.y, first),
-    );
-    if (is3d) moved = v128.or(moved, changedLanes(column.z, previous.z, first));
-    found |= (<u64>i32x4.bitmask(moved)) << first;
-  } while ((blocks &= blocks - 1));
-  return found & slots;
 }
 
 /** Marks the nodes of a range of groups that are on their way from one pose to another. */
@@ -94,16 +62,17 @@ export function markBlended(start: i32, end: i32): void {
     if (blended) blended &= ~slotsWithBit(column.dirty + group, STALE_LOCAL);
     if (!blended) continue;
     const open = is3d ? blended : blended & ~dirtySlots(group);
-    const moved = open ? movedSlots(group, open) : 0;
+    const moved = open ? open & visitPosition(changedSlots, group, group + GROUP) : 0;
     // In 2D, computing all of a plain local matrix costs no more than finding out that it has only moved.
     const doubtful = is3d ? open : open ^ moved;
-    const reshaped = (blended ^ doubtful) | (doubtful ? reshapedSlots(group, doubtful) : 0);
+    let reshaped = blended ^ doubtful;
+    if (doubtful) reshaped |= doubtful & visitShape(changedSlots, group, group + GROUP);
     if (reshaped) markAll(group, reshaped, STALE_LOCAL);
     if (moved & ~reshaped) markAll(group, moved, STALE_ORIGIN);
   }
 }
 
-function keepRange(current: usize, before: usize, start: i32, end: i32): i32 {
+function keepRange(current: usize, before: usize, start: i32, end: i32): u64 {
   memory.copy(before + (start << 2), current + (start << 2), (end - start) << 2);
   return 0;
 }
@@ -121,10 +90,8 @@ export function keepPoses(start: i32, end: i32): void {
       if (!interpolated) break;
     }
     if (group == start) continue;
-    keepRange(column.x, previous.x, start, group);
-    keepRange(column.y, previous.y, start, group);
-    if (is3d) keepRange(column.z, previous.z, start, group);
-    visitRest(keepRange, start, group);
+    visitPosition(keepRange, start, group);
+    visitShape(keepRange, start, group);
   }
 }
 

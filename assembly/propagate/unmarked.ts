@@ -5,8 +5,8 @@ import { claim, claimed, Holder } from "../abi/claims";
 import { ALIVE } from "../abi/constants";
 import { column, is3d, shared } from "../abi/layout";
 import { updateLocal } from "../local/stage";
-import { matrixAt, matrixBytes, worldOf } from "../math/matrices";
-import { composeAt, inheritedMatrix } from "./compose";
+import { matrixAt, matrixBytes, multiply, worldOf } from "../math/matrices";
+import { inheritedMatrix } from "./compose";
 
 function isSameMatrix(left: usize, right: usize): bool {
   for (let offset = matrixBytes() - 4; offset >= 0; offset -= 4) {
@@ -32,7 +32,7 @@ export function listUnmarked(slotCount: i32): i32 {
     for (let index = first; index < first + 4; index++) {
       if (!hasFlag(index, ALIVE)) continue;
       const local = matrixAt(column.local, index, is3d);
-      composeAt(expected, inheritedMatrix(index), local, is3d);
+      multiply(expected, inheritedMatrix(index), local, is3d);
       const isRight = isSameMatrix(local, stored + (index - first) * size);
       if (!isRight || !isSameMatrix(expected, worldOf(index)))
         setInt(claimed(shared.work, Holder.Result), count++, index);

@@ -194,7 +194,7 @@ function restrain(step: usize, turn: usize, before: usize): void {
     f32x4.sqrt(f32x4.pmin(apart, together)),
   );
   const share = f32x4.pmin(ones(), f32x4.div(most, mul(quarter, f32x4.splat(4))));
-  slerp(from, to, mul(share, numberOf(step, WEIGHT)), scratch.sines);
+  slerp(from, to, mul(share, numberOf(step, WEIGHT)));
   if (usesQuaternions) return memory.copy(turn, from, QUATERNIONS_BYTES);
   turnsOfQuaternions(to, from);
   nearestTurns(to, partOf(before, 1), partOf(before, 2), partOf(before, 0));

@@ -1,7 +1,6 @@
 // The kernel's side of a scene's threads. It cuts a job into chunks, and src/threads/ has the job queue
 // and all the atomics.
 
-import { setInt } from "../abi/access";
 import { team } from "../abi/layout";
 
 /**
@@ -15,10 +14,4 @@ const LEAST_WORK = 65536;
 
 export function isWorthSharing(count: i32, costOfEach: i32): bool {
   return team.threads > 1 && <i64>count * costOfEach >= LEAST_WORK;
-}
-
-/** Follows a change of a slot's parent. A 0 makes propagate/parallel.ts look at its group again. */
-@inline
-export function forgetFarParent(slot: i32): void {
-  if (team.threads > 1) setInt(team.farParents, slot >> 6, 0);
 }

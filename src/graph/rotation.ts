@@ -39,7 +39,7 @@ function convertToTurns(store: Store, x: number, y: number, z: number, w: number
   block[4] = y;
   block[8] = z;
   block[12] = w;
-  store.kernel.leastTurnsOf(block.byteOffset + TURNS_BYTES, block.byteOffset);
+  store.kernel.turnsNear(block.byteOffset + TURNS_BYTES, block.byteOffset, 0, 0, 0);
   return block;
 }
 

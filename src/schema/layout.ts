@@ -151,8 +151,6 @@ function takeScratch(take: Take) {
     groupSines: floats(4 * 2 * GROUP),
     /** The matrices of local/axes.ts. */
     axes: floats(48),
-    /** The counting sort of propagate/plans.ts. */
-    levels: floats(GROUP / 2),
     /** The view: its sides for draw/keep.ts, and in the space under a parent for draw/positions.ts. */
     sides: floats(16),
     planes: floats(32),
@@ -191,7 +189,6 @@ function takeTeam(take: Take, slots: number, threads: number) {
   return {
     sweep: ints(16 + Math.ceil(slots / 4096)),
     speculative: ints(slots / 32),
-    farParents: ints(slots / GROUP),
   };
 }
 

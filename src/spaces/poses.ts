@@ -2,7 +2,7 @@
 
 import { BLENDED, OWN_ROTATION, RESHAPED } from "../../assembly/abi/constants.js";
 import { identity, loadMatrix, type Matrix, product } from "../algebra/matrix.js";
-import { axisOf, cross, length, scaled, unit, type Vector } from "../algebra/vector.js";
+import { axisOf, cross, length, scaled, unit } from "../algebra/vector.js";
 import { checkNumber } from "../checks.js";
 import { checkFlat, hasFlag } from "../graph/fields.js";
 import {
@@ -131,10 +131,11 @@ function findRotation(store: Store, index: number): Float32Array {
   const { kernel, scratch } = store;
   const mirrored = kernel.mirroredAxes(index);
   const world = turnedWorld(store, index);
-  const direction = (axis: number): Vector =>
-    scaled(unit(axisOf(world, axis)) ?? [0, 0, 0], signOf(mirrored, axis));
-  const [x, y] = [direction(0), direction(1)];
-  kernel.quaternionOfAxes(scratch.block.byteOffset, x[0], x[1], x[2], y[0], y[1], y[2]);
+  for (const axis of [0, 1]) {
+    const direction = scaled(unit(axisOf(world, axis)) ?? [0, 0, 0], signOf(mirrored, axis));
+    scratch.block.set([...direction, 0], 4 * axis);
+  }
+  kernel.quaternionOfAxes(scratch.block.byteOffset);
   return scratch.block;
 }
 
