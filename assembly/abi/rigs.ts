@@ -94,6 +94,8 @@ export const Y = 16;
 export const Z = 32;
 /** `angle`, `rotationX` and `rotationY`, or the quaternion. */
 export const TURN = 48;
+/** In 2D, the sine pair that a part has been aimed to. */
+export const AIMED = 64;
 export const SCALE = 112;
 export const SKEW = 160;
 export const ANCHOR = 192;

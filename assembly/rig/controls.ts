@@ -10,7 +10,7 @@ import { nearestTurns, quaternionsOfTurns, turnsOfQuaternions } from "../local/e
 import { add, cross, dot, mul, sub, zero } from "../math/lanes";
 import { worldOf } from "../math/matrices";
 import { normalize, part as partOf, QUATERNIONS_BYTES, setPart, slerp } from "../math/quaternion";
-import { directions, shorterTurn } from "../math/trig";
+import { directions, shorterTurn, sincos } from "../math/trig";
 import { NOISE } from "../pose/frame";
 import { turnTowards } from "../pose/towards";
 import { inputAt } from "./motions";
@@ -76,8 +76,8 @@ const ABOVE = 2;
 const COLLAPSED = 3;
 /** The first of the inputs that are the target's x, y and z. An x of NaN means no target. */
 const TARGET = 4;
-/** Whether it is a 2D part that only moves, turns and scales. */
-const IS_PLAIN = 5;
+/** 0, unless it is a 2D part that only moves, turns and scales: then the field that it gets, TURN or AIMED. */
+const PLAIN_FIELD = 5;
 /** Whether there is a limit or a weight, and those. */
 const IS_PARTIAL = 6;
 const MAX_ANGLE = 7;
@@ -122,17 +122,53 @@ function findAim(rig: usize, space: usize, step: usize): void {
   put(space, R.SPACE_SERIES + 32, turns);
 }
 
-/** Two short loops, which overlap better than one long one. */
+/** Where nothing needs the angle, the way to the target gives its sines. */
+@inline
+function pointAlong(space: usize, part: usize): void {
+  const longer = f32x4.pmax(
+    f32x4.abs(at(space, R.SPACE_SERIES)),
+    f32x4.abs(at(space, R.SPACE_SERIES + 16)),
+  );
+  const x = f32x4.div(at(space, R.SPACE_SERIES), longer);
+  const y = f32x4.div(at(space, R.SPACE_SERIES + 16), longer);
+  const length = f32x4.sqrt(dot(x, x, y, y));
+  put(part, R.AIMED, f32x4.div(y, length));
+  put(part, R.AIMED + 16, f32x4.div(x, length));
+  put(
+    space,
+    R.SPACE_SERIES + 32,
+    v128.and(at(space, R.SPACE_SERIES + 32), f32x4.gt(longer, zero())),
+  );
+}
+
+/** Short loops, which overlap better than one long one. */
 function aimPlain(batch: Batch, step: usize): void {
   const end = batch.end;
   const stride = batch.stride;
+  const record = operand(step, PART);
   for (let space = batch.first; space != end; space += stride) findAim(batch.rig, space, step);
+  if (operand(step, PLAIN_FIELD) == R.TURN) {
+    for (let space = batch.first; space != end; space += stride) {
+      const angle = inline.always(
+        directions(at(space, R.SPACE_SERIES), at(space, R.SPACE_SERIES + 16)),
+      );
+      const turn = space + record + R.TURN;
+      put(turn, 0, v128.bitselect(angle, at(turn, 0), at(space, R.SPACE_SERIES + 32)));
+    }
+    return;
+  }
+  let all = i32x4.splat(-1);
   for (let space = batch.first; space != end; space += stride) {
-    const turn = fieldOf(space, step, PART) + R.TURN;
-    const angle = inline.always(
-      directions(at(space, R.SPACE_SERIES), at(space, R.SPACE_SERIES + 16)),
-    );
-    put(turn, 0, v128.bitselect(angle, at(turn, 0), at(space, R.SPACE_SERIES + 32)));
+    pointAlong(space, space + record);
+    all = v128.and(all, at(space, R.SPACE_SERIES + 32));
+  }
+  for (let space = i32x4.all_true(all) ? end : batch.first; space != end; space += stride) {
+    const turns = at(space, R.SPACE_SERIES + 32);
+    sincos(space + R.SPACE_SERIES, at(space + record, R.TURN));
+    for (let i = 0; i < 32; i += 16) {
+      const aimed = space + record + R.AIMED + i;
+      put(aimed, 0, v128.bitselect(at(aimed, 0), at(space + i, R.SPACE_SERIES), turns));
+    }
   }
 }
 
@@ -213,7 +249,7 @@ export function aim(batch: Batch, step: usize): void {
   const partial = operand(step, IS_PARTIAL) ? batch.first : batch.end;
   for (let space = partial; space != batch.end; space += batch.stride)
     copyBundle(space + R.SPACE_SPARE, fieldOf(space, step, PART) + R.TURN, QUATERNION);
-  if (operand(step, IS_PLAIN)) aimPlain(batch, step);
+  if (operand(step, PLAIN_FIELD)) aimPlain(batch, step);
   else
     for (let space = batch.first; space != batch.end; space += batch.stride)
       aimAny(batch.rig, space, step, slot);

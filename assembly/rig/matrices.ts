@@ -11,47 +11,45 @@ import { add, dot, mul, sub, zero } from "../math/lanes";
 import { beginSincos, finishSincos, isHuge, sincos, tangents } from "../math/trig";
 import { at, Batch, firstOf, ones, operand, put, strideOf } from "./records";
 
-/** Z·S, from the sine pair at the start of a local matrix. */
-@inline
-function scaleAxes(local: usize, scale: usize): void {
-  const sin = at(local, 0);
-  const cos = at(local, 16);
-  put(local, X_AXIS, mul(cos, at(scale, 0)));
-  put(local, X_AXIS + 16, mul(sin, at(scale, 0)));
-  put(local, Y_AXIS, mul(sub(zero(), sin), at(scale, 16)));
-  put(local, Y_AXIS + 16, mul(cos, at(scale, 16)));
+/** Leaves the sine pair of each block's angle, from `first` up to `end`, this far from that. */
+function findSines(first: usize, end: usize, stride: u32, toSines: i32): void {
+  let huge = zero();
+  let turn = first;
+  // Two short loops, which overlap better than one long one.
+  do {
+    huge = v128.or(huge, isHuge(at(turn, 0)));
+    beginSincos(turn + toSines, at(turn, 0));
+  } while ((turn += stride) != end);
+  turn = first;
+  do finishSincos(turn + toSines);
+  while ((turn += stride) != end);
+  for (turn = v128.any_true(huge) ? first : end; turn != end; turn += stride)
+    sincos(turn + toSines, at(turn, 0));
 }
 
 /**
  * The axes of Z·S·K and, in a convention that has a pivot, the origin. Operands: the part, where the matrix
- * goes, its SCALE for `firstOf`, and whether it is skewed.
+ * goes, its SCALE for `firstOf`, whether it is skewed, and whether it has been AIMED.
  */
 export function local2d(batch: Batch, step: usize): void {
   const first = batch.first + operand(step, 1);
   const end = batch.end + operand(step, 1);
   const toLocal = operand(step, 2) - operand(step, 1);
+  const toSines = operand(step, 5) ? R.AIMED : toLocal;
   const stride = batch.stride;
+  if (!operand(step, 5)) findSines(first + R.TURN, end + R.TURN, stride, toLocal - R.TURN);
   const scaleStride = strideOf(batch, step, 3);
   let scale = firstOf(batch, step, 3);
-  let huge = zero();
   let part = first;
   do {
-    huge = v128.or(huge, isHuge(at(part, R.TURN)));
-    beginSincos(part + toLocal, at(part, R.TURN));
-  } while ((part += stride) != end);
-  // Three short loops, which overlap better than one long one.
-  let local = first + toLocal;
-  do finishSincos(local);
-  while ((local += stride) != end + toLocal);
-  local = first + toLocal;
-  do {
-    scaleAxes(local, scale);
+    const sin = at(part + toSines, 0);
+    const cos = at(part + toSines, 16);
+    put(part + toLocal, X_AXIS, mul(cos, at(scale, 0)));
+    put(part + toLocal, X_AXIS + 16, mul(sin, at(scale, 0)));
+    put(part + toLocal, Y_AXIS, mul(sub(zero(), sin), at(scale, 16)));
+    put(part + toLocal, Y_AXIS + 16, mul(cos, at(scale, 16)));
     scale += scaleStride;
-  } while ((local += stride) != end + toLocal);
-  for (part = v128.any_true(huge) ? first : end; part != end; part += stride) {
-    sincos(part + toLocal, at(part, R.TURN));
-    scaleAxes(part + toLocal, part + R.SCALE);
-  }
+  } while ((part += stride) != end);
   if (operand(step, 4) || trait.pivotsAtAnchor)
     for (part = first; part != end; part += stride)
       finish2d(part, part + toLocal, operand(step, 4) != 0);
@@ -101,25 +99,34 @@ export function local3d(batch: Batch, step: usize): void {
   } while ((part += stride) != end);
 }
 
-/** One axis of what a part inherits, which is `length` long if it has its own rotation. */
-@inline
-function inheritAxis(to: usize, from: usize, axis: i32, flags: i32): void {
-  let length = ones();
-  if (flags != (OWN_ROTATION | OWN_SCALE)) {
-    const flat = dot(at(from, 0), at(from, 0), at(from, 16), at(from, 16));
-    length = f32x4.sqrt(is3d ? add(flat, mul(at(from, 32), at(from, 32))) : flat);
-  }
-  if (flags & OWN_ROTATION) {
-    put(to, 0, zero());
-    put(to, 16, zero());
-    put(to, 32, zero());
-    put(to, axis << 4, length);
-  } else {
-    const isZero = f32x4.eq(length, zero());
-    put(to, 0, v128.andnot(f32x4.div(at(from, 0), length), isZero));
-    put(to, 16, v128.andnot(f32x4.div(at(from, 16), length), isZero));
-    if (is3d) put(to, 32, v128.andnot(f32x4.div(at(from, 32), length), isZero));
-  }
+/** One axis of what a part inherits, for the blocks from that of `from`. */
+function inheritAxis(
+  from: usize,
+  end: usize,
+  stride: u32,
+  toPart: i32,
+  row: i32,
+  flags: i32,
+): void {
+  do {
+    const to = from + toPart;
+    let length = ones();
+    if (flags != (OWN_ROTATION | OWN_SCALE)) {
+      const flat = dot(at(from, 0), at(from, 0), at(from, 16), at(from, 16));
+      length = f32x4.sqrt(is3d ? add(flat, mul(at(from, 32), at(from, 32))) : flat);
+    }
+    if (flags & OWN_ROTATION) {
+      put(to, 0, zero());
+      put(to, 16, zero());
+      put(to, 32, zero());
+      put(to, row, length);
+    } else {
+      const isZero = f32x4.eq(length, zero());
+      put(to, 0, v128.andnot(f32x4.div(at(from, 0), length), isZero));
+      put(to, 16, v128.andnot(f32x4.div(at(from, 16), length), isZero));
+      if (is3d) put(to, 32, v128.andnot(f32x4.div(at(from, 32), length), isZero));
+    }
+  } while ((from += stride) != end);
 }
 
 /**
@@ -127,20 +134,24 @@ function inheritAxis(to: usize, from: usize, axis: i32, flags: i32): void {
  * bits of OWN_ROTATION and OWN_SCALE.
  */
 export function inherit(batch: Batch, step: usize): void {
-  const flags = operand(step, 3);
-  for (let space = batch.first; space != batch.end; space += batch.stride) {
-    const to = space + operand(step, 1) + R.WORLD;
-    const parent = space + operand(step, 2);
-    const from = parent + R.WORLD;
-    inheritAxis(to + X_AXIS, from + X_AXIS, 0, flags);
-    inheritAxis(to + Y_AXIS, from + Y_AXIS, 1, flags);
-    if (is3d) inheritAxis(to + Z_AXIS, from + Z_AXIS, 2, flags);
-    for (let row = is3d ? 32 : 16; row >= 0; row -= 16) {
-      let origin = at(from + row, ORIGIN);
-      if (trait.pivotsAtAnchor)
-        origin = add(origin, sub(anchorUnder(from + row, parent), anchorUnder(to + row, parent)));
-      put(to + row, ORIGIN, origin);
-    }
+  const first = batch.first + operand(step, 2);
+  const end = batch.end + operand(step, 2);
+  const stride = batch.stride;
+  const toPart = operand(step, 1) - operand(step, 2);
+  const pivots = trait.pivotsAtAnchor;
+  for (let row = is3d ? 32 : 16; row >= 0; row -= 16) {
+    const axis = R.WORLD + (row >> 4) * Y_AXIS;
+    inheritAxis(first + axis, end + axis, stride, toPart, row, operand(step, 3));
+  }
+  for (let row = is3d ? 32 : 16; row >= 0; row -= 16) {
+    let parent = first;
+    do {
+      const from = parent + R.WORLD + row;
+      let origin = at(from, ORIGIN);
+      if (pivots)
+        origin = add(origin, sub(anchorUnder(from, parent), anchorUnder(from + toPart, parent)));
+      put(from + toPart, ORIGIN, origin);
+    } while ((parent += stride) != end);
   }
 }
 

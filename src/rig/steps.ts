@@ -64,6 +64,8 @@ export class Steps {
   readonly #moving: Set<Part>;
   /** The parts whose world matrices are as the inputs now say. */
   readonly #freshWorlds = new Set<Part>();
+  /** Those whose rotation is in AIMED. */
+  readonly #aimed = new Set<Part>();
 
   /** Without `ranges`, it is for the pose at rest. Only if it `judges` is `collapsed` right. */
   constructor(model: Model, ranges: Ranges | undefined, judges: boolean) {
@@ -113,8 +115,11 @@ export class Steps {
         this.add(R.RESET, [space.fieldOf(lane) as number, bitsOf(space.restOf(lane)[0])]);
       set.add(laneKey(lane));
     }
+    const lastToTurn = new Map(
+      controls.filter(({ writes }) => writes.has("angle")).map((each) => [each.part, each]),
+    );
     for (const control of controls) {
-      this.#control(control);
+      this.#control(control, lastToTurn.get(control.part) === control);
       if (lanesOf(control).some((lane) => this.shapes(lane))) this.#change(control.part);
     }
   }
@@ -200,7 +205,13 @@ export class Steps {
     const moves = !!this.#ranges && this.#moving.has(part);
     const local = moves && isUsual ? R.SPACE_SPARE : record + R.LOCAL;
     if (moves || !this.#ranges)
-      this.add(code, [record, local, this.varying(part, R.SCALE, SCALES), skews]);
+      this.add(code, [
+        record,
+        local,
+        this.varying(part, R.SCALE, SCALES),
+        skews,
+        +this.#aimed.has(part),
+      ]);
     // The usual formulas leave the position where it is, unless the pivot moves it.
     const isInPlace = isUsual && (store.is3d || !pivotsAtAnchor);
     const origin = isInPlace ? this.varying(part, R.X, POSITION) : local + ORIGIN + +moves;
@@ -221,7 +232,7 @@ export class Steps {
     this.#freshWorlds.add(part);
   }
 
-  #control(control: Control): void {
+  #control(control: Control, isLastToTurn: boolean): void {
     const { store, space } = this.#model;
     const { part, input } = control;
     const fieldOf = (name: string) => space.fieldOf({ part, input: name }) as number;
@@ -244,6 +255,8 @@ export class Steps {
       this.place(part.parent as Part);
       const { axis, up, maxAngle, weight } = control;
       const isPlain = !store.is3d && !(part.flags & UNUSUAL) && this.#skews(part) === 0;
+      const isPartial = maxAngle < 180 || weight < 1;
+      if (isPlain && isLastToTurn && !isPartial) this.#aimed.add(part);
       const numbers = [maxAngle, weight, ...axis, 0, ...up, 0].map(bitsOf);
       const collapsed = this.inherit(part);
       this.add(R.AIM, [
@@ -251,8 +264,8 @@ export class Steps {
         this.aboveOf(part),
         collapsed,
         input,
-        +isPlain,
-        +(maxAngle < 180 || weight < 1),
+        !isPlain ? 0 : this.#aimed.has(part) ? R.AIMED : R.TURN,
+        +isPartial,
         ...numbers,
       ]);
     }
