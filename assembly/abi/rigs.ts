@@ -1,7 +1,8 @@
 // How a Rig reaches the kernel. Both asc and tsc compile this file. Sizes and offsets are in bytes.
 //
 // A batch of nodes is posed at a time, in the blocks of a workspace. A block has four nodes, one in each lane
-// of the vectors that are the fields of a record for each part. A plan lists the bundles to sample for one kind of job, and the steps from those to its result.
+// of the vectors that are the fields of a record for each part. A plan lists the bundles to sample for one
+// kind of job, and the steps from those to its result.
 
 /** How many blocks a batch has at most, and so how many nodes. */
 export const BLOCKS = 8;
@@ -18,55 +19,24 @@ export const RIG_POSE_BYTES = 12;
 export const RIG_REST = 16;
 /** The address of motion 0, which stands for none. */
 export const RIG_MOTIONS = 20;
-/** A float64: how many seconds the displayed pose is behind the current one. */
-export const RIG_LAG = 24;
-/** A float64: the seconds that the present tick has advanced. */
-export const RIG_TICK = 32;
 /** The address of two words for each input: that of its first float32, and the step to the next node's. */
-export const RIG_INPUTS = 40;
+export const RIG_INPUTS = 24;
 /** The address of two words for each layer: that of slot 0's play, or 0 if it is unused, and of its fade. */
-export const RIG_LAYERS = 44;
-export const RIG_LAYER_COUNT = 48;
+export const RIG_LAYERS = 28;
+export const RIG_LAYER_COUNT = 32;
 /** The address of an item for the curve of root motion, or 0. */
-export const RIG_TRAVEL = 52;
+export const RIG_TRAVEL = 36;
 /** During a pack: how many lanes are filled, and 1 or the next rig in the list of those that have any. */
-export const RIG_FILLED = 60;
-export const RIG_NEXT = 64;
+export const RIG_FILLED = 40;
+export const RIG_NEXT = 44;
 /** And the address of the plan for it, and the most quads that gives a node. */
-export const RIG_PLAN = 68;
-export const RIG_QUADS = 72;
-export const RIG_BYTES = 76;
+export const RIG_PLAN = 48;
+export const RIG_QUADS = 52;
+export const RIG_BYTES = 56;
 
 /** The size of what assembly/rig/state.ts keeps for a node on one layer. */
 export const PLAY_BYTES = 24;
 export const FADE_BYTES = 64;
-
-// A motion is a clip or a blend.
-/** A float64: a clip's duration, or 1 for a blend. */
-export const MOTION_PERIOD = 0;
-/** The address of the baked clip, or 0 for a blend. */
-export const MOTION_CLIP = 8;
-/** The addresses of its events when it plays once, and in a loop; 0 for none. */
-export const MOTION_EVENTS = 12;
-export const MOTION_LOOP_EVENTS = 16;
-/** A blend's stops, by rising value: the address of a float32 and a motion's number for each. */
-export const MOTION_STOPS = 20;
-export const MOTION_STOP_COUNT = 24;
-export const MOTION_INPUT = 28;
-/** A float64: the period of a clip whose events are all at the float32 times that follow; otherwise 0. */
-export const MOTION_PLAIN_END = 32;
-export const MOTION_TIMES = 48;
-export const MOTION_TIME_COUNT = 8;
-export const MOTION_BYTES = 80;
-
-/** Events are a count, and then by rising time a float64 and a number for each. The last is at infinity. */
-export const EVENT_BYTES = 16;
-
-// Options of `playListed` that were given.
-export const GIVES_TIME = 1;
-export const GIVES_SPEED = 2;
-export const GIVES_WEIGHT = 4;
-export const GIVES_LOOP = 8;
 
 // A block.
 // A vector may be stored at any lane of the entries, the ranks and the cursors, so each has room behind it.
