@@ -2,7 +2,6 @@
 
 import { Spritesheet, Texture } from "pixi.js";
 import { checkInteger, checkNumber, checkObject, checkOptions, isList, refuse } from "../checks.js";
-import { SceneError } from "../errors.js";
 import { Clip, type Column, type Scene, type Track } from "../index.js";
 import type { List, RotationMode, Space } from "../types.js";
 
@@ -28,22 +27,6 @@ export interface FlipbookOptions {
 }
 
 const SHAPE = ["width", "height", "anchorX", "anchorY"] as const;
-
-/** Only a scene knows its own Columns, so an edit of no nodes asks it. */
-export function checkColumn(
-  scene: Scene<Space, RotationMode>,
-  call: string,
-  name: string,
-  value: unknown,
-): void {
-  try {
-    if (typeof value === "object" && !isList(value))
-      return scene.setEach([], { x: value as Column });
-  } catch (error) {
-    if (!(error instanceof SceneError) || error.code !== "INVALID_ARGUMENT") throw error;
-  }
-  refuse(call, name, "a Column from this scene's column()", value);
-}
 
 function entriesOf(call: string, given: unknown): [string | number, unknown][] {
   if (given instanceof Spritesheet)
@@ -91,7 +74,7 @@ export class Frames {
     if (!isList(list)) refuse(call, "the list", "an array or typed array of indices", list);
     if (typeof frame !== "object" || frame instanceof Texture)
       return scene.setEach(list, this.propsOf(call, frame));
-    if (!isList(frame)) checkColumn(scene, call, "frame", frame);
+    if (!isList(frame)) scene._open(call).userColumns.behind(call, "frame", frame);
     else if (frame.length !== list.length)
       refuse(call, "frame", `exactly as long as the list, ${list.length}`, frame);
     const frameAt = (i: number) => (isList(frame) ? frame[i] : (frame as Column).values[list[i]]);

@@ -24,7 +24,7 @@ function atStart<T extends Float32Array | Uint8Array>(values: T, room: T): T {
 }
 
 /** The values of each quad, in the order of their locations in the shader, which start at 1. */
-const ATTRIBUTES = [
+export const ATTRIBUTES = [
   { name: "aAxisX", format: "float32x2", size: 2, stride: 24, offset: 0 },
   { name: "aAxisY", format: "float32x2", size: 2, stride: 24, offset: 8 },
   { name: "aOrigin", format: "float32x2", size: 2, stride: 24, offset: 16 },

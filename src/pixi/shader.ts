@@ -2,6 +2,7 @@
 
 import { GlProgram, GpuProgram, Shader, type TextureSource } from "pixi.js";
 import { TEXELS_A_FRAME } from "./frame-table.js";
+import { ATTRIBUTES } from "./quads.js";
 
 /** How many atlases one draw call can have. */
 export const MOST_SLOTS = 8;
@@ -14,8 +15,8 @@ export const TEXTURE_GROUP = 2;
 
 type Slots = typeof SLOT_NAMES;
 
-const forEach = (slots: Slots, line: (names: Slots[0], slot: number) => string) =>
-  slots.map(line).join("\n");
+const forEach = <T>(items: readonly T[], line: (item: T, place: number) => string) =>
+  items.map(line).join("\n");
 /** The start of a slot's branch in a chain of if and else. */
 const branch = (slots: Slots, slot: number) =>
   (slot > 0 ? "else " : "") + (slot < slots.length - 1 ? `if (slot < ${slot}.5)` : "");
@@ -23,13 +24,7 @@ const branch = (slots: Slots, slot: number) =>
 /** `ownSlot` is 1 if a frame's slot is the number of its atlas, and 0 if `aSlot` has it. */
 const glslVertex = (ownSlot: number) => `#version 300 es
 layout(location = 0) in vec2 aPosition;
-layout(location = 1) in vec2 aAxisX;
-layout(location = 2) in vec2 aAxisY;
-layout(location = 3) in vec2 aOrigin;
-layout(location = 4) in vec4 aColor;
-layout(location = 5) in float aFrame;
-layout(location = 6) in float aAdditive;
-layout(location = 7) in float aSlot;
+${forEach(ATTRIBUTES, ({ name, size }, i) => `layout(location = ${i + 1}) in ${size > 1 ? `vec${size}` : "float"} ${name};`)}
 uniform mat3 uProjectionMatrix, uWorldTransformMatrix, uTransformMatrix;
 uniform vec4 uWorldColorAlpha, uColor;
 uniform vec2 uResolution;
@@ -102,13 +97,7 @@ ${forEach(slots, ({ sampler }, i) => `@group(2) @binding(${2 * i + 1}) var ${sam
 @vertex
 fn placeCorner(
   @location(0) aPosition: vec2<f32>,
-  @location(1) aAxisX: vec2<f32>,
-  @location(2) aAxisY: vec2<f32>,
-  @location(3) aOrigin: vec2<f32>,
-  @location(4) aColor: vec4<f32>,
-  @location(5) aFrame: f32,
-  @location(6) aAdditive: f32,
-  @location(7) aSlot: f32,
+  ${forEach(ATTRIBUTES, ({ name, size }, i) => `@location(${i + 1}) ${name}: ${size > 1 ? `vec${size}<f32>` : "f32"},`)}
 ) -> Corner {
   let side = i32(textureDimensions(uFrames).x);
   let exists = aFrame >= 0.0 && aFrame < f32(side * side / ${TEXELS_A_FRAME});

@@ -7,8 +7,7 @@ import { type Clip, type Node, Scene } from "../index.js";
 import type { Column, List, Packed, PerEntry, RotationMode, Space, View } from "../types.js";
 import { Batches } from "./batches.js";
 import { FrameTable } from "./frame-table.js";
-import { checkColumn, Frames } from "./frames.js";
-import type { FlipbookOptions, FrameProps, SpriteFrame } from "./frames.js";
+import { type FlipbookOptions, type FrameProps, Frames, type SpriteFrame } from "./frames.js";
 import { Quads } from "./quads.js";
 
 export interface SceneSpritesOptions {
@@ -51,9 +50,9 @@ export class SceneSprites extends Mesh<Geometry, Shader> {
     checkOptions(CALL, options, ["scene", "textures", "frame", "additive"]);
     const { scene, textures, frame, additive } = options;
     if (!(scene instanceof Scene)) refuse(CALL, "scene", "a Scene", scene);
-    if (scene.disposed) throw new SceneError("DISPOSED", `${CALL}: the scene has been disposed of`);
-    if (frame !== undefined) checkColumn(scene, CALL, "frame", frame);
-    if (additive !== undefined) checkColumn(scene, CALL, "additive", additive);
+    const { userColumns } = scene._open(CALL);
+    if (frame !== undefined) userColumns.behind(CALL, "frame", frame);
+    if (additive !== undefined) userColumns.behind(CALL, "additive", additive);
     const frames = new Frames(CALL, textures, frame);
     const table = new FrameTable(frames.textures);
     const quads = new Quads();

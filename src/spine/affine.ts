@@ -30,6 +30,10 @@ export function multiply(p: Affine, m: Affine): Affine {
   ];
 }
 
+export function apply(m: Affine, x: number, y: number): [x: number, y: number] {
+  return [m[0] * x + m[2] * y + m[4], m[1] * x + m[3] * y + m[5]];
+}
+
 /** It is not finite if there is none. */
 export function invert(m: Affine): Affine {
   const k = 1 / determinant(m);

@@ -1,7 +1,7 @@
 // Measures what quads and clips cannot show.
 
 import type * as Spine from "@esotericsoftware/spine-core";
-import { type Affine, distance, multiply } from "./affine.js";
+import { type Affine, apply } from "./affine.js";
 import { fit, type Holder } from "./pictures.js";
 import type { Puppet } from "./puppet.js";
 import type { SpineSkipped } from "./types.js";
@@ -56,29 +56,15 @@ export class Losses {
       const darkness = quad && dark && Math.max(dark.r, dark.g, dark.b);
       if (darkness) this.note("two-color tint", data.name, data.index, darkness);
       if (!clip && bone.active && attachment instanceof puppet.runtime.ClippingAttachment) {
-        clip = {
-          by: attachment,
-          slot: data.index,
-          polygon: puppet.vertices(data.index, attachment),
-        };
+        const polygon = puppet.vertices(data.index, attachment);
+        clip = { by: attachment, slot: data.index, polygon };
         continue;
       }
       for (let corner = 0; clip && quad && corner < 4; corner++) {
-        const [, , , , x, y] = multiply(quad, [
-          0,
-          0,
-          0,
-          0,
-          (corner & 1) - 0.5,
-          (corner >> 1) - 0.5,
-        ]);
+        const [x, y] = apply(quad, (corner & 1) - 0.5, (corner >> 1) - 0.5);
         const [gap, isInside] = locate(x, y, clip.polygon);
-        this.note(
-          "clipping",
-          clip.by.name,
-          clip.slot,
-          isInside === !clip.by.inverse ? 0 : gap || 0,
-        );
+        const error = isInside === !clip.by.inverse ? 0 : gap || 0;
+        this.note("clipping", clip.by.name, clip.slot, error);
       }
       if (clip?.by.endSlot === data) clip = undefined;
     }
@@ -88,18 +74,23 @@ export class Losses {
   list(): SpineSkipped[] {
     const puppet = this.#puppet;
     const { skeleton, runtime, physics: springs } = puppet;
+    const tips = () =>
+      springs.map(({ data: { bone } }) => apply(puppet.world(bone.index), bone.length, 0));
     for (const { data } of springs) this.note("physics", data.name, -1, 0);
     for (const animation of springs.length > 0 ? skeleton.data.animations : []) {
       for (let time = 0; time <= animation.duration; time += 1 / 60) {
         puppet.pose(animation, time);
-        const still = springs.map(({ data }) => puppet.world(data.bone.index));
+        const still = tips();
         skeleton.update(1 / 60);
         puppet.pose(animation, time, time ? runtime.Physics.update : runtime.Physics.reset);
-        springs.forEach(({ data: { name, bone } }, i) => {
-          const tip: Affine = [0, 0, 0, 0, bone.length, 0];
-          const moved = multiply(puppet.world(bone.index), tip);
-          this.note("physics", name, -1, distance(moved, multiply(still[i], tip), 0));
-        });
+        tips().forEach(([x, y], i) =>
+          this.note(
+            "physics",
+            springs[i].data.name,
+            -1,
+            Math.hypot(x - still[i][0], y - still[i][1]),
+          ),
+        );
       }
     }
     return [...this.#found.values()];

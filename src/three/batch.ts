@@ -11,6 +11,7 @@ import {
   type Raycaster,
   Sphere,
   type Vector3,
+  Vector4,
 } from "three";
 import { SceneError } from "../errors.js";
 import { bothWaysRound, instancedGeometry } from "./geometry.js";
@@ -34,10 +35,15 @@ type Hook = (this: Mesh, renderer: object, ...rest: unknown[]) => void;
 export class Batch extends Mesh<InstancedBufferGeometry, Material | Material[]> {
   /** In no frustum: a batch is `frustumCulled` just while it is empty, and `visible` stays the user's. */
   readonly boundingSphere = new Sphere(undefined, -Infinity);
-  readonly #source: Mesh;
-  readonly #crowd: Crowd;
-  readonly #binding: Binding;
-  readonly #selection: Selection;
+  readonly source: Mesh;
+  readonly crowd: Crowd;
+  readonly binding: Binding;
+  readonly selection: Selection;
+  /**
+   * What a shader needs: the matrices of an instance, the binding's `place` and `unbind`, and the first
+   * vertex of the reversed triangles, or 0 for none.
+   */
+  readonly layout: Vector4;
   readonly #posed: PosedMesh;
   readonly #flags = { castShadow: false, receiveShadow: false };
   readonly #hooks = {} as Record<(typeof HOOKS)[number], Hook>;
@@ -53,30 +59,17 @@ export class Batch extends Mesh<InstancedBufferGeometry, Material | Material[]> 
     if (binding.skinIndex) geometry.setAttribute("skinIndex", binding.skinIndex.clone());
     else geometry.deleteAttribute("skinIndex");
     super(geometry, source.material);
-    this.#source = source;
-    this.#crowd = crowd;
-    this.#binding = binding;
-    this.#selection = selection;
+    this.source = source;
+    this.crowd = crowd;
+    this.binding = binding;
+    this.selection = selection;
+    this.layout = new Vector4(crowd.palette.stride / 12, binding.place, binding.unbind);
     this.#geometry = this.#plain = geometry;
     this.#intercept();
     this.#adopt(source, (each) => this.#materials[this.#materials.push(copyMaterial(each)) - 1]);
-    this.#posed = new PosedMesh(this, crowd, binding, selection);
+    this.#posed = new PosedMesh(this);
     crowd.batches.push(this);
     this.show();
-  }
-
-  /** What a shader needs. `reversedFrom` is the first vertex of the reversed triangles, or 0 for none. */
-  static partsOf(batch: Batch) {
-    const reversedFrom =
-      batch.#geometry === batch.#plain ? 0 : batch.#plain.attributes.position.count;
-    const { palette } = batch.#crowd;
-    return {
-      source: batch.#source,
-      palette,
-      binding: batch.#binding,
-      selection: batch.#selection,
-      reversedFrom,
-    };
   }
 
   /** `Box3` reads it. */
@@ -84,19 +77,11 @@ export class Batch extends Mesh<InstancedBufferGeometry, Material | Material[]> 
     return this.#posed.bounds();
   }
 
-  get isTransparent(): boolean {
-    const { material } = this;
-    return Array.isArray(material)
-      ? material.some((each) => each?.transparent)
-      : material.transparent;
-  }
-
   /** Takes on the selection as it is now. */
   show(): void {
-    const { count, attributes } = this.#selection;
-    const { place, bindMatrix, skinIndex } = this.#binding;
-    const mirrors =
-      count > 0 && this.#crowd.palette.mirrors(place, skinIndex ? 1 : bindMatrix.determinant());
+    const { count, attributes } = this.selection;
+    const { place, ownMatrix } = this.binding;
+    const mirrors = count > 0 && this.crowd.palette.mirrors(place, ownMatrix.determinant());
     if (attributes !== this.#attributes || (mirrors && !this.#twoWay)) {
       // Only this frees the buffers of the old attributes.
       if (attributes !== this.#attributes) this.#disposeOfGeometries();
@@ -108,6 +93,7 @@ export class Batch extends Mesh<InstancedBufferGeometry, Material | Material[]> 
     }
     this.#geometry = mirrors ? (this.#twoWay as InstancedBufferGeometry) : this.#plain;
     this.#geometry.instanceCount = count;
+    this.layout.w = mirrors ? this.#plain.attributes.position.count : 0;
   }
 
   override raycast(raycaster: Raycaster, hits: Intersection[]): void {
@@ -119,13 +105,13 @@ export class Batch extends Mesh<InstancedBufferGeometry, Material | Material[]> 
     const shows = (batch: Batch) => batch.visible && !batch.frustumCulled;
     if (shows(this)) return this.#posed.corner(index, target);
     // It must be given some point, which had better be inside another mesh's box.
-    const other = this.#crowd.batches.find((batch) => shows(batch) && batch.parent);
+    const other = this.crowd.batches.find((batch) => shows(batch) && batch.parent);
     return other ? other.#posed.anyVertex(target) : target.set(0, 0, 0);
   }
 
   /** It draws the same instances, until the InstancedModel is disposed of. */
   override clone(recursive?: boolean): this {
-    return new Batch(this.#source, this.#crowd, this.#binding, this.#selection).copy(
+    return new Batch(this.source, this.crowd, this.binding, this.selection).copy(
       this,
       recursive,
     ) as this;
@@ -172,14 +158,14 @@ export class Batch extends Mesh<InstancedBufferGeometry, Material | Material[]> 
     const define = (name: string, get: () => unknown, set: (value: never) => void = () => {}) =>
       Object.defineProperty(this, name, { get, set });
     const flags = this.#flags;
-    const { object, teach } = this.#crowd;
+    const { object, teach } = this.crowd;
     for (const flag of FLAGS)
       define(
         flag,
         () => flags[flag] || object[flag],
         (value) => (flags[flag] = value),
       );
-    define("frustumCulled", () => this.#selection.count === 0);
+    define("frustumCulled", () => this.selection.count === 0);
     for (const name of HOOKS) {
       let wrapped: Hook;
       define(

@@ -32,7 +32,7 @@ uniform highp mat4 bindMatrix, bindMatrixInverse;
 attribute vec4 wmColor;
 attribute highp float wmInstance;
 mat4 wmModelView, wmUnbind;
-// The matrices of an instance, the places of the mesh's own and of its unbinding, and the first reversed vertex.
+// The batch's layout.
 highp ivec4 wmLayout;
 
 mat4 wmFetch(highp int place) {

@@ -8,7 +8,7 @@ import { Batch, type Crowd } from "./batch.js";
 import { blame } from "./blame.js";
 import { Culler } from "./cameras.js";
 import { Hull } from "./hull.js";
-import { Layout } from "./layout.js";
+import { type Binding, Layout } from "./layout.js";
 import { Levels } from "./levels.js";
 import { type Arguments, readOptions, type Setup } from "./options.js";
 import { MAX_FLOATS, Palette } from "./palette.js";
@@ -50,17 +50,10 @@ export abstract class InstancedModelBase extends Object3D {
     this.#levels = lods.map((lod) => new Levels(lod, layout.placeOf(lod.offset)));
     this.#skin = layout.skin(setup.socket);
     const [palette, nodes] = [new Palette(layout.size), new Int32Array(0)];
-    this.#crowd = {
-      object: this,
-      palette,
-      hull: new Hull(),
-      batches: [],
-      nodes,
-      teach,
-    };
+    this.#crowd = { object: this, palette, hull: new Hull(), batches: [], nodes, teach };
 
     const names = setup.columns.map(({ name }) => name);
-    for (const [part, binding] of shown.map((each) => [each, bindings.get(each)] as const)) {
+    for (const part of shown) {
       const offset = source.looksOf(part.offset);
       const looks = this.#looks.get(offset) ?? { offset, values: new Float32Array(0) };
       const key = [offset, part.levels].join();
@@ -68,7 +61,7 @@ export abstract class InstancedModelBase extends Object3D {
       const selection = this.#selections.get(key) ?? new Selection(looks, conditions, names);
       this.#looks.set(offset, looks);
       this.#selections.set(key, selection);
-      if (binding) this.add(new Batch(part.mesh, this.#crowd, binding, selection));
+      this.add(new Batch(part.mesh, this.#crowd, bindings.get(part) as Binding, selection));
     }
     this.layers.enableAll();
   }
@@ -114,10 +107,10 @@ export abstract class InstancedModelBase extends Object3D {
     const Kind = this.constructor as new (...args: unknown[]) => this;
     const copy = new Kind(scene, model, options).copy(this, false);
     const { palette, nodes } = this.#crowd;
-    const twins = new Map(copy.#crowd.batches.map((twin) => [Batch.partsOf(twin).source, twin]));
+    const twins = new Map(copy.#crowd.batches.map((twin) => [twin.source, twin]));
     copy.clear();
     for (const child of this.children) {
-      const twin = child instanceof Batch && twins.get(Batch.partsOf(child).source);
+      const twin = child instanceof Batch && twins.get(child.source);
       if (twin) copy.add((twin.parent ? twin.clone(false) : twin).copy(child, recursive));
       else if (recursive) copy.add(child.clone());
     }
@@ -203,11 +196,7 @@ export abstract class InstancedModelBase extends Object3D {
   #fill(camera: Camera | undefined, isStale: boolean): void {
     const { palette, batches } = this.#crowd;
     for (const selection of this.#selections.values()) {
-      const glass =
-        camera &&
-        batches.find(
-          (batch) => batch.isTransparent && Batch.partsOf(batch).selection === selection,
-        );
+      const glass = camera && batches.find((each) => each.selection === selection && isGlass(each));
       if (glass || isStale) selection.fill(palette.count, glass && this.#depthsOf(glass, camera));
     }
     if (isStale) for (const batch of batches) batch.show();
@@ -216,14 +205,15 @@ export abstract class InstancedModelBase extends Object3D {
   /** How far in front of the camera each instance of a mesh has its centre. */
   #depthsOf(batch: Batch, camera: Camera): Float32Array {
     const { floats: m, stride, count } = this.#crowd.palette;
-    const { place, bindMatrix, skinIndex } = Batch.partsOf(batch).binding;
+    const { place, ownMatrix } = batch.binding;
     const view = this.#matrix.multiplyMatrices(
       camera.matrixWorldInverse,
       this.matrixWorld,
     ).elements;
     if (!batch.geometry.boundingSphere) batch.geometry.computeBoundingSphere();
-    const centre = (batch.geometry.boundingSphere as Sphere).center.clone();
-    const { x, y, z } = skinIndex ? centre : centre.applyMatrix4(bindMatrix);
+    const { x, y, z } = (batch.geometry.boundingSphere as Sphere).center
+      .clone()
+      .applyMatrix4(ownMatrix);
     if (this.#depths.length < count) this.#depths = new Float32Array(2 * count);
     for (let i = 0; i < count; i++) {
       let depth = 0;
@@ -233,6 +223,12 @@ export abstract class InstancedModelBase extends Object3D {
     }
     return this.#depths;
   }
+}
+
+function isGlass({ material }: Batch): boolean {
+  return Array.isArray(material)
+    ? material.some((each) => each?.transparent)
+    : material.transparent;
 }
 
 function gather(

@@ -7,10 +7,12 @@ import type { Part, Place } from "./parts.js";
 
 /** How a mesh finds its matrices in the palette. */
 export interface Binding {
-  /** The place of its own world matrix. For a rigid mesh, that is yet to be multiplied by `bindMatrix`. */
+  /** Its own world matrix is that at `place`, times `ownMatrix`. */
   readonly place: number;
-  /** For a skinned mesh, the place of the inverse of three.js's `bindMatrixInverse`. */
-  readonly unbind?: number;
+  readonly ownMatrix: Matrix4;
+  /** The place of the inverse of three.js's `bindMatrixInverse`. It differs only for a detached mesh. */
+  readonly unbind: number;
+  /** What its vertices go through before the palette: for a rigid mesh, `ownMatrix`. */
   readonly bindMatrix: Matrix4;
   /** In place of the geometry's own: the places of the bones. */
   readonly skinIndex?: Uint16BufferAttribute;
@@ -51,13 +53,14 @@ export class Layout {
       const place = this.placeOf(offset);
       // Detached bones count as standing at the origin, so that the top moves their mesh only once.
       const unbind = isDetached ? this.placeOf(0, bindMatrix) : place;
-      return { place, unbind, bindMatrix, skinIndex };
+      return { place, ownMatrix: new Matrix4(), unbind, bindMatrix, skinIndex };
     }
     const anchor = this.#anchors[offset];
     const canLend = (each: Place) => each.offset === anchor.offset && each.bind.determinant() > 0;
     let place = this.#places.findIndex(canLend);
     if (place < 0) place = this.placeOf(anchor.offset);
-    return { place, bindMatrix: this.#places[place].bind.clone().invert().multiply(anchor.bind) };
+    const ownMatrix = this.#places[place].bind.clone().invert().multiply(anchor.bind);
+    return { place, ownMatrix, unbind: place, bindMatrix: ownMatrix };
   }
 
   /** With a `socket`, every place follows that part. */

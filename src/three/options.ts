@@ -3,11 +3,9 @@
 import { checkObject, checkOptions, refuse } from "../checks.js";
 import { SceneError } from "../errors.js";
 import { type Column, type Rig, type RotationMode, Scene } from "../index.js";
-import type { RigRenderer } from "../rig/renderer.js";
 import { CONTENTS, type Model } from "./model.js";
-import type { Contents } from "./parts.js";
 import { spheresOf } from "./reach.js";
-import { instancesOf, partsOf, type Source } from "./sources.js";
+import { instancesOf, partsOf } from "./sources.js";
 
 export interface InstancedModelOptions {
   /** Draws this Rig's nodes, in place of instances of the prefab. It must be made from the model's prefab. */
@@ -24,23 +22,14 @@ export type Arguments = [
   options?: InstancedModelOptions,
 ];
 
-export interface Setup {
-  readonly scene: Scene<"3d", RotationMode>;
-  readonly model: Model;
-  readonly options: InstancedModelOptions;
-  readonly contents: Contents;
-  readonly columns: readonly Column[];
-  readonly source: Source;
-  readonly rig?: RigRenderer;
-  /** An offset in the rig. */
-  readonly socket?: number;
-}
+/** Its `socket` is an offset in the rig. */
+export type Setup = ReturnType<typeof readOptions>;
 
 const CALL = "new InstancedModel";
 /** Names that three.js's shaders, or ours, declare. */
 const TAKEN = /^(position|normal|tangent|color|uv\d?|skinIndex|skinWeight|wmColor|wmInstance)$/;
 
-export function readOptions(...[scene, model, given]: Arguments): Setup {
+export function readOptions(...[scene, model, given]: Arguments) {
   if (!(scene instanceof Scene)) refuse(CALL, "scene", "a Scene", scene);
   const store = scene._open(CALL);
   if (scene.space !== "3d")
@@ -57,7 +46,7 @@ export function readOptions(...[scene, model, given]: Arguments): Setup {
     if (TAKEN.test(name) || contents.parts.some(({ mesh }) => mesh.geometry.hasAttribute(name)))
       refuse(CALL, "a Column's name", "one that no vertex attribute has", name);
   }
-  const setup = { scene, model, contents, columns };
+  const setup = { scene, model, contents, columns, rig: undefined, socket: undefined };
   if (own === undefined && hold === undefined)
     return { ...setup, options: { columns }, source: instancesOf(scene) };
 

@@ -28,13 +28,12 @@ export interface Drawn {
   nodes: Int32Array;
 }
 
+type Instanced = Mesh & { crowd: Drawn; binding: Binding; selection: Selection };
+
 export class PosedMesh {
-  readonly #mesh: Mesh;
+  readonly #mesh: Instanced;
   /** With each triangle once. */
   readonly #geometry: BufferGeometry;
-  readonly #drawn: Drawn;
-  readonly #binding: Binding;
-  readonly #selection: Selection;
   /** The morph weights and the positions' version that `#vertices` has. */
   #shape = "";
   #vertices!: Vertices;
@@ -45,12 +44,9 @@ export class PosedMesh {
   #first = 0;
   readonly #corners = new Box3();
 
-  constructor(mesh: Mesh, drawn: Drawn, binding: Binding, selection: Selection) {
+  constructor(mesh: Instanced) {
     this.#mesh = mesh;
     this.#geometry = mesh.geometry;
-    this.#drawn = drawn;
-    this.#binding = binding;
-    this.#selection = selection;
     this.#shown();
   }
 
@@ -85,13 +81,15 @@ export class PosedMesh {
   }
 
   raycast({ ray: inWorld, near, far }: Raycaster, hits: Intersection[]): void {
-    const { matrixWorld } = this.#mesh;
-    const { palette, hull, nodes } = this.#drawn;
+    const { matrixWorld, crowd, binding } = this.#mesh;
+    const { palette, hull, nodes } = crowd;
     const ray = new Ray().copy(inWorld).applyMatrix4(matrixWorld.clone().invert());
     const [instances, box] = [this.#shown(), new Box3()];
-    const isMet = this.#isDetached || instances.length === 0 ? undefined : hull.meets(ray, palette);
+    // The hull knows nothing of a detached mesh's own matrices.
+    const isMet =
+      binding.unbind === binding.place && instances.length > 0 && hull.meets(ray, palette);
     for (let i = 0; i < instances.length; i++) {
-      if (isMet?.[instances[i]] === 0 || !ray.intersectsBox(this.#take(instances[i], box)))
+      if ((isMet && !isMet[instances[i]]) || !ray.intersectsBox(this.#take(instances[i], box)))
         continue;
       for (const corner of this.#trianglesOn(ray)) {
         const hit = this.#hit(instances[i], corner, ray);
@@ -102,14 +100,10 @@ export class PosedMesh {
     }
   }
 
-  get #isDetached(): boolean {
-    return (this.#binding.unbind ?? this.#binding.place) !== this.#binding.place;
-  }
-
   /** Brings the vertices up to date, and returns the instances that are on show. */
   #shown(): Uint32Array {
-    const { morphTargetInfluences, visible } = this.#mesh;
-    const { place, bindMatrix, skinIndex } = this.#binding;
+    const { morphTargetInfluences, visible, crowd, binding, selection } = this.#mesh;
+    const { place, bindMatrix, skinIndex } = binding;
     const { position } = this.#geometry.attributes;
     const { version } = "data" in position ? position.data : position;
     if (this.#shape !== (this.#shape = [version, morphTargetInfluences].join())) {
@@ -117,23 +111,23 @@ export class PosedMesh {
       this.#vertices = new Vertices(plain, bindMatrix, skinIndex ? undefined : place);
       this.#boxes = flatten(this.#vertices.boxes);
       this.#sides = new Uint8Array(position.count);
-      this.#drawn.hull.add(this.#vertices.boxes);
+      crowd.hull.add(this.#vertices.boxes);
     }
-    return this.#selection.instances.subarray(0, visible ? this.#selection.count : 0);
+    return selection.instances.subarray(0, visible ? selection.count : 0);
   }
 
   /** Takes an instance in hand, and returns its box. */
   #take(instance: number, box: Box3): Box3 {
-    const { palette } = this.#drawn;
+    const { palette } = this.#mesh.crowd;
+    const { place, unbind } = this.#mesh.binding;
     this.#rows = palette.floats;
     this.#first = instance * palette.stride;
-    if (this.#isDetached) {
-      const unbind = palette.read(instance, this.#binding.unbind as number).invert();
-      const after = palette.read(instance, this.#binding.place).multiply(unbind);
+    if (unbind !== place) {
+      const after = palette.read(instance, place).multiply(palette.read(instance, unbind).invert());
       [this.#rows, this.#first] = [new Float32Array(palette.stride), 0];
-      for (const place of this.#vertices.boxes.keys()) {
-        const { elements } = palette.read(instance, place).premultiply(after).transpose();
-        this.#rows.set(elements.slice(0, 12), 12 * place);
+      for (const bone of this.#vertices.boxes.keys()) {
+        const { elements } = palette.read(instance, bone).premultiply(after).transpose();
+        this.#rows.set(elements.slice(0, 12), 12 * bone);
       }
     }
     return pose(this.#boxes, this.#rows, this.#first, box);
@@ -212,28 +206,18 @@ export class PosedMesh {
     const barycoord = point && Triangle.getBarycoord(point, p, q, r, new Vector3());
     if (!barycoord) return null;
 
-    const { place, bindMatrix, skinIndex } = this.#binding;
-    const world = this.#drawn.palette.read(instance, place);
+    const { material, crowd, binding } = this.#mesh;
+    const world = crowd.palette.read(instance, binding.place);
     const normal = Triangle.getNormal(p, q, r, new Vector3());
-    if ((skinIndex ? world : world.multiply(bindMatrix)).determinant() < 0) normal.negate();
+    if (world.multiply(binding.ownMatrix).determinant() < 0) normal.negate();
     const isFront = normal.dot(ray.direction) < 0;
-    const { material } = this.#mesh;
     const group = groups.find(({ start, count }) => corner >= start && corner < start + count);
     const materialIndex = Array.isArray(material) ? (group?.materialIndex ?? -1) : 0;
     const side = [material].flat()[materialIndex]?.side;
     if (side === undefined || side === (isFront ? BackSide : FrontSide)) return null;
-    const [uv, uv1] = [attributes.uv, attributes.uv1].map(
-      (each) =>
-        each &&
-        Triangle.getInterpolatedAttribute(
-          each as BufferAttribute,
-          a,
-          b,
-          c,
-          barycoord,
-          new Vector2(),
-        ),
-    );
+    const coordinatesOf = (uv?: BufferAttribute) =>
+      uv && Triangle.getInterpolatedAttribute(uv, a, b, c, barycoord, new Vector2());
+    const [uv, uv1] = ([attributes.uv, attributes.uv1] as BufferAttribute[]).map(coordinatesOf);
     const face = { a, b, c, normal: normal.clone(), materialIndex };
     return {
       point,

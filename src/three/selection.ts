@@ -18,17 +18,20 @@ export interface Looks {
   values: Float32Array;
 }
 
+type Condition = readonly [Levels, level: number];
+
 export class Selection {
   count = 0;
+  /** The first `count` are the numbers of its instances. */
+  instances = new Uint32Array(0);
   isFaded = false;
   /** They are replaced when they grow. */
   attributes: Record<string, InterleavedBufferAttribute> = {};
   readonly #looks: Looks;
-  readonly #conditions: readonly (readonly [Levels, number])[];
+  readonly #conditions: readonly Condition[];
   readonly #columns: readonly string[];
   /** For each instance, its look and then its number. */
   #buffer!: InstancedInterleavedBuffer;
-  #instances = new Uint32Array(0);
   readonly #range = { start: 0, count: 0 };
   /** A tint's 256 levels in the working colour space. */
   readonly #shades = Float32Array.from(
@@ -37,26 +40,17 @@ export class Selection {
   );
 
   /** It takes the instances that are not hidden, and whose LODs are at these levels. */
-  constructor(
-    looks: Looks,
-    conditions: readonly (readonly [Levels, number])[],
-    columns: readonly string[],
-  ) {
+  constructor(looks: Looks, conditions: readonly Condition[], columns: readonly string[]) {
     this.#looks = looks;
     this.#conditions = conditions;
     this.#columns = columns;
     this.#grow(16);
   }
 
-  /** The first `count` are the numbers of its instances. */
-  get instances(): Uint32Array {
-    return this.#instances;
-  }
-
   /** Chooses among `total` instances. With `depths`, by instance, the deepest come first. */
   fill(total: number, depths?: Float32Array): void {
-    if (total > this.#instances.length) this.#grow(2 * total);
-    const instances = this.#instances;
+    if (total > this.instances.length) this.#grow(2 * total);
+    const instances = this.instances;
     const looks = this.#looks.values;
     const size = 4 + this.#columns.length;
     let count = 0;
@@ -94,7 +88,7 @@ export class Selection {
     const stride = 5 + this.#columns.length;
     const buffer = new InstancedInterleavedBuffer(new Float32Array(capacity * stride), stride);
     this.#buffer = buffer.setUsage(StreamDrawUsage);
-    this.#instances = new Uint32Array(capacity);
+    this.instances = new Uint32Array(capacity);
     this.attributes = Object.fromEntries([
       ["wmColor", new InterleavedBufferAttribute(buffer, 4, 0)],
       ...[...this.#columns, "wmInstance"].map((name, i) => [

@@ -21,22 +21,19 @@ const DISGUISES = /* @__PURE__ */ new WeakMap<Batch, Batch & { bindMatrixInverse
 
 /**
  * The renderer sets a texture and two matrices for each skinned mesh, whatever its material. So it is
- * shown one, whose `boneTexture` is the palette, and whose `bindMatrixInverse` holds four whole numbers.
+ * shown one, whose `boneTexture` is the palette, and whose `bindMatrixInverse` holds its `layout`.
  */
 function disguise(batch: Batch): Batch {
-  const { palette, binding, reversedFrom } = Batch.partsOf(batch);
-  const { place, unbind = place, bindMatrix } = binding;
   const mesh =
     DISGUISES.get(batch) ??
     Object.assign(Object.create(batch), {
       isSkinnedMesh: true,
-      skeleton: palette,
-      bindMatrix,
+      skeleton: batch.crowd.palette,
+      bindMatrix: batch.binding.bindMatrix,
       bindMatrixInverse: new Matrix4(),
     });
   DISGUISES.set(batch, mesh);
-  mesh.bindMatrixInverse.setPosition(palette.stride / 12, place, unbind).elements[15] =
-    reversedFrom;
+  batch.layout.toArray(mesh.bindMatrixInverse.elements, 12);
   return mesh;
 }
 
@@ -56,15 +53,12 @@ function lending(object: object, properties: object, action: () => void): void {
   }
 }
 
-function variantOf(batch: Batch, material: Material): Variant {
+function variantOf({ binding, selection, material: own }: Batch, material: Material): Variant {
   if ("isRawShaderMaterial" in material || "isNodeMaterial" in material) {
     const message = `InstancedModel: a ${material.type} cannot be drawn; a node material needs worldmatrix/three/webgpu`;
     throw new SceneError("INVALID_ARGUMENT", message);
   }
-  const { binding, selection } = Batch.partsOf(batch);
-  const isOwn = Array.isArray(batch.material)
-    ? batch.material.includes(material)
-    : batch.material === material;
+  const isOwn = Array.isArray(own) ? own.includes(material) : own === material;
   const fade = !selection.isFaded ? "none" : isOwn && material.transparent ? "blend" : "dither";
   return { isSkinned: !!binding.skinIndex, isOwn, fade };
 }

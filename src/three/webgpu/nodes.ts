@@ -3,7 +3,7 @@
 // mesh is. A batch's attributes are in the key of a build, so no other mesh shares one with it.
 
 import * as TSL from "three/tsl";
-import { Matrix4, type Node, type NodeBuilder, NodeMaterial, Vector4 } from "three/webgpu";
+import { type Node, type NodeBuilder, NodeMaterial } from "three/webgpu";
 import { SceneError } from "../../errors.js";
 import { Batch } from "../batch.js";
 import { InstancedModelBase } from "../instanced-model.js";
@@ -13,29 +13,20 @@ import type { Arguments } from "../options.js";
 // eslint-disable-next-line @typescript-eslint/no-explicit-any
 type Value = any;
 
-const {
-  attribute,
-  cross,
-  diffuseColor,
-  float,
-  int,
-  ivec2,
-  mat3,
-  mat4,
-  select,
-  uniform,
-  vec3,
-  vec4,
-}: Value = TSL;
-const { normalLocal, positionLocal, positionPrevious, tangentLocal }: Value = TSL;
+const { attribute, diffuseColor, normalLocal, positionLocal, positionPrevious }: Value = TSL;
+const { cross, float, int, ivec2, mat3, mat4, select, tangentLocal, vec3, vec4 }: Value = TSL;
 
-/** A uniform or a texture that each batch sets for itself, as batches that are alike share a build. */
-const perBatch = (node: Value, read: (parts: ReturnType<typeof Batch.partsOf>) => unknown): Value =>
-  node.onObjectUpdate(({ object }: { object: Batch }) => read(Batch.partsOf(object)));
+/** A uniform that each batch sets for itself, as batches that are alike share a build. */
+const perBatch = (first: Batch, read: (batch: Batch) => unknown): Value =>
+  (TSL as Value)
+    .uniform(read(first))
+    .onObjectUpdate(({ object }: { object: Batch }) => read(object));
+
+const axesOf = (matrix: Value): Value[] => [0, 1, 2].map((i) => matrix.element(i).xyz);
 
 /** The inverse transpose of a matrix's axes, and their determinant. */
 function invertAxes(matrix: Value): [Value, Value] {
-  const [x, y, z] = [0, 1, 2].map((i) => matrix.element(i).xyz);
+  const [x, y, z] = axesOf(matrix);
   const volume = x.dot(cross(y, z)).toVar();
   const factor = float(1)
     .div(select(volume.equal(0), 1, volume))
@@ -48,21 +39,14 @@ function invertAxes(matrix: Value): [Value, Value] {
 
 /** Skins the local vectors, runs `deform`, and then moves them to the instance's place. */
 function place(batch: Batch, deform: () => void): void {
-  const { palette, binding } = Batch.partsOf(batch);
-  const { geometry } = batch;
-  const numbers = new Vector4();
-  const layout = perBatch(
-    uniform(numbers),
-    ({ palette, binding: { place, unbind = place }, reversedFrom }) =>
-      numbers.set(palette.stride / 12, place, unbind, reversedFrom),
-  );
-  const bindMatrix = perBatch(uniform(new Matrix4()), (parts) => parts.binding.bindMatrix);
-  const width = perBatch(uniform(0), (parts) => parts.palette.boneTexture.image.width);
-  const texture = TSL.textureLoad(palette.boneTexture, ivec2(0)) as Value;
+  const { crowd, binding, geometry } = batch;
+  const layout = perBatch(batch, (each) => each.layout);
+  const bindMatrix = perBatch(batch, (each) => each.binding.bindMatrix);
+  const width = perBatch(batch, (each) => each.crowd.palette.boneTexture.image.width);
+  const texture = TSL.textureLoad(crowd.palette.boneTexture, ivec2(0)) as Value;
   const first = int(attribute("wmInstance", "float")).mul(int(layout.x)).toVar();
   (TSL as Value).OnObjectUpdate(
-    ({ object }: { object: Batch }) =>
-      void (texture.value = Batch.partsOf(object).palette.boneTexture),
+    ({ object }: { object: Batch }) => void (texture.value = object.crowd.palette.boneTexture),
   );
   const fetch = (at: Value) => {
     const texel = first.add(int(at)).mul(3).toVar();
@@ -77,7 +61,6 @@ function place(batch: Batch, deform: () => void): void {
     if (geometry.hasAttribute("normal")) normalLocal.assign(forNormals.mul(normalLocal));
     if (geometry.hasAttribute("tangent")) tangentLocal.assign(forTangents.mul(tangentLocal));
   };
-  const axesOf = (matrix: Value) => mat3(...[0, 1, 2].map((i) => matrix.element(i).xyz));
 
   const world = binding.skinIndex ? fetch(layout.y) : fetch(layout.y).mul(bindMatrix).toVar();
   if (binding.skinIndex) {
@@ -90,7 +73,7 @@ function place(batch: Batch, deform: () => void): void {
     const bound = fetch(layout.z);
     const unbind = invertAxes(bound)[0].transpose().toVar();
     const point = skin.mul(vec4(positionLocal, 1)).toVar();
-    const axes = unbind.mul(axesOf(skin)).toVar();
+    const axes = unbind.mul(mat3(...axesOf(skin))).toVar();
     transform(unbind.mul(point.xyz.sub(bound.element(3).xyz.mul(point.w))), axes, axes);
   }
   deform();
@@ -98,7 +81,11 @@ function place(batch: Batch, deform: () => void): void {
   const isReversed = float(TSL.vertexIndex).greaterThanEqual(layout.w);
   // A triangle that is not shown has all its corners at one point.
   const isShown = layout.w.equal(0).or(float(volume.lessThan(0)).equal(float(isReversed)));
-  transform(world.mul(vec4(positionLocal, 1)).xyz.mul(float(isShown)), forNormals, axesOf(world));
+  transform(
+    world.mul(vec4(positionLocal, 1)).xyz.mul(float(isShown)),
+    forNormals,
+    mat3(...axesOf(world)),
+  );
   // Otherwise a velocity pass would see each instance arrive from the origin.
   positionPrevious.assign(positionLocal);
 }
