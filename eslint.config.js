@@ -14,7 +14,7 @@ const assemblyParser = {
 const LAYERS = {
   assembly: [
     ["abi"],
-    ["math", "threads"],
+    ["math"],
     ["local"],
     ["propagate"],
     ["derive", "graph", "snapshot"],

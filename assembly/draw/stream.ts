@@ -6,16 +6,12 @@
 
 import { getLanes } from "../abi/access";
 import { BLENDED, STALE_LOCAL } from "../abi/constants";
-import { column, previous, scratch } from "../abi/layout";
-import { blocksOf, listSlots, lowestSlot, slotsWithBit } from "../abi/masks";
+import { column, previous } from "../abi/layout";
+import { blocksOf, lowestSlot, slotsWithBit } from "../abi/masks";
 import { doubtCollapse } from "../derive/singular";
 import { skewBits } from "../local/inputs";
-import { BATCH, updateBatch } from "../local/scattered";
-import { updateLocals } from "../local/stage";
+import { updateSoon } from "../local/scattered";
 import { noteShapes } from "./summaries";
-
-/** Up to this many leaves of a group are computed together with those of other groups. */
-const SCATTERED = 16;
 
 
 @inline
@@ -56,11 +52,8 @@ export function prepareLeaves(group: i32, leaves: u64, end: usize): usize {
   const summary = noteShapes(group);
   const stale = leaves & ~summary.steady & slotsWithBit(column.dirty + group, STALE_LOCAL);
   if (!stale) return end;
-  if (<i32>popcnt(stale) > SCATTERED) updateLocals(group, blocksOf(stale), true);
-  else end = listSlots(end, group, stale);
+  end = updateSoon(group, stale, end);
   summary.steady |= stale ^ turningSlots(group, stale);
   doubtSkews(group, stale);
-  if (end <= scratch.batch + 4 * (BATCH - SCATTERED)) return end;
-  updateBatch(end);
-  return scratch.batch;
+  return end;
 }

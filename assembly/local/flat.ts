@@ -1,9 +1,9 @@
 // Local matrices in 2D: T(p)·Z·S·K·T(−pivot)·A, for a block of four slots at a time.
 
 import { getLanes } from "../abi/access";
-import { BLENDED, GROUP, HAS_ADDITIONAL, HAS_SPLIT, IGNORES_ANCHOR } from "../abi/constants";
+import { GROUP, HAS_ADDITIONAL, HAS_SPLIT, IGNORES_ANCHOR } from "../abi/constants";
 import { column, scratch, trait } from "../abi/layout";
-import { ALL_BLOCKS, anyWith } from "../abi/masks";
+import { anyWith } from "../abi/masks";
 import { AFFINE_BYTES, storeBlockAffine, storeBlockOrigins } from "../math/affine";
 import { dot, highHalves, lowHalves, mul, sub, zero, zipPairs } from "../math/lanes";
 import { matrixAt } from "../math/matrices";
@@ -18,32 +18,23 @@ import {
   skewBits,
   xAxisAngles,
 } from "./inputs";
-import { blendPositions2d, displayed, isBetweenTicks } from "./ticks";
 
 /** The flags that the plain formula knows nothing of. */
 export const SPECIAL_FLAGS = IGNORES_ANCHOR | HAS_SPLIT | HAS_ADDITIONAL;
 
 /** One coordinate of the translation, given that row of the linear part. */
 @inline
-export function pivoted(first: i32, ahead: i32, position: v128, alongX: v128, alongY: v128): v128 {
+function pivoted(first: i32, ahead: i32, position: v128, alongX: v128, alongY: v128): v128 {
   const offset = dot(alongX, anchorOffsetX(first, ahead), alongY, anchorOffsetY(first, ahead));
   return sub(position, offset);
 }
 
 /**
- * Writes the block `ahead` slots after `first`, whose positions are read at `moved`. The last two
+ * Writes the block `ahead` slots after `first`. The last two
  * arguments are constants. Without `full`, skew and the flagged features are left out; with it, `ahead` is 0.
  */
 @inline
-function compose(
-  first: i32,
-  moved: i32,
-  posed: i32,
-  ahead: i32,
-  sines: usize,
-  full: bool,
-  pivots: bool,
-): void {
+function compose(first: i32, posed: i32, ahead: i32, sines: usize, full: bool, pivots: bool): void {
   const scaleX = getLanes(column.scaleX, posed, ahead);
   const scaleY = getLanes(column.scaleY, posed, ahead);
   let c = mul(sub(zero(), sin(sines)), scaleY);
@@ -62,8 +53,8 @@ function compose(
     d = get(m + Y_AXIS, 1);
   }
 
-  let tx = getLanes(column.x, moved, ahead);
-  let ty = getLanes(column.y, moved, ahead);
+  let tx = getLanes(column.x, posed, ahead);
+  let ty = getLanes(column.y, posed, ahead);
   if (full && anyHas(first, IGNORES_ANCHOR)) {
     tx = placed(first, tx, anchorOffsetX(first));
     ty = placed(first, ty, anchorOffsetY(first));
@@ -78,45 +69,38 @@ function compose(
 
 export function composeFlat(first: i32, posed: i32): void {
   sincos(scratch.groupSines, getLanes(column.angle, posed));
-  compose(first, posed, posed, 0, scratch.groupSines, true, trait.pivotsAtAnchor);
+  compose(first, posed, 0, scratch.groupSines, true, trait.pivotsAtAnchor);
 }
 
 /** Composes a group as if every node only turned, scaled and moved. Returns its skew bits. */
 @inline
-function composePlainly(group: i32, moved: i32, posed: i32, pivots: bool): v128 {
+function composePlainly(group: i32, posed: i32, pivots: bool): v128 {
   let skews = zero();
   let first = group;
   let sines = scratch.groupSines;
   do {
     skews = v128.or(skews, v128.or(skewBits(first, 0), skewBits(first, 4)));
     skews = v128.or(skews, v128.or(skewBits(first, 8), skewBits(first, 12)));
-    compose(first, moved, posed, 0, sines, false, pivots);
-    compose(first, moved, posed, 4, sines + SINES_BYTES, false, pivots);
-    compose(first, moved, posed, 8, sines + 2 * SINES_BYTES, false, pivots);
-    compose(first, moved, posed, 12, sines + 3 * SINES_BYTES, false, pivots);
-    moved += 16;
+    compose(first, posed, 0, sines, false, pivots);
+    compose(first, posed, 4, sines + SINES_BYTES, false, pivots);
+    compose(first, posed, 8, sines + 2 * SINES_BYTES, false, pivots);
+    compose(first, posed, 12, sines + 3 * SINES_BYTES, false, pivots);
     posed += 16;
     sines += 4 * SINES_BYTES;
   } while ((first += 16) != group + GROUP);
   return skews;
 }
 
-function composePivoted(group: i32, moved: i32, posed: i32): v128 {
-  return composePlainly(group, moved, posed, true);
+function composePivoted(group: i32, posed: i32): v128 {
+  return composePlainly(group, posed, true);
 }
 
 /** Computes a whole group the plain way. Returns the blocks that need more than that. */
-export function composeFlatGroup(group: i32): u64 {
-  let moved = group;
-  let posed = group;
-  if (isBetweenTicks() && anyWith(column.flags + group, BLENDED)) {
-    moved = scratch.poseSlot;
-    if (blendPositions2d(group)) posed = displayed(group, ALL_BLOCKS, true);
-  }
+export function composeFlatGroup(group: i32, posed: i32): u64 {
   sincosBlocks(scratch.groupSines, column.angle + (posed << 2), GROUP / 4);
   const skews = trait.pivotsAtAnchor
-    ? composePivoted(group, moved, posed)
-    : composePlainly(group, moved, posed, false);
+    ? composePivoted(group, posed)
+    : composePlainly(group, posed, false);
   if (!v128.any_true(skews) && !anyWith(column.flags + group, SPECIAL_FLAGS)) return 0;
   let blocks: u64 = 0;
   for (let first = group; first < group + GROUP; first += 4)

@@ -1,10 +1,13 @@
-// Local matrices of nodes that are far apart. In 2D any four share a record, with a lane for each. Each
-// step is a short loop over the records, in which the cache misses overlap. The numbers are those of
-// flat.ts, which takes over for a node that is not plain.
+// Local matrices of nodes that are far apart, from a list in `scratch.batch`.
+//
+// In 2D any four share a vector: their poses are gathered into the spare slots, and each step is a short loop
+// in which the cache misses overlap. The numbers are those of flat.ts, which takes over for a node that is
+// not plain.
 
-import { gather, gatherBytes, getByte, getInt, getSplat } from "../abi/access";
-import { BLENDED, STALE_LOCAL, TICK_REST } from "../abi/constants";
+import { gather, gatherBytes, getByte, getInt, getLanes, getSplat, setLanes } from "../abi/access";
+import { BLENDED, GROUP, STALE_LOCAL, TICK_REST } from "../abi/constants";
 import { column, is3d, previous, scratch, trait } from "../abi/layout";
+import { blocksOf, listSlots } from "../abi/masks";
 import {
   dot,
   highHalves,
@@ -17,94 +20,52 @@ import {
   zipLow,
 } from "../math/lanes";
 import { matrixAt } from "../math/matrices";
-import { beginSincos, finishSincos, isHuge } from "../math/trig";
+import { cos, sin, sincosBlocks, SINES_BYTES } from "../math/trig";
 import { SPECIAL_FLAGS } from "./flat";
-import { updateLocals } from "./stage";
+import { updateLocal, updateLocals } from "./stage";
 import { angleBetween, isBetweenTicks, positionBetween, scaleBetween } from "./ticks";
 
-/** The most nodes of one call of `updateBatch`. `scratch.batch` and `scratch.records` have room for them. */
-export const BATCH = 128;
+/** The most nodes of a batch, which is the number of spare slots. */
+export const BATCH = GROUP;
+/** Up to this many slots of a group are computed together with those of other groups. */
+const SCATTERED = 16;
 
-const ONE = memory.data<f32>([1]);
-
-
-@unmanaged
-export class Record {
-  /** In the end the local matrices. At first the angles and the scales, and then `a` and `b` the sine pair. */
-  a: v128;
-  b: v128;
-  c: v128;
-  d: v128;
-  x: v128;
-  y: v128;
-  flags: v128;
-  /** Not zero where a node does more than move, turn and scale. */
-  unusual: v128;
-}
-
-/** The record of the four entries of `scratch.batch` from this one. */
-@inline
-export function recordOf(entry: usize): Record {
-  return changetype<Record>(scratch.records + (entry - scratch.batch) * (offsetof<Record>() / 16));
-}
-
-function gatherInputs(end: usize): void {
-  let entry = scratch.batch;
-  do {
-    const record = recordOf(entry);
-    const n0 = getInt(entry, 0);
-    const n1 = getInt(entry, 1);
-    const n2 = getInt(entry, 2);
-    const n3 = getInt(entry, 3);
-    record.flags = gatherBytes(column.flags, n0, n1, n2, n3);
-    record.a = gather(column.angle, n0, n1, n2, n3);
-    record.c = gather(column.scaleX, n0, n1, n2, n3);
-    record.d = gather(column.scaleY, n0, n1, n2, n3);
-    record.x = gather(column.x, n0, n1, n2, n3);
-    record.y = gather(column.y, n0, n1, n2, n3);
-    const skewX = gather(column.skewX, n0, n1, n2, n3);
-    record.unusual = v128.or(skewX, gather(column.skewY, n0, n1, n2, n3));
-  } while ((entry += 16) < end);
-}
-
-/** Puts the displayed poses in place of the current ones. */
-function blendPoses(end: usize): void {
-  const rest = getSplat(column.state, TICK_REST);
-  let entry = scratch.batch;
-  do {
-    const record = recordOf(entry);
-    const blended = lanesHaving(record.flags, BLENDED);
-    if (!i32x4.bitmask(blended)) continue;
-    const rests = v128.and(rest, blended);
-    const n0 = getInt(entry, 0);
-    const n1 = getInt(entry, 1);
-    const n2 = getInt(entry, 2);
-    const n3 = getInt(entry, 3);
-    record.x = positionBetween(record.x, gather(previous.x, n0, n1, n2, n3), rests);
-    record.y = positionBetween(record.y, gather(previous.y, n0, n1, n2, n3), rests);
-    record.a = angleBetween(record.a, gather(previous.angle, n0, n1, n2, n3), rests);
-    record.c = scaleBetween(record.c, gather(previous.scaleX, n0, n1, n2, n3), rests);
-    record.d = scaleBetween(record.d, gather(previous.scaleY, n0, n1, n2, n3), rests);
-  } while ((entry += 16) < end);
-}
-
-/** Returns whether any node is unusual. */
-function findSines(end: usize, unusualFlags: i32): bool {
-  let anyUnusual = zero();
-  let entry = scratch.batch;
-  do {
-    const record = recordOf(entry);
-    const special = v128.and(record.flags, i32x4.splat(unusualFlags));
-    record.unusual = v128.or(record.unusual, v128.or(isHuge(record.a), special));
-    anyUnusual = v128.or(anyUnusual, record.unusual);
-    if (v128.any_true(record.a)) {
-      beginSincos(changetype<usize>(record), record.a);
-      finishSincos(changetype<usize>(record));
-    } else {
-      record.b = getSplat(ONE, 0);
+/** Leaves the displayed poses in the spare slots. Returns a bit for each entry that is not plain. */
+function gatherPoses(count: i32): u64 {
+  let unusual: u64 = 0;
+  for (let i = 0; i < count; i += 4) {
+    const n0 = getInt(scratch.batch, i);
+    const n1 = getInt(scratch.batch, i + 1);
+    const n2 = getInt(scratch.batch, i + 2);
+    const n3 = getInt(scratch.batch, i + 3);
+    const flags = gatherBytes(column.flags, n0, n1, n2, n3);
+    let x = gather(column.x, n0, n1, n2, n3);
+    let y = gather(column.y, n0, n1, n2, n3);
+    let angle = gather(column.angle, n0, n1, n2, n3);
+    let scaleX = gather(column.scaleX, n0, n1, n2, n3);
+    let scaleY = gather(column.scaleY, n0, n1, n2, n3);
+    const skews = v128.or(
+      gather(column.skewX, n0, n1, n2, n3),
+      gather(column.skewY, n0, n1, n2, n3),
+    );
+    const special = v128.or(skews, v128.and(flags, i32x4.splat(SPECIAL_FLAGS)));
+    unusual |= (<u64>i32x4.bitmask(i32x4.ne(special, zero()))) << i;
+    if (isBetweenTicks() && i32x4.bitmask(lanesHaving(flags, BLENDED))) {
+      const rests = v128.and(getSplat(column.state, TICK_REST), lanesHaving(flags, BLENDED));
+      x = positionBetween(x, gather(previous.x, n0, n1, n2, n3), rests);
+      y = positionBetween(y, gather(previous.y, n0, n1, n2, n3), rests);
+      angle = angleBetween(angle, gather(previous.angle, n0, n1, n2, n3), rests);
+      scaleX = scaleBetween(scaleX, gather(previous.scaleX, n0, n1, n2, n3), rests);
+      scaleY = scaleBetween(scaleY, gather(previous.scaleY, n0, n1, n2, n3), rests);
     }
-  } while ((entry += 16) < end);
-  return v128.any_true(anyUnusual);
+    const posed = scratch.poseSlot + i;
+    setLanes(column.x, posed, x);
+    setLanes(column.y, posed, y);
+    setLanes(column.angle, posed, angle);
+    setLanes(column.scaleX, posed, scaleX);
+    setLanes(column.scaleY, posed, scaleY);
+  }
+  return unusual;
 }
 
 
@@ -116,69 +77,62 @@ function storeTwo(first: i32, second: i32, xAxes: v128, yAxes: v128, origins: v1
   v128.store64_lane(matrixAt(column.local, second, false), origins, 1, 16);
 }
 
-function composePlainly(end: usize, stores: bool): void {
-  let entry = scratch.batch;
-  do {
-    const record = recordOf(entry);
-    const n0 = getInt(entry, 0);
-    const n1 = getInt(entry, 1);
-    const n2 = getInt(entry, 2);
-    const n3 = getInt(entry, 3);
-    const a = mul(record.b, record.c);
-    const b = mul(record.a, record.c);
-    const c = mul(sub(zero(), record.a), record.d);
-    const d = mul(record.b, record.d);
-    let x = record.x;
-    let y = record.y;
+function composeGathered(count: i32): void {
+  sincosBlocks(scratch.groupSines, column.angle + (scratch.poseSlot << 2), (count + 3) >> 2);
+  for (let i = 0, sines = scratch.groupSines; i < count; i += 4, sines += SINES_BYTES) {
+    const n0 = getInt(scratch.batch, i);
+    const n1 = getInt(scratch.batch, i + 1);
+    const n2 = getInt(scratch.batch, i + 2);
+    const n3 = getInt(scratch.batch, i + 3);
+    const posed = scratch.poseSlot + i;
+    const a = mul(cos(sines), getLanes(column.scaleX, posed));
+    const b = mul(sin(sines), getLanes(column.scaleX, posed));
+    const c = mul(sub(zero(), sin(sines)), getLanes(column.scaleY, posed));
+    const d = mul(cos(sines), getLanes(column.scaleY, posed));
+    let x = getLanes(column.x, posed);
+    let y = getLanes(column.y, posed);
     if (trait.pivotsAtAnchor) {
-      const width = gather(column.width, n0, n1, n2, n3);
-      const height = gather(column.height, n0, n1, n2, n3);
-      const across = mul(gather(column.anchorX, n0, n1, n2, n3), width);
-      const up = mul(gather(column.anchorY, n0, n1, n2, n3), height);
+      const across = mul(
+        gather(column.anchorX, n0, n1, n2, n3),
+        gather(column.width, n0, n1, n2, n3),
+      );
+      const up = mul(gather(column.anchorY, n0, n1, n2, n3), gather(column.height, n0, n1, n2, n3));
       x = sub(x, dot(a, across, c, up));
       y = sub(y, dot(b, across, d, up));
     }
-    if (stores) {
-      storeTwo(n0, n1, zipLow(a, b), zipLow(c, d), zipLow(x, y));
-      storeTwo(n2, n3, zipHigh(a, b), zipHigh(c, d), zipHigh(x, y));
-      continue;
+    storeTwo(n0, n1, zipLow(a, b), zipLow(c, d), zipLow(x, y));
+    storeTwo(n2, n3, zipHigh(a, b), zipHigh(c, d), zipHigh(x, y));
+  }
+}
+
+/** Recomputes the local matrices of the marked nodes in the batch, up to the address `end`. */
+export function updateBatch(end: usize): void {
+  const count = (<i32>(end - scratch.batch)) >> 2;
+  let marks = 0;
+  for (let i = 0; i < count; i++) marks |= getByte(column.dirty, getInt(scratch.batch, i));
+  const reshaped = (marks & STALE_LOCAL) != 0;
+  // Gathering shares the trigonometry among four nodes. A move has nothing to gain from that.
+  if (is3d || !reshaped) {
+    for (let i = 0, block = -1; i < count; i++) {
+      const first = getInt(scratch.batch, i) & ~3;
+      if (first != block) updateLocals((block = first), 1, reshaped);
     }
-    record.a = a;
-    record.b = b;
-    record.c = c;
-    record.d = d;
-    record.x = x;
-    record.y = y;
-  } while ((entry += 16) < end);
+    return;
+  }
+  v128.store(end, v128.load32_splat(end - 4));
+  let unusual = gatherPoses(count);
+  composeGathered(count);
+  for (; unusual; unusual &= unusual - 1) updateLocal(getInt(scratch.batch, <i32>ctz(unusual)));
 }
 
 /**
- * Leaves in the records, or if it `stores` in the `local` column, the plain 2D matrices of the nodes in
- * `scratch.batch`, up to the address `end`: at least one. Returns whether any node is unusual.
+ * Recomputes some marked slots of a 2D group, at least one: now, or with the batch that ends at `end`. Returns
+ * its new end. The last step is `updateBatch`.
  */
-export function findLocals(end: usize, unusualFlags: i32, stores: bool = false): bool {
-  v128.store(end, v128.load32_splat(end - 4));
-  gatherInputs(end);
-  if (isBetweenTicks()) blendPoses(end);
-  const anyUnusual = findSines(end, unusualFlags);
-  composePlainly(end, stores);
-  return anyUnusual;
-}
-
-/** Recomputes the local matrices of the marked nodes in `scratch.batch`, up to the address `end`. */
-export function updateBatch(end: usize): void {
-  let marks = 0;
-  for (let entry = scratch.batch; entry < end; entry += 4)
-    marks |= getByte(column.dirty, load<i32>(entry));
-  const reshaped = (marks & STALE_LOCAL) != 0;
-  // Records share the trigonometry among four nodes. A move has nothing to gain from that.
-  const inRecords = !is3d && reshaped;
-  if (inRecords && !findLocals(end, SPECIAL_FLAGS, true)) return;
-  for (let entry = scratch.batch, block = -1; entry < end; entry += 4) {
-    const lane = (entry - scratch.batch) & 15;
-    const record = changetype<usize>(recordOf(entry - lane));
-    if (inRecords && !load<i32>(record + lane, offsetof<Record>("unusual"))) continue;
-    if ((load<i32>(entry) & ~3) != block)
-      updateLocals((block = load<i32>(entry) & ~3), 1, reshaped);
-  }
+export function updateSoon(group: i32, slots: u64, end: usize): usize {
+  if (<i32>popcnt(slots) > SCATTERED) updateLocals(group, blocksOf(slots), true);
+  else end = listSlots(end, group, slots);
+  if (end <= scratch.batch + 4 * (BATCH - SCATTERED)) return end;
+  updateBatch(end);
+  return scratch.batch;
 }

@@ -1,6 +1,7 @@
 // The local stage: chooses how much work the local matrices of some blocks need.
 
 import { is3d } from "../abi/layout";
+import { ALL_BLOCKS } from "../abi/masks";
 import { composeFlat, composeFlatGroup, moveFlat } from "./flat";
 import { composeSolid, moveSolid } from "./solid";
 import { displayed } from "./ticks";
@@ -31,7 +32,7 @@ export function updateLocals(start: i32, blocks: u64, reshaped: bool): void {
   } else if (is3d) {
     return composeSolid(start, displayed(start, blocks, true), blocks);
   } else if (popcnt(blocks) >= WHOLE_GROUP) {
-    blocks = composeFlatGroup(start);
+    blocks = composeFlatGroup(start, displayed(start, ALL_BLOCKS, true));
   }
   for (; blocks; blocks &= blocks - 1) updateLocal(start + <i32>ctz(blocks));
 }

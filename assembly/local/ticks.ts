@@ -4,9 +4,8 @@
 // unless one of them is blended: then they are spare slots of the same columns, filled here.
 
 import { getFloat, getLanes, getSplat, getState, hasFlag, setLanes } from "../abi/access";
-import { BLENDED, GROUP, TICK_REST } from "../abi/constants";
+import { BLENDED, TICK_REST } from "../abi/constants";
 import { column, is3d, previous, scratch } from "../abi/layout";
-import { slotsWithBit } from "../abi/masks";
 import { mul, sub, zero } from "../math/lanes";
 import { shorterTurn } from "../math/trig";
 import { lanesWith } from "./inputs";
@@ -22,12 +21,6 @@ export function isBetweenTicks(): bool {
 @inline
 export function hasFraction(): bool {
   return getState(TICK_REST) != 0;
-}
-
-/** In each lane of a block, how much of the way back to the previous pose it is displayed. */
-@inline
-function restsOf(first: i32): v128 {
-  return v128.and(getSplat(column.state, TICK_REST), lanesWith(first, BLENDED));
 }
 
 /** `now`, less `rests` of `change`. A lane with no rest is exactly `now`, whatever its change. */
@@ -70,7 +63,8 @@ function blendScale(current: usize, before: usize, first: i32, rests: v128): v12
 
 @inline
 function blendBlock(first: i32, posed: i32, whole: bool): void {
-  const rests = restsOf(first);
+  // In each lane, how much of the way back to the previous pose it is displayed.
+  const rests = v128.and(getSplat(column.state, TICK_REST), lanesWith(first, BLENDED));
   setLanes(column.x, posed, blendPosition(column.x, previous.x, first, rests));
   setLanes(column.y, posed, blendPosition(column.y, previous.y, first, rests));
   if (is3d) setLanes(column.z, posed, blendPosition(column.z, previous.z, first, rests));
@@ -90,31 +84,6 @@ function blendBlock(first: i32, posed: i32, whole: bool): void {
 @inline
 export function differences(current: usize, before: usize, first: i32): v128 {
   return f32x4.ne(getLanes(current, first), getLanes(before, first));
-}
-
-/**
- * Leaves the displayed positions of a whole 2D group in the spare slots. Returns whether its angles and
- * scales need blending too, which in most groups they do not.
- */
-export function blendPositions2d(group: i32): bool {
-  let changes = zero();
-  let first = group;
-  let posed = scratch.poseSlot;
-  const rest = getSplat(column.state, TICK_REST);
-  const areAll = slotsWithBit(column.flags + group, BLENDED) == u64.MAX_VALUE;
-  do {
-    const rests = areAll ? rest : restsOf(first);
-    setLanes(column.x, posed, blendPosition(column.x, previous.x, first, rests));
-    setLanes(column.y, posed, blendPosition(column.y, previous.y, first, rests));
-    const scales = v128.or(
-      differences(column.scaleX, previous.scaleX, first),
-      differences(column.scaleY, previous.scaleY, first),
-    );
-    const changed = v128.or(scales, differences(column.angle, previous.angle, first));
-    changes = v128.or(changes, v128.and(changed, rests));
-    posed += 4;
-  } while ((first += 4) != group + GROUP);
-  return v128.any_true(changes);
 }
 
 function blendBlocks(start: i32, blocks: u64, whole: bool): i32 {

@@ -1,21 +1,10 @@
-// The usual case of look.ts: plain 2D nodes under plainly regular parents, four at a time. Each step
-// is a short loop of its own over a group of entries, which lets the processor overlap them.
+// The usual case of look.ts, four at a time: plain 2D nodes under plainly regular parents.
 
-import {
-  gather,
-  gatherBytes,
-  getFloat,
-  getLanes,
-  getInt,
-  getSplat,
-  hasFlag,
-  parentOf,
-  setLanes,
-} from "../abi/access";
-import { ALIVE, BLENDED, GROUP, RESHAPED, TICK_REST } from "../abi/constants";
-import { column, previous, scratch } from "../abi/layout";
+import { gather, gatherBytes, getInt, getSplat, parentOf } from "../abi/access";
+import { ALIVE, BLENDED, GROUP, TICK_REST } from "../abi/constants";
+import { column, previous } from "../abi/layout";
 import { SPECIAL_FLAGS } from "../local/flat";
-import { hasFraction, isBetweenTicks, positionBetween } from "../local/ticks";
+import { isBetweenTicks, positionBetween } from "../local/ticks";
 import {
   add,
   cross,
@@ -29,25 +18,22 @@ import {
   zipPairs,
 } from "../math/lanes";
 import { matrixAt } from "../math/matrices";
-import { directions } from "../math/trig";
 import { INHERITS_PART } from "../propagate/compose";
-import { markSlot, noteMarks } from "../propagate/marks";
 import { NOISE, PLAINLY_REGULAR } from "./frame";
-import { setInput } from "./turn";
 
 /** The last three are the squared sizes that leave float32 room to spare, and a sign bit. */
 const CONSTANTS = memory.data<f32>([PLAINLY_REGULAR, 4 * NOISE * NOISE, 1e-30, 1e30, -0.0]);
 
 /** Writes the directions that four nodes' x axes must take: x to `out`, and y a group of floats later. */
 @inline
-function findDirections(
+export function findDirections(
   list: usize,
   points: usize,
   step: i32,
-  axis: i32,
-  sign: f32,
+  axis: usize,
   out: usize,
 ): void {
+  const alongY = load<f32>(axis) == 0;
   const n0 = getInt(list, 0);
   const n1 = getInt(list, 1);
   const n2 = getInt(list, 2);
@@ -62,7 +48,7 @@ function findDirections(
   }
   const skews = v128.or(gather(column.skewX, n0, n1, n2, n3), gather(column.skewY, n0, n1, n2, n3));
   // Adding 0 makes a scale of −0 count as positive.
-  const scale = add(gather(axis ? column.scaleY : column.scaleX, n0, n1, n2, n3), zero());
+  const scale = add(gather(alongY ? column.scaleY : column.scaleX, n0, n1, n2, n3), zero());
 
   const m0 = matrixAt(column.world, parentOf(n0), false);
   const m1 = matrixAt(column.world, parentOf(n1), false);
@@ -83,7 +69,7 @@ function findDirections(
 
   const area = cross(a, d, b, c);
   const squares = add(dot(a, a, b, b), dot(c, c, d, d));
-  // This overstates the square of the noise in look.ts, which has the last word on a near target.
+  // This overstates the square of the noise in towards.ts, which has the last word on a near target.
   const sizes = add(mul(squares, dot(x, x, y, y)), dot(originX, originX, originY, originY));
   const distance = dot(wayX, wayX, wayY, wayY);
   const reach = mul(distance, squares);
@@ -94,45 +80,14 @@ function findDirections(
   isPlain = v128.and(isPlain, f32x4.gt(reach, getSplat(CONSTANTS, 2)));
   isPlain = v128.and(isPlain, f32x4.lt(reach, getSplat(CONSTANTS, 3)));
 
+  // Each number of a negative axis has its sign, the zeros too.
   const flips = v128.and(
-    v128.xor(v128.xor(area, scale), f32x4.splat(sign)),
+    v128.xor(v128.xor(area, scale), getSplat(axis, 0)),
     getSplat(CONSTANTS, 4),
   );
   const forward = v128.xor(cross(d, wayX, c, wayY), flips);
   const aside = v128.xor(cross(a, wayY, b, wayX), flips);
   // All ones is a NaN, which says that the node is not plain.
-  v128.store(out, v128.or(axis ? aside : forward, v128.not(isPlain)));
-  v128.store(out, axis ? f32x4.neg(forward) : aside, GROUP * 4);
-}
-
-/**
- * Turns up to a group of entries, and reads up to three more. Returns a bit for each that it has left
- * alone, because it is out of the ordinary in some way.
- */
-export function aimFlat(
-  list: usize,
-  count: i32,
-  points: usize,
-  step: i32,
-  axis: i32,
-  sign: f32,
-): u64 {
-  const aims = scratch.block;
-  for (let i = 0; i < count; i += 4)
-    findDirections(list + (i << 2), points + i * step, step, axis, sign, aims + (i << 2));
-  for (let i = 0; i < count; i += 4)
-    setLanes(aims, GROUP + i, directions(getLanes(aims, i), getLanes(aims, i, GROUP)));
-  const blended = hasFraction() ? BLENDED : 0;
-  let left: u64 = 0;
-  for (let i = 0; i < count; i++) {
-    const node = getInt(list, i);
-    if (getInt(aims, i) == -1) {
-      left |= (<u64>1) << i;
-      continue;
-    }
-    setInput(column.angle, previous.angle, node, getFloat(aims, GROUP + i), hasFlag(node, blended));
-    markSlot(node, RESHAPED);
-  }
-  noteMarks(RESHAPED);
-  return left;
+  v128.store(out, v128.or(alongY ? aside : forward, v128.not(isPlain)));
+  v128.store(out, alongY ? f32x4.neg(forward) : aside, GROUP * 4);
 }

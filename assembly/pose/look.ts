@@ -1,65 +1,83 @@
 // Turning the nodes of `shared.list` towards points of the world.
 
-import { getInt, hasFlag } from "../abi/access";
-import { ALIVE, GROUP, RESHAPED } from "../abi/constants";
-import { is3d, shared } from "../abi/layout";
-import { lowestSlot } from "../abi/masks";
-import { basis, times } from "../math/vector";
-import { mark } from "../propagate/marks";
-import { aimFlat } from "./aim";
+import { getFloat, getInt, getLanes, hasFlag, setLanes } from "../abi/access";
+import { ALIVE, BLENDED, GROUP, RESHAPED } from "../abi/constants";
+import { column, is3d, previous, scratch, shared } from "../abi/layout";
+import { hasFraction } from "../local/ticks";
+import { directions } from "../math/trig";
+import { mark, markSlot, noteMarks } from "../propagate/marks";
+import { findDirections } from "./aim";
 import { runParentsFirst } from "./order";
 import { turnTowards } from "./towards";
+import { setInput } from "./turn";
+
+// Offsets from `goal`: two vectors, and then the points.
+const AXIS = 0;
+const UP = 16;
+const POINTS = 32;
 
 // The arguments of `lookAtListed`.
-let targets: usize = 0;
-let targetStep = 0;
-let axisIndex = 0;
-let axisSign: f32 = 1;
-let up: usize = 0;
+let goal: usize = 0;
+let step = 0;
 
 function lookSingly(start: i32, end: i32): i32 {
   let skipped = 0;
   for (let i = start; i < end; i++) {
     const node = getInt(shared.list, i);
     if (!hasFlag(node, ALIVE)) continue;
-    const axis = times(basis(axisIndex), axisSign);
-    const outcome = turnTowards(node, targets + i * targetStep, axis, v128.load(up));
+    const target = goal + POINTS + i * step;
+    const outcome = turnTowards(node, target, v128.load(goal, AXIS), v128.load(goal, UP));
     if (outcome > 0) mark(node, RESHAPED);
     if (outcome < 0) skipped++;
   }
   return skipped;
 }
 
+/** Each step is a short loop over a group of entries, so that the processor overlaps them. */
 function lookFlat(start: i32, end: i32): i32 {
+  const aims = scratch.block;
+  const blended = hasFraction() ? BLENDED : 0;
   let skipped = 0;
   for (; start < end; start += GROUP) {
     const list = shared.list + (start << 2);
-    const points = targets + start * targetStep;
-    let left = aimFlat(list, min(end - start, GROUP), points, targetStep, axisIndex, axisSign);
-    for (; left; left &= left - 1)
-      skipped += lookSingly(lowestSlot(start, left), lowestSlot(start, left) + 1);
+    const count = min(end - start, GROUP);
+    for (let i = 0; i < count; i += 4)
+      findDirections(
+        list + (i << 2),
+        goal + POINTS + (start + i) * step,
+        step,
+        goal + AXIS,
+        aims + (i << 2),
+      );
+    for (let i = 0; i < count; i += 4)
+      setLanes(aims, GROUP + i, directions(getLanes(aims, i), getLanes(aims, i, GROUP)));
+    let unusual: u64 = 0;
+    for (let i = 0; i < count; i++) {
+      const node = getInt(list, i);
+      if (getInt(aims, i) == -1) {
+        unusual |= (<u64>1) << i;
+        continue;
+      }
+      setInput(
+        column.angle,
+        previous.angle,
+        node,
+        getFloat(aims, GROUP + i),
+        hasFlag(node, blended),
+      );
+      markSlot(node, RESHAPED);
+    }
+    noteMarks(RESHAPED);
+    for (; unusual; unusual &= unusual - 1)
+      skipped += lookSingly(start + <i32>ctz(unusual), start + <i32>ctz(unusual) + 1);
   }
   return skipped;
 }
 
-/**
- * `step` is the bytes from one entry's point to the next, or 0. `axis` is 0, 1 or 2, and `sign` ±1.
- * `upVector` is four floats, the last 0. Returns how many nodes were under a singular parent.
- */
-export function lookAtListed(
-  count: i32,
-  points: usize,
-  step: i32,
-  axis: i32,
-  sign: f32,
-  upVector: usize,
-  spare: usize,
-): i32 {
+/** `pointBytes` is from one entry's point to the next, or 0. Returns how many were under a singular parent. */
+export function lookAtListed(count: i32, address: usize, pointBytes: i32, spare: usize): i32 {
   v128.store(shared.list + (count << 2), i32x4.splat(-1));
-  targets = points;
-  targetStep = step;
-  axisIndex = axis;
-  axisSign = sign;
-  up = upVector;
+  goal = address;
+  step = pointBytes;
   return runParentsFirst(is3d ? lookSingly : lookFlat, count, spare);
 }

@@ -15,14 +15,14 @@ import {
   blocksOf,
   bytesOf,
   dirtySlots,
-  listSlots,
   liveSlots,
   lowestSlot,
   slotsEqualTo,
   slotsWhere,
+  slotsWith,
   slotsWithBit,
 } from "../abi/masks";
-import { BATCH, updateBatch } from "../local/scattered";
+import { updateBatch, updateSoon } from "../local/scattered";
 import { updateLocals } from "../local/stage";
 import { zero } from "../math/lanes";
 import { recordChanged } from "./changes";
@@ -39,29 +39,23 @@ function chosen(only: usize, group: i32): u64 {
   return only ? getBits(only, group) : u64.MAX_VALUE;
 }
 
-/** Up to this many stale slots of a 2D group are computed together with those of other groups. */
-const SCATTERED = 16;
 /** How many slots a sweep passes before it computes a batch that is not full, while that is in the cache. */
 const PATIENCE = 64 * GROUP;
 
 /** Computes the stale local matrices of one group, or of as many as fill a batch. Returns where it stopped. */
 function sweepLocals(group: i32, end: i32, only: usize): i32 {
-  let batched = 0;
+  let batchEnd = scratch.batch;
   end = min(end, group + PATIENCE);
   do {
     if (!getByte(column.dirtyGroups, group >> 6)) continue;
     const dirty = column.dirty + group;
-    const slots = chosen(only, group);
-    const reshaped = slots & slotsWithBit(dirty, STALE_LOCAL);
-    const stale = reshaped | (slots & slotsWithBit(dirty, STALE_ORIGIN));
-    if (!is3d && reshaped && <i32>popcnt(stale) <= SCATTERED) {
-      listSlots(scratch.batch + (batched << 2), group, stale);
-      batched += <i32>popcnt(stale);
-    } else if (stale) {
-      updateLocals(group, blocksOf(stale), reshaped != 0 || anyWith(dirty, STALE_LOCAL));
-    }
-  } while ((group += GROUP) < end && batched && batched <= BATCH - SCATTERED);
-  if (batched) updateBatch(scratch.batch + (batched << 2));
+    const stale = chosen(only, group) & slotsWith(dirty, STALE_LOCAL | STALE_ORIGIN);
+    if (!stale) continue;
+    const reshaped = anyWith(dirty, STALE_LOCAL);
+    if (reshaped && !is3d) batchEnd = updateSoon(group, stale, batchEnd);
+    else updateLocals(group, blocksOf(stale), reshaped);
+  } while ((group += GROUP) < end && batchEnd > scratch.batch);
+  if (batchEnd > scratch.batch) updateBatch(batchEnd);
   return group;
 }
 

@@ -10,8 +10,13 @@ import { getBits, setBits } from "../abi/bits";
 import { GROUP } from "../abi/constants";
 import { column, is3d, team } from "../abi/layout";
 import { liveSlots, lowestSlot, slotsEqualTo } from "../abi/masks";
-import { isWorthSharing, share } from "../threads/team";
 import { sweepRange } from "./dense";
+
+/**
+ * Has some thread call `runChunk` for each chunk, and then the caller `finishChunk`, in their order. Returns
+ * once that is done. src/threads/ has the job queue and all the atomics.
+ */
+declare function share(chunkCount: i32): void;
 
 // Entries of `team.sweep`.
 const ONLY = 0;
@@ -20,6 +25,8 @@ const CHUNK_SLOTS = 2;
 /** For each chunk: twice what its sweep returned, plus 1 if any of its slots is speculative. */
 const RESULTS = 16;
 
+/** Waking a worker pays from about this many 2D nodes, or a third as many in 3D. */
+const LEAST_NODES = 65536;
 /** The smallest chunk, whose bytes of `dirtyGroups` are one cache line. */
 const LEAST_SLOTS = 4096;
 /** Long chunks serve the prefetcher, so each thread gets only about this many. */
@@ -53,7 +60,8 @@ function isSerial(round: i32, chunkCount: i32): bool {
 /** `sweepRange` of all slots. The round has at most `count` nodes. */
 export function sweepRound(only: usize, round: i32, count: i32): i32 {
   const end = slotEnd();
-  if (!isWorthSharing(count, is3d ? 3 : 1)) return sweepRange(0, end, only, round);
+  if (team.threads == 1 || count * (is3d ? 3 : 1) < LEAST_NODES)
+    return sweepRange(0, end, only, round);
   const slots = max(end / (CHUNKS_A_THREAD * LEAST_SLOTS * team.threads), 1) * LEAST_SLOTS;
   const chunkCount = (end + slots - 1) / slots;
   setInt(team.sweep, ONLY, <i32>only);

@@ -70,7 +70,7 @@ function freshenListed(list: usize, end: usize, parents: bool): void {
 
 /** Makes the matrices fresh of the parents of a list's nodes, by a whole pass if that is cheaper. */
 export function freshenParents(list: usize, count: i32): void {
-  if (isClean()) return;
+  if (!count || isClean()) return;
   const end = list + (count << 2);
   let changes = 0;
   for (let entry = list, last = -1; entry < end; entry += 4) {

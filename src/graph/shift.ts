@@ -1,7 +1,7 @@
 // Adding to positions in the current and the previous pose, so that a glide between ticks carries on.
 
 import { checkObject, checkOptions, refuse } from "../checks.js";
-import { type CheckedList, EntryValues, listRoom, readList } from "../store/lists.js";
+import { EntryValues, listRoom, readList, uploadPart } from "../store/lists.js";
 import type { Store } from "../store/store.js";
 import type { ColumnValues, List, Point3 } from "../types.js";
 import { checkFlat } from "./fields.js";
@@ -24,31 +24,23 @@ function checkAxes(call: string, offset: unknown): void {
   if (offset.constructor === Object) checkOptions(call, offset, AXES);
 }
 
-/** For the entries from `start` up to `end`, which are in `shared.list`. */
-function shiftAxis(store: Store, axis: keyof Point3, amounts: Amounts, start: number, end: number) {
-  if (amounts === 0) return;
+/** For the `count` entries in `shared.list`, which are those of the list from `start`. */
+function shiftAxis(
+  store: Store,
+  axis: keyof Point3,
+  amounts: Amounts,
+  start: number,
+  count: number,
+) {
+  if (amounts === 0 || (axis === "z" && !store.is3d)) return;
   const { floats, shared, columns, previous } = store;
   const at = shared.bulk.byteOffset;
   const varies = typeof amounts !== "number";
-  if (varies) floats.set(partOf(amounts, start, end), at / 4);
-  else floats[at / 4] = amounts;
+  if (!varies) floats[at / 4] = amounts;
+  else
+    floats.set(count < amounts.length ? amounts.subarray(start, start + count) : amounts, at / 4);
   const [current, before] = [columns[axis].byteOffset, previous[axis].byteOffset];
-  store.kernel.shift(current, before, shared.list.byteOffset, end - start, at, varies ? 4 : 0);
-}
-
-function partOf(values: ColumnValues, start: number, end: number): ColumnValues {
-  return end - start === values.length ? values : values.subarray(start, end);
-}
-
-/** Checks nothing, and overwrites `shared.list` and `shared.bulk`. In a 2D scene `z` is ignored. */
-function shiftListed(store: Store, list: CheckedList, x: Amounts, y: Amounts, z: Amounts) {
-  for (let start = 0; start < list.length; start += listRoom(store)) {
-    const end = Math.min(start + listRoom(store), list.length);
-    store.shared.list.set(partOf(list, start, end));
-    shiftAxis(store, "x", x, start, end);
-    shiftAxis(store, "y", y, start, end);
-    if (store.is3d) shiftAxis(store, "z", z, start, end);
-  }
+  store.kernel.shift(current, before, shared.list.byteOffset, count, at, varies ? 4 : 0);
 }
 
 /** The first step of a Node's `shift`, which may run the caller's code. */
@@ -63,12 +55,10 @@ export function readOffset(offset: Partial<Point3>, into: Point3): void {
   into.z = z;
 }
 
-const single = /* @__PURE__ */ new Int32Array(1);
-
-export function shiftNode(store: Store, index: number, { x, y, z }: Point3): void {
-  if (!store.is3d) checkFlat("shift", "z", z, 0);
-  single[0] = index;
-  shiftListed(store, single, x, y, z);
+export function shiftNode(store: Store, index: number, offset: Point3): void {
+  if (!store.is3d) checkFlat("shift", "z", offset.z, 0);
+  store.shared.list[0] = index;
+  for (const axis of AXES) shiftAxis(store, axis, offset[axis], 0, 1);
 }
 
 let spare: EntryValues[] | undefined;
@@ -84,7 +74,7 @@ export function shiftEach(store: Store, given: List, offset: { [Axis in keyof Po
     entries[k].read(call, axis, amounts);
   });
   const list = readList(store, call, given);
-  const [x, y, z] = AXES.map((axis, k) => {
+  const amounts = AXES.map((axis, k) => {
     const { values, constant } = entries[k].resolve(store, call, axis, list);
     const limit = axis === "z" && !store.is3d ? 0 : MAX_AMOUNT;
     for (let i = 0, count = values?.length ?? 1; i < count; i++) {
@@ -97,6 +87,9 @@ export function shiftEach(store: Store, given: List, offset: { [Axis in keyof Po
     entries[k].release();
     return values ?? constant;
   });
-  shiftListed(store, list, x, y, z);
+  for (let start = 0; start < list.length; start += listRoom(store)) {
+    const count = uploadPart(store, list, start);
+    AXES.forEach((axis, k) => shiftAxis(store, axis, amounts[k], start, count));
+  }
   spare = entries;
 }

@@ -23,7 +23,7 @@ export function importsFor(
   layout: Record<string, number>,
   share: (chunkCount: number) => void = () => {},
 ) {
-  return { env: { memory }, layout, team: { share } };
+  return { env: { memory }, layout, parallel: { share } };
 }
 
 type Imports = ReturnType<typeof importsFor>;

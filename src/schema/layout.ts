@@ -161,8 +161,6 @@ function takeScratch(take: Take) {
     frame: floats(36),
     /** A list of nodes from several groups, to be taken four at a time. */
     batch: floats(2 * GROUP + 4),
-    /** Inputs, four nodes side by side: see local/scattered.ts. */
-    records: floats(16 * GROUP + 32),
     /** See draw/operands.ts. */
     operands: floats(28 * GROUP),
   };

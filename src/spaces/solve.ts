@@ -21,6 +21,7 @@ import { refuseSingular } from "./points.js";
 
 const AXES = ["+x", "-x", "+y", "-y", "+z", "-z"] as const;
 const LOOK_OPTIONS = ["axis", "up"];
+const UP = { x: 0, y: 1, z: 0 };
 
 /** The arguments of one call. */
 class Goal {
@@ -32,6 +33,7 @@ class Goal {
 }
 
 let spare: Goal | undefined;
+const turn = { x: 0, y: 0, z: 0, w: 1 };
 
 /** A getter that makes such a call in its turn finds no spare, and so cannot overwrite this one. */
 function takeGoal(): Goal {
@@ -40,41 +42,22 @@ function takeGoal(): Goal {
   return goal;
 }
 
-function release(goal: Goal): void {
-  goal.points.release();
-  goal.rotations.release();
-  spare = goal;
-}
-
-// The bulk area holds `up`, the points, the rotations and then the kernel's spare space. These give
-// their starts in `store.floats`.
-
-function upStart(store: Store): number {
+/** The bulk area holds the axis, `up`, the points, the rotations and then the kernel's spare space. */
+function bulkStart(store: Store): number {
   return store.shared.bulk.byteOffset / 4;
 }
 
-function pointsStart(store: Store): number {
-  return upStart(store) + 4;
+const POINTS = 8;
+
+function pointWidth(store: Store): number {
+  return store.is3d ? 3 : 2;
 }
 
-function rotationsStart(store: Store, count: number): number {
-  return pointsStart(store) + (store.is3d ? 3 : 2) * count + 4;
-}
-
-function spareAddress(store: Store, count: number): number {
-  return 4 * (rotationsStart(store, count) + (store.is3d ? 4 : 1) * count);
-}
-
-function putPoint({ floats }: Store, start: number, { x, y, z }: Point3): void {
+function putVector(floats: Float32Array, start: number, { x, y, z }: Point3, w = 0): void {
   floats[start] = x;
   floats[start + 1] = y;
   floats[start + 2] = z;
-  floats[start + 3] = 0;
-}
-
-function putQuaternion(store: Store, start: number, quaternion: Quaternion): void {
-  putPoint(store, start, quaternion);
-  store.floats[start + 3] = quaternion.w;
+  floats[start + 3] = w;
 }
 
 function readLook(call: string, options: LookAtOptions | undefined, goal: Goal): Goal {
@@ -82,10 +65,7 @@ function readLook(call: string, options: LookAtOptions | undefined, goal: Goal):
   const axis = (goal.axis = options?.axis);
   const up = options?.up;
   if (axis !== undefined) checkChoice(call, "axis", axis, AXES);
-  goal.up.x = goal.up.z = 0;
-  goal.up.y = 1;
-  if (up === undefined) return goal;
-  const { x, y, z } = readVector(call, up, goal.up);
+  const { x, y, z } = readVector(call, up === undefined ? UP : up, goal.up);
   if (!Math.fround(x) && !Math.fround(y) && !Math.fround(z))
     refuse(call, "the length of up", "above 0, as in { x: 0, y: 1, z: 0 }", 0);
   return goal;
@@ -108,20 +88,16 @@ export function readAxes(store: Store, call: string, options: LookAtOptions) {
   return { axis, up: [goal.up.x, goal.up.y, goal.up.z] };
 }
 
+/** `step` is the floats from one entry's point to the next, or 0 if all share that of `goal`. */
 function look(store: Store, call: string, goal: Goal, count: number, step: number): number {
-  const axis = axisOf(store, call, goal);
-  putPoint(store, upStart(store), goal.up);
-  if (step === 0) putPoint(store, pointsStart(store), goal.point);
-  release(goal);
-  return store.kernel.lookAtListed(
-    count,
-    4 * pointsStart(store),
-    4 * step,
-    axis >> 1,
-    axis & 1 ? -1 : 1,
-    4 * upStart(store),
-    spareAddress(store, count),
-  );
+  const { floats, kernel } = store;
+  const start = bulkStart(store);
+  const place = axisOf(store, call, goal);
+  for (let i = 0; i < 4; i++) floats[start + i] = (place & 1 ? -1 : 1) * +(i === place >> 1);
+  putVector(floats, start + 4, goal.up);
+  if (step === 0) putVector(floats, start + POINTS, goal.point);
+  spare = goal;
+  return kernel.lookAtListed(count, 4 * start, 4 * step, 4 * (start + POINTS + step * count + 4));
 }
 
 /** The first step of a Node's `lookAt`, which may run the caller's code. */
@@ -136,17 +112,17 @@ export function lookAt(store: Store, goal: Goal, index: number): void {
   if (look(store, "lookAt", goal, 1, 0)) refuseSingular(store, "lookAt", index);
 }
 
-/** `rotation` is an angle in a 2D scene, and a quaternion in a 3D one. */
+/** `to` is an angle in a 2D scene, and a quaternion in a 3D one. */
 export function setWorldRotation(
   store: Store,
   call: string,
   index: number,
-  rotation: number | Quaternion,
-): void {
-  const start = rotationsStart(store, 1);
+  to: number | Quaternion,
+) {
+  const start = bulkStart(store);
   store.shared.list[0] = index;
-  if (typeof rotation === "number") store.floats[start] = reduceAngle(rotation);
-  else putQuaternion(store, start, rotation);
+  if (typeof to === "number") store.floats[start] = reduceAngle(to);
+  else putVector(store.floats, start, to, to.w);
   if (store.kernel.placeListed(1, 0, 4 * start, 0)) refuseSingular(store, call, index);
 }
 
@@ -155,91 +131,54 @@ function readArray(call: string, name: string, value: unknown, into: EntryValues
   into.read(call, name, value);
 }
 
-/** The last entry of each node in a list, which is too long for the kernel only if it has repeats. */
-function lastEntries(store: Store, list: CheckedList): number[] | undefined {
+/** A list is too long for the kernel only if it has repeats. This gives each of its nodes one place. */
+function placesOf(store: Store, list: CheckedList): Map<number, number> | undefined {
   if (list.length <= listRoom(store)) return undefined;
-  const last = new Map<number, number>();
-  list.forEach((index, position) => last.set(index, position));
-  store.shared.list.set([...last.keys()]);
-  return [...last.values()];
+  const nodes = [...new Set(list)];
+  store.shared.list.set(nodes);
+  return new Map(nodes.map((index, place) => [index, place]));
 }
 
-/** What `upload` copies: how many numbers an entry has, and the quick check and the full one. */
-interface Cargo {
-  width(store: Store): number;
-  arePlain(store: Store, address: number, count: number): unknown;
-  put(store: Store, call: string, values: ColumnValues, from: number, to: number): void;
-}
-
-const POINTS: Cargo = {
-  width: (store) => (store.is3d ? 3 : 2),
-  arePlain: (store, address, count) =>
-    store.kernel.areWithin(address, count * POINTS.width(store), MAX_FLOAT32),
-  put(store, call, values, from, to) {
-    for (let i = 0; i < POINTS.width(store); i++) {
-      checkNumber(call, "each coordinate", values[from + i]);
-      store.floats[to + i] = values[from + i];
-    }
-  },
-};
-
-const ANGLES: Cargo = {
-  width: () => 1,
-  arePlain: (store, address, count) => store.kernel.areWithin(address, count, LARGE_ANGLE),
-  put(store, call, values, from, to) {
-    checkNumber(call, "each angle", values[from]);
-    store.floats[to] = reduceAngle(values[from]);
-  },
-};
-
-const turn = { x: 0, y: 0, z: 0, w: 1 };
-
-const QUATERNIONS: Cargo = {
-  width: () => 4,
-  arePlain: (store, address, count) => store.kernel.areQuaternions(address, count),
-  put(store, call, values, from, to) {
-    turn.x = values[from];
-    turn.y = values[from + 1];
-    turn.z = values[from + 2];
-    turn.w = values[from + 3];
-    putQuaternion(store, to, readQuaternion(call, turn, turn));
-  },
-};
-
-/** Checks an array and copies it to `start`. The values of skipped entries may be anything. */
+/**
+ * Checks an array, and copies it to `start`. An entry is an angle, a point or a quaternion, by its `width`.
+ * The values of skipped entries may be anything.
+ */
 function upload(
   store: Store,
   call: string,
-  cargo: Cargo,
-  values: ColumnValues,
+  entries: EntryValues,
+  width: number,
   list: CheckedList,
-  kept: number[] | undefined,
+  places: Map<number, number> | undefined,
   start: number,
 ): void {
-  const width = cargo.width(store);
-  if (kept === undefined) {
-    store.floats.set(values, start);
-    if (cargo.arePlain(store, 4 * start, list.length)) return;
+  const { floats, kernel } = store;
+  const values = entries.values as ColumnValues;
+  entries.release();
+  if (places === undefined) {
+    floats.set(values, start);
+    const areGood =
+      width === 4
+        ? kernel.areQuaternions(4 * start, list.length)
+        : kernel.areWithin(4 * start, values.length, width === 1 ? LARGE_ANGLE : MAX_FLOAT32);
+    if (areGood) return;
   }
-  for (let i = 0; i < list.length; i++) {
-    if (store.isAlive(list[i]))
-      cargo.put(store, call, values, i * width, start + (kept ? 0 : i * width));
+  for (let i = 0, from = 0; i < list.length; i++, from += width) {
+    if (!store.isAlive(list[i])) continue;
+    const to = start + width * (places?.get(list[i]) ?? i);
+    if (width === 4) {
+      turn.x = values[from];
+      turn.y = values[from + 1];
+      turn.z = values[from + 2];
+      turn.w = values[from + 3];
+      putVector(floats, to, readQuaternion(call, turn, turn), turn.w);
+      continue;
+    }
+    for (let k = 0; k < width; k++) {
+      checkNumber(call, width === 1 ? "each angle" : "each coordinate", values[from + k]);
+      floats[to + k] = width === 1 ? reduceAngle(values[from]) : values[from + k];
+    }
   }
-  kept?.forEach((position, i) => {
-    if (store.isAlive(list[position]))
-      cargo.put(store, call, values, position * width, start + i * width);
-  });
-}
-
-function valuesOf(
-  store: Store,
-  call: string,
-  name: string,
-  entries: EntryValues,
-  list: CheckedList,
-  cargo: Cargo,
-): ColumnValues {
-  return entries.resolve(store, call, name, list, cargo.width(store)).values as ColumnValues;
 }
 
 export function lookAtEach(
@@ -255,12 +194,13 @@ export function lookAtEach(
   else readArray(call, "target", target, goal.points);
   readLook(call, options, goal);
   const list = readList(store, call, given);
-  const kept = lastEntries(store, list);
+  const places = placesOf(store, list);
+  const step = isShared ? 0 : pointWidth(store);
   if (!isShared) {
-    const values = valuesOf(store, call, "target", goal.points, list, POINTS);
-    upload(store, call, POINTS, values, list, kept, pointsStart(store));
+    const points = goal.points.resolve(store, call, "target", list, step);
+    upload(store, call, points, step, list, places, bulkStart(store) + POINTS);
   }
-  return look(store, call, goal, (kept ?? list).length, isShared ? 0 : POINTS.width(store));
+  return look(store, call, goal, places?.size ?? list.length, step);
 }
 
 export function setWorldPoses(
@@ -274,23 +214,21 @@ export function setWorldPoses(
   readArray(call, "positions", positions, goal.points);
   if (rotations !== undefined) readArray(call, "rotations", rotations, goal.rotations);
   const list = readList(store, call, given);
-  const kept = lastEntries(store, list);
-  const count = (kept ?? list).length;
-  const points = valuesOf(store, call, "positions", goal.points, list, POINTS);
-  upload(store, call, POINTS, points, list, kept, pointsStart(store));
-  const turns = rotations === undefined ? 0 : rotationsStart(store, count);
-  if (turns) {
-    const cargo = store.is3d ? QUATERNIONS : ANGLES;
-    const values = valuesOf(store, call, "rotations", goal.rotations, list, cargo);
-    upload(store, call, cargo, values, list, kept, turns);
+  const places = placesOf(store, list);
+  const count = places?.size ?? list.length;
+  const width = pointWidth(store);
+  const turnWidth = store.is3d ? 4 : 1;
+  const points = bulkStart(store) + POINTS;
+  const turns = points + width * count;
+  goal.points.resolve(store, call, "positions", list, width);
+  upload(store, call, goal.points, width, list, places, points);
+  if (rotations !== undefined) {
+    goal.rotations.resolve(store, call, "rotations", list, turnWidth);
+    upload(store, call, goal.rotations, turnWidth, list, places, turns);
   }
-  release(goal);
-  return store.kernel.placeListed(
-    count,
-    4 * pointsStart(store),
-    4 * turns,
-    spareAddress(store, count),
-  );
+  spare = goal;
+  const end = turns + turnWidth * count;
+  return store.kernel.placeListed(count, 4 * points, rotations ? 4 * turns : 0, 4 * end);
 }
 
 export function getWorldPositions(
@@ -302,8 +240,8 @@ export function getWorldPositions(
   const call = "getWorldPositions";
   const list = readList(store, call, given);
   const { floats, kernel, shared } = store;
-  const width = POINTS.width(store);
-  const from = shared.bulk.byteOffset / 4;
+  const width = pointWidth(store);
+  const from = bulkStart(store);
   const positions = result.take(call, width * list.length, out);
   for (let start = 0; start < list.length; start += listRoom(store)) {
     const count = uploadPart(store, list, start);
