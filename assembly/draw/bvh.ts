@@ -1,11 +1,12 @@
-// A bounding volume hierarchy over the world boxes of a still scene, for small rectangles and points.
+// A cache of world boxes, for points and rectangles in the whole scene: a bounding volume hierarchy, which
+// any edit empties.
 //
-// It is a cache, which edits empty and queries build. Each adds a section of the boxes until all are in one
-// cell, and from then on splits each large cell that it has to search, once. So no query costs more than a
-// few scans, and only what is asked about is sorted.
+// Every query takes the same steps. It enters some more slots, searches those that have been entered, and
+// leaves the rest to a scan. It also splits, once, each large cell that it has to read. So no query costs more
+// than a few scans, and only what is asked about is sorted.
 
 import { getFloat, getInt, hasDrawFlag, hasFlag, setInt, slotEnd } from "../abi/access";
-import { ALIVE, HIDDEN, RIGGED } from "../abi/constants";
+import { ALIVE, GROUP, HIDDEN, RIGGED } from "../abi/constants";
 import { hierarchy, is3d, shared } from "../abi/layout";
 import { anyCollapsed } from "../derive/singular";
 import { add, lowHalves, sub } from "../math/lanes";
@@ -32,11 +33,14 @@ class Cell {
   halves: usize;
 }
 
-const SECTIONS = 8;
-const LEAST_SECTION = 4096;
+/** A query doubles the slots that have been entered, within these limits. The first costs a scan little. */
+const LEAST_ENTERED = 512;
+const MOST_ENTERED = 32768;
+/** The hierarchy beats a scan while no more than about one slot in this many is found. */
+const SMALL_SHARE = 16;
 
 /** The slots below this have been entered. */
-let filled = 0;
+let entered = 0;
 let entriesEnd: usize = 0;
 let cellsEnd: usize = 0;
 
@@ -59,14 +63,15 @@ function addCell(start: usize, end: usize): void {
 
 /** Follows an edit. */
 export function emptyHierarchy(): void {
-  filled = 0;
+  entered = 0;
   entriesEnd = hierarchy.entries;
 }
 
-/** Adds the boxes of another section of a clean scene's slots. After the last, they become the first cell. */
-function fillSection(): void {
-  const end = min(filled + max(slotEnd() / SECTIONS, LEAST_SECTION), slotEnd());
-  for (let node = filled; node < end; node++) {
+/** Enters more slots of a clean scene, and makes one cell of all. Returns the first slot that is left. */
+export function enterSlots(): i32 {
+  if (entered == slotEnd()) return entered;
+  const end = min(entered + min(max(entered, LEAST_ENTERED), MOST_ENTERED), slotEnd());
+  for (let node = entered; node < end; node++) {
     if (!hasFlag(node, ALIVE) || hasDrawFlag(node, HIDDEN)) continue;
     const hasArea = measure(worldOf(node), node);
     if (!hasArea && !hasDrawFlag(node, RIGGED)) continue;
@@ -81,12 +86,14 @@ function fillSection(): void {
     store<i32>(entriesEnd, node, 16);
     entriesEnd += ENTRY_BYTES;
   }
-  if ((filled = end) < slotEnd()) return;
   cellsEnd = hierarchy.cells;
   addCell(hierarchy.entries, entriesEnd);
-  // With these two known, what is found need not be sorted in a scene that is one run, nor judged singly.
-  spanOf(0);
-  anyCollapsed();
+  if (end == slotEnd()) {
+    // With these two known, what is found need not be sorted in a scene that is one run, nor judged singly.
+    spanOf(0);
+    anyCollapsed();
+  }
+  return (entered = end);
 }
 
 /** Parts a cell's entries along its longer side, at the median of three of them. */
@@ -117,18 +124,15 @@ function split(cell: Cell): void {
 }
 
 /**
- * Lists in `shared.list`, ascending, the nodes whose boxes meet the RECT_VIEW. Returns how many, or −1
- * if there are more than `limit`, or if some boxes are still to be entered.
+ * Lists in `shared.list`, ascending, the entered nodes whose boxes meet the RECT_VIEW. Returns how many, or −1
+ * for so many that a scan is quicker.
  */
-export function searchHierarchy(limit: i32, stack: usize): i32 {
-  if (filled < slotEnd()) {
-    fillSection();
-    return -1;
-  }
+export function searchHierarchy(stack: usize): i32 {
   // A box meets the view if each of its numbers is at most the one here.
   const view = v128.load(shared.view);
   const most = withHighNegated(v128.shuffle<f64>(view, view, 1, 0));
   const pairs = shared.pairs;
+  const limit = pairs + (GROUP + slotEnd() / SMALL_SHARE) * PAIR_BYTES;
   let found = pairs;
   store<usize>(stack, hierarchy.cells);
   for (let top = stack + 4; top > stack;) {
@@ -144,9 +148,10 @@ export function searchHierarchy(limit: i32, stack: usize): i32 {
     for (let entry = cell.start, end = cell.end; entry < end; entry += ENTRY_BYTES) {
       store<i32>(found, load<i32>(entry, 16), 4);
       found += <i32>i32x4.all_true(f32x4.le(v128.load(entry), most)) * PAIR_BYTES;
-      if (found > pairs + limit * PAIR_BYTES) return -1;
+      if (found > limit) return -1;
     }
-    if (cell.end - cell.start > LEAF_BYTES) split(cell);
+    // Entering more slots would undo a split.
+    if (cell.end - cell.start > LEAF_BYTES && entered == slotEnd()) split(cell);
   }
   sortPairs(pairs, found);
   const count = <i32>(found - pairs) / PAIR_BYTES;

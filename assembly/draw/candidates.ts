@@ -53,9 +53,9 @@ function addRange(start: i32, count: i32): void {
   addSlots(last & ~63, slots & (u64.MAX_VALUE >> ~last));
 }
 
-/** Adds every node, attached or not. If it `stopsAtRadii`, that is but for those within a radius. */
-export function addAll(stopsAtRadii: bool): void {
-  for (let group = 0, end = slotEnd(); group < end; group += GROUP)
+/** Adds every node from a group on, attached or not. If it `stopsAtRadii`, that is but for those within a radius. */
+export function addAll(group: i32, stopsAtRadii: bool): void {
+  for (const end = slotEnd(); group < end; group += GROUP)
     addSlots(group, liveSlots(group) & ~(stopsAtRadii ? summaryOf(group).enclosed : 0));
 }
 

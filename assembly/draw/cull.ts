@@ -186,8 +186,11 @@ function refreshCandidates(isWholeScene: bool, streams: bool): void {
   else if (sweep(shared.wanted)) endSweep(shared.wanted);
 }
 
-/** Chooses the candidates in the subtree of `top`, for a view of this kind. Some may not be drawn. */
-export function chooseCandidates(top: i32, kind: i32, options: i32): void {
+/**
+ * Chooses the candidates in the subtree of `top`, for a view of this kind. Some may not be drawn. Under the
+ * root of a clean scene, the groups before `first` can be left out.
+ */
+export function chooseCandidates(top: i32, kind: i32, options: i32, first: i32): void {
   const heedsRadii = (options & HEEDS_RADII) != 0 && kind != NO_VIEW && uses(USES_CULL_RADIUS);
   begin(top);
   if (!enter(top)) return;
@@ -197,8 +200,8 @@ export function chooseCandidates(top: i32, kind: i32, options: i32): void {
   }
   // Detached trees are left for the order to drop, unless the root's subtree is known to be a run.
   const span = getInt(column.span, 0);
-  const isWholeScene = !top && (span <= 0 || span == slotEnd());
-  if (isWholeScene) addAll(heedsRadii);
+  const isWholeScene = !top && (first > 0 || span <= 0 || span == slotEnd());
+  if (isWholeScene) addAll(first, heedsRadii);
   else addSubtree(top, heedsRadii, claim(shared.work, Holder.Stack));
   if (heedsRadii && !isEnclosed && !isWholeScene) {
     for (let group = groupAfter(-GROUP); group >= 0; group = groupAfter(group))
@@ -212,7 +215,7 @@ export function chooseCandidates(top: i32, kind: i32, options: i32): void {
 /** `inView`: lists the nodes at `out`, and returns how many. `parent` is −1 for any. */
 export function listInView(kind: i32, parent: i32, out: usize): i32 {
   begin(max(parent, 0));
-  if (parent < 0) addAll(false);
+  if (parent < 0) addAll(0, false);
   else addChildren(parent, false, 0);
   let end = out;
   for (let group = groupAfter(-GROUP); group >= 0; group = groupAfter(group)) {

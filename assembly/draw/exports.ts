@@ -1,5 +1,5 @@
 export { covers, keepCovering, measure, measureSubtree, reachOf } from "./bounds";
-export { emptyHierarchy, searchHierarchy } from "./bvh";
+export { emptyHierarchy, enterSlots, searchHierarchy } from "./bvh";
 export { chooseCandidates, listInView } from "./cull";
 export { orderKept } from "./order";
 export { dropFlattened, gatherQuads, gatherWords, listRigs, packQuads } from "./output";

@@ -182,7 +182,7 @@ function lowerDepths(planes: usize, posed: i32, isFirst: bool): void {
 }
 
 /** The slots whose depth is above a limit, or with a `sign` of −0 below it. NaN is neither. */
-function slotsPast(limit: f32, sign: f32): u64 {
+export function slotsPast(limit: f32, sign: f32): u64 {
   const flip = f32x4.splat(sign);
   const bound = v128.xor(f32x4.splat(limit), flip);
   let slots: u64 = 0;

@@ -1,7 +1,7 @@
 // The narrow phase of a query: one pass in slot order keeps the candidates whose quads meet the view.
 // A candidate that is still stale is a plain 2D leaf under a fresh parent, and is computed on the way.
 
-import { gather, getLanes, getInt, hasDrawFlag, setInt, slotEnd, uses } from "../abi/access";
+import { getInt, hasDrawFlag, setInt, slotEnd, uses } from "../abi/access";
 import {
   GROUP,
   HIDDEN,
@@ -11,7 +11,7 @@ import {
   USES_HIDDEN,
   USES_RIGS,
 } from "../abi/constants";
-import { column, is3d, scratch, shared, trait } from "../abi/layout";
+import { column, is3d, scratch, shared } from "../abi/layout";
 import {
   anyWith,
   blocksOf,
@@ -21,40 +21,18 @@ import {
   lowestSlot,
   slotsWith,
 } from "../abi/masks";
-import { mul } from "../math/lanes";
-import { matrixAt, worldOf } from "../math/matrices";
+import { worldOf } from "../math/matrices";
 import { isClean } from "../propagate/refresh";
 import { measure } from "./bounds";
 import { candidatesIn, groupAfter } from "./candidates";
+import { farSlots } from "./far";
 import { keepEntries } from "./keep";
-import { cornerFromAnchor, meetsAlong } from "./quad";
 import { partsMeet } from "./spheres";
 import { boxMeetsRect, distanceOnRay, isInFrustum } from "./view";
 import { putSides } from "./write";
 
-/** With more candidates than this, a 2D group is streamed whole. Those of the others are gathered. */
-const DENSE: u64 = 20;
-/** While fewer than one slot in RARE has been kept, a CROWDED group is tested along x alone first. */
+/** While fewer than half of the slots have been kept, a fresh group with this many is thinned out first. */
 const CROWDED: u64 = 30;
-const RARE = 32;
-
-/** The slots of a fresh 2D group whose quads meet the view along x. This loop has no branch on the data. */
-function slotsAcross(first: i32): u64 {
-  let slots: u64 = 0;
-  do {
-    const m = matrixAt(column.world, first, false);
-    const low = v128.shuffle<f32>(v128.load(m, 0), v128.load(m, 24), 0, 2, 4, 6);
-    const high = v128.shuffle<f32>(v128.load(m, 48), v128.load(m, 72), 0, 2, 4, 6);
-    const ux = mul(v128.shuffle<f32>(low, high, 0, 2, 4, 6), getLanes(column.width, first));
-    const vx = mul(v128.shuffle<f32>(low, high, 1, 3, 5, 7), getLanes(column.height, first));
-    const origins = gather(m + 16, 0, 6, 12, 18);
-    const anchorX = getLanes(column.anchorX, first);
-    const anchorY = getLanes(column.anchorY, first);
-    const x = trait.pivotsAtAnchor ? origins : cornerFromAnchor(origins, ux, vx, anchorX, anchorY);
-    slots = (slots >> 4) | ((<u64>i32x4.bitmask(meetsAlong(scratch.sides, x, ux, vx))) << 60);
-  } while ((first += 4) & 63);
-  return slots;
-}
 
 /** The batch ends at the address `end`, and has at least one node and at most 64. */
 function selectBatch(end: usize, streams: bool, quads: usize, count: i32): i32 {
@@ -70,9 +48,8 @@ function shownIn(group: i32): u64 {
   return uses(USES_HIDDEN) ? slots & ~slotsWith(column.drawFlags + group, HIDDEN) : slots;
 }
 
-function selectBoxes(quads: usize): i32 {
+function selectBoxes(quads: usize, count: i32): i32 {
   putSides();
-  let count = 0;
   let end = scratch.batch;
   let batchStreams = false;
   // How many slots of crowded groups have been passed.
@@ -81,10 +58,11 @@ function selectBoxes(quads: usize): i32 {
     let slots = shownIn(group);
     const streams = !isClean() && (slots & dirtySlots(group)) != 0;
     const hasRigs = uses(USES_RIGS) && anyWith(column.drawFlags + group, RIGGED);
-    if (!is3d && !streams && !hasRigs && popcnt(slots) > CROWDED && count * RARE < (seen += GROUP))
-      slots &= slotsAcross(group);
+    if (!streams && !hasRigs && popcnt(slots) > CROWDED && 2 * count < (seen += GROUP))
+      slots &= ~farSlots(group);
     if (!slots) continue;
-    const isDense = !is3d && popcnt(slots) > (streams ? DENSE : 2 * popcnt(blocksOf(slots)));
+    // A 2D group is read where it lies if its blocks are mostly full. Otherwise its nodes join a batch.
+    const isDense = !is3d && popcnt(slots) > 2 * popcnt(blocksOf(slots));
     const room = isDense || streams != batchStreams ? 0 : GROUP - <i32>popcnt(slots);
     if (end > scratch.batch + 4 * room) {
       count = selectBatch(end, batchStreams, quads, count);
@@ -108,12 +86,11 @@ function meetsView(kind: i32, node: i32): bool {
 }
 
 /**
- * Lists the candidates that are kept in `shared.list`, and returns how many. Unless `quads` is 0, the
+ * Adds the candidates that are kept to the `count` nodes in `shared.list`, and returns the new count. Unless `quads` is 0, the
  * scene is 2D and the view a rectangle, and the matrices that take the unit square to their quads go there.
  */
-export function selectCandidates(kind: i32, quads: usize): i32 {
-  if (kind == RECT_VIEW && !(is3d && uses(USES_RIGS))) return selectBoxes(quads);
-  let count = 0;
+export function selectCandidates(kind: i32, quads: usize, count: i32): i32 {
+  if (kind == RECT_VIEW && !(is3d && uses(USES_RIGS))) return selectBoxes(quads, count);
   for (let group = groupAfter(-GROUP); group >= 0; group = groupAfter(group)) {
     for (let slots = shownIn(group); slots; slots &= slots - 1) {
       setInt(shared.list, count, lowestSlot(group, slots));

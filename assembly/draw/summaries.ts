@@ -91,6 +91,13 @@ function larger(a: v128, b: v128): v128 {
 
 
 @inline
+export function largestLane(lanes: v128): f32 {
+  const two = larger(lanes, highHalves(lanes, lanes));
+  return f32x4.extract_lane(larger(two, i64x2.shr_u(two, 32)), 0);
+}
+
+
+@inline
 function size(lanes: v128): v128 {
   return v128.and(lanes, v128.load32_splat(ALL_BUT_SIGN));
 }
@@ -162,8 +169,7 @@ function measure(summary: Summary, group: i32, slots: u64, spheres: bool): u64 {
     if (v128.any_true(skewBits(first)))
       skewed |= (<u64>i32x4.bitmask(i32x4.ne(skewBits(first), zero()))) << first;
   } while ((blocks &= blocks - 1));
-  most = larger(most, highHalves(most, most));
-  summary.extent = reinterpret<f32>(max(i32x4.extract_lane(most, 0), i32x4.extract_lane(most, 1)));
+  summary.extent = largestLane(most);
   return skewed;
 }
 

@@ -87,11 +87,11 @@ function writeBlocks(quads: usize, blocks: u64, streams: bool): u64 {
       x = cornerFromAnchor(x, ux, vx, anchorX, anchorY);
       y = cornerFromAnchor(y, uy, vy, anchorX, anchorY);
     }
-    storeBlockAffine(quads + first * AFFINE_BYTES, ux, uy, vx, vy, x, y);
 
     const sides = scratch.sides;
     const open = arePlainlyOpen(ux, uy, vx, vy);
     const inside = v128.and(liesAlong(sides, x), liesAlong(sides + 16, y));
+    storeBlockAffine(quads + first * AFFINE_BYTES, ux, uy, vx, vy, x, y);
     if (i32x4.bitmask(v128.and(open, inside)) == 15) continue;
     let meets = v128.and(meetsAlong(sides, x, ux, vx), meetsAlong(sides + 16, y, uy, vy));
     // Most quads that are not plainly open are mere groups, with no size.

@@ -154,6 +154,9 @@ function sortRange(start: usize, end: usize, spare: usize, words: usize, mayBeFl
   const most = max<u32>(i32x4.extract_lane(highs, 1), i32x4.extract_lane(highs, 3));
 
   const top = min<u32>(min<u32>(<u32>bytes / 4, SORT_BUCKETS - 2), most - least);
+  // With a bucket for every key, dealing is all that it takes.
+  const hasAllKeys = top == most - least;
+  if (hasAllKeys) mayBeFloats = false;
   const count = <i32>bytes / PAIR_BYTES;
   const places = shared.buckets;
   memory.fill(places, 0, (top + 4) << 2);
@@ -172,6 +175,7 @@ function sortRange(start: usize, end: usize, spare: usize, words: usize, mayBeFl
   }
   for (let i = 0; i < count; i++) setInt(words, i, getInt(spare, i) + load<i32>(getInt(words, i)));
   movePairs(start, count, words);
+  if (hasAllKeys) return memory.copy(start, spare, bytes);
 
   if (v128.any_true(i32x4.gt_u(fullest, i32x4.splat(<i32>SHORT_BYTES)))) {
     // Each level takes five bits or more off the range of the keys, so this goes at most eight deep.

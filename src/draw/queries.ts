@@ -17,7 +17,6 @@ import type { NodeObject } from "../store/objects.js";
 import { Result } from "../store/result.js";
 import type { Store } from "../store/store.js";
 import type { Point, Point3, PointLike, Rect, View } from "../types.js";
-import { Hierarchy } from "./hierarchy.js";
 import { findHits } from "./ray.js";
 import { checkRigs, rigDrawing } from "./rigs.js";
 import { DrawList } from "./search.js";
@@ -48,7 +47,6 @@ function topOf(store: Store, call: string, under: unknown): number {
 
 export class Queries {
   readonly #list = new DrawList();
-  readonly #hierarchy = new Hierarchy();
   readonly #drawn = new Result<Uint32Array>(Uint32Array);
   readonly #queried = new Result<Uint32Array>(Uint32Array);
   readonly #inView = new Result<Uint32Array>(Uint32Array);
@@ -102,7 +100,11 @@ export class Queries {
 
     setPoint(store, aim);
     const { nodes, count: near, riggedCount } = this.#findInRect(store, "pick", under);
-    let count = store.kernel.keepCovering(nodes.byteOffset, near, x, y);
+    let count = near;
+    // Of a pile, only the top need be tested.
+    if (!filter && !riggedCount)
+      while (count > 0 && !store.kernel.covers(nodes[count - 1], x, y)) count--;
+    else count = store.kernel.keepCovering(nodes.byteOffset, near, x, y);
     if (riggedCount) count = rigDrawing(store).keepMeeting("pick", nodes, count, aim);
     return this.#lastAccepted(store, nodes, count, filter)?.node ?? null;
   }
@@ -143,7 +145,7 @@ export class Queries {
   #findInRect(store: Store, call: string, under: unknown): DrawList {
     const top = topOf(store, call, under);
     checkRigs(store, call, top);
-    if (top === 0) this.#hierarchy.find(store, this.#list);
+    if (top === 0) this.#list.findInScene(store);
     else this.#list.find(store, top, RECT_VIEW);
     return this.#list;
   }

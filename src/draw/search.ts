@@ -6,6 +6,8 @@ import {
   HEEDS_RADII,
   HIDDEN,
   NO_VIEW,
+  ORDER_EDITS,
+  PASSES,
   RECT_VIEW,
   STREAMS,
   USES_GLOBAL_Z,
@@ -38,6 +40,32 @@ export class DrawList {
   /** Of a whole chunk, and of the last. */
   readonly #chunkViews = [new LeadingView<Float32Array>(), new LeadingView<Float32Array>()];
 
+  /** The version of the scene that assembly/draw/bvh.ts holds. Growth drops that. */
+  #capacity = -1;
+  #passes = 0;
+  #orderEdits = 0;
+
+  /** `find` for a rectangle under the root, with the cache of boxes. Only one list of a scene may use that. */
+  findInScene(store: Store): void {
+    store.refresh();
+    const { kernel, columns, shared, capacity } = store;
+    const passes = columns.state[PASSES];
+    const orderEdits = columns.state[ORDER_EDITS];
+    if (capacity !== this.#capacity || passes !== this.#passes || orderEdits !== this.#orderEdits)
+      kernel.emptyHierarchy();
+    this.#capacity = capacity;
+    this.#passes = passes;
+    this.#orderEdits = orderEdits;
+    const rest = kernel.enterSlots();
+    let kept = kernel.searchHierarchy(shared.work.byteOffset);
+    if (kept < 0) return this.find(store, 0, RECT_VIEW);
+    if (rest < store.slotEnd) {
+      kernel.chooseCandidates(0, RECT_VIEW, 0, rest);
+      kept = kernel.selectCandidates(RECT_VIEW, 0, kept);
+    }
+    this.#order(store, 0, kept, true, false);
+  }
+
   /** For a query of the view in `shared.view`. The world matrices of the nodes are fresh afterwards. */
   find(store: Store, top: number, kind: number): void {
     this.#select(store, top, kind, 0, 0);
@@ -55,7 +83,7 @@ export class DrawList {
   }
 
   /** Takes the first `kept` nodes of `shared.list`, which ascend. `isRun` says that is their order. */
-  order(store: Store, top: number, kept: number, onScreen: boolean, isRun = false): void {
+  #order(store: Store, top: number, kept: number, onScreen: boolean, isRun: boolean): void {
     const { kernel, shared } = store;
     const judges = kept > 0 && kernel.mayBeFlattened(kept);
     this.count = this.#kept = kept;
@@ -105,9 +133,9 @@ export class DrawList {
     // Asked first, because the root's candidates are only its subtree if that was known to be a run.
     const isRun = this.#isRun(store, top);
     const shape = kind === NO_VIEW ? RECT_VIEW : kind;
-    store.kernel.chooseCandidates(top, kind, options);
-    const kept = store.kernel.selectCandidates(shape, (this.#quads = quads));
-    this.order(store, top, kept, shape === RECT_VIEW, isRun);
+    store.kernel.chooseCandidates(top, kind, options, 0);
+    const kept = store.kernel.selectCandidates(shape, (this.#quads = quads), 0);
+    this.#order(store, top, kept, shape === RECT_VIEW, isRun);
   }
 
   #gather({ kernel, shared }: Store, from: Int32Array, to: Int32Array): void {

@@ -11,7 +11,7 @@ function makeIndexed(scene) {
   for (let i = 0; i < 30; i++) scene.pick({ x: 30 * i - 200, y: 130 * (i % 7) - 400 });
 }
 
-/** An edit before each query keeps a scene scanning. */
+/** With an edit before each query, a scene scans all but its first 512 slots. */
 function scanning(scene, query) {
   scene.markDirty(0);
   return query(scene);
@@ -31,6 +31,7 @@ describe.each(KINDS)("$convention in $space", (kind) => {
   test("the answers are those of a scan, after any edit", () => {
     const session = new Session(kind, KINDS.indexOf(kind), 1);
     const { scene, twin, anyNode, oneOf } = session;
+    session.both((each) => each.spawn(512, { parent: null }));
     session.populate(60);
     for (let step = 0; step < 50; step++) {
       makeIndexed(scene);
@@ -82,8 +83,9 @@ test.each([0, 1, 7, 8, 9, 64, 65, 513, 5000, 9000])(
       const props = { x: 900 * random(), y: 900 * random() - 450, width: 9, height: 9 };
       return { ...props, zIndex: i % 3, ...odd[i % 50] };
     });
+    for (const each of [scene, twin]) each.spawn(512);
     for (const props of nodes) for (const each of [scene, twin]) each.createNode(props);
-    makeIndexed(scene);
+    // The first queries find the index partly filled.
     for (const props of [...nodes.slice(0, 150), ...nodes.slice(-9), { x: 0, y: 0 }])
       expectSameAnswers(scene, twin, { ...props, width: 70, height: 70 });
   },
