@@ -96,11 +96,8 @@ function place(end: usize, centres: usize, radii: usize, least: f32, most: f32, 
     allFit = v128.and(allFit, fits);
     // Three coordinates of the gap are wrong by at most 2.2 together, so this adds 2.
     reach = i32x4.sub(reach, i32x4.add(fits, fits));
-    v128.store(
-      at,
-      v128.bitselect(i32x4.dot_i16x8_s(reach, reach), i32x4.shr_u(isUsed, 1), fits),
-      LIMITS,
-    );
+    const limit = v128.bitselect(i32x4.dot_i16x8_s(reach, reach), i32x4.shr_u(isUsed, 1), fits);
+    v128.store(at, limit, LIMITS);
     centres += wide ? 48 : 32;
     radii += 16;
   } while ((at += 16) < end);
@@ -141,7 +138,7 @@ function placeRows(end: usize, wide: bool): void {
   } while ((at += 16) < end);
 }
 
-/** Takes the rows from the probes that do not fit. One that is used gets all the entries. */
+/** Takes the rows from the probes whose limit is 0, and gives all the entries to those that have no limit. */
 function placeMisfits(end: usize): void {
   const none = i32x4.splat(<i32>theGrid().tail + NO_ENTRIES);
   const all = i32x4.splat(<i32>theGrid().tail + ALL_ENTRIES);
@@ -149,12 +146,9 @@ function placeMisfits(end: usize): void {
   for (let at = shared.bulk; at < end; at += 16) {
     const isWide = i32x4.eq(v128.load(at, LIMITS), unlimited);
     const misfits = v128.or(isWide, i32x4.eq(v128.load(at, LIMITS), zero()));
+    if (!v128.any_true(misfits)) continue;
     let rows = v128.bitselect(all, none, isWide);
-    for (
-      let row = at + ROWS;
-      v128.any_true(misfits) && row < at + SPARE_ARRAYS;
-      row += ARRAY, rows = none
-    )
+    for (let row = at + ROWS; row < at + SPARE_ARRAYS; row += ARRAY, rows = none)
       v128.store(row, v128.bitselect(rows, v128.load(row), misfits));
   }
 }
