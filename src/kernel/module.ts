@@ -4,18 +4,19 @@ import { refuse } from "../checks.js";
 import { SceneError } from "../errors.js";
 
 /**
- * One of the modules of scripts/compile.js. Its bytes are dealt into streams, because code repeats itself
- * far more without its operands: this gzips a fifth smaller than the module itself.
+ * One of the modules of scripts/compile.js. Some operands are in streams of their own, because code repeats
+ * itself far more without them: this gzips a fifth smaller than the module itself. Stream 0 has symbols:
+ * a byte; from 256, the next byte of stream 1, 2 or 3; and after those, a phrase.
  */
 export type Encoded = readonly [
-  /** One or two digits for each byte. The digits are the printable characters, from `a` round. */
+  /** One or two digits for each entry of a stream. The digits are the printable characters, from `a` round. */
   text: string,
-  /** Where each stream starts in the text. The opcodes are in stream 0. */
+  /** Where each stream starts in the text. */
   starts: number[],
-  /** The byte that each single digit stands for in stream 0. In the others it stands for itself. */
+  /** The symbol that each single digit stands for in stream 0. In the others it stands for itself. */
   alphabet: number[],
-  /** For a range of opcodes, the stream of each byte that follows. */
-  operands: [first: number, last: number, streams: number[]][],
+  /** The two earlier symbols that each phrase stands for. */
+  phrases: [number, number][],
   byteLength: number,
   /** Where the flags of the memory import are, among the bytes. */
   flagsAt: number,
@@ -33,9 +34,7 @@ const COMPILED = [new Map<Encoded, WebAssembly.Module>(), new Map<Encoded, WebAs
 const SHARED = 2;
 /** How many digits are a byte by themselves. The others start a pair. */
 const SINGLES = 90;
-/** An opcode that follows the prefix counts from `SIMD`. */
-const SIMD_PREFIX = 0xfd;
-const SIMD = 256;
+const FIRST_PHRASE = 259;
 
 export function unavailable(call: string, cause: unknown): SceneError {
   return new SceneError(
@@ -49,20 +48,23 @@ export function unavailable(call: string, cause: unknown): SceneError {
 }
 
 function bytesOf(encoded: Encoded, shared: boolean): Uint8Array<ArrayBuffer> {
-  const [text, [...next], alphabet, operands, byteLength, flagsAt] = encoded;
+  const [text, [...next], alphabet, phrases, byteLength, flagsAt] = encoded;
   const bytes = new Uint8Array(byteLength);
-  const following = new Array<number[]>(2 * SIMD).fill([]);
-  for (const [first, last, streams] of operands) following.fill(streams, first, last + 1);
-  for (let i = 0, prefix = 0, streams = following[0], place = 0; i < byteLength; i++) {
-    const stream = place < streams.length ? streams[place] : 0;
+  let length = 0;
+  function read(stream: number): number {
     const code = (text.charCodeAt(next[stream]++) - 2) % 95;
-    if (code < SINGLES) bytes[i] = stream > 0 ? code : alphabet[code];
-    else bytes[i] = (code - SINGLES - 1) * SINGLES + ((text.charCodeAt(next[stream]++) - 2) % 95);
-    if (place++ < streams.length) continue;
-    streams = following[prefix + bytes[i]];
-    prefix = prefix + bytes[i] === SIMD_PREFIX ? SIMD : 0;
-    place = 0;
+    if (code < SINGLES) return stream > 0 ? code : alphabet[code];
+    return (code - SINGLES - 1) * SINGLES + ((text.charCodeAt(next[stream]++) - 2) % 95);
   }
+  function put(symbol: number): void {
+    if (symbol < FIRST_PHRASE) {
+      bytes[length++] = symbol < 256 ? symbol : read(symbol - 255);
+    } else {
+      put(phrases[symbol - FIRST_PHRASE][0]);
+      put(phrases[symbol - FIRST_PHRASE][1]);
+    }
+  }
+  while (length < byteLength) put(read(0));
   if (shared) bytes[flagsAt] |= SHARED;
   return bytes;
 }
