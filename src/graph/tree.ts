@@ -124,7 +124,7 @@ export function destroyChildren(store: Store, index: number): void {
 
 export function despawn(store: Store, given: List): void {
   const list = readList(store, "despawn", given);
-  if (list.includes(0)) checkNotRoot("despawn", 0);
+  for (let i = 0; i < list.length; i++) if (list[i] === 0) checkNotRoot("despawn", 0);
   for (let start = 0; start < list.length; start += listRoom(store))
     destroyListed(store, uploadPart(store, list, start));
 }

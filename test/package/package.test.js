@@ -122,7 +122,7 @@ test("a program that imports only Scene gets no other class, and stays within it
     ).toEqual([true, false]);
   }
   console.log(`Scene alone is ${gzippedKB(code).toFixed(1)} KB, minified and gzipped`);
-  expect(gzippedKB(code)).toBeLessThanOrEqual(79);
+  expect(gzippedKB(code)).toBeLessThanOrEqual(78);
 });
 
 const EXTENSIONS = Object.keys(MODULES).filter((name) => name !== "core");
