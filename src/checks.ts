@@ -98,20 +98,7 @@ export function isNode(value: unknown): value is Placed {
   return typeof (value as Placed | undefined)?._worldPoint === "function";
 }
 
-/** Reads a direction, or a point that is not in the world, into `into`. Its z is 0 if it has none. */
-export function readVector(call: string, vector: PointLike, into: Point3): Point3 {
-  checkObject(call, "the point", vector);
-  const { x, y, z = 0 } = vector;
-  checkNumber(call, "the point's x", x);
-  checkNumber(call, "the point's y", y);
-  checkNumber(call, "the point's z", z);
-  into.x = x;
-  into.y = y;
-  into.z = z;
-  return into;
-}
-
-/** The same, for a call that pays no heed to z. */
+/** Reads a direction, or a point that is not in the world, into `into`. It pays no heed to z. */
 export function readFlatVector(call: string, vector: Point, into: Point): Point {
   checkObject(call, "the point", vector);
   const { x, y } = vector;
@@ -119,6 +106,15 @@ export function readFlatVector(call: string, vector: Point, into: Point): Point 
   checkNumber(call, "the point's y", y);
   into.x = x;
   into.y = y;
+  return into;
+}
+
+/** The same with z, which is 0 if it has none. */
+export function readVector(call: string, vector: PointLike, into: Point3): Point3 {
+  const { z = 0 } = vector ?? {};
+  readFlatVector(call, vector, into);
+  checkNumber(call, "the point's z", z);
+  into.z = z;
   return into;
 }
 

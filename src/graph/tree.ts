@@ -101,10 +101,13 @@ export function destroyListed(store: Store, count: number): void {
   const { generation } = store.columns;
   const freed = store.kernel.destroyListed(count);
   const { work } = shared;
-  for (let i = 0; i < freed; i++) if (generation[work[i]] !== RETIRED) slots.release(work[i]);
-  for (let i = 0; i < freed && objects.count > 0; i++) objects.kill(work[i]);
-  for (let i = 0; i < freed && store.features & USES_RIGS; i++)
-    rigOf(store, work[i])?.forget(work[i]);
+  const hasRigs = (store.features & USES_RIGS) !== 0;
+  for (let i = 0; i < freed; i++) {
+    const index = work[i];
+    if (generation[index] !== RETIRED) slots.release(index);
+    objects.kill(index);
+    if (hasRigs) rigOf(store, index)?.forget(index);
+  }
   slots.liveCount -= freed;
   slots.purges++;
 }

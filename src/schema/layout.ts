@@ -233,17 +233,8 @@ export function layOut(
   // `readList` copies a list that lies below the results, since the call may change it.
   const results = takeResults(take, slots, kind.is3d);
   const team = takeTeam(take, slots, threads);
-  return {
-    columns,
-    previous,
-    shared,
-    hierarchy,
-    scratches,
-    results,
-    team,
-    poseSlot: slots,
-    byteLength: end,
-  };
+  const layout = { columns, previous, shared, hierarchy, scratches, results, team };
+  return { ...layout, poseSlot: slots, byteLength: end };
 }
 
 export type Layout = ReturnType<typeof layOut>;

@@ -58,6 +58,8 @@ function nameSections({ columns, names }: Store, live: Int32Array): Section[] {
 /** Some of these lie in the kernel's shared space. */
 function collectSections(store: Store): Section[] {
   const { columns, kernel, shared, slots } = store;
+  // First, since a rig may use that space too.
+  const rigs = rigSections(store);
   const nodes = shared.work.subarray(0, slots.liveCount);
   const parents = new Int32Array(nodes.buffer, shared.bulk.byteOffset, nodes.length);
   kernel.listNodes(slots.count);
@@ -90,7 +92,7 @@ function collectSections(store: Store): Section[] {
   const own = store.userColumns.all
     .map(({ name, values }) => columnSection(F.USER_COLUMN + name, values, live))
     .sort(([a], [b]) => (a < b ? -1 : 1));
-  return [...sections, ...own, ...rigSections(store)];
+  return [...sections, ...own, ...rigs];
 }
 
 function allocate(store: Store, byteLength: number, reuse?: ArrayBuffer): Uint8Array<ArrayBuffer> {

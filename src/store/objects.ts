@@ -32,7 +32,6 @@ const PAGE_MASK = (1 << PAGE_BITS) - 1;
 
 /** Node objects by index. Most scenes have few, so they are kept in pages that are made on demand. */
 export class NodeObjects<Owner> {
-  count = 0;
   readonly #pages: ((NodeObject | undefined)[] | undefined)[] = [];
   readonly #home: Owner;
   readonly #class: NodeClass<Owner>;
@@ -57,7 +56,6 @@ export class NodeObjects<Owner> {
     if (object === undefined) return;
     this.#class.kill(object);
     (this.#pages[index >> PAGE_BITS] as unknown[])[index & PAGE_MASK] = undefined;
-    this.count--;
   }
 
   killUnless(survives: (object: NodeObject) => boolean): void {
@@ -72,7 +70,6 @@ export class NodeObjects<Owner> {
     const pages = this.#pages;
     while (pages.length <= index >> PAGE_BITS) pages.push(undefined);
     const page = (pages[index >> PAGE_BITS] ??= new Array(PAGE_MASK + 1).fill(undefined));
-    this.count++;
     return (page[index & PAGE_MASK] = this.#class.create(this.#home, index));
   }
 }

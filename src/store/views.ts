@@ -5,15 +5,12 @@
 // - Past its end, or with the value that was there, it leaves no trace. But a mark announces a write: if
 //   no input has been taken since the growth, and none was written before it, that write is lost.
 
-import { SceneError } from "../errors.js";
+import { fail } from "../checks.js";
 import { type ViewOwner, ViewSet, type ViewValues, type WritableView } from "../schema/views.js";
 import type { List, Problem } from "../types.js";
 
 /** A replaced view that the program may still hold. */
-interface OldView {
-  readonly name: string;
-  readonly place: number;
-  readonly isInput: boolean;
+interface OldView extends Pick<WritableView, "name" | "place" | "isInput"> {
   /** Its memory, through an array of our own, so that the program's can be collected. */
   readonly bits: Int32Array;
   readonly copy: Int32Array;
@@ -30,6 +27,10 @@ const WAYS_OUT =
 
 /** Keeps a view alive for as long as its padded twin is held. */
 const TWINS = /* @__PURE__ */ new WeakMap<ViewValues, ViewValues>();
+
+function lostWrite({ name }: OldView): string {
+  return `views.${name} was written after growth had replaced it`;
+}
 
 function bitsOf({ buffer, byteOffset, length }: ViewValues): Int32Array {
   return new Int32Array(buffer, byteOffset, length);
@@ -141,7 +142,7 @@ export class SceneViews implements ViewOwner {
   checkMark(call: string, start: number, end: number, list?: List): void {
     for (const view of this.#old) {
       if (view.isInput && (list ? isListedWritten(view, list) : findWrite(view, start, end) >= 0))
-        this.#refuse(call, `views.${view.name} was written after growth had replaced it`);
+        this.#refuse(call, lostWrite(view));
     }
     if (this.hasOld && this.#suspects !== NO_MARK && this.#hidesWrite(start, end, list))
       this.#refuse(call, "growth has replaced the views, and the new ones have not been written");
@@ -151,7 +152,7 @@ export class SceneViews implements ViewOwner {
   checkUnmarked(call: string, usesColors: boolean): void {
     for (const view of this.#old) {
       if ((view.isInput ? this.#isUnchecked : usesColors) && findWrite(view) >= 0)
-        this.#refuse(call, `views.${view.name} was written after growth had replaced it`);
+        this.#refuse(call, lostWrite(view));
     }
     this.#isUnchecked = false;
   }
@@ -160,8 +161,7 @@ export class SceneViews implements ViewOwner {
   findProblems(): Problem[] {
     return this.#old.flatMap((view) => {
       const index = findWrite(view);
-      const message = `node ${index}: views.${view.name} was written after growth had replaced it`;
-      return index < 0 ? [] : { index, message: `${message}; ${WAYS_OUT}` };
+      return index < 0 ? [] : { index, message: `node ${index}: ${lostWrite(view)}; ${WAYS_OUT}` };
     });
   }
 
@@ -211,6 +211,6 @@ export class SceneViews implements ViewOwner {
 
   #refuse(call: string, problem: string): never {
     this.#hasRefused = true;
-    throw new SceneError("STALE_VIEWS", `${call}: ${problem}; ${WAYS_OUT}`);
+    fail("STALE_VIEWS", call, `${problem}; ${WAYS_OUT}`);
   }
 }

@@ -68,6 +68,23 @@ test("an absent section means its default, and defaults are not written", () => 
   ]);
 });
 
+test.each([Uint8Array, Int16Array, Float32Array, Float64Array])(
+  "a column of %o comes back whole, over long runs of nodes and over gaps",
+  (type) => {
+    const scene = new Scene({ capacity: 20_000 });
+    const { values } = scene.column("own", type);
+    scene.createNodes(20_000);
+    for (let index = 1; index <= 20_000; index++)
+      values[index] = scene.views.x[index] = index % 251;
+    const gone = [9000, 9001, 9500, 19_999];
+    scene.despawn(gone);
+    const copy = Scene.fromSnapshot(scene.snapshot(), { capacity: 20_000 });
+    for (const index of gone) values[index] = scene.views.x[index] = 0;
+    expectSameBytes(copy.column("own", type).values, values);
+    expectSameBytes(copy.views.x, scene.views.x);
+  },
+);
+
 test("a rollback brings back a dead node with its column's value", () => {
   const scene = new Scene();
   const hp = scene.column("hp", Uint8Array);
