@@ -71,10 +71,19 @@ function buildInstance(store: Store, top: number, blueprint: Blueprint): void {
   columns.state[K.ARRIVAL_CLOCK] = Math.max(columns.state[K.ARRIVAL_CLOCK], edits.length);
 }
 
+/** Four at a time, so that the array's type is checked less often and the cache misses overlap. */
 function copyUserColumn(values: ColumnValues, runs: Int32Array, size: number, count: number): void {
   for (let entry = 0; entry < size; entry++) {
     const value = values[runs[0] + entry];
-    for (let i = 1; i < count; i++) values[runs[i] + entry] = value;
+    let i = 1;
+    for (; i + 4 <= count; i += 4) {
+      const a = (runs[i] + entry) | 0;
+      const b = (runs[i + 1] + entry) | 0;
+      const c = (runs[i + 2] + entry) | 0;
+      const d = (runs[i + 3] + entry) | 0;
+      values[a] = values[b] = values[c] = values[d] = value;
+    }
+    for (; i < count; i++) values[runs[i] + entry] = value;
   }
 }
 
