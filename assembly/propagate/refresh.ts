@@ -30,23 +30,31 @@ export function refreshIfCheap(): bool {
   return true;
 }
 
+/** Sweeps the set `groups`, or all slots for 0. Returns how many nodes are too deep for rounds. */
+function sweepRounds(only: usize, groups: usize): i32 {
+  let waiting = slotEnd();
+  for (let round = 0; waiting && round < LAST_ROUND; round++) {
+    let count = groups ? 0 : sweepRound(only, round, waiting);
+    for (let group = -GROUP; groups && (group = nextGroup(groups, group)) >= 0;)
+      count += sweepRange(group, group + GROUP, only, round);
+    waiting = round ? waiting - count : count;
+  }
+  return waiting;
+}
+
 /**
  * Computes the nodes of the set `only`, or all for 0, and leaves them marked. If a set's tree is too deep
  * for rounds, this makes every matrix fresh instead, and returns false.
  */
 export function sweep(only: usize): bool {
   classifyRelinked();
-  const end = slotEnd();
-  let waiting = sweepRound(only, 0, end);
-  for (let round = 1; waiting && round < LAST_ROUND; round++) {
-    waiting -= sweepRound(only, round, waiting);
-  }
+  const waiting = sweepRounds(only, 0);
   if (waiting && only) {
     sweep(0);
     endSweep(0);
     return false;
   }
-  if (waiting) followLastRound(end);
+  if (waiting) followLastRound(slotEnd());
   return true;
 }
 
@@ -68,12 +76,7 @@ export function refresh(): bool {
  * so are the children of each stale one.
  */
 export function refreshGroups(set: usize, groups: usize): void {
-  let waiting = 0;
-  for (let round = 0; !round || (waiting && round < LAST_ROUND); round++) {
-    for (let group = -GROUP; (group = nextGroup(groups, group)) >= 0;)
-      waiting += (round ? -1 : 1) * sweepRange(group, group + GROUP, set, round);
-  }
-  if (waiting) refresh();
+  if (sweepRounds(set, groups)) refresh();
   for (let group = -GROUP; (group = nextGroup(groups, group)) >= 0;)
     commit(group, group + GROUP, set);
 }

@@ -58,8 +58,8 @@ export function relativeDeterminant(m: Matrix): number {
   return size === 0 ? 0 : sum / size;
 }
 
-/** A singular matrix gives entries that are not finite. */
-export function invert(out: Matrix, m: Matrix): Matrix {
+/** A singular matrix gives entries that are not finite. `out` may be `m`. */
+export function invert(m: Matrix, out = identity()): Matrix {
   const { 0: a, 1: b, 2: c, 4: d, 5: e, 6: f, 8: g, 9: h, 10: i, 12: x, 13: y, 14: z } = m;
   const determinant = a * (e * i - f * h) + b * (f * g - d * i) + c * (d * h - e * g);
   out[0] = (e * i - f * h) / determinant;

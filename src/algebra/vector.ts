@@ -23,6 +23,12 @@ export function length(v: Vector): number {
   return Math.sqrt(dot(v, v));
 }
 
+/** The same for a column of a matrix, with no garbage. */
+export function axisLength(m: Matrix, column: number): number {
+  const start = 4 * column;
+  return Math.sqrt(m[start] * m[start] + m[start + 1] * m[start + 1] + m[start + 2] * m[start + 2]);
+}
+
 export function unit(v: Vector): Vector | undefined {
   return length(v) > 0 ? scaled(v, 1 / length(v)) : undefined;
 }

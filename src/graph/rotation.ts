@@ -88,13 +88,19 @@ export function getQuaternion(store: Store, index: number, out: Quaternion): Qua
     const { quaternionX: x, quaternionY: y, quaternionZ: z, quaternionW: w } = columns;
     return writeQuaternion(out, x[index], y[index], z[index], w[index]);
   }
-  const q = convertToQuaternion(
-    store,
-    getTurn(store, index, 0),
-    getTurn(store, index, 1),
-    getTurn(store, index, 2),
-  );
-  return writeQuaternion(out, q[0], q[4], q[8], q[12]);
+  const x = getTurn(store, index, 0);
+  const y = getTurn(store, index, 1);
+  return firstQuaternion(convertToQuaternion(store, x, y, getTurn(store, index, 2)), out);
+}
+
+/** The quaternion in the first lane of `scratch.block`. */
+export function firstQuaternion(block: Float32Array, out: Quaternion): Quaternion {
+  return writeQuaternion(out, block[0], block[4], block[8], block[12]);
+}
+
+/** The angle of a quaternion that turns about z. */
+export function flatTurn(store: Store, z: number, w: number): number {
+  return store.kernel.direction(w * w - z * z, 2 * w * z + 0);
 }
 
 export function setQuaternion(
@@ -115,7 +121,7 @@ export function setQuaternion(
     const turns = convertToTurns(store, x, y, z, w);
     setTurns(store, index, turns[TURNS] + 0, turns[TURNS + 4] + 0, turns[TURNS + 8] + 0);
   } else {
-    setTurns(store, index, NaN, NaN, store.kernel.direction(w * w - z * z, 2 * w * z + 0));
+    setTurns(store, index, NaN, NaN, flatTurn(store, z, w));
   }
 }
 

@@ -133,11 +133,12 @@ function tiltedPose(m: Matrix, hints: Hints, side: number): Pose {
   const { kernel, signs, current } = hints;
   const x = unit(axisOf(m, 0)) ?? [0, 0, 0];
   const [cos, sin] = scaled(heading(hints, x[0], x[1], current.angle), side);
-  const row = (ofX: number, ofY: number, ofZ: number): Vector => {
-    const of: Vector = [ofX, ofY, ofZ];
-    return [dot(axisOf(m, 0), of), dot(axisOf(m, 1), of), dot(axisOf(m, 2), of)];
-  };
-  const rows = [row(cos, sin, 0), row(-sin, cos, 0), row(0, 0, 1)];
+  const row = (of: Vector): Vector => [
+    dot(axisOf(m, 0), of),
+    dot(axisOf(m, 1), of),
+    dot(axisOf(m, 2), of),
+  ];
+  const rows = [row([cos, sin, 0]), row([-sin, cos, 0]), row([0, 0, 1])];
   const [top, middle, bottom] = rows.map((r, i) => unit(scaled(r, signs[i])) ?? [0, 0, 0]);
   return {
     angle: kernel.direction(cos, sin),
@@ -168,8 +169,16 @@ export function solidPose(m: Matrix, hints: Hints): Pose {
   return turnBetween(one, hints.current) <= turnBetween(other, hints.current) ? one : other;
 }
 
-export function signsOf({ scaleX, scaleY, scaleZ }: Pose): Vector {
-  return [scaleX < 0 ? -1 : 1, scaleY < 0 ? -1 : 1, scaleZ < 0 ? -1 : 1];
+/**
+ * If the signs mirror wrongly for `m`, this reverses one: that of the first axis in the bits `preferred`, or
+ * else the first that is negative, or else x.
+ */
+export function withHandedness(hints: Hints, m: Matrix, preferred = 0): Hints {
+  const signs: [number, number, number] = [...hints.signs];
+  if (!(relativeDeterminant(m) * signs[0] * signs[1] * signs[2] < 0)) return hints;
+  const axis = [0, 1, 2].find((axis) => preferred & (1 << axis));
+  signs[axis ?? Math.max(signs.indexOf(-1), 0)] *= -1;
+  return { ...hints, signs };
 }
 
 /** A pose that keeps the current skews. It leaves out any further shear. */
@@ -184,9 +193,7 @@ export function poseWithSkews(m: Matrix, hints: Hints, is3d: boolean): Pose {
     unskewed[4 + row] = (m[4 + row] - ofY * m[row]) / (1 - ofX * ofY);
   }
   // Skews that are strong enough to mirror the node leave its scales the other handedness.
-  const [x, y, z] = hints.signs;
-  const isMirrored = relativeDeterminant(unskewed) * x * y * z < 0;
-  const within: Hints = { ...hints, signs: [isMirrored ? -x : x, y, z] };
+  const within = withHandedness(hints, unskewed, 1);
   const pose = is3d ? solidPose(unskewed, within) : flatPose(unskewed, within, "skewX");
   return { ...pose, skewX, skewY };
 }

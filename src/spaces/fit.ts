@@ -1,7 +1,6 @@
 // Gives a node the properties that make a given matrix. A fit is judged in the world, because a
 // stretched parent can magnify an error that looks like nothing in the local matrix.
 
-import { OWN_ROTATION } from "../../assembly/abi/constants.js";
 import {
   fitsFloat32,
   hasSameAxes,
@@ -9,11 +8,10 @@ import {
   invert,
   type Matrix,
   product,
-  relativeDeterminant,
 } from "../algebra/matrix.js";
-import { axisOf, dot, length, type Vector } from "../algebra/vector.js";
+import { axisLength, axisOf, dot, length } from "../algebra/vector.js";
 import { SceneError } from "../errors.js";
-import { hasFlag, setAdditional } from "../graph/fields.js";
+import { setAdditional } from "../graph/fields.js";
 import type { Store } from "../store/store.js";
 import {
   flatPose,
@@ -23,6 +21,7 @@ import {
   SCALES,
   skewedPose,
   solidPose,
+  withHandedness,
 } from "./decompose.js";
 import { snapped } from "./snap.js";
 import { commitTrial, trialPose, tryOrigin, tryPose } from "./trial.js";
@@ -44,6 +43,8 @@ export interface Goal {
   readonly additional: Matrix | null;
   /** Whether the axes are right as they are. */
   readonly keepsAxes?: boolean;
+  /** A bit for each axis that only one of the two parents mirrors. */
+  readonly flipped?: number;
   /** Whether to try without `additional` first. */
   readonly prefersWhole?: boolean;
 }
@@ -57,36 +58,15 @@ export function isSheared(m: Matrix): boolean {
 
 /** Whether an `additionalTransform` is such as a fit leaves: a shear, which shifts by rounding at most. */
 export function isRemainder(store: Store, additional: Matrix, target: Matrix): boolean {
-  const rounding = 0.01 + 1e-6 * length(axisOf(target, 3));
-  return store.is3d && isSheared(additional) && length(axisOf(additional, 3)) <= rounding;
+  const rounding = 0.01 + 1e-6 * axisLength(target, 3);
+  return store.is3d && isSheared(additional) && axisLength(additional, 3) <= rounding;
 }
 
-/** Whether the scales that reach a node from `parent` mirror an axis. */
-function isMirrored(store: Store, index: number, parent: number, scale: Float32Array): boolean {
-  let mirrored = false;
-  for (
-    ;
-    parent >= 0 && !hasFlag(store, index, OWN_ROTATION);
-    parent = store.columns.parent[index]
-  ) {
-    mirrored = mirrored !== scale[(index = parent)] < 0;
-  }
-  return mirrored;
-}
-
-/** The node's own signs. If those mirror wrongly, the axis that its ancestors mirror is flipped. */
-function signsFor(store: Store, { index, parent }: Goal, target: Matrix): Vector {
-  const { columns } = store;
-  const signs = SCALES.map((name): number => (columns[name][index] < 0 ? -1 : 1));
-  if (relativeDeterminant(target) * signs[0] * signs[1] * signs[2] < 0) {
-    const axis = SCALES.findIndex(
-      (name) =>
-        isMirrored(store, index, columns.parent[index], columns[name]) !==
-        isMirrored(store, index, parent, columns[name]),
-    );
-    signs[axis >= 0 ? axis : Math.max(signs.indexOf(-1), 0)] *= -1;
-  }
-  return [signs[0], signs[1], signs[2]];
+/** For the pose in the trial slot. */
+export function hintsFor(store: Store): Hints {
+  const current = trialPose(store);
+  const [x, y, z] = SCALES.map((name) => (current[name] < 0 ? -1 : 1));
+  return { kernel: store.kernel, traits: store.settings.traits, current, signs: [x, y, z] };
 }
 
 /** The product as the kernel makes it, with each step rounded. */
@@ -109,10 +89,10 @@ function holdsOrigin(store: Store, { index, inherited }: Goal, local: Matrix, ta
   const [reached, world] = [roundedProduct(inherited, local), product(inherited, target)];
   const size =
     1 +
-    length(axisOf(inherited, 3)) +
-    length(axisOf(world, 3)) +
-    length(axisOf(world, 0)) * Math.abs(anchorX[index] * width[index]) +
-    length(axisOf(world, 1)) * Math.abs(anchorY[index] * height[index]);
+    axisLength(inherited, 3) +
+    axisLength(world, 3) +
+    axisLength(world, 0) * Math.abs(anchorX[index] * width[index]) +
+    axisLength(world, 1) * Math.abs(anchorY[index] * height[index]);
   return [12, 13, 14].every((i) => Math.abs(reached[i] - world[i]) <= FITS * size);
 }
 
@@ -173,21 +153,14 @@ function refuseDistortion({ call, index, parent }: Goal): never {
 function solve(store: Store, goal: Goal): Matrix | null {
   const { target, additional } = goal;
   const whole = additional ? product(target, additional) : target;
-  const current = trialPose(store);
-  const { kernel } = store;
-  const { traits } = store.settings;
-  const hintsFor = (m: Matrix): Hints => ({
-    kernel,
-    traits,
-    current,
-    signs: signsFor(store, goal, m),
-  });
+  const hints = hintsFor(store);
 
   const aims = [target];
   if (additional && !goal.keepsAxes && isRemainder(store, additional, target))
     aims.splice(goal.prefersWhole ? 0 : 1, 0, whole);
   for (const aim of aims) {
-    if (!goal.keepsAxes && !fitAxes(store, goal, aim, hintsFor(aim))) continue;
+    if (!goal.keepsAxes && !fitAxes(store, goal, aim, withHandedness(hints, aim, goal.flipped)))
+      continue;
     if (!holdsOrigin(store, goal, checkFinite(goal, tryOrigin(store, aim)), aim))
       refuseDistortion(goal);
     return aim === target ? additional : null;
@@ -196,9 +169,9 @@ function solve(store: Store, goal: Goal): Matrix | null {
 
   // An earlier remainder is decomposed with the rest, so that shear does not pile up in both halves.
   const aim = additional && isSheared(additional) ? whole : target;
-  tryPose(store, regularPose(aim, hintsFor(aim)));
+  tryPose(store, regularPose(aim, withHandedness(hints, aim, goal.flipped)));
   const reached = checkFinite(goal, tryOrigin(store, target));
-  const rest = product(product(invert(identity(), reached), target), additional ?? identity());
+  const rest = product(product(invert(reached), target), additional ?? identity());
   const local = roundedProduct(reached, checkFinite(goal, rest).map(Math.fround));
   if (!holdsAxes(goal, local, whole) || !holdsOrigin(store, goal, local, whole))
     refuseDistortion(goal);

@@ -1,12 +1,6 @@
 // Reparenting that keeps the world matrix: the current one, and the one that the tick started from.
 
-import {
-  BLENDED,
-  HAS_SPLIT,
-  OWN_ROTATION,
-  OWN_SCALE,
-  RESHAPED,
-} from "../../assembly/abi/constants.js";
+import { BLENDED, HAS_SPLIT, RESHAPED } from "../../assembly/abi/constants.js";
 import {
   fitsFloat32,
   hasSameAxes,
@@ -16,51 +10,46 @@ import {
   type Matrix,
   product,
 } from "../algebra/matrix.js";
-import { axisOf, length } from "../algebra/vector.js";
+import { axisLength } from "../algebra/vector.js";
 import { getAdditional, hasFlag } from "../graph/fields.js";
 import { atFraction, isGliding, poseOf, setPose } from "../graph/ticks.js";
 import { checkMove } from "../graph/tree.js";
 import type { Store } from "../store/store.js";
-import { poseWithSkews, signsOf } from "./decompose.js";
-import { fit, isSheared, UNCHANGED } from "./fit.js";
+import { poseWithSkews } from "./decompose.js";
+import { fit, type Goal, hintsFor, isSheared, UNCHANGED } from "./fit.js";
 import { refuseSingular } from "./points.js";
 import { invertInherited, readInherited } from "./reads.js";
 import { snapped } from "./snap.js";
-import { loadTrial, trialMatrix, trialPose, tryOrigin, tryPose, withTrial } from "./trial.js";
+import { loadTrial, trialMatrix, tryOrigin, tryPose, withTrial } from "./trial.js";
 
 const CALL = "setParent";
 
-/** What a move asks of one of the node's two poses. */
-interface Move {
-  /** From the new parent. */
-  readonly inherited: Matrix;
-  /** The new local matrix, without the `additionalTransform`. */
-  readonly target: Matrix;
-  readonly keepsAxes: boolean;
-  readonly prefersWhole: boolean;
-  /** Before the move. */
-  readonly pose: number[];
-}
+/** What a move asks of one of the node's two poses, and that pose before the move. */
+type Move = Goal & { readonly pose: number[] };
 
 /** Whether a matrix does more than turn, mirror and scale evenly. */
 function distorts(m: Matrix): boolean {
-  const lengths = [0, 1, 2].map((axis) => length(axisOf(m, axis)));
+  const lengths = [0, 1, 2].map((axis) => axisLength(m, axis));
   return isSheared(m) || Math.max(...lengths) > (1 + 2e-6) * Math.min(...lengths);
 }
 
 /** For the displayed pose, which it leaves in the trial slot. `null` under a singular parent. */
 function measure(store: Store, index: number, parent: number, trial: number): Move | null {
   const { columns, kernel } = store;
+  loadTrial(store, index, kernel.displayedSlot(index));
   columns.parent[trial] = parent;
-  columns.flags[trial] = columns.flags[index] & (OWN_ROTATION | OWN_SCALE);
   const fromWorld = invertInherited(store, trial, identity());
   if (fromWorld === null) return null;
   const inherited = readInherited(store, trial, identity());
   const before = readInherited(store, index, identity());
   const change = product(fromWorld, before);
-  loadTrial(store, index, kernel.displayedSlot(index));
   return {
+    call: CALL,
+    index,
+    parent,
     inherited,
+    additional: getAdditional(store, index, identity()),
+    flipped: kernel.mirroredAxes(index) ^ kernel.mirroredAxes(trial),
     target: product(change, trialMatrix(store)),
     keepsAxes:
       hasSameAxes(change, identity(), UNCHANGED) && hasSameAxes(inherited, before, 10 * UNCHANGED),
@@ -78,14 +67,8 @@ function previousPose(store: Store, index: number, trial: number, then: Move): n
   if (then.keepsAxes) {
     setPose(store, store.columns, trial, then.pose);
   } else {
-    const current = trialPose(store);
-    const hints = {
-      kernel: store.kernel,
-      traits: store.settings.traits,
-      current,
-      signs: signsOf(current),
-    };
-    tryPose(store, snapped(poseWithSkews(then.target, hints, store.is3d), current));
+    const hints = hintsFor(store);
+    tryPose(store, snapped(poseWithSkews(then.target, hints, store.is3d), hints.current));
   }
   // An `additionalTransform` moves the origin along the axes, as they have come out.
   const aim = then.target.slice();
@@ -107,28 +90,18 @@ function solve(store: Store, index: number, parent: number, trial: number): numb
   const isBlended = hasFlag(store, index, BLENDED);
   if (parent === parents[0]) return isBlended ? poseOf(store, store.previous, index) : null;
 
-  const additional = getAdditional(store, index, identity());
   // A previous pose that has to turn cannot be found beside a split, so that becomes a skew.
   const losesSplit = then?.keepsAxes === false && hasFlag(store, index, HAS_SPLIT);
   const keepsAxes = now.keepsAxes && !losesSplit;
-  const { inherited, prefersWhole } = now;
-  fit(store, {
-    call: CALL,
-    index,
-    parent,
-    inherited,
-    target: now.target,
-    additional,
-    keepsAxes,
-    prefersWhole,
-  });
+  fit(store, { ...now, keepsAxes });
   if (then === null) return null;
   if (isSame(then.target, now.target)) return isBlended ? poseOf(store, columns, index) : null;
 
-  const [before, after] = [additional, getAdditional(store, index, identity())];
-  const target = isSame(before ?? identity(), after ?? identity())
+  const before = now.additional ?? identity();
+  const after = getAdditional(store, index, identity()) ?? identity();
+  const target = isSame(before, after)
     ? then.target
-    : product(product(then.target, before ?? identity()), invert(identity(), after ?? identity()));
+    : product(product(then.target, before), invert(after));
   return previousPose(store, index, trial, {
     ...then,
     target,

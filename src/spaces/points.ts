@@ -93,18 +93,17 @@ export function projectToNode(store: Store, index: number, point: Point, out: Po
   return out;
 }
 
-/** `matrix` holds what the node inherits. */
-function throughParent(store: Store, { x, y, z }: Poses, slot: number, out: Point3): Point3 {
+/** The position in `slot`, through what the node inherits. */
+function throughParent(store: Store, index: number, { x, y, z }: Poses, slot: number, out: Point3) {
   position.x = x[slot];
   position.y = y[slot];
   position.z = store.is3d ? z[slot] : 0;
-  return apply(matrix, position, out);
+  return apply(readInherited(store, index, matrix), position, out);
 }
 
 export function getWorldPosition(store: Store, index: number, out: Point3): Point3 {
-  readInherited(store, index, matrix);
   const posed = hasFlag(store, index, BLENDED) ? store.kernel.displayedSlot(index) : index;
-  return throughParent(store, store.columns, posed, out);
+  return throughParent(store, index, store.columns, posed, out);
 }
 
 /** The matrix from the world to the space that the node's position is in. */
@@ -123,14 +122,10 @@ export function refuseSingular(store: Store, call: string, index: number): never
 /** The position that puts one of the node's poses at `goal`. A z of NaN keeps that pose's world z. */
 function solvePosition(store: Store, poses: Poses, index: number, out: Point3): void {
   const call = "setWorldPosition";
-  let { z } = goal;
-  if (z !== z) {
-    readInherited(store, index, matrix);
-    z = throughParent(store, poses, index, out).z;
-  }
+  out.z = goal.z;
+  if (goal.z !== goal.z) throughParent(store, index, poses, index, out);
   out.x = goal.x;
   out.y = goal.y;
-  out.z = z;
   apply(intoParent(store, call, index, matrix), out, out);
   checkNumber(call, "the x that this gives in the parent", out.x);
   checkNumber(call, "the y that this gives in the parent", out.y);

@@ -2,11 +2,13 @@
 
 import { BLENDED, OWN_ROTATION, RESHAPED } from "../../assembly/abi/constants.js";
 import { identity, loadMatrix, type Matrix, product } from "../algebra/matrix.js";
-import { axisOf, cross, length, scaled, unit } from "../algebra/vector.js";
+import { axisLength, axisOf, cross, length, scaled, unit } from "../algebra/vector.js";
 import { checkNumber } from "../checks.js";
 import { checkFlat, hasFlag } from "../graph/fields.js";
 import {
   checkFlatQuaternion,
+  firstQuaternion,
+  flatTurn,
   getTurn,
   reduceAngle,
   TURNS,
@@ -17,7 +19,7 @@ import { poseOf, setPose, setsBothPoses } from "../graph/ticks.js";
 import type { Store } from "../store/store.js";
 import type { Point3, Quaternion } from "../types.js";
 import { SCALES } from "./decompose.js";
-import { intoParent } from "./points.js";
+import { intoParent, refuseSingular } from "./points.js";
 import { readInherited, readWorld } from "./reads.js";
 import { setWorldRotation } from "./solve.js";
 
@@ -28,11 +30,6 @@ const turn = { x: 0, y: 0, z: 0, w: 1 };
 /** The product of a scale's signs down the chain, from bits of `kernel.mirroredAxes`. */
 function signOf(mirrored: number, axis: number): number {
   return mirrored & (1 << axis) ? -1 : 1;
-}
-
-function axisLength(m: Matrix, axis: number): number {
-  const start = 4 * axis;
-  return Math.sqrt(m[start] * m[start] + m[start + 1] * m[start + 1] + m[start + 2] * m[start + 2]);
 }
 
 function scaleOf({ columns, is3d }: Store, index: number): number[] {
@@ -159,10 +156,7 @@ export function getWorldAngle(store: Store, index: number): number {
 }
 
 export function getWorldQuaternion(store: Store, index: number, out: Quaternion): Quaternion {
-  if (store.is3d) {
-    const q = findRotation(store, index);
-    return writeQuaternion(out, q[0], q[4], q[8], q[12]);
-  }
+  if (store.is3d) return firstQuaternion(findRotation(store, index), out);
   const half = getWorldAngle(store, index) / 2;
   return writeQuaternion(out, 0, 0, store.kernel.sine(half), store.kernel.cosine(half));
 }
@@ -172,7 +166,7 @@ function setThirdTurn(store: Store, call: string, index: number, degrees: number
   const q = findTurns(store, index);
   q[TURNS + 8] = reduceAngle(degrees);
   store.kernel.quaternionsOfTurns(q.byteOffset, q.byteOffset + TURNS_BYTES);
-  setWorldRotation(store, call, index, writeQuaternion(turn, q[0], q[4], q[8], q[12]));
+  setWorldRotation(store, call, index, firstQuaternion(q, turn));
 }
 
 export function setWorldAngle(store: Store, index: number, degrees: number): void {
@@ -181,17 +175,18 @@ export function setWorldAngle(store: Store, index: number, degrees: number): voi
   if (!store.is3d) return setWorldRotation(store, call, index, degrees);
   if (!setsBothPoses(store, index)) return setThirdTurn(store, call, index, degrees);
   // Each pose keeps its own other turns, so each in its turn stands as the node's only one.
-  const { columns, previous, marks } = store;
-  intoParent(store, call, index, matrix);
+  const { columns, previous, marks, kernel } = store;
+  // With nothing to place, the kernel only says whether it would refuse.
+  store.shared.list[0] = index;
+  if (kernel.placeListed(1, 0, 0, 0)) refuseSingular(store, call, index);
   columns.flags[index] &= ~BLENDED;
-  const [then] = [previous, columns]
-    .map((poses) => poseOf(store, poses, index))
-    .map((pose) => {
-      setPose(store, columns, index, pose);
-      marks.add(index, RESHAPED);
-      setThirdTurn(store, call, index, degrees);
-      return poseOf(store, columns, index);
-    });
+  const [now, then] = [columns, previous].map((poses) => {
+    setPose(store, columns, index, poseOf(store, poses, index));
+    marks.add(index, RESHAPED);
+    setThirdTurn(store, call, index, degrees);
+    return poseOf(store, columns, index);
+  });
+  setPose(store, columns, index, now);
   setPose(store, previous, index, then);
   columns.flags[index] |= BLENDED;
 }
@@ -199,7 +194,10 @@ export function setWorldAngle(store: Store, index: number, degrees: number): voi
 export function setWorldQuaternion(store: Store, index: number, quaternion: Quaternion): void {
   const call = "setWorldQuaternion";
   checkFlatQuaternion(store, call, quaternion);
-  const { z, w } = quaternion;
-  const rotation = store.is3d ? quaternion : store.kernel.direction(w * w - z * z, 2 * w * z + 0);
-  setWorldRotation(store, call, index, rotation);
+  setWorldRotation(
+    store,
+    call,
+    index,
+    store.is3d ? quaternion : flatTurn(store, quaternion.z, quaternion.w),
+  );
 }

@@ -16,8 +16,6 @@ import type { MatrixOut } from "../types.js";
 
 const ROUNDING_NOISE = 2e-7;
 
-const forward = /* @__PURE__ */ identity();
-
 /** The address of the node's fresh local matrix. */
 export function localAddress(store: Store, index: number): number {
   const { dirty, local } = store.columns;
@@ -81,29 +79,20 @@ function finiteOrNull(m: Matrix): Matrix | null {
   return fitsFloat32(m) ? m : null;
 }
 
-export function invertLocal(
-  store: Store,
-  index: number,
-  origin: Origin,
-  out: Matrix,
-): Matrix | null {
+export function invertLocal(store: Store, index: number, origin: Origin, out: Matrix) {
   if (store.kernel.isCollapsed(index)) return null;
-  return finiteOrNull(invert(out, localFrom(store, index, origin, forward)));
+  return finiteOrNull(invert(localFrom(store, index, origin, out), out));
 }
 
 /** The inverse of `readInherited`, as a product of inverse local matrices, which survives any stretch. */
 function invertByParts(store: Store, index: number): Matrix {
   const { parent } = store.columns;
   let inverse = identity();
-  let node = index;
-  for (
-    ;
-    parent[node] >= 0 && !hasFlag(store, node, OWN_ROTATION | OWN_SCALE);
-    node = parent[node]
-  ) {
-    inverse = product(inverse, invert(identity(), readLocal(store, parent[node], forward)));
+  while (parent[index] >= 0 && !hasFlag(store, index, OWN_ROTATION | OWN_SCALE)) {
+    index = parent[index];
+    inverse = product(inverse, invert(readLocal(store, index, identity())));
   }
-  return product(inverse, invert(identity(), readInherited(store, node, forward)));
+  return product(inverse, invert(readInherited(store, index, identity())));
 }
 
 /** Inverting a float32 matrix undoes exactly what is drawn, unless rounding has flattened it. */
@@ -111,26 +100,20 @@ function isFlattened(m: Matrix): boolean {
   return Math.abs(relativeDeterminant(m)) < ROUNDING_NOISE;
 }
 
-export function invertWorld(
-  store: Store,
-  index: number,
-  origin: Origin,
-  out: Matrix,
-): Matrix | null {
-  const world = worldFrom(store, index, origin, forward);
+export function invertWorld(store: Store, index: number, origin: Origin, out: Matrix) {
+  worldFrom(store, index, origin, out);
   if (store.kernel.isSingular(index)) return null;
-  if (!isFlattened(world)) return finiteOrNull(invert(out, world));
-  invert(out, localFrom(store, index, origin, forward));
-  out.set(product(out, invertByParts(store, index)));
+  if (!isFlattened(out)) invert(out, out);
+  else out.set(product(invert(localFrom(store, index, origin, out)), invertByParts(store, index)));
   return finiteOrNull(out);
 }
 
 /** The inverse of `readInherited`, or `null`. */
 export function invertInherited(store: Store, index: number, out: Matrix): Matrix | null {
-  const inherited = readInherited(store, index, forward);
+  readInherited(store, index, out);
   if (store.kernel.inheritsSingular(index)) return null;
-  if (isFlattened(inherited)) out.set(invertByParts(store, index));
-  else invert(out, inherited);
+  if (!isFlattened(out)) invert(out, out);
+  else out.set(invertByParts(store, index));
   return finiteOrNull(out);
 }
 

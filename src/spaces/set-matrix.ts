@@ -31,7 +31,7 @@ export function setLocalMatrix(
   inherited = identity(),
 ): void {
   const additional = keptAdditional(store, index, local);
-  const target = additional ? product(local, invert(identity(), additional)) : local;
+  const target = additional ? product(local, invert(additional)) : local;
   const parent = store.columns.parent[index];
   withTrial(store, () => {
     loadTrial(store, index);

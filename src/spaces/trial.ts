@@ -1,7 +1,13 @@
 // The trial slot, where new properties are tried out by the kernel's own formulas. They reach a node
 // only once they are known to be good.
 
-import { HAS_SPLIT, IGNORES_ANCHOR, RESHAPED } from "../../assembly/abi/constants.js";
+import {
+  HAS_SPLIT,
+  IGNORES_ANCHOR,
+  OWN_ROTATION,
+  OWN_SCALE,
+  RESHAPED,
+} from "../../assembly/abi/constants.js";
 import { identity, loadMatrix, type Matrix } from "../algebra/matrix.js";
 import { hasFlag } from "../graph/fields.js";
 import { clearSplit, getTurn, setTurns } from "../graph/rotation.js";
@@ -28,7 +34,7 @@ export function loadTrial(store: Store, index: number, posed = index): void {
   for (const { values, row } of store.fields.inputs)
     values[trial] = values[row.pose ? posed : index];
   if (hasFlag(store, index, HAS_SPLIT)) split[trial] = split[index];
-  flags[trial] = flags[index] & (IGNORES_ANCHOR | HAS_SPLIT);
+  flags[trial] = flags[index] & (IGNORES_ANCHOR | HAS_SPLIT | OWN_ROTATION | OWN_SCALE);
 }
 
 export function commitTrial(store: Store, index: number): void {

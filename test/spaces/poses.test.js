@@ -314,3 +314,26 @@ test("lookAtEach takes a deep chain whose every node is listed", () => {
   scene.lookAtEach(list.slice().reverse(), { x: 1, y: 1e6 });
   expectClose(scene.getWorldPositions(list.subarray(-1)), [1, 49_999], 0.1);
 });
+
+test.each(["euler", "quaternion"])(
+  "a setter that is refused between ticks leaves both poses, in %s mode",
+  (rotationMode) => {
+    // No local matrix is singular, but float32 rounds the parent's two axes to one direction.
+    const scene = new Scene({ space: "3d", rotationMode });
+    const parent = scene.createNode({
+      parent: scene.createNode({ angle: 45, scaleY: 1e-9 }),
+      angle: 45,
+    });
+    const node = scene.createNode({ parent, interpolated: true });
+    scene.beginTick();
+    node.x = 10;
+    scene.setTickFraction(0.5);
+    scene.update();
+    const before = scene.snapshot();
+    expectRefusal("SINGULAR", () => node.setWorldAngle(20));
+    expectRefusal("SINGULAR", () => node.setWorldQuaternion(UPRIGHT));
+    expectRefusal("SINGULAR", () => node.lookAt({ x: 1, y: 2, z: 3 }));
+    expectSameBytes(scene.snapshot(), before);
+    expect([node.x, node.getLocalMatrix()[12], scene.update()]).toEqual([10, 5, 0]);
+  },
+);
