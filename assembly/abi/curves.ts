@@ -23,6 +23,8 @@ export const CURVE_TIMELINE = 32;
 export const CURVE_STRIDE = 36;
 /** Non-zero if its quaternions leave unit length. */
 export const CURVE_IS_RAW = 40;
+/** All ones in the lanes that an additive layer takes. */
+export const CURVE_ADDS = 48;
 /** Each piece has a cubic for each vector: the coefficients of 1, u, u² and u³, for u from 0 to 1. */
 export const CURVE_PIECES = 64;
 export const CUBIC_BYTES = 64;

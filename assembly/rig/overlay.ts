@@ -94,7 +94,10 @@ export function overlay(
         piece = pieceAt(baked + (timeline = own), seconds);
         u = shareAt(baked + own, piece, seconds);
       }
-      lanes = v128.and(v128.load(curve, C.CURVE_LANES), v128.load(item, C.ITEM_LANES));
+      lanes = v128.and(
+        v128.load(curve + (adds ? C.CURVE_ADDS : C.CURVE_LANES)),
+        v128.load(item, C.ITEM_LANES),
+      );
       steps = v128.bitselect(v128.load(curve, C.CURVE_STEPS), steps, lanes);
     }
     if (kind == C.DISCRETE || weight >= 1) steps = i32x4.splat(-1);

@@ -61,6 +61,7 @@ function curveOf(call: string, lanes: Lanes, starts: Float64Array): Int32Array {
     if (given === undefined) return;
     if (isChannel(given)) {
       words[C.CURVE_LANES / 4 + lane] = -1;
+      words[C.CURVE_ADDS / 4 + lane] = given.isPicture ? 0 : -1;
       words[C.CURVE_STEPS / 4 + lane] = -given.steps;
       if (given.isRaw) words[C.CURVE_IS_RAW / 4] = 1;
     }

@@ -15,6 +15,7 @@ export interface Channel extends Spline {
   /** A row of the scene, `quaternion`, `visible`, one of TINT, or COLUMN and the name of a Column. */
   readonly input: string;
   readonly steps: boolean;
+  readonly isPicture?: boolean;
   /** It is a cubic quaternion, which leaves unit length. */
   readonly isRaw?: boolean;
   /** It is the z of a position or a scale, and stays as a 2D scene has it. */
@@ -45,7 +46,7 @@ export function levelsOf(tint: number): number[] {
 }
 
 function channelsOfTrack(track: CheckedTrack): Channel[] {
-  const { label, node, name, isColumn, times, values, interpolation } = track;
+  const { label, node, name, isColumn, times, values, interpolation, isPicture } = track;
   const channel = (input: string, keyAt: (place: number) => number[]): Channel => {
     const spline = splineOf(times, interpolation, keyAt);
     for (const terms of spline.cubics) {
@@ -55,7 +56,7 @@ function channelsOfTrack(track: CheckedTrack): Channel[] {
           refuseTrack(label, "has keys too far apart for float32");
       }
     }
-    return { label, node, input, steps: interpolation === "step", ...spline };
+    return { label, node, input, steps: interpolation === "step", isPicture, ...spline };
   };
   if (isColumn) return [{ ...channel(COLUMN + name, (key) => [key]), values }];
   if (name === "tint")

@@ -25,6 +25,8 @@ export interface Track {
   values: ArrayLike<number> | ArrayLike<boolean>;
   /** `'linear'` by default. A Column, `visible` and the z orders only step. */
   interpolation?: Interpolation;
+  /** @internal It sizes or places a frame. An additive layer leaves the frame out, and so this too. */
+  isPicture?: boolean;
 }
 
 export interface CheckedTrack {
@@ -37,6 +39,7 @@ export interface CheckedTrack {
   readonly times: Float64Array;
   readonly values: Float64Array;
   readonly interpolation: Interpolation;
+  readonly isPicture?: boolean;
 }
 
 const CALL = "new Clip";
@@ -122,7 +125,7 @@ function checkKeys({ label, name, isColumn, times, values, interpolation }: Chec
 
 function readTrack(given: unknown, index: number): CheckedTrack {
   checkObject(CALL, `track ${index}`, given);
-  const { node, property, column, times, values, interpolation: asked } = given as Track;
+  const { node, property, column, times, values, interpolation: asked, isPicture } = given as Track;
   checkInteger(CALL, `the node of track ${index}`, node, 0, MAX_CAPACITY - 1);
   const name = nameOf(`track ${index}`, { property, column });
   const isColumn = property === undefined;
@@ -140,6 +143,7 @@ function readTrack(given: unknown, index: number): CheckedTrack {
     times: readNumbers(CALL, `the times of ${label}`, times),
     values: readNumbers(CALL, `the values of ${label}`, values, property === "visible"),
     interpolation,
+    isPicture,
   };
   checkKeys(track);
   return track;

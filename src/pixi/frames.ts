@@ -95,7 +95,7 @@ export class Frames {
     checkInteger(call, "node", node, 0, Infinity);
     const props = this.#arrays(call, frames.length, (i) => frames[i]);
     const times = Array.from(props.width, (_, i) => i / fps);
-    const keys = { node, times, interpolation: "step" } as const;
+    const keys = { node, times, interpolation: "step", isPicture: true } as const;
     const tracks: Track[] = [
       ...SHAPE.map((property) => ({ ...keys, property, values: props[property] })),
       ...Object.entries(props.columns).map(([column, values]) => ({ ...keys, column, values })),

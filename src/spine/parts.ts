@@ -161,6 +161,7 @@ export class Parts {
       times: samples.map(({ time }) => time),
       values: samples.map(read),
       interpolation: steps ? "step" : "linear",
+      isPicture: steps,
     };
   }
 }

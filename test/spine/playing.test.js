@@ -25,6 +25,10 @@ const { model } = modelOf(
       raised: { bones: { upper: turned(40) } },
       shield: holding("shield"),
       flag: holding("flag"),
+      swap: {
+        bones: { upper: { rotate: [{ value: 0 }, { time: 1, value: 80 }] } },
+        slots: { hand: { attachment: [{ name: "it" }, { time: 0.25, name: "shield" }] } },
+      },
     },
   }),
 );
@@ -83,6 +87,12 @@ test("a layer is masked by a bone's name, and holds still what it keys at the se
   const { rig, units, quads } = rigged(model, () => ({ layers: { arm: { mask: ["lower"] } } }));
   rig.play(units, "left");
   rig.play(units, "straight", { layer: "arm" });
+  expectPose(quads(), "raised");
+});
+
+test("an additive layer adds a clip's motion, and leaves the attachment that it swaps whole", () => {
+  const { rig, units, quads } = rigged(model, () => ({ layers: { more: { additive: true } } }));
+  rig.play(units, "swap", { layer: "more", time: 0.5 });
   expectPose(quads(), "raised");
 });
 
