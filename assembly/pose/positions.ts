@@ -125,7 +125,7 @@ export function worldPositions(list: usize, count: i32, out: usize): void {
   const parent = parentOf(load<i32>(list));
   freshen(parent);
   let entry = writeSiblings(list, end, parent, out);
-  freshenParents(entry, (<i32>(end - entry)) >> 2);
+  if (entry < end) freshenParents(entry, (<i32>(end - entry)) >> 2);
   while (entry < end) {
     const stop = min(entry + 16, end);
     for (; entry < stop; entry += 4) writeOne(load<i32>(entry), out + (entry - list) * axes);
