@@ -22,13 +22,6 @@ import {
 /** The flags that the plain formula knows nothing of. */
 export const SPECIAL_FLAGS = IGNORES_ANCHOR | HAS_SPLIT | HAS_ADDITIONAL;
 
-/** One coordinate of the translation, given that row of the linear part. */
-@inline
-function pivoted(first: i32, ahead: i32, position: v128, alongX: v128, alongY: v128): v128 {
-  const offset = dot(alongX, anchorOffsetX(first, ahead), alongY, anchorOffsetY(first, ahead));
-  return sub(position, offset);
-}
-
 /**
  * Writes the block `ahead` slots after `first`. The last two
  * arguments are constants. Without `full`, skew and the flagged features are left out; with it, `ahead` is 0.
@@ -60,8 +53,10 @@ function compose(first: i32, posed: i32, ahead: i32, sines: usize, full: bool, p
     ty = placed(first, ty, anchorOffsetY(first));
   }
   if (pivots) {
-    tx = pivoted(first, ahead, tx, a, c);
-    ty = pivoted(first, ahead, ty, b, d);
+    const across = anchorOffsetX(first, ahead);
+    const up = anchorOffsetY(first, ahead);
+    tx = sub(tx, dot(a, across, c, up));
+    ty = sub(ty, dot(b, across, d, up));
   }
   storeBlockAffine(matrixAt(column.local, first, false) + ahead * AFFINE_BYTES, a, b, c, d, tx, ty);
   if (full && anyHas(first, HAS_ADDITIONAL)) applyAdditional(first);
@@ -120,8 +115,10 @@ export function moveFlat(first: i32, posed: i32): bool {
     const cdLow = zipPairs(local + 8, local + AFFINE_BYTES + 8);
     const abHigh = zipPairs(local + 2 * AFFINE_BYTES, local + 3 * AFFINE_BYTES);
     const cdHigh = zipPairs(local + 2 * AFFINE_BYTES + 8, local + 3 * AFFINE_BYTES + 8);
-    tx = pivoted(first, 0, tx, lowHalves(abLow, abHigh), lowHalves(cdLow, cdHigh));
-    ty = pivoted(first, 0, ty, highHalves(abLow, abHigh), highHalves(cdLow, cdHigh));
+    const across = anchorOffsetX(first);
+    const up = anchorOffsetY(first);
+    tx = sub(tx, dot(lowHalves(abLow, abHigh), across, lowHalves(cdLow, cdHigh), up));
+    ty = sub(ty, dot(highHalves(abLow, abHigh), across, highHalves(cdLow, cdHigh), up));
   }
   storeBlockOrigins(local, tx, ty);
   return true;

@@ -77,6 +77,7 @@ export function composeSolid(start: i32, posed: i32, blocks: u64): void {
     const slot = <i32>ctz(blocks);
     const first = start + slot;
     if (usesQuaternions) {
+      // A plain block skips `m`, without which `update()` takes a quarter longer.
       if (!v128.any_true(skewBits(first)) && moveSolid(first, posed + slot)) {
         quaternionAxes(matrixAt(column.local, first, true), posed + slot, true);
         continue;

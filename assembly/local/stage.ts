@@ -19,7 +19,8 @@ export function updateLocal(index: i32): void {
 
 /**
  * Recomputes the blocks of four slots that start at the bits of `blocks`, counted from `start`: at
- * least one. Unless one of their slots is `reshaped`, their linear parts are fresh already.
+ * least one. Unless one of their slots is `reshaped`, their linear parts are fresh already, which saves
+ * `update()` a quarter.
  */
 export function updateLocals(start: i32, blocks: u64, reshaped: bool): void {
   if (!reshaped) {

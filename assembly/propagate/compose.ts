@@ -60,10 +60,10 @@ export function composeNode(node: i32): void {
   multiply(worldOf(node), inheritedMatrix(node), matrixAt(column.local, node, is3d), is3d);
 }
 
-/** The same in a hot loop, where `wide` is a constant. */
+/** The same in a hot loop, where `wide` is a constant. So is `whole`, if the node inherits everything. */
 @inline
-export function updateWorld(node: i32, wide: bool): void {
-  if (uses(USES_INHERITANCE) && hasFlag(node, INHERITS_PART)) return composeNode(node);
+export function updateWorld(node: i32, wide: bool, whole: bool = false): void {
+  if (!whole && uses(USES_INHERITANCE) && hasFlag(node, INHERITS_PART)) return composeNode(node);
   const parent = matrixAt(column.world, parentOf(node), wide);
   multiply(matrixAt(column.world, node, wide), parent, matrixAt(column.local, node, wide), wide);
 }

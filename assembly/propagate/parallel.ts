@@ -74,6 +74,19 @@ export function sweepRound(only: usize, round: i32, count: i32): i32 {
   return sum;
 }
 
+/**
+ * The highest parent of a group's slots that is more than a group below it, or −1. It is kept plus 2, until
+ * `forgetPlan`. Reading the parents instead would slow two threads by a sixth.
+ */
+function farParentOf(group: i32): i32 {
+  let known = getInt(team.farParents, group >> 6);
+  if (known) return known - 2;
+  for (let slot = group; slot < group + GROUP; slot++)
+    known = max(known, parentOf(slot) < group - GROUP ? parentOf(slot) + 2 : 1);
+  setInt(team.farParents, group >> 6, known);
+  return known - 2;
+}
+
 /** The slots of a group whose parents are from `start` up to `end`. */
 function childrenOf(group: i32, start: i32, end: i32): u64 {
   const starts = i32x4.splat(start);
@@ -90,6 +103,7 @@ function childrenOf(group: i32, start: i32, end: i32): u64 {
 /** The speculative slots of a group. Of those before it, only some from `final` up to `limit` are. */
 @inline
 function findSpeculative(group: i32, start: i32, final: i32, limit: i32): u64 {
+  if (limit <= group - GROUP && farParentOf(group) < final) return 0;
   let members = slotsEqualTo(column.round + group, i8x16.splat(<i8>getInt(team.sweep, ROUND)));
   const only = getInt(team.sweep, ONLY);
   if (only) members &= getBits(only, group);

@@ -5,9 +5,9 @@
 // slots, level by level. The plan lasts until a slot of the group is relinked. Without plans, `update()`
 // takes a sixth longer. In 3D each product is long enough to fill the gap.
 
-import { getByte, parentOf, setByte } from "../abi/access";
-import { GROUP } from "../abi/constants";
-import { column, is3d } from "../abi/layout";
+import { getByte, parentOf, setByte, setInt, uses } from "../abi/access";
+import { GROUP, USES_INHERITANCE } from "../abi/constants";
+import { column, is3d, team } from "../abi/layout";
 import { lowestSlot, slotsWhere, slotsWith } from "../abi/masks";
 import { AFFINE_BYTES, multiplyAffine, multiplyAxes } from "../math/affine";
 import { matrixAt } from "../math/matrices";
@@ -20,13 +20,14 @@ const STEP_BYTES = 8;
 const NO_PLAN = 0;
 const PLAIN_PLAN = 1;
 const MIXED_PLAN = 2;
-/** All have one parent, and need no steps. */
+/** All have one parent, and need no steps, which saves a flat scene a sixth. */
 const SIBLINGS = 3;
 
-
+/** Follows a change of a slot's parent. */
 @inline
 export function forgetPlan(slot: i32): void {
   setByte(column.planned, slot >> 6, NO_PLAN);
+  if (team.threads > 1) setInt(team.farParents, slot >> 6, 0);
 }
 
 function makePlan(group: i32): void {
@@ -91,12 +92,12 @@ function composeSiblings(group: i32): void {
 // A function for each loop, or the optimizer would merge them and test the case inside.
 
 function composeFlat(group: i32, slots: u64): void {
-  do updateWorld(lowestSlot(group, slots), false);
+  do updateWorld(lowestSlot(group, slots), false, true);
   while ((slots &= slots - 1));
 }
 
 function composeSolid(group: i32, slots: u64): void {
-  do updateWorld(lowestSlot(group, slots), true);
+  do updateWorld(lowestSlot(group, slots), true, true);
   while ((slots &= slots - 1));
 }
 
@@ -109,6 +110,8 @@ export function composeSlots(group: i32, slots: u64): void {
     if (kind == SIBLINGS) composeSiblings(group);
     else if (kind == PLAIN_PLAN) followPlan(steps, steps + GROUP * STEP_BYTES);
     else followMixedPlan(steps, steps + GROUP * STEP_BYTES);
+  } else if (uses(USES_INHERITANCE) && slots & slotsWith(column.flags + group, INHERITS_PART)) {
+    for (; slots; slots &= slots - 1) updateWorld(lowestSlot(group, slots), is3d);
   } else if (is3d) composeSolid(group, slots);
   else composeFlat(group, slots);
 }

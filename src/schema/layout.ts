@@ -187,6 +187,7 @@ function takeTeam(take: Take, slots: number, threads: number) {
   return {
     sweep: ints(16 + Math.ceil(slots / 4096)),
     speculative: ints(slots / 32),
+    farParents: ints(slots / GROUP),
   };
 }
 
