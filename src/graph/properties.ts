@@ -109,9 +109,10 @@ function ofRow(name: RowName, row: Row): Property {
   const read = (store: Store, index: number): number =>
     isAbsent(store) ? initial : store.columns[name][index];
   function write(store: Store, index: number, value: number): void {
-    if (value === read(store, index)) return;
+    const column = store.columns[name];
+    if (value === (isAbsent(store) ? initial : column[index])) return;
     store.use(feature);
-    store.columns[name][index] = value;
+    column[index] = value;
     if (name === "cullRadius") noteCullRadius(store, index);
     if (name === "globalZIndex") store.columns.state[ORDER_EDITS]++;
   }

@@ -1,6 +1,6 @@
 // Setting props on nodes that exist: on a range, or on a list.
 
-import { LARGE_ANGLE, USES_SPLIT } from "../../assembly/abi/constants.js";
+import { ALIVE, LARGE_ANGLE, USES_SPLIT } from "../../assembly/abi/constants.js";
 import { fail, MAX_FLOAT32, refuse } from "../checks.js";
 import { type CheckedList, listRoom, readList } from "../store/lists.js";
 import type { Store } from "../store/store.js";
@@ -14,6 +14,32 @@ export function beginSetting(call: string, props: unknown, perEntry = false): Ed
   return beginEdit(call, props, perEntry);
 }
 
+function checkUserData({ objects }: Store, call: string, index: number): void {
+  if (index >= 0 && Object.isFrozen(objects.find(index) ?? {}))
+    fail("INVALID_ARGUMENT", call, `node ${index} is frozen; leave userData out`);
+}
+
+function checkMoves(
+  store: Store,
+  call: string,
+  parent: number,
+  start: number,
+  end: number,
+  list?: CheckedList,
+) {
+  const { parent: parents, childCount } = store.columns;
+  let ancestors: Set<number> | undefined;
+  for (let i = start; i < end; i++) {
+    const index = list ? list[i] : i;
+    checkNotRoot(call, index);
+    if (index < 0 || (index !== parent && childCount[index] === 0)) continue;
+    ancestors ??= new Set();
+    for (let above = parent; above >= 0 && !ancestors.has(above); above = parents[above])
+      ancestors.add(above);
+    if (ancestors.has(index)) refuseCycle(call, index, parent);
+  }
+}
+
 /** Applies an edit to the live nodes from `start` up to `end`, and ends it. They count in `list` if there is one. */
 export function setNodes(
   store: Store,
@@ -25,22 +51,8 @@ export function setNodes(
 ): void {
   edit.check(store, call);
   const parent = edit.parentIn(store, call);
-  const { parent: parents, childCount } = store.columns;
-  let ancestors: Set<number> | undefined;
-  for (let i = start; i < end && (parent !== undefined || edit.hasUserData); i++) {
-    const index = list ? list[i] : i;
-    if (index < 0) continue;
-    if (edit.hasUserData && Object.isFrozen(store.objects.find(index) ?? {}))
-      fail("INVALID_ARGUMENT", call, `node ${index} is frozen; leave userData out`);
-    if (parent === undefined) continue;
-    checkNotRoot(call, index);
-    if (index !== parent && childCount[index] === 0) continue;
-    ancestors ??= new Set();
-    for (let above = parent; above >= 0 && !ancestors.has(above); above = parents[above])
-      ancestors.add(above);
-    if (ancestors.has(index)) refuseCycle(call, index, parent);
-  }
-
+  for (let i = start; edit.hasUserData && i < end; i++) checkUserData(store, call, list?.[i] ?? i);
+  if (parent !== undefined) checkMoves(store, call, parent, start, end, list);
   for (let i = start; i < end; i++) {
     const index = list ? list[i] : i;
     if (!store.isAlive(index)) continue;
@@ -89,6 +101,18 @@ function scatterInputs(store: Store, edit: Edit, count: number): boolean {
   return true;
 }
 
+function checkEntries(store: Store, call: string, list: CheckedList, setting: Setting): void {
+  const { property, entries } = setting;
+  const values = entries?.values;
+  const { flags } = store.columns;
+  for (let i = 0; property && values && i < list.length; i++) {
+    // The values for skipped entries may be anything, as in a result by position.
+    if (list[i] < 0 || !(flags[list[i]] & ALIVE)) continue;
+    property.checkRange(call, property.name, values[i]);
+    property.checkFits(store, call, values[i]);
+  }
+}
+
 export function setEach(store: Store, given: List, props: unknown): void {
   const call = "setEach";
   const edit = beginSetting(call, props, true);
@@ -98,14 +122,6 @@ export function setEach(store: Store, given: List, props: unknown): void {
     entries?.resolve(store, call, property?.name ?? columnName, list);
   }
   if (scatterInputs(store, edit, list.length)) return finishEdit(edit);
-  for (let i = 0; i < edit.count; i++) {
-    const { property, entries } = edit.settings[i];
-    for (let position = 0; property && entries?.values && position < list.length; position++) {
-      // The values for skipped entries may be anything, as in a result by position.
-      if (!store.isAlive(list[position])) continue;
-      property.checkRange(call, property.name, entries.values[position]);
-      property.checkFits(store, call, entries.values[position]);
-    }
-  }
+  for (let i = 0; i < edit.count; i++) checkEntries(store, call, list, edit.settings[i]);
   setNodes(store, call, edit, 0, list.length, list);
 }
