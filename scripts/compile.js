@@ -6,11 +6,12 @@ import { buildSync } from "esbuild";
 import { MODULES } from "./kernel.js";
 
 const DATA_BYTES = 16384;
-/** Small functions with many callers, which Binaryen would inline for no gain in speed. */
+/** Binaryen would inline these for no gain in speed, or merge their loops and so lose some. */
 const CALLED = [
   "clearBits",
   "composePivoted",
   "composeSlots",
+  "composeSolid",
   "edgeSlack",
   "forgetLosses",
   "lossOf",

@@ -71,6 +71,7 @@ function finishCocos32(m: usize, sines: usize, first: i32, x: v128, y: v128, z: 
 }
 
 /** The whole formula, for a rotation of three turns. */
+@inline
 export function composeTurns(m: usize, sines: usize, first: i32, posed: i32): void {
   const scaleX = getLanes(column.scaleX, posed);
   const scaleY = getLanes(column.scaleY, posed);

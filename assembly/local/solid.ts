@@ -64,33 +64,36 @@ export function moveSolid(first: i32, posed: i32): bool {
   return true;
 }
 
-/** Recomputes the blocks at the bits of `blocks`, counted from `start`: at least one. */
-export function composeSolid(start: i32, posed: i32, blocks: u64): void {
-  const m = scratch.axes;
-  if (!usesQuaternions) {
-    const count = (67 - <i32>clz(blocks)) >> 2;
-    sincosBlocks(scratch.groupSines + ABOUT_X, column.rotationX + (posed << 2), count);
-    sincosBlocks(scratch.groupSines + ABOUT_Y, column.rotationY + (posed << 2), count);
-    sincosBlocks(scratch.groupSines + TURN_OF_Y, column.angle + (posed << 2), count);
-  }
+function composeQuaternions(start: i32, posed: i32, blocks: u64): void {
   do {
     const slot = <i32>ctz(blocks);
     const first = start + slot;
-    if (usesQuaternions) {
-      // A plain block skips `m`, without which `update()` takes a quarter longer.
-      if (!v128.any_true(skewBits(first)) && moveSolid(first, posed + slot)) {
-        quaternionAxes(matrixAt(column.local, first, true), posed + slot, true);
-        continue;
-      }
-      quaternionAxes(m, posed + slot, false);
-      skewAndPivot(m, first);
-    } else {
-      const sines = scratch.groupSines + slot * (SINES_BYTES / 4);
-      v128.store(sines + TURN_OF_X, sin(sines + TURN_OF_Y), 0);
-      v128.store(sines + TURN_OF_X, cos(sines + TURN_OF_Y), 16);
-      if (anyHas(first, HAS_SPLIT)) sincos(sines + TURN_OF_X, xAxisAngles(first, posed + slot));
-      composeTurns(m, sines, first, posed + slot);
+    // A plain block is written straight out, without which `update()` takes a quarter longer.
+    if (!v128.any_true(skewBits(first)) && moveSolid(first, posed + slot)) {
+      quaternionAxes(matrixAt(column.local, first, true), posed + slot, true);
+      continue;
     }
-    storeBlock(m, first, posed + slot);
+    quaternionAxes(scratch.axes, posed + slot, false);
+    skewAndPivot(scratch.axes, first);
+    storeBlock(scratch.axes, first, posed + slot);
+  } while ((blocks &= blocks - 1));
+}
+
+/** Recomputes the blocks at the bits of `blocks`, counted from `start`: at least one. */
+export function composeSolid(start: i32, posed: i32, blocks: u64): void {
+  if (usesQuaternions) return composeQuaternions(start, posed, blocks);
+  const count = (67 - <i32>clz(blocks)) >> 2;
+  sincosBlocks(scratch.groupSines + ABOUT_X, column.rotationX + (posed << 2), count);
+  sincosBlocks(scratch.groupSines + ABOUT_Y, column.rotationY + (posed << 2), count);
+  sincosBlocks(scratch.groupSines + TURN_OF_Y, column.angle + (posed << 2), count);
+  do {
+    const slot = <i32>ctz(blocks);
+    const sines = scratch.groupSines + slot * (SINES_BYTES / 4);
+    v128.store(sines + TURN_OF_X, sin(sines + TURN_OF_Y), 0);
+    v128.store(sines + TURN_OF_X, cos(sines + TURN_OF_Y), 16);
+    if (anyHas(start + slot, HAS_SPLIT))
+      sincos(sines + TURN_OF_X, xAxisAngles(start + slot, posed + slot));
+    composeTurns(scratch.axes, sines, start + slot, posed + slot);
+    storeBlock(scratch.axes, start + slot, posed + slot);
   } while ((blocks &= blocks - 1));
 }
