@@ -1,4 +1,5 @@
-// The usual case of look.ts, four at a time: plain 2D nodes under plainly regular parents.
+// The usual case of look.ts, four at a time: plain 2D nodes under plainly regular parents. towards.ts
+// takes several times as long for each.
 
 import { gather, gatherBytes, getInt, getSplat, parentOf } from "../abi/access";
 import { ALIVE, BLENDED, GROUP, TICK_REST } from "../abi/constants";

@@ -89,7 +89,7 @@ function inRound(group: i32, round: i32): u64 {
   return slotsEqualTo(column.round + group, i8x16.splat(<i8>round));
 }
 
-/** The usual case in a busy scene, which saves a twentieth: every slot is in round 0, and has been reshaped. */
+/** The usual case in a busy scene: every slot is reshaped and in round 0. Asking so saves a twentieth. */
 @inline
 function isAllReshaped(group: i32): bool {
   return !~slotsWithBit(column.dirty + group, STALE_LOCAL) && !anyWith(column.round + group, -1);

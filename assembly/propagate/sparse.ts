@@ -37,7 +37,7 @@ function queueMarked(limit: i32): usize {
   return end;
 }
 
-/** Reads the links that the listing will wait for, in a loop so short that the cache misses overlap. */
+/** Reads the links that the listing will wait for, so that the misses overlap: a tenth of a frame in a tree. */
 function fetchLinks(end: usize): void {
   let sum = 0;
   for (let entry = shared.queue; entry < end; entry += 4) {
