@@ -118,7 +118,7 @@ export const SPARSE_SHARE = 24;
 export const CHANGE_SETS = 3;
 
 /** What culling keeps for each group: see propagate/summaries.ts. */
-export const SUMMARY_BYTES = 72;
+export const SUMMARY_BYTES = 64;
 
 /** The `offset` of a subtree that is not in the cached order: see draw/whole.ts. */
 export const LOST = -1;

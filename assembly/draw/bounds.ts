@@ -1,7 +1,7 @@
 // Boxes and hit tests of single nodes. A box is four floats, [minX, minY, maxX, maxY], at `shared.box`.
 
-import { getInt, hasDrawFlag, hasFlag, parentOf, setInt } from "../abi/access";
-import { HIDDEN, RIGGED } from "../abi/constants";
+import { getInt, hasDrawFlag, hasFlag, parentOf } from "../abi/access";
+import { HIDDEN } from "../abi/constants";
 import { column, is3d, shared } from "../abi/layout";
 import { anyCollapsed, forgetLosses, isFlattenedOnce } from "../derive/singular";
 import { add, lowHalves, mul } from "../math/lanes";
@@ -69,16 +69,6 @@ export function covers(index: i32, x: f32, y: f32): bool {
     beyondV <= slackX * abs(vy) + slackY * abs(vx) &&
     beyondU <= slackX * abs(uy) + slackY * abs(ux)
   );
-}
-
-/** Drops the nodes of `list` that do not cover the point and have no rig. Returns how many are left. */
-export function keepCovering(list: usize, count: i32, x: f32, y: f32): i32 {
-  let kept = 0;
-  for (let position = 0; position < count; position++) {
-    const node = getInt(list, position);
-    if (covers(node, x, y) || hasDrawFlag(node, RIGGED)) setInt(list, kept++, node);
-  }
-  return kept;
 }
 
 /**

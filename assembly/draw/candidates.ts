@@ -2,7 +2,7 @@
 // second set of the groups that have any, so that each step costs those groups and no others.
 
 import { getInt, hasDrawFlag, setInt, slotEnd } from "../abi/access";
-import { addBit, getBits, hasBit, nextGroup, removeBit, setBits } from "../abi/bits";
+import { addBit, addRun, getBits, hasBit, nextGroup, removeBit, setBits } from "../abi/bits";
 import { ENCLOSED, GROUP } from "../abi/constants";
 import { column, shared } from "../abi/layout";
 import { liveSlots, lowestSlot } from "../abi/masks";
@@ -30,7 +30,9 @@ export function candidatesIn(group: i32): u64 {
 @inline
 export function keepCandidates(group: i32, slots: u64): void {
   setBits(shared.candidates, group, (slots &= candidatesIn(group)));
-  if (!slots) removeBit(shared.groups, group >> 6);
+  // Whether any are left is too random for a branch.
+  const word = (group >> 6) & ~63;
+  setBits(shared.groups, word, getBits(shared.groups, word) & ~((<u64>!slots) << (group >> 6)));
 }
 
 
@@ -53,10 +55,18 @@ function addRange(start: i32, count: i32): void {
   addSlots(last & ~63, slots & (u64.MAX_VALUE >> ~last));
 }
 
-/** Adds every node from a group on, attached or not. If it `stopsAtRadii`, that is but for those within a radius. */
+/** Starts with every node from a group on, attached or not. If it `stopsAtRadii`, that is but for those within a radius. */
 export function addAll(group: i32, stopsAtRadii: bool): void {
-  for (const end = slotEnd(); group < end; group += GROUP)
-    addSlots(group, liveSlots(group) & ~(stopsAtRadii ? summaryOf(group).enclosed : 0));
+  const end = slotEnd();
+  addRun(shared.groups, group >> 6, (end - group + 63) >> 6);
+  do {
+    setBits(
+      shared.candidates,
+      group,
+      liveSlots(group) & ~(stopsAtRadii ? summaryOf(group).enclosed : 0),
+    );
+    setBits(shared.streamed, group, 0);
+  } while ((group += GROUP) < end);
 }
 
 /** Adds a node's children. Pushes those that have children on the `stack`, if any, and returns its new end. */

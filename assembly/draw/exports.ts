@@ -1,4 +1,4 @@
-export { covers, keepCovering, measure, measureSubtree, reachOf } from "./bounds";
+export { covers, measure, measureSubtree, reachOf } from "./bounds";
 export { emptyHierarchy, enterSlots, searchHierarchy } from "./bvh";
 export { chooseCandidates, listInView } from "./cull";
 export { orderKept } from "./order";

@@ -3,11 +3,11 @@
 
 import { getFloat, getInt, hasDrawFlag, uses } from "../abi/access";
 import { RECT_VIEW, RIGGED, USES_RIGS } from "../abi/constants";
-import { column, scratch, shared } from "../abi/layout";
+import { column, is3d, scratch, shared } from "../abi/layout";
 import { anyWith, blocksOf } from "../abi/masks";
 import { AFFINE_BYTES, copyAffine } from "../math/affine";
 import { areFinite, highHalves } from "../math/lanes";
-import { originOf } from "../math/matrices";
+import { originOf, worldOf } from "../math/matrices";
 import { findOperands } from "./operands";
 import { spansArea } from "./quad";
 import { writeRun } from "./siblings";
@@ -15,12 +15,13 @@ import { partsRadius, stretchOf } from "./spheres";
 import { meetsSphere } from "./view";
 import { thin, writeFresh, writeStreamed } from "./write";
 
-/** Whether a circle around a rigged 2D node's parts and its own quad meets the view. */
-function rigMeets(node: i32, world: usize): bool {
+/** Whether a circle around a rigged node's parts and its own quad meets the view. */
+function rigMeets(node: i32, written: usize): bool {
+  const world = is3d ? worldOf(node) : written;
   const across = abs(getFloat(column.width, node)) * (abs(getFloat(column.anchorX, node)) + 1);
   const up = abs(getFloat(column.height, node)) * (abs(getFloat(column.anchorY, node)) + 1);
   const radius = max(partsRadius(node, world), (across + up) * stretchOf(world));
-  return meetsSphere(RECT_VIEW, originOf(world, false), radius);
+  return meetsSphere(RECT_VIEW, originOf(world, is3d), radius);
 }
 
 /** Lists the first `count` nodes, and up to three more. */

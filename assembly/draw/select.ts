@@ -21,14 +21,12 @@ import {
   lowestSlot,
   slotsWith,
 } from "../abi/masks";
-import { worldOf } from "../math/matrices";
 import { isClean } from "../propagate/refresh";
-import { measure } from "./bounds";
 import { candidatesIn, groupAfter } from "./candidates";
 import { farSlots } from "./far";
 import { keepEntries } from "./keep";
 import { partsMeet } from "./spheres";
-import { boxMeetsRect, distanceOnRay, isInFrustum } from "./view";
+import { distanceOnRay, isInFrustum } from "./view";
 import { putSides } from "./write";
 
 /** While fewer than half of the slots have been kept, a fresh group with this many is thinned out first. */
@@ -62,7 +60,7 @@ function selectBoxes(quads: usize, count: i32): i32 {
       slots &= ~farSlots(group);
     if (!slots) continue;
     // A 2D group is read where it lies if its blocks are mostly full. Otherwise its nodes join a batch.
-    const isDense = !is3d && popcnt(slots) > 2 * popcnt(blocksOf(slots));
+    const isDense = !is3d && popcnt(slots) > 2 * popcnt(blocksOf(slots)) + 4;
     const room = isDense || streams != batchStreams ? 0 : GROUP - <i32>popcnt(slots);
     if (end > scratch.batch + 4 * room) {
       count = selectBatch(end, batchStreams, quads, count);
@@ -81,16 +79,15 @@ function selectBoxes(quads: usize, count: i32): i32 {
 function meetsView(kind: i32, node: i32): bool {
   if (hasDrawFlag(node, RIGGED) && partsMeet(kind, node)) return true;
   if (!getInt(column.width, node)) return false;
-  if (kind == RECT_VIEW) return measure(worldOf(node), node) && boxMeetsRect();
   return kind == MATRIX_VIEW ? isInFrustum(node) : distanceOnRay(node) >= 0;
 }
 
 /**
- * Adds the candidates that are kept to the `count` nodes in `shared.list`, and returns the new count. Unless `quads` is 0, the
- * scene is 2D and the view a rectangle, and the matrices that take the unit square to their quads go there.
+ * Adds the candidates that are kept to the `count` nodes in `shared.list`, and returns the new count.
+ * Unless `quads` is 0, the scene is 2D and the view a rectangle, and their quads' matrices go there.
  */
 export function selectCandidates(kind: i32, quads: usize, count: i32): i32 {
-  if (kind == RECT_VIEW && !(is3d && uses(USES_RIGS))) return selectBoxes(quads, count);
+  if (kind == RECT_VIEW) return selectBoxes(quads, count);
   for (let group = groupAfter(-GROUP); group >= 0; group = groupAfter(group)) {
     for (let slots = shownIn(group); slots; slots &= slots - 1) {
       setInt(shared.list, count, lowestSlot(group, slots));

@@ -21,8 +21,8 @@ import {
 } from "../abi/constants";
 import { column, is3d, previous, trait } from "../abi/layout";
 import { anyWith, blocksOf, liveSlots, lowestSlot, slotsWhere, slotsWith } from "../abi/masks";
-import { anyHas, lanesWith, skewBits } from "../local/inputs";
-import { add, highHalves, lanesHaving, mul, sub, widenBytes, zero } from "../math/lanes";
+import { lanesWith, skewBits } from "../local/inputs";
+import { add, highHalves, mul, sub, zero } from "../math/lanes";
 import { INHERITS_PART } from "../propagate/compose";
 import { childSlots } from "../propagate/subtrees";
 import { forgetExtents, Summary, summaryAt } from "../propagate/summaries";
@@ -32,7 +32,7 @@ import { SWING } from "./spheres";
 export const UNUSUAL = IGNORES_ANCHOR | HAS_SPLIT | HAS_ADDITIONAL | INHERITS_PART;
 
 const ALL_BUT_SIGN = memory.data<i32>([0x7fffffff]);
-const NUMBERS = memory.data<f32>([0.5, 1, 2]);
+const HALF = memory.data<f32>([0.5]);
 const LANE_BITS = memory.data<i32>([1, 2, 4, 8], 16);
 
 /** The leaves of a parent with fewer children than this are computed along with it. */
@@ -109,28 +109,27 @@ function largestScale(x: usize, y: usize, z: usize, first: i32): v128 {
   return is3d ? larger(flat, size(getLanes(z, first))) : flat;
 }
 
-function smallestScale(x: usize, y: usize, z: usize, first: i32): v128 {
-  const flat = f32x4.pmin(size(getLanes(x, first)), size(getLanes(y, first)));
-  return is3d ? f32x4.pmin(flat, size(getLanes(z, first))) : flat;
-}
-
 /** From the anchor to the farther side. */
 @inline
 function fartherSide(anchors: usize, lengths: usize, first: i32): v128 {
-  const half = v128.load32_splat(NUMBERS, 0);
+  const half = v128.load32_splat(HALF);
   return mul(add(size(sub(getLanes(anchors, first), half)), half), size(getLanes(lengths, first)));
 }
 
-/** Takes in some slots, at least one, that are all `spheres` or all not. Returns those that have skew. */
-function measure(summary: Summary, group: i32, slots: u64, spheres: bool): u64 {
-  const hasBounds = anyWith(column.drawFlags + group, RIGGED | HOLDS_UNSCALED);
+/** Takes in some slots, at least one, that are all `spheres` or all not. It leaves out those that have skew. */
+function measure(summary: Summary, group: i32, slots: u64, spheres: bool): void {
+  const hasRigs = anyWith(column.drawFlags + group, RIGGED);
+  const blends = anyWith(column.flags + group, BLENDED);
+  // The most that `partsRadius` and `boundScale` in spheres.ts can ask for.
+  const leastScale = f32x4.splat(summary.keepsSize ? 2 : 0);
+  const swing = f32x4.splat(summary.keepsSize && trait.pivotsAtAnchor ? 1 + SWING : 1);
   let most = f32x4.splat(summary.extent);
   let skewed: u64 = 0;
   let blocks = blocksOf(slots);
   do {
     const first = lowestSlot(group, blocks);
     let scale = largestScale(column.scaleX, column.scaleY, column.scaleZ, first);
-    if (anyHas(first, BLENDED)) {
+    if (blends) {
       const before = largestScale(previous.scaleX, previous.scaleY, previous.scaleZ, first);
       scale = larger(scale, v128.and(before, lanesWith(first, BLENDED)));
     }
@@ -140,37 +139,18 @@ function measure(summary: Summary, group: i32, slots: u64, spheres: bool): u64 {
           fartherSide(column.anchorX, column.width, first),
           fartherSide(column.anchorY, column.height, first),
         );
-    if (hasBounds) {
-      const flags = widenBytes(column.drawFlags + first);
-      const swing = trait.pivotsAtAnchor
-        ? v128.and(mul(reach, f32x4.splat(SWING)), lanesHaving(flags, KEEPS_SIZE))
-        : zero();
-      const whole = larger(
-        add(add(reach, swing), getLanes(column.reach, first)),
-        getLanes(column.cullRadius, first),
-      );
-      reach = v128.bitselect(whole, reach, lanesHaving(flags, RIGGED));
-      // See `partsRadius` and `boundScale` in spheres.ts.
-      scale = larger(
-        scale,
-        v128.and(v128.load32_splat(NUMBERS, 4), lanesHaving(flags, KEEPS_SIZE)),
-      );
-      let least = smallestScale(column.scaleX, column.scaleY, column.scaleZ, first);
-      if (anyHas(first, BLENDED))
-        least = f32x4.pmin(
-          least,
-          smallestScale(previous.scaleX, previous.scaleY, previous.scaleZ, first),
-        );
-      const unscaled = sub(v128.load32_splat(NUMBERS, 8), least);
-      scale = larger(scale, v128.and(unscaled, lanesHaving(flags, HOLDS_UNSCALED)));
+    if (hasRigs) {
+      reach = add(mul(reach, swing), getLanes(column.reach, first));
+      reach = larger(reach, getLanes(column.cullRadius, first));
     }
+    reach = size(mul(reach, larger(scale, leastScale)));
     const lanes = v128.and(i32x4.splat(<i32>(slots >> first)), v128.load(LANE_BITS));
-    most = larger(most, v128.andnot(size(mul(reach, scale)), i32x4.eq(lanes, zero())));
+    most = larger(most, v128.andnot(reach, i32x4.eq(lanes, zero())));
     if (v128.any_true(skewBits(first)))
       skewed |= (<u64>i32x4.bitmask(i32x4.ne(skewBits(first), zero()))) << first;
   } while ((blocks &= blocks - 1));
   summary.extent = largestLane(most);
-  return skewed;
+  summary.measured |= slots & ~skewed;
 }
 
 /** A group's summary, less what is known of the slots that have been reshaped. */
@@ -189,18 +169,16 @@ function takeShapes(group: i32): void {
 }
 
 function measureSlots(summary: Summary, group: i32, slots: u64): void {
-  let known = summary.measured;
   // Adding to the extent can only make it larger, so when most has changed it starts anew.
-  if (popcnt(slots & ~known) >= popcnt(known)) summary.extent = <f32>(known = 0);
-  slots &= ~known;
-  summary.measured = known | slots;
+  if (popcnt(slots & ~summary.measured) >= popcnt(summary.measured))
+    summary.extent = <f32>(summary.measured = 0);
+  // That formula can shear any node.
+  if (is3d && trait.formula == COCOS_3_2) return;
   summary.keepsSize = anyWith(column.drawFlags + group, KEEPS_SIZE | HOLDS_UNSCALED);
-  const isSheared = is3d && trait.formula == COCOS_3_2;
-  let plain = isSheared ? 0 : slots & ~slotsWith(column.flags + group, UNUSUAL);
-  const spheres = plain & summary.spheres;
-  if (plain != spheres) plain &= ~measure(summary, group, plain ^ spheres, false);
-  if (spheres) plain &= ~measure(summary, group, spheres, true);
-  summary.plain = (summary.plain & known) | plain;
+  slots &= ~summary.measured & ~slotsWith(column.flags + group, UNUSUAL);
+  const spheres = slots & summary.spheres;
+  if (slots != spheres) measure(summary, group, slots ^ spheres, false);
+  if (spheres) measure(summary, group, spheres, true);
 }
 
 /** Measures some slots if need be, and returns those of them that the group's extent holds for. */
@@ -208,5 +186,5 @@ function measureSlots(summary: Summary, group: i32, slots: u64): void {
 export function plainSlots(group: i32, slots: u64): u64 {
   const summary = noteShapes(group);
   if (slots & ~summary.measured) measureSlots(summary, group, slots);
-  return slots & summary.plain;
+  return slots & summary.measured;
 }

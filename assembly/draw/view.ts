@@ -8,7 +8,7 @@
 
 import { RAY_VIEW, RECT_VIEW } from "../abi/constants";
 import { is3d, shared } from "../abi/layout";
-import { add, dot, highHalves, lowHalves, mul, sub, zero } from "../math/lanes";
+import { add, dot, highHalves, mul, sub, zero } from "../math/lanes";
 import { axisOf, originOf, worldOf } from "../math/matrices";
 import { dot3, lengthOf, rolled } from "../math/vector";
 import { edgeSlack } from "./bounds";
@@ -74,13 +74,6 @@ export function planesUnder(out: usize, kind: i32, matrix: usize): f32 {
   if (kind == RECT_VIEW) v128.store(out, f32x4.splat(f32.MAX_VALUE), 3 * ROW_BYTES + 16);
   most = f32x4.max(most, highHalves(most, most));
   return max(f32x4.extract_lane(most, 0), f32x4.extract_lane(most, 1));
-}
-
-/** Whether the box in `shared.box` meets a RECT_VIEW. */
-export function boxMeetsRect(): bool {
-  const box = v128.load(shared.box);
-  const view = v128.load(shared.view);
-  return i32x4.all_true(f32x4.le(lowHalves(box, view), highHalves(view, box)));
 }
 
 function rayMeetsSphere(centre: v128, radius: f32): bool {

@@ -14,10 +14,8 @@ export class Summary {
   enclosed: u64;
   /** The children of `parent`, unless this is 0. */
   siblings: u64;
-  /** The slots that have been measured since they were last reshaped. */
+  /** The slots that are known to draw no farther than `extent` from their positions, in their parents' spaces. */
   measured: u64;
-  /** Those of them that draw no farther than `extent` from their positions, in their parents' spaces. */
-  plain: u64;
   /** See draw/stream.ts. */
   steady: u64;
   extent: f32;

@@ -54,6 +54,11 @@ function changedSlots(current: usize, before: usize, first: i32, end: i32): u64 
   return slots;
 }
 
+/** The slots of a group whose rotation or scale is not their previous one. */
+export function turningSlots(group: i32): u64 {
+  return visitShape(changedSlots, group, group + GROUP);
+}
+
 /** Marks the nodes of a range of groups that are on their way from one pose to another. */
 export function markBlended(start: i32, end: i32): void {
   for (let group = start; group < end; group += GROUP) {
@@ -66,7 +71,7 @@ export function markBlended(start: i32, end: i32): void {
     // In 2D, computing all of a plain local matrix costs no more than finding out that it has only moved.
     const doubtful = is3d ? open : open ^ moved;
     let reshaped = blended ^ doubtful;
-    if (doubtful) reshaped |= doubtful & visitShape(changedSlots, group, group + GROUP);
+    if (doubtful) reshaped |= doubtful & turningSlots(group);
     if (reshaped) markAll(group, reshaped, STALE_LOCAL);
     if (moved & ~reshaped) markAll(group, moved, STALE_ORIGIN);
   }

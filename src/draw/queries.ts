@@ -18,7 +18,7 @@ import { Result } from "../store/result.js";
 import type { Store } from "../store/store.js";
 import type { Point, Point3, PointLike, Rect, View } from "../types.js";
 import { findHits } from "./ray.js";
-import { checkRigs, rigDrawing } from "./rigs.js";
+import { checkRigs, isRigged, rigDrawing } from "./rigs.js";
 import { DrawList } from "./search.js";
 import { readRect, readView, setPoint } from "./view.js";
 
@@ -100,11 +100,16 @@ export class Queries {
 
     setPoint(store, aim);
     const { nodes, count: near, riggedCount } = this.#findInRect(store, "pick", under);
-    let count = near;
-    // Of a pile, only the top need be tested.
-    if (!filter && !riggedCount)
-      while (count > 0 && !store.kernel.covers(nodes[count - 1], x, y)) count--;
-    else count = store.kernel.keepCovering(nodes.byteOffset, near, x, y);
+    let count = 0;
+    // From the top down, since with no filter the first plain hit hides the rest.
+    for (let i = near - 1; i >= 0; i--) {
+      const index = nodes[i];
+      const hasRig = isRigged(store, index);
+      if (!hasRig && !store.kernel.covers(index, x, y)) continue;
+      nodes[near - ++count] = index;
+      if (!hasRig && !filter) break;
+    }
+    if (count > 0 && count < near) nodes.copyWithin(0, near - count, near);
     if (riggedCount) count = rigDrawing(store).keepMeeting("pick", nodes, count, aim);
     return this.#lastAccepted(store, nodes, count, filter)?.node ?? null;
   }

@@ -106,3 +106,23 @@ test("a pack gathers columns of every type", () => {
     types.map((type) => type.from(nodes, (index) => 50.5 * index - 99)),
   );
 });
+
+test.each([
+  { width: 2000, anchorX: 1 },
+  { anchorX: 101 },
+  { anchorX: -100, angle: 180 },
+  { scaleX: -200, anchorX: 0 },
+  { height: 1000, anchorY: 0, angle: 90 },
+])("among far limbs, one that reaches into the view is drawn: %o", (reaching) => {
+  for (const space of ["2d", "3d"]) {
+    const scene = new Scene({ space });
+    const limb = { x: 1000, width: 10, height: 10 };
+    const limbs = range(0, 200).map((i) =>
+      scene.createNode({ ...limb, parent: scene.createNode(), ...(i === 150 && reaching) }),
+    );
+    // Children that are not a crowd are tested by their world matrices.
+    scene.update();
+    const { indices } = scene.pack({ cull: { x: -20, y: -20, width: 40, height: 40 } });
+    expect([...indices]).toEqual([limbs[150].index]);
+  }
+});
