@@ -3,7 +3,11 @@
 //
 // A channel is one animated number, or one quaternion. A bundle is four channels of one kind, side by
 // side in a vector, or in four vectors for quaternions. A pose is the vectors of all the bundles.
-// A baked clip starts with a word for each bundle: the offset of its curve in the clip, or 0 for none.
+
+/** Non-zero if any of a baked clip's tracks steps, other than the discrete ones. */
+export const CLIP_HAS_STEPS = 0;
+/** A word for each bundle: the offset of its curve in the clip, or 0 for none. */
+export const CLIP_CURVES = 4;
 
 // Kinds of channel.
 export const NUMBER = 0;
@@ -47,6 +51,9 @@ export const ITEM_CURVE = 16;
 export const ITEM_POSE = 20;
 export const ITEM_KIND = 24;
 export const ITEM_BYTES = 32;
+
+/** It also takes a list of samples, which assembly/animate/sample.ts lays out, with room for one more. */
+export const SAMPLE_BYTES = 24;
 
 // `Clip.apply` writes a bundle to four slots in a row, as its target says.
 export const TARGET_LANES = 0;

@@ -1,7 +1,7 @@
 // A rig's table of motions, which are its clips and blends. Both asc and tsc compile this file.
 // Sizes and offsets are in bytes.
 
-// The table starts with the rig's clock, of four float64.
+// The table starts with the rig's clock, of four float64, and its room for mixing.
 /** The seconds that the present tick has advanced. */
 export const CLOCK_TICK = 0;
 /** The share of those by which the displayed pose is behind. */
@@ -10,7 +10,12 @@ export const CLOCK_REST = 8;
 export const CLOCK_AFTER = 16;
 /** The seconds of the `advance` that is under way. */
 export const CLOCK_STEP = 24;
-export const CLOCK_BYTES = 32;
+/** The address of the first thread's, and the size of each: MIX_BYTES, and then MIX_POSES poses. */
+export const TABLE_ROOM = 32;
+export const TABLE_ROOM_BYTES = 36;
+export const TABLE_MOTIONS = 64;
+export const MIX_BYTES = 4096;
+export const MIX_POSES = 24;
 
 // Then come the motions, from number 0, which stands for none.
 /** A float64: a clip's duration, or 1 for a blend. */
@@ -27,7 +32,7 @@ export const MOTION_BYTES = 32;
 
 /**
  * Events are a count, and then a float64 and a number for each: the seconds from where a lap starts, rising,
- * and the event. The last is at infinity.
+ * and the event. Three more are at infinity, of which the count has the first.
  */
 export const EVENT_BYTES = 16;
 

@@ -14,9 +14,19 @@ import {
   TARGET_STEPS,
 } from "../abi/curves";
 import { column, scratch, usesQuaternions } from "../abi/layout";
-import { zero } from "../math/lanes";
+import { mul } from "../math/lanes";
+import { part, setPart } from "../math/quaternion";
 import { noteMarks } from "../propagate/marks";
-import { blendNumbers, blendQuaternions, inverseLength, prepareBlend, SERIES_BYTES } from "./blend";
+import {
+  blendNumbers,
+  findShares,
+  inverseLength,
+  mixQuaternions,
+  prepareBlend,
+  productOf,
+  SERIES_BYTES,
+  stepShares,
+} from "./blend";
 import { findPresent, isIntact } from "./members";
 
 const ONE_BITS: u32 = 0x3f800000;
@@ -72,6 +82,7 @@ function writeTurns(
   lanes: v128,
   blends: bool,
 ): void {
+  const steps = v128.load(target, TARGET_STEPS);
   const toX = load<usize>(target, TARGET_COLUMNS);
   const toY = load<usize>(target, TARGET_COLUMNS + 4);
   const toZ = load<usize>(target, TARGET_COLUMNS + 8);
@@ -84,20 +95,16 @@ function writeTurns(
     const w = v128.load(toW + at);
     if (blends) {
       const now = scratch.block + SERIES_BYTES;
-      v128.store(now, x, 0);
-      v128.store(now, y, 16);
-      v128.store(now, z, 32);
-      v128.store(now, w, 48);
-      const takes = v128.load(target, TARGET_STEPS);
-      blendQuaternions(
-        samples,
-        now,
-        samples,
-        scratch.block,
-        inverseLength(x, y, z, w),
-        takes,
-        zero(),
-      );
+      const shares = now + 64;
+      setPart(now, 0, x);
+      setPart(now, 1, y);
+      setPart(now, 2, z);
+      setPart(now, 3, w);
+      const factor = inverseLength(x, y, z, w);
+      findShares(shares, mul(productOf(now, samples), factor), scratch.block);
+      setPart(shares, 0, mul(part(shares, 0), factor));
+      if (v128.any_true(steps)) stepShares(shares, steps, steps);
+      mixQuaternions(samples, now, samples, part(shares, 0), part(shares, 1));
     }
     v128.store(toX + at, v128.bitselect(v128.load(samples, 0), x, lanes));
     v128.store(toY + at, v128.bitselect(v128.load(samples, 16), y, lanes));

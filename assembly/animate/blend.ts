@@ -5,6 +5,7 @@
 
 import { ANGLE } from "../abi/curves";
 import { add, dot, mul, sub } from "../math/lanes";
+import { part, setPart } from "../math/quaternion";
 import { shorterTurn } from "../math/trig";
 
 const TERMS = 7;
@@ -73,36 +74,39 @@ export function blendNumbers(from: v128, to: v128, weight: v128, kind: i32): v12
   return v128.bitselect(shorterTurn(i32x4.splat(0), turned), plain, wraps);
 }
 
+/** The dot products of two bundles of quaternions. */
+@inline
+export function productOf(a: usize, b: usize): v128 {
+  return add(
+    dot(part(a, 0), part(b, 0), part(a, 1), part(b, 1)),
+    dot(part(a, 2), part(b, 2), part(a, 3), part(b, 3)),
+  );
+}
+
 /**
- * Turns the four quaternions at `from`, times `factor`, towards those at `to`, along the shorter arc and by
- * the weight of `series`. Both then have unit length, and `out` may be either.
- * The lanes of `takes` get `to` exactly, and those of `keeps`, `from`.
+ * Writes two vectors at `shares`: what slerp multiplies its start and its end by, along the shorter arc and for
+ * the weight of `series`. The ends have this dot `product` once they have unit length.
  */
 @inline
-export function blendQuaternions(
-  out: usize,
-  from: usize,
-  to: usize,
-  series: usize,
-  factor: v128,
-  takes: v128,
-  keeps: v128,
-): void {
-  const low = dot(v128.load(from, 0), v128.load(to, 0), v128.load(from, 16), v128.load(to, 16));
-  const high = dot(v128.load(from, 32), v128.load(to, 32), v128.load(from, 48), v128.load(to, 48));
-  const product = add(low, high);
+export function findShares(shares: usize, product: v128, series: usize): void {
   const size = f32x4.abs(product);
-  const below = sub(mul(size, factor), one());
-  const either = v128.or(takes, keeps);
-  const stays = v128.bitselect(
-    v128.and(one(), keeps),
-    mul(shareOf(series, 0, below), factor),
-    either,
-  );
-  const signed = v128.xor(shareOf(series, 1, below), v128.xor(product, size));
-  const comes = v128.bitselect(v128.and(one(), takes), signed, either);
-  v128.store(out, dot(v128.load(from, 0), stays, v128.load(to, 0), comes), 0);
-  v128.store(out, dot(v128.load(from, 16), stays, v128.load(to, 16), comes), 16);
-  v128.store(out, dot(v128.load(from, 32), stays, v128.load(to, 32), comes), 32);
-  v128.store(out, dot(v128.load(from, 48), stays, v128.load(to, 48), comes), 48);
+  const below = sub(size, one());
+  setPart(shares, 0, shareOf(series, 0, below));
+  setPart(shares, 1, v128.xor(shareOf(series, 1, below), v128.xor(product, size)));
+}
+
+/** Changes them, so that the lanes of `steps` get the end exactly where it `takes`, and otherwise the start. */
+@inline
+export function stepShares(shares: usize, steps: v128, takes: v128): void {
+  setPart(shares, 0, v128.bitselect(v128.andnot(one(), takes), part(shares, 0), steps));
+  setPart(shares, 1, v128.bitselect(v128.and(one(), takes), part(shares, 1), steps));
+}
+
+/** `out` may be either end. */
+@inline
+export function mixQuaternions(out: usize, from: usize, to: usize, stays: v128, comes: v128): void {
+  setPart(out, 0, dot(part(from, 0), stays, part(to, 0), comes));
+  setPart(out, 1, dot(part(from, 1), stays, part(to, 1), comes));
+  setPart(out, 2, dot(part(from, 2), stays, part(to, 2), comes));
+  setPart(out, 3, dot(part(from, 3), stays, part(to, 3), comes));
 }

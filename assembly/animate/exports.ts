@@ -1,5 +1,5 @@
 export { wrapTimes, writePoses } from "./apply";
 export { findMembers } from "./members";
 export { writePalettes } from "./palettes";
-export { sampleEach } from "./sample";
+export { sampleTimes } from "./sample";
 export { chooseInstances, markLeftOut } from "./instances";

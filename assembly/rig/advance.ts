@@ -1,23 +1,25 @@
 // Moving clips and fades on, logging the events that they pass, and adding up root motion.
 
-import { getInt } from "../abi/access";
-import { CURVE_TIMELINE, ITEM_CURVE } from "../abi/curves";
-import { listSlots } from "../abi/masks";
+import { held } from "../abi/access";
+import { CURVE_TIMELINE } from "../abi/curves";
+import { blocksOf, listSlots, lowestSlot } from "../abi/masks";
 import * as M from "../abi/motions";
 import { ENDED, FROM_END, LOOPS } from "../abi/plays";
 import * as R from "../abi/rigs";
-import { cubicsOf, evaluate, pieceAt, shareAt } from "../animate/sample";
-import { add, mul, sub, zero } from "../math/lanes";
+import { cubicsOf, curveOf, evaluate, pieceAt, shareAt } from "../animate/sample";
+import { add, highHalves, lowHalves, mul, sub, zero, zipHigh, zipLow } from "../math/lanes";
 import {
   bakedOf,
-  highClip,
-  highShare,
+  highOf,
   leadOf,
-  lowClip,
+  lowOf,
   motionAt,
+  Pair,
   periodOf,
+  rateOf,
   resolve,
   secondsOf,
+  shareOf,
   tableOf,
   within,
 } from "./motions";
@@ -38,18 +40,20 @@ import {
 const SEAM: f64 = 1.5e-11;
 /** Moves are cut to this, so that their sum stays finite in float32. */
 const FAR: f64 = 1e30;
+/** Up to this share of its period, a time is clear of the end. */
+const INSIDE: f64 = 1 - 4 * BLUR;
 
-// The arguments of `advanceListed`, and the node that it is at.
+const LANE_BITS = memory.data<i32>([1, 2, 4, 8], 16);
+
+// The arguments of `advanceSet`.
 let rig: usize = 0;
 let table: usize = 0;
 /** 1 or 0: whether the tick's earlier moves count, and whether this one does. */
 let keeps: f32 = 0;
 let counts: f32 = 0;
 let log: usize = 0;
-let node = 0;
-let rank = 0;
-/** Where the node's root motion is added up, or 0 on a layer that has none. */
-let travel: usize = 0;
+/** A vector for each rank, in which root motion is added up; or 0 on a layer that has none. */
+let travels: usize = 0;
 
 /** Lists the slots of a set from `start` up to `end`, which are multiples of 64. Returns how many. */
 export function listSet(set: usize, start: i32, end: i32, out: usize): i32 {
@@ -63,14 +67,14 @@ export function listSet(set: usize, start: i32, end: i32, out: usize): i32 {
 
 /** An entry of the log is a node and the number of an event, or minus that of the motion that ended. */
 @inline
-function record(code: i32): void {
+function record(node: i32, code: i32): void {
   store<i32>(log, node);
   store<i32>(log, code, 4);
   log += 8;
 }
 
 /** Logs the events from `from` up to `to`, which count from where the lap starts. Returns the next one's time. */
-function pass(head: Head, from: f64, to: f64): f64 {
+function pass(head: Head, node: i32, from: f64, to: f64): f64 {
   const lead = head.lead;
   const list = (<i32>head.has(LOOPS)) | ((<i32>(head.speed < 0)) << 1);
   const clip = lead ? lead : head.motion;
@@ -80,42 +84,58 @@ function pass(head: Head, from: f64, to: f64): f64 {
     to *= periodOf(table, lead);
   }
   let event = events + M.EVENT_BYTES;
-  for (let count = load<i32>(events); count > 1; count -= count >> 1) {
+  for (let count = load<i32>(events); count > 4; count -= count >> 1) {
     const half = (count >> 1) * M.EVENT_BYTES;
     event += half & -(<i32>(load<f64>(event + half - M.EVENT_BYTES) < from));
   }
-  for (; load<f64>(event) < to; event += M.EVENT_BYTES) record(load<i32>(event, 8));
+  const before = <i32>(load<f64>(event) < from) + <i32>(load<f64>(event, M.EVENT_BYTES) < from);
+  event += (before + <i32>(load<f64>(event, 2 * M.EVENT_BYTES) < from)) * M.EVENT_BYTES;
+  for (; load<f64>(event) < to; event += M.EVENT_BYTES) record(node, load<i32>(event, 8));
   return load<f64>(event);
 }
 
 /** How far a clip has travelled by a time. */
 function travelAt(clip: i32, time: f64): v128 {
   const baked = bakedOf(table, clip);
-  const offset = load<u32>(baked + load<u32>(load<usize>(rig, R.RIG_TRAVEL), ITEM_CURVE));
-  const timeline = offset ? load<u32>(baked + offset, CURVE_TIMELINE) : 0;
+  const curve = curveOf(baked, load<usize>(rig, R.RIG_TRAVEL));
+  const timeline = curve ? load<u32>(curve, CURVE_TIMELINE) : 0;
   if (!timeline) return zero();
   const piece = pieceAt(baked + timeline, time);
-  return evaluate(cubicsOf(baked + offset, piece), shareAt(baked + timeline, piece, time));
+  return evaluate(cubicsOf(curve, piece), shareAt(baked + timeline, piece, time));
 }
 
-function addTravel(motion: i32, clip: i32, from: f64, to: f64, laps: f64, weight: f32): void {
-  if (weight == 0) return;
+function travelOf(motion: i32, clip: i32, from: f64, to: f64, laps: f64, weight: f32): v128 {
+  if (weight == 0) return zero();
   const start = travelAt(clip, secondsOf(table, motion, clip, from));
   let way = sub(travelAt(clip, secondsOf(table, motion, clip, to)), start);
   if (laps != 0) way = add(way, mul(travelAt(clip, periodOf(table, clip)), f32x4.splat(<f32>laps)));
-  v128.store(travel, add(v128.load(travel), mul(way, f32x4.splat(weight))));
+  return mul(way, f32x4.splat(weight));
 }
 
-/** Moves one play on, at its mean `weight` over the step. Only a Head `fires`. */
-function step(play: Play, weight: f32, fires: bool): void {
+/** Gives a steady clip that goes forwards a time up to which `stepQuiet` may move it. */
+@inline
+function quieten(head: Head, until: f64): void {
+  if (((<i32>head.isFading) | (<i32>head.has(TICK_FLAGS)) | head.lead) != 0 || head.speed < 0)
+    return;
+  // The conversion may round up, by less than this.
+  head.quietUntil = <f32>((until < FAR ? until : FAR) * (1 - M.SLACK));
+}
+
+/** `step` for any play. `earlier` is how far the tick had moved it. */
+function stepAny(
+  play: Play,
+  node: i32,
+  rank: i32,
+  weight: f32,
+  fires: bool,
+  pair: Pair,
+  change: f64,
+  earlier: f32,
+): void {
+  if (change == 0) return;
   const head = changetype<Head>(play);
   const motion = play.motion;
-  const change = play.speed * load<f64>(table, M.CLOCK_STEP) * resolve(rig, motion, rank);
-  const earlier = play.moved * keeps;
-  play.moved = earlier + <f32>(abs(change) < FAR ? change : copysign(FAR, change)) * counts;
-  if (keeps == 0) play.setFlag(TICK_FLAGS, false);
-  if (change == 0) return;
-  const lead = leadOf(motion);
+  const lead = leadOf(motion, pair);
   const period = periodOf(table, motion);
   const loops = play.has(LOOPS);
   const sign = copysign<f64>(1, change);
@@ -130,20 +150,18 @@ function step(play: Play, weight: f32, fires: bool): void {
   let laps: f64 = 0;
   let slack = period * (loops ? SEAM : M.SLACK);
   if (slack > M.MOST_SLACK) slack = M.MOST_SLACK;
-  let quiet = period - 2 * slack;
   if ((end - to) * sign > slack) {
     play.time = to;
-    const next = fires ? pass(head, abs(from - start), abs(to - start)) : 0;
-    quiet = next < quiet ? next : quiet;
+    if (fires) pass(head, node, abs(from - start), abs(to - start));
   } else if (!loops) {
     if (!play.has(ENDED)) {
-      if (fires) pass(head, abs(from - start), Infinity);
-      if (fires) record(-motion);
+      if (fires) pass(head, node, abs(from - start), Infinity);
+      if (fires) record(node, -motion);
       // What lies past the end is displayed as the end. So the laps that it made before it turned round go.
       const beyond = ceil(((from - earlier - end) * sign) / period - BLUR);
       if (beyond > 0 && period > 0) play.moved += <f32>(beyond * period * sign);
     }
-    quiet = play.has(ENDED) ? FAR : 0;
+    if (fires && play.has(ENDED)) quieten(head, FAR);
     play.setFlag(ENDED, true);
     play.time = (end - to) * sign > 0 ? end : to;
     to = end;
@@ -154,27 +172,51 @@ function step(play: Play, weight: f32, fires: bool): void {
     to = start + left * sign;
     play.time = left > 0 ? to : 0;
     if (fires) {
-      pass(head, abs(from - start), Infinity);
+      pass(head, node, abs(from - start), Infinity);
       head.enter(head.phase, lead);
-      if (laps > 1) pass(head, 0, Infinity);
-      const next = pass(head, 0, abs(to - start));
-      quiet = next < quiet ? next : quiet;
+      if (laps > 1) pass(head, node, 0, Infinity);
+      const next = pass(head, node, 0, abs(to - start));
+      if (!travels) quieten(head, next < period * INSIDE ? next : period * INSIDE);
     }
   }
-  if (travel) {
-    addTravel(motion, lowClip, from, to, laps * sign, weight * (1 - highShare));
-    addTravel(motion, highClip, from, to, laps * sign, weight * highShare);
-  } else if (fires && !head.isFading && change > 0 && !lead && !play.has(TICK_FLAGS)) {
-    // The conversion may round up, by less than this.
-    head.quietUntil = <f32>((quiet < FAR ? quiet : FAR) * (1 - M.SLACK));
+  if (travels) {
+    const sum = travels + (rank << 4);
+    const low = travelOf(motion, lowOf(pair), from, to, laps * sign, weight * (1 - shareOf(pair)));
+    const high = travelOf(motion, highOf(pair), from, to, laps * sign, weight * shareOf(pair));
+    v128.store(sum, add(add(v128.load(sum), low), high));
   }
 }
 
-function stepFade(head: Head, fade: Fade): void {
+/** Moves one play on, at its mean `weight` over the step. Only a Head `fires`. */
+@inline
+function step(play: Play, node: i32, rank: i32, weight: f32, fires: bool): void {
+  const motion = play.motion;
+  const pair = resolve(rig, table, motion, rank);
+  const change = play.speed * load<f64>(table, M.CLOCK_STEP) * rateOf(table, motion, pair);
+  const earlier = play.moved * keeps;
+  play.moved = earlier + <f32>(abs(change) < FAR ? change : copysign(FAR, change)) * counts;
+  if (play.has(TICK_FLAGS)) play.setFlag(TICK_FLAGS * <i32>(keeps == 0), false);
+  const period = periodOf(table, motion);
+  const from = play.time;
+  const to = from + change;
+  const head = changetype<Head>(play);
+  // Most steps stay clear of both ends.
+  const reach = period * (INSIDE - 0.5);
+  if (travels || !(abs(from - period / 2) < reach) || !(abs(to - period / 2) < reach))
+    return stepAny(play, node, rank, weight, fires, pair, change, earlier);
+  play.time = to;
+  if (!fires) return;
+  if (lowOf(pair) != motion && !head.lead) head.enter(head.phase, leadOf(motion, pair));
+  const start = play.speed < 0 ? period : 0;
+  const next = pass(head, node, abs(from - start), abs(to - start));
+  quieten(head, next < period * INSIDE ? next : period * INSIDE);
+}
+
+function stepFade(head: Head, fade: Fade, node: i32, rank: i32): void {
   const seconds = load<f64>(table, M.CLOCK_STEP);
   const length = <f64>fade.length;
   let mean: f32 = 0;
-  if (travel && seconds > 0) {
+  if (travels && seconds > 0) {
     // The mean progress over the step: a ramp, and then 1.
     const from = min(fade.elapsed, length);
     const to = min(from + seconds, length);
@@ -182,68 +224,112 @@ function stepFade(head: Head, fade: Fade): void {
   }
   for (let place = 2; place > 0; place--)
     if (fade.older(place).bits)
-      step(fade.older(place), weightOf(head, fade, place, mean, 0), false);
-  step(head, weightOf(head, fade, 0, mean, 0), !head.isStopping);
+      step(fade.older(place), node, rank, weightOf(head, fade, place, mean, 0), false);
+  step(head, node, rank, weightOf(head, fade, 0, mean, 0), !head.isStopping);
   fade.elapsed += seconds;
   if (keeps == 0) fade.excesses = 0;
   // It is over only once no fraction of this tick can show it.
-  if (fade.progressAt(table, load<f64>(table, M.CLOCK_TICK)) < 1) return;
+  if (fade.elapsed < length * INSIDE || fade.progressAt(table, load<f64>(table, M.CLOCK_TICK)) < 1)
+    return;
   if (head.isStopping) head.clear();
   else head.enter(STEADY, head.lead);
 }
 
-/** Does what `step` would for the clips that meet nothing, and lists the other entries. Returns where those end. */
-function stepQuiet(heads: usize, list: usize, first: i32, last: i32, others: usize): usize {
-  const seconds = load<f64>(table, M.CLOCK_STEP);
-  const kept = keeps;
-  const counted = counts;
-  let i = first;
-  do {
-    const head = headAt(heads, getInt(list, i));
-    const change = head.speed * seconds;
-    const to = head.time + change;
-    if (abs(<f32>to) < head.quietUntil) {
-      head.time = to;
-      head.moved = head.moved * kept + <f32>change * counted;
-    } else if (head.bits) {
-      store<i32>(others, i);
-      others += 4;
-    }
-  } while (++i < last);
+/** Does what `step` would for those of some slots of a group whose clips meet nothing. Returns the others. */
+function stepQuiet(heads: usize, slots: u64): u64 {
+  const seconds = v128.load64_splat(table, M.CLOCK_STEP);
+  let others = slots;
+  const kept = held(f32x4.splat(keeps));
+  const counted = held(f32x4.splat(counts));
+  const states = held(i32x4.splat(0xffff0000));
+  const bits = v128.load(LANE_BITS);
+  for (let blocks = blocksOf(slots); blocks; blocks &= blocks - 1) {
+    const first = ctz(blocks);
+    const at = heads + <usize>first * R.PLAY_BYTES;
+    const ab = v128.load64_lane(at, v128.load64_zero(at, 0), 1, 24);
+    const cd = v128.load64_lane(at, v128.load64_zero(at, 48), 1, 72);
+    const low = f64x2.mul(
+      f64x2.promote_low_f32x4(zipLow(v128.load32_zero(at, 8), v128.load32_zero(at, 32))),
+      seconds,
+    );
+    const high = f64x2.mul(
+      f64x2.promote_low_f32x4(zipLow(v128.load32_zero(at, 56), v128.load32_zero(at, 80))),
+      seconds,
+    );
+    const abTails = zipLow(v128.load64_zero(at, 16), v128.load64_zero(at, 40));
+    const cdTails = zipLow(v128.load64_zero(at, 64), v128.load64_zero(at, 88));
+    const moved = lowHalves(abTails, cdTails);
+    const to = i32x4.max_s(narrow(f64x2.add(ab, low), f64x2.add(cd, high)), zero());
+    const isListed = i32x4.eq(v128.and(i32x4.splat(<i32>(slots >> first)), bits), bits);
+    const isQuiet = v128.and(
+      i32x4.gt_s(v128.and(highHalves(abTails, cdTails), states), to),
+      isListed,
+    );
+    const quiet = i32x4.bitmask(isQuiet);
+    if (!quiet) continue;
+    others ^= (<u64>(<u32>quiet)) << first;
+    const abTo = f64x2.add(ab, v128.and(low, zipLow(isQuiet, isQuiet)));
+    const cdTo = f64x2.add(cd, v128.and(high, zipHigh(isQuiet, isQuiet)));
+    const moves = v128.bitselect(
+      add(mul(moved, kept), mul(narrow(low, high), counted)),
+      moved,
+      isQuiet,
+    );
+    v128.store64_lane(at, abTo, 0, 0);
+    v128.store64_lane(at, abTo, 1, 24);
+    v128.store64_lane(at, cdTo, 0, 48);
+    v128.store64_lane(at, cdTo, 1, 72);
+    v128.store32_lane(at, moves, 0, 16);
+    v128.store32_lane(at, moves, 1, 40);
+    v128.store32_lane(at, moves, 2, 64);
+    v128.store32_lane(at, moves, 3, 88);
+  }
   return others;
 }
 
+
+@inline
+function narrow(low: v128, high: v128): v128 {
+  return lowHalves(f32x4.demote_f64x2_zero(low), f32x4.demote_f64x2_zero(high));
+}
+
 /**
- * Advances one layer of the listed nodes from `first` up to `last`, at least one. `travels` has a vector for
- * each entry, or is 0, and `others` room for a word. The log at `out` has room for what they may pass.
- * Returns its new end.
+ * Advances one layer of the nodes that `listSet` would list. The log at `out` has room for what they may
+ * pass. Returns its new end.
  */
-export function advanceListed(
+export function advanceSet(
   address: usize,
   layer: i32,
-  list: usize,
-  first: i32,
-  last: i32,
+  set: usize,
+  start: i32,
+  end: i32,
   isInTick: bool,
   hasAdvanced: bool,
-  travels: usize,
-  others: usize,
+  sums: usize,
   out: usize,
 ): usize {
   rig = address;
   table = tableOf(address);
   keeps = <f32>hasAdvanced;
   counts = <f32>isInTick;
+  travels = sums;
   log = out;
   const heads = headsOf(address, layer);
-  if (travels) memory.fill(travels + (first << 4), 0, (last - first) << 4);
-  for (const end = stepQuiet(heads, list, first, last, others); others < end; others += 4) {
-    rank = load<i32>(others);
-    node = getInt(list, rank);
-    travel = travels ? travels + (rank << 4) : 0;
-    const head = headAt(heads, node);
-    if (head.isFading) stepFade(head, fadeOf(address, layer, node));
-    else step(head, head.weight, true);
+  for (let group = start, ranked = 0; group < end; group += 64) {
+    const slots = load<u64>(set + (group >> 3));
+    if (!slots) continue;
+    for (
+      let others = stepQuiet(heads + group * R.PLAY_BYTES, slots);
+      others;
+      others &= others - 1
+    ) {
+      const node = lowestSlot(group, others);
+      const rank = ranked + <i32>popcnt(slots & (others - 1) & ~others);
+      const head = headAt(heads, node);
+      if (head.isFading) stepFade(head, fadeOf(address, layer, node), node, rank);
+      else if (head.bits) step(head, node, rank, head.weight, true);
+    }
+    ranked += <i32>popcnt(slots);
   }
   return log;
 }

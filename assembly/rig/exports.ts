@@ -1,6 +1,6 @@
 export { listColors } from "../derive/colors";
 export { doubtCollapse, listFlattened } from "../derive/singular";
-export { advanceListed, listSet } from "./advance";
+export { advanceSet, listSet } from "./advance";
 export { expand, listRigged } from "./expand";
 export { addTravels, listSizes, surveyNodes } from "./nodes";
 export { loadRows, playListed, saveRows, stopListed } from "./play";

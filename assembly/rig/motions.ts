@@ -12,7 +12,7 @@ export function tableOf(rig: usize): usize {
 
 @inline
 export function motionAt(table: usize, motion: i32): usize {
-  return table + M.CLOCK_BYTES + motion * M.MOTION_BYTES;
+  return table + M.TABLE_MOTIONS + motion * M.MOTION_BYTES;
 }
 
 
@@ -34,41 +34,68 @@ export function inputAt(rig: usize, input: i32, rank: i32): usize {
   return load<usize>(entry) + rank * load<i32>(entry, 4);
 }
 
-// What `resolve` found: the numbers of two clips, and the second one's share.
-export let lowClip = 0;
-export let highClip = 0;
-export let highShare: f32 = 0;
+/** The clips that a motion stands for: the numbers of two, and the float32 share of the second. */
+export type Pair = u64;
 
-function resolveBlend(rig: usize, blend: usize, rank: i32): f64 {
+
+@inline
+function pairOf(low: i32, high: i32, share: f32): Pair {
+  return (<u64>(low | (high << 16))) | ((<u64>reinterpret<u32>(share)) << 32);
+}
+
+
+@inline
+export function lowOf(pair: Pair): i32 {
+  return (<i32>pair) & 0xffff;
+}
+
+
+@inline
+export function highOf(pair: Pair): i32 {
+  return (<i32>pair) >> 16;
+}
+
+
+@inline
+export function shareOf(pair: Pair): f32 {
+  return reinterpret<f32>(<i32>(pair >> 32));
+}
+
+
+@inline
+function resolveBlend(rig: usize, blend: usize, rank: i32): Pair {
   const value = load<f32>(inputAt(rig, load<i32>(blend, M.MOTION_INPUT), rank));
   let stop = load<usize>(blend, M.MOTION_STOPS);
   const last = stop + ((load<i32>(blend, M.MOTION_STOP_COUNT) - 1) << 3);
   while (stop < last && value >= load<f32>(stop, 8)) stop += 8;
-  lowClip = highClip = load<i32>(stop, 4);
-  if (stop < last && value > load<f32>(stop)) {
-    highClip = load<i32>(stop, 12);
-    highShare = <f32>((<f64>value - load<f32>(stop)) / (<f64>load<f32>(stop, 8) - load<f32>(stop)));
-  }
-  const low = periodOf(tableOf(rig), lowClip);
-  const mean = low + (periodOf(tableOf(rig), highClip) - low) * highShare;
+  const low = load<i32>(stop, 4);
+  const start = <f64>load<f32>(stop);
+  if (stop == last || !(value > start)) return pairOf(low, low, 0);
+  return pairOf(low, load<i32>(stop, 12), <f32>((value - start) / (load<f32>(stop, 8) - start)));
+}
+
+
+@inline
+export function resolve(rig: usize, table: usize, motion: i32, rank: i32): Pair {
+  return bakedOf(table, motion)
+    ? pairOf(motion, motion, 0)
+    : resolveBlend(rig, motionAt(table, motion), rank);
+}
+
+/** How far a motion's time moves in a second. */
+@inline
+export function rateOf(table: usize, motion: i32, pair: Pair): f64 {
+  if (lowOf(pair) == motion) return 1;
+  const low = periodOf(table, lowOf(pair));
+  const mean = low + (periodOf(table, highOf(pair)) - low) * shareOf(pair);
   // Between clips of no length, a cycle takes a second.
-  if (mean <= 0) return 1;
-  return mean > f32.MIN_NORMAL_VALUE ? 1 / mean : f32.MAX_VALUE;
+  return mean > f32.MIN_NORMAL_VALUE ? 1 / mean : mean > 0 ? f32.MAX_VALUE : 1;
 }
 
-/** Finds the clips that a motion stands for. Returns how far its time moves in a second. */
+/** The heavier clip of a blend, or 0 for a clip. */
 @inline
-export function resolve(rig: usize, motion: i32, rank: i32): f64 {
-  lowClip = highClip = motion;
-  highShare = 0;
-  const table = tableOf(rig);
-  return bakedOf(table, motion) ? 1 : resolveBlend(rig, motionAt(table, motion), rank);
-}
-
-/** After `resolve`: the heavier clip of a blend, or 0 for a clip. */
-@inline
-export function leadOf(motion: i32): i32 {
-  return lowClip == motion ? 0 : select<i32>(highClip, lowClip, highShare > 0.5);
+export function leadOf(motion: i32, pair: Pair): i32 {
+  return lowOf(pair) == motion ? 0 : select<i32>(highOf(pair), lowOf(pair), shareOf(pair) > 0.5);
 }
 
 /** The seconds of a clip at a time of a motion that stands for it. */

@@ -106,8 +106,7 @@ export function playListed(
         makeRoom(head, fade);
       }
       head.describe(motion, 0);
-      resolve(rig, motion, i);
-      head.enter(length > 0 ? FADING : STEADY, leadOf(motion));
+      head.enter(length > 0 ? FADING : STEADY, leadOf(motion, resolve(rig, table, motion, i)));
     }
     const speed = starts || given & M.GIVES_SPEED ? getFloat(speeds, i) : head.speed;
     const isLoop = starts || given & M.GIVES_LOOP ? loops : head.has(P.LOOPS);
@@ -121,7 +120,7 @@ export function playListed(
     if (starts || given & M.GIVES_WEIGHT) head.weight = getFloat(weights, i);
     if (given & M.GIVES_TIME) {
       const time = within(load<f64>(times + (i << 3)), period, isLoop);
-      head.time = time == period && isLoop ? 0 : time;
+      head.time = time == period && isLoop ? 0 : abs(time);
     } else if (starts) {
       head.time = speed < 0 ? period : 0;
     } else continue;

@@ -3,12 +3,13 @@
 import * as M from "../abi/motions";
 import { ENDED, FROM_END, LATE, LOOPS } from "../abi/plays";
 import * as R from "../abi/rigs";
-import { periodOf, within } from "./motions";
+import { highHalves, lowHalves, zipLow } from "../math/lanes";
+import { Pair, periodOf, rateOf, within } from "./motions";
 
 /** The flags that speak of one tick. */
 export const TICK_FLAGS = LATE | FROM_END;
 export const PLAY_FLAGS = LOOPS | ENDED | TICK_FLAGS;
-const MOTION_SHIFT = 4;
+export const MOTION_SHIFT = 4;
 
 // The phases of a Head.
 export const STEADY = 0x8000;
@@ -19,7 +20,7 @@ const EXCESS_BITS = 21;
 const EXCESS_UNIT: f32 = 1.0 / 0x80000;
 
 /** More than float32 takes off a move. A rewound time errs late by this, so that it misses no key. */
-const ROUNDING: f64 = 1.2e-7;
+export const ROUNDING: f64 = 1.2e-7;
 /** Within this share of a period, a rewound time cannot be told from the start or the end. */
 export const BLUR: f64 = 1e-6;
 
@@ -171,6 +172,26 @@ export class Fade {
   }
 }
 
+/** The float64 times of two Heads. */
+@inline
+export function timesOf(a: Head, b: Head): v128 {
+  return v128.load64_lane(changetype<usize>(b), v128.load64_zero(changetype<usize>(a)), 1);
+}
+
+/** The word at `offset`, a constant, of four Heads. Two neighbouring fields share their loads. */
+@inline
+export function wordsOf(a: Head, b: Head, c: Head, d: Head, offset: usize): v128 {
+  const low = zipLow(pairAt(a, offset), pairAt(b, offset));
+  const high = zipLow(pairAt(c, offset), pairAt(d, offset));
+  return offset & 4 ? highHalves(low, high) : lowHalves(low, high);
+}
+
+
+@inline
+function pairAt(head: Head, offset: usize): v128 {
+  return v128.load64_zero(changetype<usize>(head) + (offset & ~7));
+}
+
 /** The address of slot 0's Head, or 0. */
 @inline
 export function headsOf(rig: usize, layer: i32): usize {
@@ -211,11 +232,13 @@ function rewound(play: Play, back: f64): f64 {
 }
 
 /** `shownTime` for any play. */
-function rewind(table: usize, play: Play, rate: f64): f64 {
+export function rewind(table: usize, play: Play, pair: Pair): f64 {
   const rest = load<f64>(table, M.CLOCK_REST);
   const whole = <f64>abs(play.moved);
   // One that is late has moved in only the last part of the tick.
-  const own = play.has(LATE) ? abs(play.speed) * rate * load<f64>(table, M.CLOCK_TICK) : 0;
+  const own = play.has(LATE)
+    ? abs(play.speed) * rateOf(table, play.motion, pair) * load<f64>(table, M.CLOCK_TICK)
+    : 0;
   const back = min(max(own, whole) * rest, whole);
   const time = rewound(play, copysign(back, <f64>play.moved));
   const period = periodOf(table, play.motion);
@@ -230,10 +253,17 @@ function rewind(table: usize, play: Play, rate: f64): f64 {
   return play.has(FROM_END) ? period : 0;
 }
 
-/** The displayed time of a play whose time moves `rate` in a second. */
+/** Whether `rewind` would give a play with these bits its plainly `rewound` time. */
 @inline
-export function shownTime(table: usize, play: Play, rate: f64): f64 {
+export function isClear(table: usize, bits: i32, time: f64): bool {
+  // Without a sign, floats compare as integers do. The margin is over twice BLUR.
+  const limit = reinterpret<u64>(periodOf(table, bits >> MOTION_SHIFT));
+  return ((<i32>(reinterpret<u64>(time) + ((<u64>1) << 35) >= limit)) | (bits & TICK_FLAGS)) == 0;
+}
+
+/** The displayed time of a play, whose motion stands for `pair`. */
+@inline
+export function shownTime(table: usize, play: Play, pair: Pair): f64 {
   const time = rewound(play, play.moved * load<f64>(table, M.CLOCK_REST));
-  const isWithin = time >= 0 && time < periodOf(table, play.motion) * (1 - 2 * BLUR);
-  return isWithin && !play.has(TICK_FLAGS) ? time : rewind(table, play, rate);
+  return isClear(table, play.bits, time) ? time : rewind(table, play, pair);
 }

@@ -2,7 +2,7 @@
 // the kernel writes them to the instances.
 
 import { CHUNK_BYTES } from "../../assembly/abi/constants.js";
-import { DECIDING_WEIGHT } from "../../assembly/abi/curves.js";
+import { DECIDING_WEIGHT, SAMPLE_BYTES } from "../../assembly/abi/curves.js";
 import { refuse, refuseNumber } from "../checks.js";
 import { animateKernel } from "../kernel/animate.js";
 import { type CheckedList, type EntryValues, listRoom, uploadPart } from "../store/lists.js";
@@ -28,8 +28,8 @@ interface Bound {
 }
 
 const CALL = "apply";
-/** A pose has at least 16 bytes, and its place 8. */
-const TIMES_AT = CHUNK_BYTES + CHUNK_BYTES / 2;
+/** A pose has at least 16 bytes. */
+const TIMES_AT = CHUNK_BYTES + (CHUNK_BYTES / 16 + 1) * SAMPLE_BYTES;
 
 function spread(
   entries: EntryValues,
@@ -58,7 +58,7 @@ class Applier {
   readonly #store: Store;
   readonly #heap: Heap;
   readonly #bound = new WeakMap<Playable, Bound[]>();
-  /** In the heap: a chunk of poses, the sampler's places, and then the times. */
+  /** In the heap: a chunk of poses, their samples, and then the times. */
   readonly #room = emptyBlock();
   #poses: Float32Array = new Float32Array(0);
   /** In the scene's bulk area: the times, and after them the weights, a word for each entry, and targets. */
@@ -151,14 +151,14 @@ class Applier {
     const end = targets + bound.targets.byteLength;
     store.words.set(bound.targets, targets / 4);
     store.use(features);
-    const { sampleEach } = animateKernel(CALL, this.#heap.kernel);
+    const { sampleTimes } = animateKernel(CALL, this.#heap.kernel);
     const { writePoses } = animateKernel(CALL, store.kernel);
     const poses = this.#poses.byteOffset;
     const step = Math.floor(CHUNK_BYTES / poseBytes);
     for (let first = 0; first < this.#count; first += step) {
       const count = Math.min(step, this.#count - first);
       const tops = list.byteOffset + 4 * first;
-      sampleEach(
+      sampleTimes(
         poses,
         poseBytes,
         block.address,

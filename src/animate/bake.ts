@@ -2,7 +2,7 @@
 
 import * as C from "../../assembly/abi/curves.js";
 import { allocateValues } from "../store/user-columns.js";
-import type { Channel } from "./channels.js";
+import { type Channel, kindOf } from "./channels.js";
 import { constantSpline, joinedStarts, recut } from "./splines.js";
 
 /** Up to four lanes of one bundle: a channel, the rest value of one that the clip lacks, or nothing. */
@@ -20,7 +20,13 @@ const isChannel = (lane: Lanes[number]): lane is Channel => lane !== undefined &
 
 /** The words of an item. `lanes` has a bit for each. */
 export function itemOf(curve: number, pose: number, kind: number, lanes = 15): number[] {
-  return [...[1, 2, 4, 8].map((bit) => (lanes & bit ? -1 : 0)), 4 * curve, pose, kind, 0];
+  return [
+    ...[1, 2, 4, 8].map((bit) => (lanes & bit ? -1 : 0)),
+    C.CLIP_CURVES + 4 * curve,
+    pose,
+    kind,
+    0,
+  ];
 }
 
 function timelineOf(starts: Float64Array, duration: number): Int32Array {
@@ -77,7 +83,7 @@ function curveOf(call: string, lanes: Lanes, starts: Float64Array): Int32Array {
 
 /** A clip of these bundles, which may be sampled from 0 to `duration`. */
 export function bake(call: string, bundles: readonly Lanes[], duration: number): Int32Array {
-  const table = new Int32Array(aligned(4 * bundles.length + 4) / 4);
+  const table = new Int32Array(aligned(C.CLIP_CURVES + 4 * bundles.length) / 4);
   const blocks: Int32Array[] = [table];
   let size = table.byteLength;
   const append = (block: Int32Array): number => (
@@ -95,7 +101,9 @@ export function bake(call: string, bundles: readonly Lanes[], duration: number):
         timeline = append(timelineOf((last = starts), duration));
       curve[C.CURVE_TIMELINE / 4] = timeline;
     }
-    table[bundle] = append(curve);
+    table[C.CLIP_CURVES / 4 + bundle] = append(curve);
+    if (lanes.filter(isChannel).some(({ steps, input }) => steps && kindOf(input) !== C.DISCRETE))
+      table[C.CLIP_HAS_STEPS / 4] = 1;
   });
   const words = allocateValues<Int32Array>(call, Int32Array, size / 4);
   blocks.reduce((at, block) => (words.set(block, at), at + block.length), 0);

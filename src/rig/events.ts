@@ -1,54 +1,59 @@
 // What a rig's nodes passed in its last `advance`. A code is an event's number, or minus a motion that ended.
 
+import { emptyBlock, type Heap } from "../animate/heap.js";
 import { Result } from "../store/result.js";
 import type { Store } from "../store/store.js";
 
 export class EventLog {
-  /** A node, its slot's generation and a code for each entry. */
-  #entries = new Int32Array(3 * 64);
+  /** A node and a code for each entry. It is not in the heap, which might be full halfway through an `advance`. */
+  #entries = new Int32Array(128);
   #length = 0;
+  /** A bit for each slot whose node has been destroyed since. */
+  readonly gone = emptyBlock();
+  #isAnyGone = false;
+  readonly #heap: Heap;
   readonly #found = new Result<Uint32Array>(Uint32Array);
 
+  constructor(heap: Heap) {
+    this.#heap = heap;
+  }
+
   clear(): void {
+    const { address, size } = this.gone;
+    if (this.#isAnyGone) this.#heap.bytes.fill(0, address, address + size);
+    this.#isAnyGone = false;
     this.#length = 0;
   }
 
-  /** Takes the pairs of a node and a code from `start` up to `end`. */
-  add(
-    { columns: { generation } }: Store,
-    pairs: ArrayLike<number>,
-    start: number,
-    end: number,
-  ): void {
-    const needed = this.#length + 1.5 * (end - start);
-    if (needed > this.#entries.length) {
+  /** Takes the entries from `start` up to `end`. */
+  add(from: Int32Array, start: number, end: number): void {
+    const shift = this.#length - start;
+    this.#length = end + shift;
+    if (this.#length > this.#entries.length) {
       const old = this.#entries;
-      (this.#entries = new Int32Array(2 * needed)).set(old);
+      (this.#entries = new Int32Array(2 * this.#length)).set(old);
     }
     const entries = this.#entries;
-    for (let at = start; at < end; at += 2) {
-      entries[this.#length++] = pairs[at];
-      entries[this.#length++] = generation[pairs[at]];
-      entries[this.#length++] = pairs[at + 1];
-    }
+    for (let at = start; at < end; at++) entries[at + shift] = from[at];
+  }
+
+  forget(node: number): void {
+    if (this.#length === 0) return;
+    this.#heap.bytes[this.gone.address + (node >> 3)] |= 1 << (node & 7);
+    this.#isAnyGone = true;
   }
 
   /** The live nodes that have a code, ascending and each once. */
   find(store: Store, call: string, code: number, out: Uint32Array | undefined): Uint32Array {
-    const { generation } = store.columns;
     const entries = this.#entries;
     const nodes = store.shared.list;
     let count = 0;
     let ascends = true;
-    for (let at = 0; at < this.#length; at += 3) {
+    for (let at = 0; at < this.#length; at += 2) {
       const node = entries[at];
-      if (
-        entries[at + 2] !== code ||
-        entries[at + 1] !== generation[node] ||
-        (count > 0 && nodes[count - 1] === node)
-      )
-        continue;
-      // Each layer has logged in order, so only what two of them pass needs sorting.
+      if (entries[at + 1] !== code || this.#isGone(node)) continue;
+      // Each layer has logged in order, so only what is passed twice needs sorting.
+      if (count > 0 && nodes[count - 1] === node) continue;
       ascends &&= count === 0 || nodes[count - 1] < node;
       nodes[count++] = node;
       if (count === nodes.length) count = sortOnce(nodes, count);
@@ -56,20 +61,24 @@ export class EventLog {
     return this.#found.copy(call, nodes, ascends ? count : sortOnce(nodes, count), out);
   }
 
-  save({ columns: { generation } }: Store): Int32Array {
-    const pairs = [];
-    for (let at = 0; at < this.#length; at += 3)
-      if (this.#entries[at + 1] === generation[this.#entries[at]])
-        pairs.push(this.#entries[at], this.#entries[at + 2]);
-    return Int32Array.from(pairs);
+  save(): Int32Array {
+    const pairs = this.#entries.subarray(0, this.#length);
+    return pairs.filter((_, i) => !this.#isGone(pairs[i & ~1]));
   }
 
   /** `codeOf` gives this rig's code for a saved one, if it has one. */
-  load(store: Store, saved: Int32Array, codeOf: (code: number) => number | undefined): void {
+  load(saved: Int32Array, codeOf: (code: number) => number | undefined): void {
     for (let at = 0; at < saved.length; at += 2) {
       const code = codeOf(saved[at + 1]);
-      if (code !== undefined) this.add(store, [saved[at], code], 0, 2);
+      if (code !== undefined) this.add(Int32Array.of(saved[at], code), 0, 2);
     }
+  }
+
+  #isGone(node: number): boolean {
+    return (
+      this.#isAnyGone &&
+      ((this.#heap.bytes[this.gone.address + (node >> 3)] >> (node & 7)) & 1) !== 0
+    );
   }
 }
 

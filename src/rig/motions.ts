@@ -88,10 +88,10 @@ function eventWords({ duration, events }: RigClip, loops: number, isBackward: nu
     if (loops && way === duration) return [0, number];
     return [way + Math.min(M.SLACK * way, M.MOST_SLACK), number];
   });
-  const sorted = [...met, [Infinity, 0]].sort((a, b) => a[0] - b[0]);
+  const sorted = [...met, ...[0, 0, 0].map(() => [Infinity, 0])].sort((a, b) => a[0] - b[0]);
   const words = new Int32Array(((sorted.length + 1) * M.EVENT_BYTES) / 4);
   const times = new Float64Array(words.buffer);
-  words[0] = sorted.length;
+  words[0] = met.length + 1;
   sorted.forEach(([time, number], i) => {
     times[2 * (i + 1)] = time;
     words[4 * (i + 1) + 2] = number;
@@ -105,7 +105,7 @@ export function motionWords(
   lanes: readonly Lanes[][],
   upload: (words: Int32Array) => number,
 ): Int32Array {
-  const placeOf = (i: number) => M.CLOCK_BYTES + (i + 1) * M.MOTION_BYTES;
+  const placeOf = (i: number) => M.TABLE_MOTIONS + (i + 1) * M.MOTION_BYTES;
   const words = new Int32Array(placeOf(clips.length + blends.length) / 4);
   const periods = new Float64Array(words.buffer);
   const set = (i: number, field: number, value: number) =>

@@ -4,6 +4,7 @@ import { TICK_REST } from "../../assembly/abi/constants.js";
 import * as M from "../../assembly/abi/motions.js";
 import * as P from "../../assembly/abi/plays.js";
 import * as R from "../../assembly/abi/rigs.js";
+import { aligned } from "../animate/bake.js";
 import { emptyBlock } from "../animate/heap.js";
 import { SceneError } from "../errors.js";
 import { setRig } from "../graph/rigs.js";
@@ -15,7 +16,7 @@ import { Room, type Stage } from "./stage.js";
 
 /** Slots whose nodes are taken at a time: a multiple of 64. Their root motion fills the scene's chunk. */
 const WINDOW = 1024;
-/** Entries of the log that the kernel has room for, if a single node cannot need more. */
+/** Entries of the log that the kernel has room for, unless 64 nodes can need more. */
 const LOG_ROOM = 1 << 15;
 const ROW_BYTES = 8 * P.ROW_SIZE;
 // The clock's fields, in float64.
@@ -29,7 +30,7 @@ export class Player implements LiveRig {
   /** In the scene's `rig` column. */
   readonly id: number;
   readonly program: Program;
-  readonly log = new EventLog();
+  readonly log: EventLog;
   /** For the palettes that it lends. */
   readonly loan = new Room();
   size = 0;
@@ -37,6 +38,7 @@ export class Player implements LiveRig {
   /** A bit for each of its nodes. */
   readonly #members = emptyBlock();
   readonly #travels = new Room();
+  readonly #mixing = emptyBlock();
   /** For the log, or for rows. */
   readonly #spare = new Room();
   /** The most entries that one step of one node can log. */
@@ -50,6 +52,7 @@ export class Player implements LiveRig {
     this.id = id;
     this.program = program;
     this.stage = stage;
+    this.log = new EventLog(stage.heap);
     this.#clock = stage.heap.words[(program.address + R.RIG_MOTIONS) / 4] / 8;
     this.#mostLogged =
       1 + 3 * Math.max(0, ...program.definition.clips.map(({ events }) => events.length));
@@ -59,8 +62,15 @@ export class Player implements LiveRig {
     const stage = this.stage;
     stage.open(call, 0, slotCount);
     stage.heap.reserve(call, this.#members, stage.slots / 8, true);
+    stage.heap.reserve(call, this.log.gone, stage.slots / 8, true);
     stage.nodes.reserve(stage.heap, call, 4 * WINDOW);
     this.#spare.reserve(stage.heap, call, 3 * this.program.definition.layers.length * ROW_BYTES);
+    const table = 2 * this.#clock;
+    const poseBytes = stage.heap.words[(this.program.address + R.RIG_POSE_BYTES) / 4];
+    const size = aligned(M.MIX_BYTES + M.MIX_POSES * poseBytes);
+    const room = stage.heap.reserve(call, this.#mixing, size * (stage.heap.threads.length || 1));
+    stage.heap.words[table + M.TABLE_ROOM / 4] = room;
+    stage.heap.words[table + M.TABLE_ROOM_BYTES / 4] = size;
     if (!saved) return;
     const used = new Set<number>();
     for (let at = P.ROW_LAYER; at < saved.plays.length; at += P.ROW_SIZE) used.add(saved.plays[at]);
@@ -94,6 +104,7 @@ export class Player implements LiveRig {
 
   forget(node: number): void {
     this.stage.heap.words[this.#members.address / 4 + (node >> 5)] &= ~(1 << node);
+    this.log.forget(node);
     this.size--;
   }
 
@@ -165,9 +176,8 @@ export class Player implements LiveRig {
     const stage = this.stage;
     const { store, heap } = stage;
     const { address, definition } = this.program;
-    const room = Math.max(LOG_ROOM, this.#mostLogged);
-    const others = this.#spare.reserve(heap, call, 4 * WINDOW + 8 * room);
-    const log = others + 4 * WINDOW;
+    const width = 64 * Math.max(1, Math.min(WINDOW, LOG_ROOM / this.#mostLogged) >> 6);
+    const log = this.#spare.reserve(heap, call, 8 * width * this.#mostLogged);
     const travels = definition.traveller ? this.#travels.reserve(heap, call, 16 * WINDOW) : 0;
     const isInTick = store.rigs.hasTicked && store.columns.state[TICK_REST] === 0;
     this.display();
@@ -178,32 +188,30 @@ export class Player implements LiveRig {
     doubles[clock + AFTER] = hasAdvanced && !isInTick ? doubles[clock + AFTER] + seconds : 0;
     if (isInTick) doubles[clock + TICK] += seconds;
     this.log.clear();
-    const step = Math.floor(room / this.#mostLogged);
-    for (let start = 0, done = 0; done < this.size; start += WINDOW) {
-      const count = this.#listWindow(start);
-      if (count === 0) continue;
-      done += count;
-      stage.begin(definition.blendSourceCount > 0 ? WINDOW : 0);
-      stage.bringInputs(call, this.program, definition.blendSourceCount);
-      const { advanceListed } = rigKernel(call, heap.kernel);
-      const list = stage.nodes.block.address;
+    const slotCount = this.size > 0 ? Math.min(store.slots.count, 8 * this.#members.size) : 0;
+    for (let start = 0; start < slotCount; start += width) {
+      const needsList = travels !== 0 || definition.blendSourceCount > 0;
+      const count = needsList ? this.#listWindow(start, width) : 0;
+      if (needsList && count === 0) continue;
+      if (definition.blendSourceCount > 0) {
+        stage.begin(WINDOW);
+        stage.bringInputs(call, this.program, definition.blendSourceCount);
+      }
+      if (travels) heap.bytes.fill(0, travels, travels + 16 * count);
       for (let layer = 0; layer < definition.layers.length; layer++) {
-        for (let first = 0; first < count && stage.playsOf(layer); first += step) {
-          const last = Math.min(first + step, count);
-          const end = advanceListed(
-            address,
-            layer,
-            list,
-            first,
-            last,
-            isInTick,
-            hasAdvanced,
-            layer ? 0 : travels,
-            others,
-            log,
-          );
-          this.log.add(store, heap.words, log / 4, end / 4);
-        }
+        if (!stage.playsOf(layer)) continue;
+        const end = rigKernel(call, heap.kernel).advanceSet(
+          address,
+          layer,
+          this.#members.address,
+          start,
+          Math.min(start + width, slotCount),
+          isInTick,
+          hasAdvanced,
+          layer ? 0 : travels,
+          log,
+        );
+        this.log.add(heap.words, log >> 2, end >> 2);
       }
       if (!travels) continue;
       const { list: nodes, chunk } = store.shared;
@@ -244,7 +252,7 @@ export class Player implements LiveRig {
       after: this.stage.heap.doubles[this.#clock + AFTER],
       nodes,
       plays,
-      log: this.log.save(this.stage.store),
+      log: this.log.save(),
     };
   }
 
@@ -276,22 +284,29 @@ export class Player implements LiveRig {
       rows.byteOffset,
       rows.byteOffset + rows.byteLength,
     );
-    this.log.load(store, saved.log, (code) =>
+    this.log.load(saved.log, (code) =>
       code < 0 ? -motions[-code] || undefined : eventNames.find(saved.events[code]),
     );
   }
 
   free(): void {
     const { heap } = this.stage;
-    for (const block of [this.#members, this.loan.block, this.#travels.block, this.#spare.block])
+    for (const block of [
+      this.#members,
+      this.log.gone,
+      this.#mixing,
+      this.loan.block,
+      this.#travels.block,
+      this.#spare.block,
+    ])
       heap.free(block);
     this.program.free();
   }
 
   /** Puts the nodes of one window in the stage. Returns how many there are. */
-  #listWindow(start: number): number {
+  #listWindow(start: number, width = WINDOW): number {
     const { heap, nodes } = this.stage;
-    const end = Math.min(start + WINDOW, 8 * this.#members.size);
+    const end = Math.min(start + width, 8 * this.#members.size);
     return rigKernel("", heap.kernel).listSet(
       this.#members.address,
       start,

@@ -5,7 +5,7 @@ import { range, seeded } from "../support/random.js";
 import { hashResults } from "./results.js";
 
 /** A change to the rounding of rigs may change this, in a new version only. */
-export const PINNED_TROOP_HASH = "cbfff22b";
+export const PINNED_TROOP_HASH = "6546985e";
 
 export const TROOPS = [
   { capacity: 1000 },
