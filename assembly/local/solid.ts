@@ -65,18 +65,19 @@ export function moveSolid(first: i32, posed: i32): bool {
 }
 
 function composeQuaternions(start: i32, posed: i32, blocks: u64): void {
-  do {
+  // A plain block is written straight out, without which `update()` takes a quarter longer.
+  for (let left = blocks; left; left &= left - 1) {
+    const slot = <i32>ctz(left);
+    if (v128.any_true(skewBits(start + slot)) || !moveSolid(start + slot, posed + slot)) continue;
+    quaternionAxes(matrixAt(column.local, start + slot, true), posed + slot, true);
+    blocks ^= left & -left;
+  }
+  for (; blocks; blocks &= blocks - 1) {
     const slot = <i32>ctz(blocks);
-    const first = start + slot;
-    // A plain block is written straight out, without which `update()` takes a quarter longer.
-    if (!v128.any_true(skewBits(first)) && moveSolid(first, posed + slot)) {
-      quaternionAxes(matrixAt(column.local, first, true), posed + slot, true);
-      continue;
-    }
     quaternionAxes(scratch.axes, posed + slot, false);
-    skewAndPivot(scratch.axes, first);
-    storeBlock(scratch.axes, first, posed + slot);
-  } while ((blocks &= blocks - 1));
+    skewAndPivot(scratch.axes, start + slot);
+    storeBlock(scratch.axes, start + slot, posed + slot);
+  }
 }
 
 /** Recomputes the blocks at the bits of `blocks`, counted from `start`: at least one. */
