@@ -4,7 +4,7 @@
 // of the vectors that are the fields of a record for each part. A plan lists the bundles to sample for one
 // kind of job, and the steps from those to its result.
 
-/** How many blocks a batch has at most, and so how many nodes. */
+/** How many blocks a batch has at most, and so how many nodes. A word must have a bit for each of those. */
 export const BLOCKS = 8;
 export const LANES = 4 * BLOCKS;
 
@@ -12,7 +12,7 @@ export const LANES = 4 * BLOCKS;
 /** The address of the first thread's workspace. The others follow. */
 export const RIG_SPACE = 0;
 export const RIG_BLOCK_BYTES = 4;
-/** Where a block has six poses: one for each lane, and two spare ones. */
+/** Where a block has a pose for each lane. */
 export const RIG_POSES = 8;
 export const RIG_POSE_BYTES = 12;
 /** The address of the rest pose. */
@@ -50,13 +50,12 @@ export const SPACE_CURSORS = 64;
 export const SPACE_STARTS = 80;
 /** In the first block: the Batch of assembly/rig/records.ts. */
 export const SPACE_BATCH = 96;
-/** Four vectors for assembly/rig/mix.ts. */
-export const SPACE_LANES = 128;
-export const SPACE_SERIES = 192;
+/** Three vectors for a part that is being aimed: the way to its target, and the lanes that turn. */
+export const SPACE_AIM = 128;
 /** Three bundles of quaternions, or the local matrix of the part that is being placed. */
-export const SPACE_SPARE = 320;
+export const SPACE_SPARE = 192;
 /** The record of offset 0, which is the node. Those of the other offsets follow. */
-export const SPACE_PARTS = 512;
+export const SPACE_PARTS = 384;
 
 // A part's record. The inputs come first.
 export const X = 0;

@@ -86,7 +86,7 @@ const WEIGHT = 8;
 const AXIS = 9;
 const UP = 13;
 
-/** Leaves in SPACE_SERIES the x and y of where the x axis must point, and the lanes that turn. */
+/** Leaves in SPACE_AIM the x and y of where the x axis must point, and the lanes that turn. */
 @inline
 function findAim(rig: usize, space: usize, step: usize): void {
   const part = fieldOf(space, step, PART);
@@ -117,27 +117,27 @@ function findAim(rig: usize, space: usize, step: usize): void {
   const flips = v128.and(signs, v128.load32_splat(CONSTANTS, 0));
   const forward = v128.xor(cross(d, wayX, c, wayY), flips);
   const aside = v128.xor(cross(a, wayY, b, wayX), flips);
-  put(space, R.SPACE_SERIES, isY ? aside : forward);
-  put(space, R.SPACE_SERIES + 16, isY ? f32x4.neg(forward) : aside);
-  put(space, R.SPACE_SERIES + 32, turns);
+  put(space, R.SPACE_AIM, isY ? aside : forward);
+  put(space, R.SPACE_AIM + 16, isY ? f32x4.neg(forward) : aside);
+  put(space, R.SPACE_AIM + 32, turns);
 }
 
 /** Where nothing needs the angle, the way to the target gives its sines. */
 @inline
 function pointAlong(space: usize, part: usize): void {
   const longer = f32x4.pmax(
-    f32x4.abs(at(space, R.SPACE_SERIES)),
-    f32x4.abs(at(space, R.SPACE_SERIES + 16)),
+    f32x4.abs(at(space, R.SPACE_AIM)),
+    f32x4.abs(at(space, R.SPACE_AIM + 16)),
   );
-  const x = f32x4.div(at(space, R.SPACE_SERIES), longer);
-  const y = f32x4.div(at(space, R.SPACE_SERIES + 16), longer);
+  const x = f32x4.div(at(space, R.SPACE_AIM), longer);
+  const y = f32x4.div(at(space, R.SPACE_AIM + 16), longer);
   const length = f32x4.sqrt(dot(x, x, y, y));
   put(part, R.AIMED, f32x4.div(y, length));
   put(part, R.AIMED + 16, f32x4.div(x, length));
   put(
     space,
-    R.SPACE_SERIES + 32,
-    v128.and(at(space, R.SPACE_SERIES + 32), f32x4.gt(longer, zero())),
+    R.SPACE_AIM + 32,
+    v128.and(at(space, R.SPACE_AIM + 32), f32x4.gt(longer, zero())),
   );
 }
 
@@ -150,24 +150,24 @@ function aimPlain(batch: Batch, step: usize): void {
   if (operand(step, PLAIN_FIELD) == R.TURN) {
     for (let space = batch.first; space != end; space += stride) {
       const angle = inline.always(
-        directions(at(space, R.SPACE_SERIES), at(space, R.SPACE_SERIES + 16)),
+        directions(at(space, R.SPACE_AIM), at(space, R.SPACE_AIM + 16)),
       );
       const turn = space + record + R.TURN;
-      put(turn, 0, v128.bitselect(angle, at(turn, 0), at(space, R.SPACE_SERIES + 32)));
+      put(turn, 0, v128.bitselect(angle, at(turn, 0), at(space, R.SPACE_AIM + 32)));
     }
     return;
   }
   let all = i32x4.splat(-1);
   for (let space = batch.first; space != end; space += stride) {
     pointAlong(space, space + record);
-    all = v128.and(all, at(space, R.SPACE_SERIES + 32));
+    all = v128.and(all, at(space, R.SPACE_AIM + 32));
   }
   for (let space = i32x4.all_true(all) ? end : batch.first; space != end; space += stride) {
-    const turns = at(space, R.SPACE_SERIES + 32);
-    sincos(space + R.SPACE_SERIES, at(space + record, R.TURN));
+    const turns = at(space, R.SPACE_AIM + 32);
+    sincos(space + R.SPACE_AIM, at(space + record, R.TURN));
     for (let i = 0; i < 32; i += 16) {
       const aimed = space + record + R.AIMED + i;
-      put(aimed, 0, v128.bitselect(at(aimed, 0), at(space + i, R.SPACE_SERIES), turns));
+      put(aimed, 0, v128.bitselect(at(aimed, 0), at(space + i, R.SPACE_AIM), turns));
     }
   }
 }

@@ -99,7 +99,7 @@ export class Workspace {
         this.#extras.set(laneKey(lane), (end += 16) - 16);
     this.poses = aligned(end);
     // An odd number of cache lines, so that a field of each block is in another set of the cache.
-    this.blockBytes = aligned(this.poses + 6 * pose) | 64;
+    this.blockBytes = aligned(this.poses + 4 * pose) | 64;
   }
 
   /** `undefined` for a Column that nothing changes for that part. */
