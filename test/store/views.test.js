@@ -149,10 +149,11 @@ test.each(SPACES)("validate finds unmarked writes in %s, and changes nothing", (
   const found = () => scene.validate().map((problem) => problem.index);
   scene.views.x[5] = 1;
   scene.views.angle[100] = 1;
-  scene.markDirty(100, 1, Dirty.Position);
+  // A pass over so many heeds the flags.
+  scene.markDirty(64, 128, Dirty.Position);
   expect(found()).toEqual([5, 100]);
   scene.node(6).angle = 1;
-  expect(scene.update()).toBe(2);
+  expect(scene.update()).toBe(129);
   expect(found()).toEqual([5, 100]);
   scene.markDirty(5);
   scene.markDirty(100, 1, Dirty.Rotation);
