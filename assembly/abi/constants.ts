@@ -129,6 +129,9 @@ export const VANISHING = 2e-6;
 /** Bytes that pass through `shared.chunk` at a time. */
 export const CHUNK_BYTES = 16384;
 
+/** The most that draw/operands.ts takes. */
+export const OPERANDS_BYTES = 7168;
+
 /** The most buckets of math/sort.ts. */
 export const SORT_BUCKETS = 65536;
 

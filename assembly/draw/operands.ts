@@ -12,7 +12,7 @@ import {
   setByte,
   setLanes,
 } from "../abi/access";
-import { BLENDED, GROUP, RIGGED, TICK_REST } from "../abi/constants";
+import { BLENDED, GROUP, OPERANDS_BYTES, RIGGED, TICK_REST } from "../abi/constants";
 import { column, is3d, previous, scratch, trait } from "../abi/layout";
 import { slotsWhere } from "../abi/masks";
 import { isBetweenTicks, positionBetween } from "../local/ticks";
@@ -48,6 +48,7 @@ let free: usize = 0;
 
 @inline
 function take(bytes: i32): usize {
+  assert(free + bytes <= scratch.operands + OPERANDS_BYTES, "operands that overflow");
   return (free += bytes) - bytes;
 }
 

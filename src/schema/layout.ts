@@ -10,6 +10,7 @@ import {
   CHANGE_SETS,
   CHUNK_BYTES,
   GROUP,
+  OPERANDS_BYTES,
   SORT_BUCKETS,
   STATE_LENGTH,
   SUMMARY_BYTES,
@@ -162,7 +163,7 @@ function takeScratch(take: Take) {
     /** A list of nodes from several groups, to be taken four at a time. */
     batch: floats(2 * GROUP + 4),
     /** See draw/operands.ts. */
-    operands: floats(28 * GROUP),
+    operands: floats(OPERANDS_BYTES / 4),
   };
 }
 
