@@ -30,7 +30,10 @@ function axesAt(matrix: usize, wide: bool): v128 {
   return wide ? lowHalves(v128.load(matrix, 0), v128.load(matrix, 16)) : v128.load(matrix);
 }
 
-/** Writes to `scratch.block` how far outside the view each origin is. Returns how far a quad reaches from one. */
+/**
+ * Writes to `scratch.block` how far outside the view each origin is, and returns how far a quad can reach from
+ * its own. `wide` is a constant.
+ */
 @inline
 function findGaps(first: i32, wide: bool): f32 {
   const step = wide ? MAT4_BYTES : AFFINE_BYTES;

@@ -52,7 +52,8 @@ function take(bytes: i32): usize {
   return (free += bytes) - bytes;
 }
 
-function gatherWords(values: usize): usize {
+function wordsOf(values: usize): usize {
+  if (group >= 0) return values + (group << 2);
   const out = take(ARRAY_BYTES);
   const batch = scratch.batch;
   const end = count << 2;
@@ -62,10 +63,25 @@ function gatherWords(values: usize): usize {
   return out;
 }
 
-
-@inline
-function wordsOf(values: usize): usize {
-  return group < 0 ? gatherWords(values) : values + (group << 2);
+/** One loop for the four shares its loads of the batch. */
+function gatherSizes(): void {
+  let out = (widths = take(ARRAY_BYTES));
+  heights = take(ARRAY_BYTES);
+  anchorsX = take(ARRAY_BYTES);
+  anchorsY = take(ARRAY_BYTES);
+  let entry = scratch.batch;
+  const end = entry + (count << 2);
+  do {
+    const n0 = getInt(entry, 0);
+    const n1 = getInt(entry, 1);
+    const n2 = getInt(entry, 2);
+    const n3 = getInt(entry, 3);
+    v128.store(out, gather(column.width, n0, n1, n2, n3));
+    v128.store(out, gather(column.height, n0, n1, n2, n3), ARRAY_BYTES);
+    v128.store(out, gather(column.anchorX, n0, n1, n2, n3), 2 * ARRAY_BYTES);
+    v128.store(out, gather(column.anchorY, n0, n1, n2, n3), 3 * ARRAY_BYTES);
+    out += 16;
+  } while ((entry += 16) != end);
 }
 
 function bytesOf(values: usize): usize {
@@ -169,10 +185,11 @@ export function findOperands(first: i32, entries: u64, streams: bool, hasRigs: b
   count = (GROUP + 3 - <i32>clz(entries)) & ~3;
   free = scratch.operands;
   matrices = matricesOf(streams ? column.local : column.world);
-  widths = wordsOf(column.width);
-  heights = wordsOf(column.height);
-  anchorsX = wordsOf(column.anchorX);
-  anchorsY = wordsOf(column.anchorY);
+  widths = column.width + (group << 2);
+  heights = column.height + (group << 2);
+  anchorsX = column.anchorX + (group << 2);
+  anchorsY = column.anchorY + (group << 2);
+  if (group < 0) gatherSizes();
   if (hasRigs) {
     const flags = bytesOf(column.drawFlags);
     widths = sizeRigs(flags, widths, anchorsX);

@@ -1,5 +1,5 @@
 // The narrow phase of a query: one pass in slot order keeps the candidates whose quads meet the view.
-// A candidate that is still stale is a plain 2D leaf under a fresh parent, and is computed on the way.
+// A candidate that is still stale is a 2D leaf under a fresh parent, and is streamed: see stream.ts.
 
 import { getInt, hasDrawFlag, setInt, slotEnd, uses } from "../abi/access";
 import {

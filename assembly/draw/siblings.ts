@@ -6,17 +6,16 @@
 import { getByte, getFloat, getInt, getState, parentOf, uses } from "../abi/access";
 import {
   ARRIVAL_CLOCK,
-  BLENDED,
   BY_ARRIVAL,
   BY_INDEX,
   BY_Y_ASCENDING,
   CHILD_ORDER,
   SLOT_BITS,
-  TICK_REST,
   USES_Z_INDEX,
 } from "../abi/constants";
 import { column, previous, shared } from "../abi/layout";
 import { arrivalKey } from "../graph/links";
+import { displayedCoordinate } from "../local/ticks";
 import { CONSECUTIVE } from "../math/lanes";
 import { floatKey, keyOf, PAIR_BYTES, sortPairs } from "../math/sort";
 
@@ -39,18 +38,8 @@ function sortTie(start: usize, end: usize, order: i32): void {
     while ((pair += PAIR_BYTES) != end);
   } else {
     const flip = order == BY_Y_ASCENDING ? 0 : -1;
-    const rest = getFloat(column.state, TICK_REST);
-    const ys = column.y;
-    const before = previous.y;
-    const flags = column.flags;
-    // This is `displayedCoordinate`, with what does not depend on the node taken out of the loop.
-    const blended = rest != 0 ? BLENDED : 0;
-    do {
-      const child = keyOf(pair);
-      let y = getFloat(ys, child);
-      if (getByte(flags, child) & blended) y -= (y - getFloat(before, child)) * rest;
-      store<u32>(pair, floatKey(y) ^ flip, 4);
-    } while ((pair += PAIR_BYTES) != end);
+    do store<u32>(pair, floatKey(displayedCoordinate(column.y, previous.y, keyOf(pair))) ^ flip, 4);
+    while ((pair += PAIR_BYTES) != end);
   }
   sortPairs(start, end);
 }
