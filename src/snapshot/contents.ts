@@ -57,17 +57,12 @@ function gather(slots: ColumnValues, entries: ColumnValues, nodes: Int32Array, s
     for (let i = 0; i < nodes.length; i++) entries[i * step + k] = slots[nodes[i] * step + k];
 }
 
-function scatter(
-  slots: ColumnValues,
-  entries: ColumnValues,
-  nodes: Int32Array,
-  step: number,
-): void {
+function scatter(slots: ColumnValues, entries: ColumnValues, nodes: Int32Array, step: number) {
   for (let k = 0; k < step; k++)
     for (let i = 0; i < nodes.length; i++) slots[nodes[i] * step + k] = entries[i * step + k];
 }
 
-/** Nodes are taken this many at a time. Where they have no gap, `set` copies them faster than a loop. */
+/** Nodes with gaps are taken this many at a time, since `set` copies a block without one faster than a loop. */
 const BLOCK = 4096;
 
 /** Copies the entries of `nodes`, which ascend, from a column to `packed`, or else back. */
@@ -79,10 +74,12 @@ export function transfer(
 ) {
   const slots = bitsOf(column);
   const entries = bitsOf(packed);
-  const step = (entries.length / nodes.length) | 0;
-  for (let start = 0; start < nodes.length; start += BLOCK) {
-    const block = nodes.subarray(start, start + BLOCK);
-    const part = entries.subarray(start * step, (start + BLOCK) * step);
+  const { length } = nodes;
+  const step = (entries.length / length) | 0;
+  const size = nodes[length - 1] - nodes[0] < length ? length : BLOCK;
+  for (let start = 0; start < length; start += size) {
+    const block = nodes.subarray(start, start + size);
+    const part = entries.subarray(start * step, (start + size) * step);
     const span = slots.subarray(block[0] * step, (block[block.length - 1] + 1) * step);
     if (span.length !== part.length) (outwards ? gather : scatter)(slots, part, block, step);
     else if (outwards) part.set(span);

@@ -75,10 +75,12 @@ export class Snapshot {
 
 /** Sets `live` to 1 for each of `nodes`. Returns the position of the first bad entry, or −1. */
 function findMisplaced(nodes: Int32Array, parents: Int32Array, live: Uint8Array): number {
-  for (let i = 0; i < nodes.length; i++) {
+  for (let i = 0, { length } = nodes; i < length; i++) {
+    const node = nodes[i];
+    const parent = parents[i];
     // A slot that is out of range reads `undefined`.
-    if (live[nodes[i]] !== 0 || (parents[i] !== -1 && live[parents[i]] !== 1)) return i;
-    live[nodes[i]] = 1;
+    if (live[node] !== 0 || (parent !== -1 && live[parent] !== 1)) return i;
+    live[node] = 1;
   }
   return -1;
 }

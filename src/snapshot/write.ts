@@ -136,9 +136,11 @@ export function writeSnapshot(store: Store, reuse?: ArrayBuffer): Uint8Array<Arr
     const type = values.constructor as ArrayType;
     next(Uint32Array, 2).set([name.length | (COLUMN_TYPES.indexOf(type) << 16), lengthOf(section)]);
     next(Uint16Array, name.length).set(F.unitsOf(name));
+    const start = offset;
     const entries = next(type, lengthOf(section));
+    // As bytes: with `entries.set`, snapshots in a row fault in eight times the pages under glibc.
     if (nodes) transfer(values, entries, nodes, true);
-    else entries.set(values);
+    else bytes.set(new Uint8Array(values.buffer, values.byteOffset, values.byteLength), start);
   }
   words[end / 4] = F.checksum(store, bytes);
   return bytes;
