@@ -7,7 +7,6 @@ import { checkObject, fail, isObject, refuse } from "../checks.js";
 import { indexOfParent } from "../store/handles.js";
 import { EntryValues } from "../store/lists.js";
 import type { Store } from "../store/store.js";
-import type { UserColumn } from "../store/user-columns.js";
 import type { Quaternion } from "../types.js";
 import { checkFlatMatrix, checkName, readAffine, setAdditional, setName } from "./fields.js";
 import { refuseName } from "./foreign-names.js";
@@ -28,8 +27,8 @@ function refuseTwice(call: string, which: string): never {
 export class Setting {
   property: Property | undefined;
   columnName = "";
-  /** Found by `check`. */
-  column: UserColumn | undefined;
+  /** That column's place in the scene of the last `check`. A Prefab's edits must not keep a scene's memory. */
+  place = 0;
   value = 0;
   /** Only a value that is per-entry has these. */
   entries: EntryValues | undefined;
@@ -82,7 +81,7 @@ export class Edit {
     for (let i = 0; i < this.count; i++) {
       const setting = this.settings[i];
       setting.entries?.release();
-      setting.column = setting.entries = undefined;
+      setting.entries = undefined;
     }
     this.count = this.marks = this.#axes = 0;
     this.parent = this.additional = this.quaternion = this.name = this.userData = undefined;
@@ -111,7 +110,7 @@ export class Edit {
       const setting = this.settings[i];
       const { property, columnName: name } = setting;
       if (property && !setting.entries) property.checkFits(store, call, setting.value);
-      if (!property && !(setting.column = store.userColumns.find(name)))
+      if (!property && (setting.place = store.userColumns.placeOf(name)) < 0)
         refuse(call, "each key of columns", "a name that scene.column() has been given", name);
     }
     if (this.additional) checkFlatMatrix(store, call, "additionalTransform", this.additional);
@@ -126,11 +125,11 @@ export class Edit {
     let y = NaN;
     let z = NaN;
     for (let i = 0; i < this.count; i++) {
-      const { property, column, entries, value: constant } = this.settings[i];
+      const { property, place, entries, value: constant } = this.settings[i];
       const value = entries ? entries.at(position) : constant;
       const input = property?.axis === -1 ? store.marks.inputs[property.input] : undefined;
       if (input !== undefined) input[index] = value;
-      else if (property === undefined) (column as UserColumn).values[index] = value;
+      else if (property === undefined) store.userColumns.all[place].values[index] = value;
       else if (!joinsTurns || property.axis < 0) property.write(store, index, value);
       else if (property.axis === 0) x = value;
       else if (property.axis === 1) y = value;

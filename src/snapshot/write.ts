@@ -98,10 +98,7 @@ function collectSections(store: Store): Section[] {
 function allocate(store: Store, byteLength: number, reuse?: ArrayBuffer): Uint8Array<ArrayBuffer> {
   if (reuse !== undefined) {
     const isBuffer = Object.prototype.toString.call(reuse) === "[object ArrayBuffer]";
-    const isOurs =
-      reuse === store.floats.buffer ||
-      store.userColumns.all.some(({ values }) => values.buffer === reuse);
-    if (!isBuffer || isOurs)
+    if (!isBuffer || store.holds(reuse))
       refuse("snapshot", "reuse", "an ArrayBuffer, such as that of an earlier snapshot", reuse);
     if (reuse.byteLength >= byteLength) return new Uint8Array(reuse, 0, byteLength);
   }

@@ -71,10 +71,12 @@ export function isListWithin(
 export function readList(store: Store, call: string, value: List): CheckedList {
   const kind = typedArrayKind(value);
   let list = value as CheckedList;
-  // A view such as `views.parent` lies below the results, and the call may change it.
+  // The call may change a view, such as `views.parent`, or a Column. It leaves the lent results alone.
   const isSafe =
     (kind === "Uint32Array" || kind === "Int32Array") &&
-    (list.buffer !== store.floats.buffer || list.byteOffset >= store.results.indices.byteOffset);
+    (list.buffer === store.floats.buffer
+      ? list.byteOffset >= store.results.indices.byteOffset
+      : !store.holds(list.buffer));
   if (!isSafe) list = copyList(call, value);
   store.checkOpen(call);
   if (!isListWithin(store, list, kind === "Uint32Array" ? 0 : -1, store.capacity)) {
@@ -133,8 +135,8 @@ export class EntryValues {
       const times = width === 1 ? "" : ` ${width} times`;
       refuse(call, name, `exactly${times} as long as the list, ${length}`, given);
     }
-    if (given.buffer !== store.floats.buffer) return this;
-    // A view of the scene, which the call may change.
+    if (!store.holds(given.buffer)) return this;
+    // Part of a view or a Column, which the call may change.
     this.values = this.#take(length);
     this.values.set(given as ColumnValues);
     return this;

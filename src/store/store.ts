@@ -95,6 +95,11 @@ export class Store {
     return index >= 0 && index < this.slots.count && (this.columns.flags[index] & K.ALIVE) !== 0;
   }
 
+  /** Whether the views or a Column lie in this buffer. */
+  holds(buffer: ArrayBufferLike): boolean {
+    return buffer === this.floats.buffer || this.userColumns.buffers.has(buffer);
+  }
+
   /** Makes every matrix fresh. What changed stays pending until `update()` reports it. */
   refresh(): void {
     if (!this.marks.isClean) this.kernel.refresh();

@@ -63,6 +63,8 @@ export function looksLikeColumn(value: unknown): value is Column {
 /** The game's own columns. The kernel has no use for them, so they are outside its memory. */
 export class UserColumns {
   readonly all: UserColumn[] = [];
+  /** Those that the values lie in. */
+  readonly buffers = new WeakSet<ArrayBufferLike>();
   /** In a scene that grows itself, a column has its full length at once, and is never replaced. */
   readonly #areFull: boolean;
   #slab: ArrayBuffer | undefined;
@@ -72,10 +74,15 @@ export class UserColumns {
     this.#areFull = growsItself;
   }
 
-  find(name: string): UserColumn | undefined {
+  /** In `all`, or −1. */
+  placeOf(name: string): number {
     const { all } = this;
-    for (let i = 0; i < all.length; i++) if (all[i].name === name) return all[i];
-    return undefined;
+    for (let i = 0; i < all.length; i++) if (all[i].name === name) return i;
+    return -1;
+  }
+
+  find(name: string): UserColumn | undefined {
+    return this.all[this.placeOf(name)];
   }
 
   /** The column behind a Column, which must be one of this scene's. */
@@ -111,7 +118,12 @@ export class UserColumns {
   }
 
   #allocate(call: string, type: ArrayType<ColumnValues>, length: number): ColumnValues {
-    if (!this.#areFull) return allocateValues(call, type, length);
+    const values = this.#areFull ? this.#cut(call, type) : allocateValues(call, type, length);
+    this.buffers.add(values.buffer);
+    return values;
+  }
+
+  #cut(call: string, type: ArrayType<ColumnValues>): ColumnValues {
     const byteLength = FULL_LENGTH * type.BYTES_PER_ELEMENT;
     if (!this.#slab || this.#slabUsed + byteLength > SLAB_BYTES) {
       const where = `${call}, in a scene with no capacity`;
@@ -125,7 +137,7 @@ export class UserColumns {
   /** Moves every column to a longer array, or none if memory runs out. */
   grow(call: string, length: number): void {
     if (this.#areFull) return;
-    const grown = this.all.map(({ type }) => allocateValues(call, type, length));
+    const grown = this.all.map(({ type }) => this.#allocate(call, type, length));
     this.all.forEach((column, i) => {
       grown[i].set(column.values);
       column.values = grown[i];
@@ -197,7 +209,7 @@ function gatherFloats(
   }
 }
 
-/** An index of −1 gives no number. */
+/** An index of −1 gives NaN, or 0 if `out` holds integers. */
 export function gatherValues(out: ColumnValues, values: ColumnValues, indices: Indices): void {
   const { length } = indices;
   const initial = values.constructor.name[0];

@@ -85,3 +85,19 @@ test("a Column is one object, starts each node at 0, and follows growth", () => 
   expect([hp.values[node], hp.values[5001], hp.values.length]).toEqual([0, 9, 4_000_001]);
   expectRefusal("INVALID_ARGUMENT", () => scene.column("hp", Int32Array));
 });
+
+test.each([9, undefined])(
+  "arguments may be part of a Column that the call writes: capacity %s",
+  (capacity) => {
+    const scene = new Scene({ capacity });
+    const [a, b] = ["a", "b"].map((name) => scene.column(name, Uint32Array));
+    scene.reserve(2000);
+    const list = scene.spawn(3);
+    const part = ({ values }) => values.subarray(1, 4);
+    scene.setEach(list, { columns: { a: [2, 3, 1], b: [10, 20, 30] } });
+    scene.setEach(list, { columns: { a: part(b), b: part(a) } });
+    expect([...part(a), ...part(b)]).toEqual([10, 20, 30, 2, 3, 1]);
+    scene.setEach(part(b), { x: [5, 6, 7], columns: { b: 0 } });
+    expect([...scene.views.x.subarray(0, 4), ...part(b)]).toEqual([0, 7, 5, 6, 0, 0, 0]);
+  },
+);

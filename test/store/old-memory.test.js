@@ -4,7 +4,7 @@ import { setTimeout } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { expect, test } from "vitest";
-import { Scene } from "worldmatrix";
+import { Prefab, Scene } from "worldmatrix";
 import { expectRefusal } from "../support/expect.js";
 
 setFlagsFromString("--expose-gc");
@@ -41,4 +41,16 @@ test("an old memory is let go of with the program's last view of it, and no writ
   y = undefined;
   expect(await isCollected(written)).toBe(true);
   expectRefusal("STALE_VIEWS", () => scene.markDirty(1));
+});
+
+test("a Prefab does not keep the Columns of a scene that it was instantiated in", async () => {
+  const prefab = new Prefab([{ columns: { health: 3 } }]);
+  const values = (() => {
+    const scene = new Scene({ capacity: 100 });
+    const health = scene.column("health", Float32Array);
+    expect(health.values[scene.instantiate(prefab, 1)[0]]).toBe(3);
+    return new WeakRef(health.values);
+  })();
+  expect(await isCollected(values)).toBe(true);
+  expect(prefab.nodeCount).toBe(1);
 });
