@@ -4,7 +4,7 @@
 import { CHUNK_BYTES } from "../../assembly/abi/constants.js";
 import { DECIDING_WEIGHT, SAMPLE_BYTES } from "../../assembly/abi/curves.js";
 import { refuse, refuseNumber } from "../checks.js";
-import { animateKernel } from "../kernel/animate.js";
+import { animateKernel } from "../kernel/extensions.js";
 import { type CheckedList, type EntryValues, listRoom, uploadPart } from "../store/lists.js";
 import { LeadingView } from "../store/result.js";
 import type { Store } from "../store/store.js";

@@ -1,7 +1,7 @@
 import { checkInteger, checkObject, isList, refuse } from "../checks.js";
 import { SceneError } from "../errors.js";
 import { checkInstances } from "../graph/members.js";
-import { animateKernel } from "../kernel/animate.js";
+import { animateKernel } from "../kernel/extensions.js";
 import { storeOfScene } from "../scene/scene.js";
 import type { Scene } from "../scene/scene.js";
 import { type CheckedList, listRoom, readList, uploadPart } from "../store/lists.js";

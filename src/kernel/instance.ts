@@ -4,7 +4,7 @@ import { instantiate as instantiateAsync, instantiateSync } from "@assemblyscrip
 import { refuse } from "../checks.js";
 import { SceneError } from "../errors.js";
 import type { Kernel } from "./exports.js";
-import { compileNow, type Encoded, isThisKernel, unavailable } from "./module.js";
+import { isThisKernel, unavailable } from "./module.js";
 
 export const PAGE_BYTES = 65536;
 
@@ -17,7 +17,7 @@ export function outOfMemory(call: string, byteLength: number, cause: unknown): S
   );
 }
 
-/** `layout` is from src/schema/layout.ts, and assembly/threads/team.ts declares `share`. */
+/** `layout` is from src/schema/layout.ts, and assembly/propagate/parallel.ts declares `share`. */
 export function importsFor(
   memory: WebAssembly.Memory,
   layout: Record<string, number>,
@@ -74,25 +74,6 @@ export function instantiate<T extends object = Kernel>(
   } catch (cause) {
     throw unavailable(call, cause);
   }
-}
-
-/**
- * Gives the way to a module that works on a scene's memory beside its kernel, and is made on first
- * use. Call it with `@__PURE__`, so that a bundler drops the text with its last user.
- */
-export function extension<T extends object>(encoded: Encoded) {
-  const instances = new WeakMap<Kernel, T>();
-  return (call: string, kernel: Kernel): T => {
-    let exports = instances.get(kernel);
-    if (exports) return exports;
-    // worldmatrix/core.wasm has every module in it.
-    if (isThisKernel(kernel)) return kernel as object as T;
-    const { imports } = originOf(kernel) as Origin;
-    const isShared = !(imports.env.memory.buffer instanceof ArrayBuffer);
-    exports = instantiate<T>(call, compileNow(call, encoded, isShared), imports);
-    instances.set(kernel, exports);
-    return exports;
-  };
 }
 
 /** Makes a kernel asynchronously: from `module`, or else by `host`. */

@@ -1,8 +1,7 @@
 import { Mesh } from "pixi.js";
 import type { DestroyOptions, Geometry, PointData, Renderer, Shader } from "pixi.js";
 import type { Spritesheet, Texture } from "pixi.js";
-import { checkObject, checkOptions, refuse } from "../checks.js";
-import { SceneError } from "../errors.js";
+import { checkObject, checkOptions, fail, refuse } from "../checks.js";
 import { type Clip, type Node, Scene } from "../index.js";
 import type { Column, List, Packed, PerEntry, RotationMode, Space, View } from "../types.js";
 import { Batches } from "./batches.js";
@@ -105,8 +104,8 @@ export class SceneSprites extends Mesh<Geometry, Shader> {
     const isWebGL1 = "gl" in renderer && renderer.context.webGLVersion < 2;
     if (isWebGL1 || renderer.name === "canvas") {
       const kind = isWebGL1 ? "WebGL 1" : "its canvas renderer";
-      const message = `render: SceneSprites needs WebGL 2 or WebGPU, and PixiJS is using ${kind}`;
-      throw new SceneError("INVALID_ARGUMENT", message);
+      const problem = `SceneSprites needs WebGL 2 or WebGPU, and PixiJS is using ${kind}`;
+      fail("INVALID_ARGUMENT", "render", problem);
     }
     const parts = this.#parts;
     if (!parts?.quads.count) return;
@@ -149,7 +148,6 @@ export class SceneSprites extends Mesh<Geometry, Shader> {
   }
 
   #open(call: string): Parts {
-    if (!this.#parts) throw new SceneError("DESTROYED", `${call}: this SceneSprites is destroyed`);
-    return this.#parts;
+    return this.#parts ?? fail("DESTROYED", call, "this SceneSprites is destroyed");
   }
 }

@@ -3,7 +3,7 @@
 import * as R from "../../assembly/abi/rigs.js";
 import type { QuadRequest } from "../draw/rigs.js";
 import type { DrawList } from "../draw/search.js";
-import { rigKernel } from "../kernel/rig.js";
+import { rigKernel } from "../kernel/extensions.js";
 import { LeadingView } from "../store/result.js";
 import { gatherValues } from "../store/user-columns.js";
 import type { Player } from "./player.js";

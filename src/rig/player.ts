@@ -8,7 +8,7 @@ import { aligned } from "../animate/bake.js";
 import { emptyBlock } from "../animate/heap.js";
 import { SceneError } from "../errors.js";
 import { setRig } from "../graph/rigs.js";
-import { rigKernel } from "../kernel/rig.js";
+import { rigKernel } from "../kernel/extensions.js";
 import type { LiveRig, SavedRig } from "../store/rigs.js";
 import { EventLog } from "./events.js";
 import type { Plan, Program } from "./program.js";

@@ -6,7 +6,7 @@ import { itemOf } from "../animate/bake.js";
 import { COLUMN, TINT } from "../animate/channels.js";
 import type { Block, Heap } from "../animate/heap.js";
 import { Skin } from "../animate/skin.js";
-import { rigKernel } from "../kernel/rig.js";
+import { rigKernel } from "../kernel/extensions.js";
 import type { Store } from "../store/store.js";
 import type { Definition } from "./definition.js";
 import { lanesOf, motionWords, travelOf } from "./motions.js";

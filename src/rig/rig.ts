@@ -19,7 +19,7 @@ import type { Blueprint } from "../graph/blueprint.js";
 import { spawn } from "../graph/create.js";
 import { placeInOrder } from "../graph/placement.js";
 import { setMissingRig } from "../graph/rigs.js";
-import { rigKernel } from "../kernel/rig.js";
+import { rigKernel } from "../kernel/extensions.js";
 import type { NodeProps } from "../node/node.js";
 import { storeOfScene } from "../scene/scene.js";
 import type { Scene } from "../scene/scene.js";

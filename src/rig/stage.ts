@@ -5,7 +5,7 @@ import { MATRIX_VIEW, RAY_VIEW } from "../../assembly/abi/constants.js";
 import * as R from "../../assembly/abi/rigs.js";
 import { type Block, emptyBlock, type Heap, heapOf } from "../animate/heap.js";
 import { originOf } from "../kernel/instance.js";
-import { rigKernel } from "../kernel/rig.js";
+import { rigKernel } from "../kernel/extensions.js";
 import type { ArrayType } from "../schema/columns.js";
 import { indexOfHandle } from "../store/handles.js";
 import { LeadingView } from "../store/result.js";

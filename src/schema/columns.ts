@@ -37,8 +37,6 @@ export interface Row {
   readonly feature?: number;
   /** It means something only for the nodes that are in this one of the `SWITCHES`. */
   readonly listedIn?: string;
-  /** A copy of a node does not take it over. */
-  readonly personal?: true;
   /** A snapshot has no section for it. */
   readonly unsaved?: true;
 }
@@ -77,13 +75,13 @@ export const ROWS = {
   reach: { feature: K.USES_RIGS, unsaved: true },
 
   /** See assembly/graph/links.ts. */
-  arrival: { type: Int32Array, personal: true },
+  arrival: { type: Int32Array },
   /** See `isMemberAt` in assembly/graph/lifetime.ts. */
-  member: { type: Int32Array, feature: K.USES_PREFABS, personal: true },
+  member: { type: Int32Array, feature: K.USES_PREFABS },
   /** See `isNestedIn`, there too. */
-  nested: { type: Int32Array, feature: K.USES_NESTING, personal: true },
+  nested: { type: Int32Array, feature: K.USES_NESTING },
   /** See src/store/names.ts. */
-  name: { type: Int32Array, feature: K.USES_NAMES, personal: true },
+  name: { type: Int32Array, feature: K.USES_NAMES },
 } as const satisfies Record<string, Row>;
 
 /** A state that a node is in while some bits of a byte column have some value. */

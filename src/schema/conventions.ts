@@ -4,7 +4,7 @@ import { COCOS, COCOS_3_2, CREATOR } from "../../assembly/abi/constants.js";
 import type { Convention } from "../types.js";
 
 export interface Traits {
-  /** Which file of assembly/local/ makes the local matrix in 3D. */
+  /** Which formula of assembly/local/formulas.ts makes the local matrix in 3D. */
   readonly formula: typeof CREATOR | typeof COCOS | typeof COCOS_3_2;
   /** The local matrix ends in T(−anchor), so children start at the content's corner, not its anchor. */
   readonly pivotsAtAnchor: boolean;

@@ -83,7 +83,7 @@ function takePrevious(take: Take, slots: number, kind: Kind) {
   return Object.fromEntries(entries) as Record<PoseName, Float32Array>;
 }
 
-/** Room for the sparse pass. */
+/** `shared.queue` has an entry for one slot in this many. */
 const QUEUE_SHARE = 16;
 /** Bytes that the bulk area has even in the smallest scene. */
 const BULK_MINIMUM = 128 * 1024;
@@ -167,7 +167,7 @@ function takeScratch(take: Take) {
   };
 }
 
-/** The results of `pack()` and `palettes()`, which are too large to copy out. Growth drops them. */
+/** What `pack()` and `palettes()` lend with `reuse`. Growth drops it. */
 function takeResults(take: Take, slots: number, is3d: boolean) {
   return {
     indices: take<Uint32Array>(Uint32Array, slots),

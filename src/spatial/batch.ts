@@ -2,7 +2,7 @@
 // that meets a crowd or has far to look. The two give the same answers.
 
 import { PAGE, PAIR_BATCH } from "../../assembly/spatial/constants.js";
-import { spatialKernel } from "../kernel/spatial.js";
+import { spatialKernel } from "../kernel/extensions.js";
 import type { Store } from "../store/store.js";
 import { SizeClasses } from "./size-classes.js";
 import type { Entries } from "./entries.js";

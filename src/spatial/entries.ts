@@ -2,8 +2,8 @@
 
 import { ALIVE } from "../../assembly/abi/constants.js";
 import { ENTRIES, PAGE, RADII } from "../../assembly/spatial/constants.js";
-import { SceneError } from "../errors.js";
-import { spatialKernel } from "../kernel/spatial.js";
+import { fail } from "../checks.js";
+import { spatialKernel } from "../kernel/extensions.js";
 import { LeadingView } from "../store/result.js";
 import type { Store } from "../store/store.js";
 import { allocateValues } from "../store/user-columns.js";
@@ -77,10 +77,8 @@ export class Entries {
   checkCurrent(call: string): void {
     this.#store.checkOpen(call);
     if (this.#restores === undefined || this.#restores === this.#store.slots.restores) return;
-    throw new SceneError(
-      "INVALID_ARGUMENT",
-      `${call}: the scene has been restored since this index was built; call build() again`,
-    );
+    const problem = "the scene has been restored since this index was built; call build() again";
+    fail("INVALID_ARGUMENT", call, problem);
   }
 
   /** Puts the entries where the kernel's grid takes them. Those that no longer live lose their position. */

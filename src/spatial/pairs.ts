@@ -1,7 +1,7 @@
 // The result of `overlaps`, as it grows.
 
 import { PAIR_BATCH } from "../../assembly/spatial/constants.js";
-import { SceneError } from "../errors.js";
+import { fail } from "../checks.js";
 import { LeadingView } from "../store/result.js";
 import { allocateValues } from "../store/user-columns.js";
 import type { Overlaps } from "../types.js";
@@ -61,10 +61,8 @@ export class Pairs {
     const at = this.count;
     const count = at + added;
     if (count > MAX_PAIRS) {
-      throw new SceneError(
-        "CAPACITY",
-        `overlaps: there are more than ${MAX_PAIRS} pairs; use smaller radii, or a shorter list`,
-      );
+      const problem = `there are more than ${MAX_PAIRS} pairs; use smaller radii, or a shorter list`;
+      fail("CAPACITY", "overlaps", problem);
     }
     if (count + PAIR_BATCH > this.#hits.length) {
       const length = Math.min(2 * count, MAX_PAIRS) + PAIR_BATCH;

@@ -2,7 +2,7 @@
 
 import { PAGE } from "../../assembly/spatial/constants.js";
 import { checkChoice, checkLength, checkNumber, checkObject, refuse } from "../checks.js";
-import { spatialKernel } from "../kernel/spatial.js";
+import { spatialKernel } from "../kernel/extensions.js";
 import { type CheckedList, EntryValues, listRoom, readList } from "../store/lists.js";
 import type { Store } from "../store/store.js";
 import type { List, Motion } from "../types.js";

@@ -134,7 +134,7 @@ export class SpatialIndex {
     };
   }
 
-  /** See `Scene`'s. */
+  /** Vue leaves an object with a tag of its own unwrapped, and a proxy cannot reach private fields. */
   get [Symbol.toStringTag](): string {
     return "SpatialIndex";
   }

@@ -1,7 +1,7 @@
 // Chooses when to sample an animation, and which samples become keys.
 
 import type * as Spine from "@esotericsoftware/spine-core";
-import { SceneError } from "../errors.js";
+import { fail } from "../checks.js";
 import { near } from "./affine.js";
 import type { Poser, Sample } from "./poser.js";
 import { CALL, type Puppet } from "./puppet.js";
@@ -16,7 +16,7 @@ const SPLIT = 0.4472;
 const JUST_BEFORE = 1 - 2 ** -30;
 
 function refuseAnimation({ name }: Spine.Animation, fault: string): never {
-  throw new SceneError("INVALID_ARGUMENT", `${CALL}: animation '${name}' ${fault}`);
+  fail("INVALID_ARGUMENT", CALL, `animation '${name}' ${fault}`);
 }
 
 /** Every key, every frame of a sequence, and thirty more a second. */

@@ -1,7 +1,7 @@
 // What a slot can show: a region of the atlas, on a quad.
 
 import type * as Spine from "@esotericsoftware/spine-core";
-import { SceneError } from "../errors.js";
+import { fail } from "../checks.js";
 import * as M from "./affine.js";
 import { CALL, type Puppet, type Runtime } from "./puppet.js";
 
@@ -35,8 +35,8 @@ export function isImage(runtime: Runtime, attachment: unknown): attachment is Im
 export function regionsOf(image: Image): Spine.TextureAtlasRegion[] {
   return Array.from(image.sequence?.regions ?? [image.region], (region) => {
     if (region && "page" in region) return region as Spine.TextureAtlasRegion;
-    const message = `${CALL}: attachment '${image.name}' has no region; load the skeleton with an AtlasAttachmentLoader and its own atlas`;
-    throw new SceneError("INVALID_ARGUMENT", message);
+    const problem = `attachment '${image.name}' has no region; load the skeleton with an AtlasAttachmentLoader and its own atlas`;
+    fail("INVALID_ARGUMENT", CALL, problem);
   });
 }
 

@@ -1,8 +1,7 @@
 // A skeleton that spine-core poses. All that differs between 4.2 and 4.3 is here.
 
 import type * as Spine from "@esotericsoftware/spine-core";
-import { refuse } from "../checks.js";
-import { SceneError } from "../errors.js";
+import { fail, refuse } from "../checks.js";
 import { type Affine, finite, RADIANS, ZERO } from "./affine.js";
 
 export type Runtime = typeof Spine;
@@ -25,8 +24,8 @@ export function checkData(runtime: Runtime, data: Spine.SkeletonData): void {
   const [, theirs] = /^(\d+\.\d+)/.exec(String(data?.version)) ?? [];
   if (own.length > 3 || (theirs && theirs !== own)) {
     const versions = `the skeleton is from Spine ${data?.version}, and spine-core is ${own}`;
-    const message = `${CALL}: ${versions}; export it from Spine 4.2 or 4.3, and install that spine-core`;
-    throw new SceneError("INVALID_ARGUMENT", message);
+    const problem = `${versions}; export it from Spine 4.2 or 4.3, and install that spine-core`;
+    fail("INVALID_ARGUMENT", CALL, problem);
   }
   if (data instanceof runtime.SkeletonData) return;
   const expected = `what readSkeletonData() of spine-core ${own} gave (pass another copy of it as \`runtime\`)`;

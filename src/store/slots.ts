@@ -24,9 +24,9 @@ export class Slots {
   purges = 0;
   /** How many snapshots have been restored. */
   restores = 0;
-  /** A bit for each of those. */
+  /** A bit for each free slot below `count`. */
   #words = new Int32Array(1);
-  /** A bit for each word that may have any, and the first entry here that may. */
+  /** A bit for each word that may have a free slot, and the first entry here that may have a bit. */
   #summary = new Int32Array(1);
   #lowest = 0;
   /**

@@ -13,7 +13,7 @@ import {
   type Vector3,
   Vector4,
 } from "three";
-import { SceneError } from "../errors.js";
+import { fail } from "../checks.js";
 import { bothWaysRound, instancedGeometry } from "./geometry.js";
 import type { Binding } from "./layout.js";
 import { copyMaterial } from "./material.js";
@@ -180,14 +180,11 @@ export class Batch extends Mesh<InstancedBufferGeometry, Material | Material[]> 
         },
       );
     }
+    const problem = "a mesh's geometry is fixed; change the model's, and call fromObject3D again";
     define(
       "geometry",
       () => this.#geometry,
-      () => {
-        const message =
-          "InstancedModel: a mesh's geometry is fixed; change the model's, and call fromObject3D again";
-        throw new SceneError("INVALID_ARGUMENT", message);
-      },
+      () => fail("INVALID_ARGUMENT", "InstancedModel", problem),
     );
   }
 }

@@ -1,8 +1,7 @@
 // What the InstancedModels of both renderers share, which is everything but the shader.
 
 import { type Camera, Matrix4, Object3D, type Scene as Stage, type Sphere } from "three";
-import { isList, refuse } from "../checks.js";
-import { SceneError } from "../errors.js";
+import { fail, isList, refuse } from "../checks.js";
 import type { Column, List, Skin } from "../index.js";
 import { Batch, type Crowd } from "./batch.js";
 import { blame } from "./blame.js";
@@ -74,7 +73,7 @@ export abstract class InstancedModelBase extends Object3D {
   /** The same for the rig's nodes that any of the cameras sees. The first chooses the levels of detail. */
   draw(camera: Camera, ...others: Camera[]): void;
   draw(...given: (List | Camera)[]): void {
-    if (this.#disposed) throw new SceneError("DISPOSED", `${CALL}: it has been disposed of`);
+    if (this.#disposed) fail("DISPOSED", CALL, "it has been disposed of");
     const camera = (given[0] as Camera | undefined)?.isCamera ? (given[0] as Camera) : undefined;
     try {
       this.#gather(camera ? this.#cull(given) : (given[0] as List));
@@ -145,10 +144,9 @@ export abstract class InstancedModelBase extends Object3D {
 
   #cull(cameras: (List | Camera)[]): List {
     const { scene, rig } = this.#setup;
-    if (!rig) {
-      const message = `${CALL}: a camera needs the option rig or socket; for instances, pass a list from inView`;
-      throw new SceneError("INVALID_ARGUMENT", message);
-    }
+    const problem =
+      "a camera needs the option rig or socket; for instances, pass a list from inView";
+    if (!rig) fail("INVALID_ARGUMENT", CALL, problem);
     for (const each of cameras)
       if (!(each as Camera | undefined)?.isCamera) refuse(CALL, "each argument", "a Camera", each);
     this.updateWorldMatrix(true, false);
@@ -163,10 +161,7 @@ export abstract class InstancedModelBase extends Object3D {
     const count = isList(tops) ? tops.length : -1;
     if (count < 0) refuse(CALL, "tops", "a list of indices, or a Camera", tops);
     if (count * palette.stride > MAX_FLOATS)
-      throw new SceneError(
-        "CAPACITY",
-        `${CALL}: the palettes of ${count} instances exceed 1 GB; draw those in view`,
-      );
+      fail("CAPACITY", CALL, `the palettes of ${count} instances exceed 1 GB; draw those in view`);
     if (this.#spare.length < count) this.#spare = new Int32Array(2 * count);
     const nodes = scene.members(tops, 0, this.#spare);
     const store = scene._open(CALL);

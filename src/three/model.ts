@@ -1,6 +1,5 @@
 import type { AnimationClip, Object3D } from "three";
-import { refuse } from "../checks.js";
-import { SceneError } from "../errors.js";
+import { fail, refuse } from "../checks.js";
 import { type Clip, Prefab } from "../index.js";
 import { blame } from "./blame.js";
 import { entryOf, type Joint, labelOf, readJoints } from "./joints.js";
@@ -60,10 +59,12 @@ export function fromObject3D(object: Object3D, animations: readonly AnimationCli
   );
   const tracks = read.flatMap((each) => each.tracks);
   const cullRadius = reachOf(byOffset, contents.parts, tracks);
-  if (!Number.isFinite(Math.fround(cullRadius))) {
-    const message = "fromObject3D: a vertex or a bind matrix of the model is not finite";
-    throw new SceneError("INVALID_ARGUMENT", message);
-  }
+  if (!Number.isFinite(Math.fround(cullRadius)))
+    fail(
+      "INVALID_ARGUMENT",
+      "fromObject3D",
+      "a vertex or a bind matrix of the model is not finite",
+    );
 
   const prefab = new Prefab([{ cullRadius }, ...byOffset.map(entryOf)]);
   CONTENTS.set(prefab, { ...contents, reach: cullRadius });

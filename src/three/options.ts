@@ -1,7 +1,6 @@
 // Reading and checking the arguments of an InstancedModel.
 
-import { checkObject, checkOptions, refuse } from "../checks.js";
-import { SceneError } from "../errors.js";
+import { checkObject, checkOptions, fail, refuse } from "../checks.js";
 import { type Column, type Rig, type RotationMode, Scene } from "../index.js";
 import { CONTENTS, type Model } from "./model.js";
 import { spheresOf } from "./reach.js";
@@ -32,8 +31,7 @@ const TAKEN = /^(position|normal|tangent|color|uv\d?|skinIndex|skinWeight|wmColo
 export function readOptions(...[scene, model, given]: Arguments) {
   if (!(scene instanceof Scene)) refuse(CALL, "scene", "a Scene", scene);
   const store = scene._open(CALL);
-  if (scene.space !== "3d")
-    throw new SceneError("NEEDS_3D", `${CALL}: make the scene with { space: '3d' }`);
+  if (scene.space !== "3d") fail("NEEDS_3D", CALL, "make the scene with { space: '3d' }");
   const contents =
     CONTENTS.get(model?.prefab) ?? refuse(CALL, "model", "a result of fromObject3D", model);
   checkOptions(CALL, given, ["rig", "columns", "socket"]);

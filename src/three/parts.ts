@@ -9,7 +9,7 @@ import {
   type Object3D,
   type SkinnedMesh,
 } from "three";
-import { SceneError } from "../errors.js";
+import { fail } from "../checks.js";
 import { isLod, type Joint, type Joints, labelOf } from "./joints.js";
 
 /** A matrix that follows the joint at `offset`: that joint's world matrix times `bind`. */
@@ -56,9 +56,8 @@ function reasonToSkip(object: Object3D): string | undefined {
 }
 
 function bonesOf(mesh: SkinnedMesh, joints: Joints): Place[] {
-  const refuse = (problem: string): never => {
-    throw new SceneError("INVALID_ARGUMENT", `fromObject3D: ${labelOf(mesh)} ${problem}`);
-  };
+  const refuse = (problem: string): never =>
+    fail("INVALID_ARGUMENT", "fromObject3D", `${labelOf(mesh)} ${problem}`);
   const { skeleton, geometry } = mesh;
   if (!skeleton) refuse("has no skeleton; call its bind() first");
   if (!geometry.hasAttribute("skinIndex") || !geometry.hasAttribute("skinWeight"))

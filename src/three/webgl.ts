@@ -8,7 +8,7 @@ import {
   type WebGLProgramParametersWithUniforms as Shader,
   type WebGLRenderer,
 } from "three";
-import { SceneError } from "../errors.js";
+import { fail } from "../checks.js";
 import { Batch } from "./batch.js";
 import { type Variant, wrapShaders } from "./glsl.js";
 import { InstancedModelBase } from "./instanced-model.js";
@@ -55,8 +55,8 @@ function lending(object: object, properties: object, action: () => void): void {
 
 function variantOf({ binding, selection, material: own }: Batch, material: Material): Variant {
   if ("isRawShaderMaterial" in material || "isNodeMaterial" in material) {
-    const message = `InstancedModel: a ${material.type} cannot be drawn; a node material needs worldmatrix/three/webgpu`;
-    throw new SceneError("INVALID_ARGUMENT", message);
+    const problem = `a ${material.type} cannot be drawn; a node material needs worldmatrix/three/webgpu`;
+    fail("INVALID_ARGUMENT", "InstancedModel", problem);
   }
   const isOwn = Array.isArray(own) ? own.includes(material) : own === material;
   const fade = !selection.isFaded ? "none" : isOwn && material.transparent ? "blend" : "dither";
@@ -66,8 +66,8 @@ function variantOf({ binding, selection, material: own }: Batch, material: Mater
 function teach(given: object): void {
   if (TAUGHT.has(given)) return;
   if ("isWebGPURenderer" in given) {
-    const message = "InstancedModel: for a WebGPURenderer, import it from worldmatrix/three/webgpu";
-    throw new SceneError("INVALID_ARGUMENT", message);
+    const problem = "for a WebGPURenderer, import it from worldmatrix/three/webgpu";
+    fail("INVALID_ARGUMENT", "InstancedModel", problem);
   }
   TAUGHT.add(given);
   const renderer = given as WebGLRenderer;

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Scene } from "worldmatrix";
-import { spatialKernel } from "../../src/kernel/spatial.js";
+import { spatialKernel } from "../../src/kernel/extensions.js";
 
 /** Adds two pages of entries, as `SpatialIndex.build` does. They descend, so the kernel needs `work`. */
 function addTwoPages(betweenPages) {

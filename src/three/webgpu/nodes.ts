@@ -4,7 +4,7 @@
 
 import * as TSL from "three/tsl";
 import { type Node, type NodeBuilder, NodeMaterial } from "three/webgpu";
-import { SceneError } from "../../errors.js";
+import { fail } from "../../checks.js";
 import { Batch } from "../batch.js";
 import { InstancedModelBase } from "../instanced-model.js";
 import type { Arguments } from "../options.js";
@@ -94,8 +94,8 @@ let isTaught = false;
 
 function teach(renderer: object): void {
   if ("isWebGLRenderer" in renderer) {
-    const message = "InstancedModel: for a WebGLRenderer, import it from worldmatrix/three";
-    throw new SceneError("INVALID_ARGUMENT", message);
+    const problem = "for a WebGLRenderer, import it from worldmatrix/three";
+    fail("INVALID_ARGUMENT", "InstancedModel", problem);
   }
   if (isTaught) return;
   const methods = NodeMaterial.prototype;
