@@ -41,9 +41,11 @@ export function scatter(batch: Batch, operands: usize): void {
 
 
 @inline
-function fillLane(space: usize, lane: i32, from: usize, out: usize): void {
+function fillLane(space: usize, lane: i32, from: usize, out: usize, next: u32): void {
   const words = v128.load32_splat(from + (load<u32>(space + lane, R.SPACE_ENTRIES) << 2));
-  v128.store(out + (load<u32>(space + lane, R.SPACE_STARTS) << 2), words);
+  const to = out + (load<u32>(space + lane, R.SPACE_STARTS) << 2);
+  v128.store(to, words);
+  v128.store(to + next, words);
 }
 
 /** Gives all of a node's quads, at least four, its own word. Operand: the offset of an output. */
@@ -52,15 +54,16 @@ export function fill(batch: Batch, step: usize): void {
   const from = load<usize>(output, R.OUTPUT_FROM);
   const end = batch.end;
   const stride = batch.stride;
-  // The last vector overlaps the one before, since what follows is another node's.
-  for (let left = load<i32>(batch.rig, R.RIG_QUADS); left > 0; left -= 4) {
-    const out = load<usize>(output, R.OUTPUT_TO) + (max(left - 4, 0) << 2);
+  // Eight at a time, from the end. Vectors overlap rather than spill into the room of another node.
+  for (let left = load<i32>(batch.rig, R.RIG_QUADS); left > 0; left -= 8) {
+    const out = load<usize>(output, R.OUTPUT_TO) + (max(left - 8, 0) << 2);
+    const next = (max(left - 4, 0) - max(left - 8, 0)) << 2;
     let space = batch.first;
     do {
-      fillLane(space, 0, from, out);
-      fillLane(space, 4, from, out);
-      fillLane(space, 8, from, out);
-      fillLane(space, 12, from, out);
+      fillLane(space, 0, from, out, next);
+      fillLane(space, 4, from, out, next);
+      fillLane(space, 8, from, out, next);
+      fillLane(space, 12, from, out, next);
     } while ((space += stride) != end);
   }
 }
