@@ -13,9 +13,9 @@ import {
   TARGET_OFFSET,
   TARGET_STEPS,
 } from "../abi/curves";
-import { column, scratch, usesQuaternions } from "../abi/layout";
-import { mul } from "../math/lanes";
-import { part, setPart } from "../math/quaternion";
+import { column, usesQuaternions } from "../abi/layout";
+import { add, dot, mul, zero } from "../math/lanes";
+import { part } from "../math/quaternion";
 import { noteMarks } from "../propagate/marks";
 import {
   blendNumbers,
@@ -23,17 +23,17 @@ import {
   inverseLength,
   mixQuaternions,
   prepareBlend,
-  productOf,
   SERIES_BYTES,
   stepShares,
 } from "./blend";
-import { findPresent, isIntact } from "./members";
+import { findPresent, firstBroken } from "./members";
 
 const ONE_BITS: u32 = 0x3f800000;
 
 /**
  * Brings the float64 times into the clip, and gives the entries that are to be skipped a weight of 0.
- * Returns the first entry of a live top whose time or weight is bad, or −1.
+ * Returns the first entry of a live top whose time or weight is bad, or whose instance lacks the offset `furthest`;
+ * or −1.
  */
 export function wrapTimes(
   tops: usize,
@@ -42,7 +42,9 @@ export function wrapTimes(
   weights: usize,
   duration: f64,
   loops: bool,
+  furthest: i32,
 ): i32 {
+  const members = column.member;
   for (let i = 0; i < count; i++, times += 8) {
     let time = load<f64>(times);
     const weight = getFloat(weights, i);
@@ -52,6 +54,7 @@ export function wrapTimes(
       setFloat(weights, i, 0);
       continue;
     }
+    if (furthest > 0 && getInt(members, getInt(tops, i)) <= furthest) return i;
     // Without a sign, floats compare as integers do.
     if (isWeight && load<u64>(times) < reinterpret<u64>(duration)) continue;
     if (!(abs(time) <= f32.MAX_VALUE && weight >= 0 && weight <= 1)) return i;
@@ -63,102 +66,155 @@ export function wrapTimes(
   return -1;
 }
 
-
-@inline
-function markLanes(first: i32, marks: u32): void {
-  store<u32>(column.dirty + first, load<u32>(column.dirty + first) | marks);
-  setByte(column.dirtyGroups, first >> 6, 1);
-  setByte(column.dirtyGroups, (first + 3) >> 6, 1);
+/** A top that is being written. A batch of these is taken a target at a time, in short loops that overlap. */
+@unmanaged
+class Instance {
+  /** While it is blended: the members' quaternions, their shares, and 1 over their lengths. */
+  x: v128;
+  y: v128;
+  z: v128;
+  w: v128;
+  stays: v128;
+  comes: v128;
+  factor: v128;
+  top: i32;
+  weight: f32;
+  pose: usize;
+  series: usize;
 }
 
-/** `scratch.block` starts with the series of the weight, if it `blends`, which is a constant. */
+const BATCH = 32;
+const INSTANCE_BYTES = 128;
+
+
 @inline
-function writeTurns(
-  target: usize,
-  tops: usize,
-  last: usize,
-  samples: usize,
-  poseBytes: i32,
-  lanes: v128,
-  blends: bool,
-): void {
-  const steps = v128.load(target, TARGET_STEPS);
-  const toX = load<usize>(target, TARGET_COLUMNS);
-  const toY = load<usize>(target, TARGET_COLUMNS + 4);
-  const toZ = load<usize>(target, TARGET_COLUMNS + 8);
-  const toW = load<usize>(target, TARGET_COLUMNS + 12);
+function instanceAt(address: usize): Instance {
+  return changetype<Instance>(address);
+}
+
+function markLanes(first: usize, last: usize, offset: i32, marks: u32): void {
+  const dirty = column.dirty + offset;
   do {
-    const at = load<i32>(tops) << 2;
-    const x = v128.load(toX + at);
-    const y = v128.load(toY + at);
-    const z = v128.load(toZ + at);
-    const w = v128.load(toW + at);
-    if (blends) {
-      const now = scratch.block + SERIES_BYTES;
-      const shares = now + 64;
-      setPart(now, 0, x);
-      setPart(now, 1, y);
-      setPart(now, 2, z);
-      setPart(now, 3, w);
-      const factor = inverseLength(x, y, z, w);
-      findShares(shares, mul(productOf(now, samples), factor), scratch.block);
-      setPart(shares, 0, mul(part(shares, 0), factor));
-      if (v128.any_true(steps)) stepShares(shares, steps, steps);
-      mixQuaternions(samples, now, samples, part(shares, 0), part(shares, 1));
-    }
-    v128.store(toX + at, v128.bitselect(v128.load(samples, 0), x, lanes));
-    v128.store(toY + at, v128.bitselect(v128.load(samples, 16), y, lanes));
-    v128.store(toZ + at, v128.bitselect(v128.load(samples, 32), z, lanes));
-    v128.store(toW + at, v128.bitselect(v128.load(samples, 48), w, lanes));
-    samples += poseBytes;
-  } while ((tops += 4) != last);
+    const at = dirty + instanceAt(first).top;
+    store<u32>(at, load<u32>(at) | marks);
+  } while ((first += INSTANCE_BYTES) != last);
 }
 
-/**
- * Writes one target of the tops from `tops` up to `last`, which have one weight. `present` is 0 if they are
- * intact, and otherwise there is one. The lanes that are not written get their own bits back.
- */
-@inline
-function writeTarget(
-  target: usize,
-  tops: usize,
-  last: usize,
-  samples: usize,
-  poseBytes: i32,
-  weight: f32,
-  present: usize,
-): void {
-  const offset = load<i32>(target, TARGET_OFFSET);
-  const kind = load<i32>(target, TARGET_KIND);
-  const steps = v128.load(target, TARGET_STEPS);
-  let lanes = v128.load(target, TARGET_LANES);
-  if (present) lanes = v128.and(lanes, getLanes(present, offset));
-  if (weight < DECIDING_WEIGHT) lanes = v128.andnot(lanes, steps);
-  const halves = i16x8.narrow_i32x4_s(lanes, lanes);
-  const marks =
-    load<u32>(target, TARGET_MARKS) & i32x4.extract_lane(i8x16.narrow_i16x8_s(halves, halves), 0);
-  if (marks) for (let at = tops; at != last; at += 4) markLanes(load<i32>(at) + offset, marks);
-  if (kind == QUATERNION) {
-    if (weight == 1) writeTurns(target, tops, last, samples, poseBytes, lanes, false);
-    else writeTurns(target, tops, last, samples, poseBytes, lanes, true);
+function markGroups(first: usize, last: usize, offset: i32): void {
+  const groups = column.dirtyGroups;
+  do setByte(groups, (instanceAt(first).top + offset) >> 6, 1);
+  while ((first += INSTANCE_BYTES) != last);
+}
+
+/** The series lie behind a full batch. Neighbours of one weight share one. */
+function prepareSeries(first: usize, last: usize): void {
+  let series = first + BATCH * INSTANCE_BYTES;
+  for (let address = first, weight: f32 = 0; address != last; address += INSTANCE_BYTES) {
+    const each = instanceAt(address);
+    if (each.weight != weight) prepareBlend((series += SERIES_BYTES), (weight = each.weight));
+    each.series = series;
+  }
+}
+
+/** Where the weights from `i` stop agreeing on whether steps are taken, or `limit`. */
+function endOfSide(weights: usize, i: i32, limit: i32): i32 {
+  const takes = getFloat(weights, i) >= DECIDING_WEIGHT;
+  while (++i < limit && getFloat(weights, i) >= DECIDING_WEIGHT == takes);
+  return i;
+}
+
+/** Writes the vector at `at` in each pose to a column. The lanes that are not written get their own bits back. */
+function writeLanes(first: usize, last: usize, to: usize, at: usize, lanes: v128): void {
+  if (i32x4.all_true(lanes)) {
+    do v128.store(to + (instanceAt(first).top << 2), v128.load(instanceAt(first).pose + at));
+    while ((first += INSTANCE_BYTES) != last);
     return;
   }
-  const to = load<usize>(target, TARGET_COLUMNS);
-  const blends = weight != 1;
   do {
-    const entry = to + (load<i32>(tops) << 2);
-    const now = v128.load(entry);
-    let value = v128.load(samples);
-    if (blends)
-      value = v128.bitselect(value, blendNumbers(now, value, f32x4.splat(weight), kind), steps);
-    v128.store(entry, v128.bitselect(value, now, lanes));
-    samples += poseBytes;
-  } while ((tops += 4) != last);
+    const entry = to + (instanceAt(first).top << 2);
+    v128.store(
+      entry,
+      v128.bitselect(v128.load(instanceAt(first).pose + at), v128.load(entry), lanes),
+    );
+  } while ((first += INSTANCE_BYTES) != last);
+}
+
+/** Changes the bundle at `at` in each pose to its blend with what the members have. */
+function blendTarget(first: usize, last: usize, target: usize, at: usize): void {
+  const kind = load<i32>(target, TARGET_KIND);
+  const steps = v128.load(target, TARGET_STEPS);
+  const toX = load<usize>(target, TARGET_COLUMNS);
+  for (let address = first; address != last; address += INSTANCE_BYTES) {
+    const each = instanceAt(address);
+    const sample = each.pose + at;
+    const entry = each.top << 2;
+    const x = v128.load(toX + entry);
+    if (kind != QUATERNION) {
+      const blend = blendNumbers(x, v128.load(sample), f32x4.splat(each.weight), kind);
+      if (each.weight != 1) v128.store(sample, v128.bitselect(v128.load(sample), blend, steps));
+      continue;
+    }
+    const y = v128.load(load<usize>(target, TARGET_COLUMNS + 4) + entry);
+    const z = v128.load(load<usize>(target, TARGET_COLUMNS + 8) + entry);
+    const w = v128.load(load<usize>(target, TARGET_COLUMNS + 12) + entry);
+    each.x = x;
+    each.y = y;
+    each.z = z;
+    each.w = w;
+    each.stays = add(
+      dot(x, part(sample, 0), y, part(sample, 1)),
+      dot(z, part(sample, 2), w, part(sample, 3)),
+    );
+    each.factor = inverseLength(x, y, z, w);
+  }
+  if (kind != QUATERNION) return;
+  const hasSteps = v128.any_true(steps);
+  for (let address = first; address != last; address += INSTANCE_BYTES) {
+    const each = instanceAt(address);
+    const shares = address + offsetof<Instance>("stays");
+    findShares(shares, mul(each.stays, each.factor), each.series);
+    each.stays = mul(each.stays, each.factor);
+    if (hasSteps) stepShares(shares, steps, steps);
+  }
+  for (let address = first; address != last; address += INSTANCE_BYTES) {
+    const each = instanceAt(address);
+    if (each.weight != 1)
+      mixQuaternions(each.pose + at, address, each.pose + at, each.stays, each.comes);
+  }
+}
+
+/** `present` is 0 if the instances are intact, and otherwise there is one. They agree on whether steps are taken. */
+function writeBatch(
+  first: usize,
+  last: usize,
+  target: usize,
+  end: usize,
+  blends: bool,
+  present: usize,
+): void {
+  for (let at: usize = 0; target != end; target += TARGET_BYTES) {
+    const offset = load<i32>(target, TARGET_OFFSET);
+    let lanes = v128.load(target, TARGET_LANES);
+    if (present) lanes = v128.and(lanes, getLanes(present, offset));
+    if (instanceAt(first).weight < DECIDING_WEIGHT)
+      lanes = v128.andnot(lanes, v128.load(target, TARGET_STEPS));
+    const halves = i16x8.narrow_i32x4_s(lanes, lanes);
+    const marks =
+      load<u32>(target, TARGET_MARKS) & i32x4.extract_lane(i8x16.narrow_i16x8_s(halves, halves), 0);
+    if (marks) markLanes(first, last, offset, marks);
+    if (blends) blendTarget(first, last, target, at);
+    const width = load<i32>(target, TARGET_KIND) == QUATERNION ? 16 : 4;
+    for (let i = 0; i < width; i += 4, at += 16) {
+      const to = load<usize>(target + i, TARGET_COLUMNS);
+      writeLanes(first, last, to, at, lanes);
+    }
+  }
 }
 
 /**
  * Moves each top's members towards its pose by its weight, and marks them. The targets, from `targets` up
- * to `end`, lie below offset `size`, and have these `marks` among them. `spare` has a word for each offset.
+ * to `end`, lie below offset `size`, and have these `marks` among them. `room` has 8 KiB, and then a word for
+ * each offset.
  */
 export function writePoses(
   tops: usize,
@@ -170,30 +226,35 @@ export function writePoses(
   end: usize,
   size: i32,
   marks: i32,
-  spare: usize,
+  room: usize,
 ): void {
   if (marks) noteMarks(marks);
-  for (let first = 0, next = 0; first < count; first = next) {
-    // Intact instances of one weight are written together, a target at a time.
-    const weight = getFloat(weights, first);
-    if (weight != 0)
-      while (
-        next < count &&
-        getFloat(weights, next) == weight &&
-        isIntact(getInt(tops, next), size)
-      )
-        next++;
-    const present: usize = next == first ? spare : 0;
-    if (present) next++;
-    if (weight == 0) continue;
-    if (present) findPresent(present, getInt(tops, first), size);
-    if (usesQuaternions && weight != 1) prepareBlend(scratch.block, weight);
-    const start = tops + (first << 2);
-    const last = tops + (next << 2);
-    let samples = poses + first * poseBytes;
-    for (let target = targets; target != end; target += TARGET_BYTES) {
-      writeTarget(target, start, last, samples, poseBytes, weight, present);
-      samples += load<i32>(target, TARGET_KIND) == QUATERNION ? 64 : 16;
-    }
+  let steps = zero();
+  for (let target = targets; target != end; target += TARGET_BYTES)
+    steps = v128.or(steps, v128.load(target, TARGET_STEPS));
+  for (let i = 0; i < count;) {
+    let limit = min(i + BATCH, count);
+    if (v128.any_true(steps)) limit = endOfSide(weights, i, limit);
+    limit = (<i32>(firstBroken(tops + (i << 2), tops + (limit << 2), size) - tops)) >> 2;
+    const present: usize = limit == i ? room + 8192 : 0;
+    if (present) limit++;
+    let last = room;
+    let blends = 0;
+    do {
+      const weight = getInt(weights, i);
+      if (!(weight << 1)) continue;
+      const each = instanceAt(last);
+      each.top = getInt(tops, i);
+      each.weight = reinterpret<f32>(weight);
+      each.pose = poses + i * poseBytes;
+      blends |= weight ^ (<i32>ONE_BITS);
+      last += INSTANCE_BYTES;
+    } while (++i < limit);
+    if (last == room) continue;
+    if (present) findPresent(present, instanceAt(room).top, size);
+    if (blends && usesQuaternions) prepareSeries(room, last);
+    writeBatch(room, last, targets, end, blends != 0, present);
+    for (let offset = 0; marks && offset < size + 63; offset += 64)
+      markGroups(room, last, min(offset, size - 1));
   }
 }

@@ -4,25 +4,29 @@ import { getLanes, getInt, hasFlag, parentOf, setInt } from "../abi/access";
 import { ALIVE } from "../abi/constants";
 import { column } from "../abi/layout";
 import { isMemberAt } from "../graph/lifetime";
-import { CONSECUTIVE } from "../math/lanes";
+import { CONSECUTIVE, zero } from "../math/lanes";
 
-/** Whether each of the members below offset `size` lives, under an earlier one. */
-@inline
-export function isIntact(top: i32, size: i32): bool {
-  const tops = i32x4.splat(top);
-  const one = i32x4.splat(1);
-  const step = i32x4.splat(4);
-  let offsets = i32x4.add(one, v128.load(CONSECUTIVE));
-  let holds = i32x4.splat(-1);
-  for (let first = top + 1, end = top + size; first < end; first += 4) {
-    const isMember = i32x4.eq(getLanes(column.member, first), i32x4.neg(offsets));
-    // A free slot's parent is −1.
-    const isBelow = i32x4.lt_u(i32x4.sub(getLanes(column.parent, first), tops), offsets);
-    const isBeyond = i32x4.ge_s(offsets, i32x4.splat(size));
-    holds = v128.and(holds, v128.or(v128.and(isMember, isBelow), isBeyond));
-    offsets = i32x4.add(offsets, step);
+/** The first of the tops up to `last` of which some member below offset `size` is dead, or under no earlier one.
+ * A skipped entry may count as either. */
+export function firstBroken(tops: usize, last: usize, size: i32): usize {
+  const members = column.member;
+  const parents = column.parent;
+  const start = v128.load(CONSECUTIVE, 4);
+  const step = v128.load32_splat(CONSECUTIVE, 16);
+  for (; tops != last; tops += 4) {
+    const first = load<i32>(tops);
+    let offsets = start;
+    for (let offset = 1; offset < size; offset += 4, offsets = i32x4.add(offsets, step)) {
+      const isMember = i32x4.eq(i32x4.add(getLanes(members, first + offset), offsets), zero());
+      // Only the signs count. A free slot's parent is −1.
+      const above = i32x4.sub(getLanes(parents, first + offset), v128.load32_splat(tops));
+      const holds = i32x4.bitmask(
+        v128.andnot(v128.and(isMember, i32x4.sub(above, offsets)), above),
+      );
+      if (holds != 15 && offset + ctz(~holds) < size) return tops;
+    }
   }
-  return i32x4.all_true(holds);
+  return last;
 }
 
 /** Writes a word for each offset below `size`: all ones if a clip moves that member. */

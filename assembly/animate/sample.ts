@@ -1,38 +1,56 @@
 // The sampler: from a baked clip and a time to a pose. abi/curves.ts gives the layouts.
 
 import * as C from "../abi/curves";
-import { add, mul, zero } from "../math/lanes";
-import { inverseLength, one } from "./blend";
+import { add, mul } from "../math/lanes";
+import { inverseLength } from "./blend";
 
-/** The last piece that starts by `seconds`. A time that rounds to a key's counts as that key's. */
-@inline
-export function pieceAt(timeline: usize, seconds: f64): i32 {
-  const time = f32x4.splat(<f32>seconds);
-  let low = 0;
-  if (load<i32>(timeline, C.TIMELINE_RATE)) {
-    // Adding 2²³ leaves the nearest whole number in the low bits.
-    const cell =
-      reinterpret<i32>(<f32>seconds * load<f32>(timeline, C.TIMELINE_RATE) + 8388608) & 0x7fffff;
-    const bounds = timeline + load<u32>(timeline, C.TIMELINE_CELLS) + (cell << 2);
-    let high = load<i32>(bounds, 4);
-    if (high - (low = load<i32>(bounds, 0)) > 4) {
-      do {
-        const middle = (low + high) >> 1;
-        if (load<f32>(timeline + (middle << 2), C.TIMELINE_STARTS) <= <f32>seconds) low = middle;
-        else high = middle - 1;
-      } while (high - low > 4);
-    }
-  }
-  const later = v128.load(timeline + (low << 2), C.TIMELINE_STARTS + 4);
-  return low + popcnt(i32x4.bitmask(f32x4.le(later, time)));
+/** A time within a clip, and the pose that gets its values. */
+@unmanaged
+export class Sample {
+  seconds: f64;
+  pose: usize;
+  /** The pose that gives what the clip does not. It may be `pose`. */
+  beneath: usize;
+  /** The sampler's: the piece that the time is in, and how far. */
+  piece: i32;
+  u: f32;
 }
 
-/** How far `seconds` is into a piece, from 0 to 1, in every lane. */
+
 @inline
-export function shareAt(timeline: usize, piece: i32, seconds: f64): v128 {
-  const span = timeline + load<u32>(timeline, C.TIMELINE_SPANS) + (piece << 4);
-  const share = f32x4.splat(<f32>((seconds - load<f64>(span, 0)) * load<f64>(span, 8)));
-  return f32x4.pmin(f32x4.pmax(share, zero()), one());
+function sampleAt(address: usize): Sample {
+  return changetype<Sample>(address);
+}
+
+/** Gives each sample its piece: the last that starts by its time. One that rounds to a key's counts as that. */
+export function locate(timeline: usize, first: usize, last: usize): void {
+  const rate = load<f32>(timeline, C.TIMELINE_RATE);
+  const cells = timeline + load<u32>(timeline, C.TIMELINE_CELLS);
+  const spans = timeline + load<u32>(timeline, C.TIMELINE_SPANS);
+  let each = first;
+  do {
+    const time = <f32>sampleAt(each).seconds;
+    let low = 0;
+    if (reinterpret<i32>(rate)) {
+      // Adding 2²³ leaves the nearest whole number in the low bits.
+      const bounds = cells + ((reinterpret<i32>(time * rate + 8388608) & 0x7fffff) << 2);
+      low = load<i32>(bounds, 0);
+      for (let high = load<i32>(bounds, 4); high - low > 4;) {
+        const middle = (low + high) >> 1;
+        if (load<f32>(timeline + (middle << 2), C.TIMELINE_STARTS) <= time) low = middle;
+        else high = middle - 1;
+      }
+    }
+    const later = v128.load(timeline + (low << 2), C.TIMELINE_STARTS + 4);
+    sampleAt(each).piece = low + popcnt(i32x4.bitmask(f32x4.le(later, f32x4.splat(time))));
+  } while ((each += C.SAMPLE_BYTES) != last);
+  do {
+    const sample = sampleAt(first);
+    const span = spans + (sample.piece << 4);
+    const u = <f32>((sample.seconds - load<f64>(span, 0)) * load<f64>(span, 8));
+    // From 0 to 1. Floats without a sign compare as integers do.
+    sample.u = reinterpret<f32>(min(max(reinterpret<i32>(u), 0), reinterpret<i32>(<f32>1)));
+  } while ((first += C.SAMPLE_BYTES) != last);
 }
 
 /** A clip's curve for an item, or 0. */
@@ -59,24 +77,6 @@ export function cubicsOf(curve: usize, piece: i32): usize {
 export function evaluate(cubic: usize, u: v128): v128 {
   const high = add(v128.load(cubic, 32), mul(v128.load(cubic, 48), u));
   return add(add(v128.load(cubic, 0), mul(v128.load(cubic, 16), u)), mul(high, mul(u, u)));
-}
-
-/** A time within a clip, and the pose that gets its values. */
-@unmanaged
-export class Sample {
-  seconds: f64;
-  pose: usize;
-  /** The pose that gives what the clip does not. It may be `pose`. */
-  beneath: usize;
-  /** The sampler's: the piece that the time is in, and how far. */
-  piece: i32;
-  u: f32;
-}
-
-
-@inline
-function sampleAt(address: usize): Sample {
-  return changetype<Sample>(address);
 }
 
 
@@ -165,23 +165,15 @@ export function sampleEach(
   do {
     const curve = curveOf(clip, item);
     const kind = load<i32>(item, C.ITEM_KIND);
-    let each = first;
     if (!curve) {
+      let each = first;
       const at = load<u32>(item, C.ITEM_POSE);
       do copyBundle(sampleAt(each).pose + at, sampleAt(each).beneath + at, kind);
       while ((each += C.SAMPLE_BYTES) != last);
       continue;
     }
     const own = load<u32>(curve, C.CURVE_TIMELINE);
-    if (own != timeline && own) {
-      timeline = own;
-      do {
-        const sample = sampleAt(each);
-        const piece = pieceAt(clip + own, sample.seconds);
-        sample.u = f32x4.extract_lane(shareAt(clip + own, piece, sample.seconds), 0);
-        sample.piece = piece;
-      } while ((each += C.SAMPLE_BYTES) != last);
-    }
+    if (own != timeline && own) locate(clip + (timeline = own), first, last);
     if (masks && !i32x4.all_true(lanesOf(curve, item))) {
       if (kind == C.QUATERNION) evaluateEach(curve, item, first, last, true, true);
       else evaluateEach(curve, item, first, last, false, true);

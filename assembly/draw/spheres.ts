@@ -12,7 +12,7 @@ import { cornerOf, edgeU, edgeV } from "./quad";
 import { meetsSphere } from "./view";
 
 /** How far beyond a radius rounding may take a corner, as a share of that and of the coordinates. */
-const SLACK: f32 = 1e-5;
+export const SLACK: f32 = 1e-5;
 
 
 @inline
@@ -50,7 +50,7 @@ function holdsUnscaled(top: i32): bool {
  * What a node's `cullRadius` is multiplied by. A descendant that inherits no scale keeps its size, and
  * shrinking to s moves it by up to 1 − s of the radius, which may be outwards.
  */
-function boundScale(node: i32): f32 {
+export function boundScale(node: i32): f32 {
   const world = worldOf(node);
   const stretch = stretchOf(world);
   if (!hasDrawFlag(node, HOLDS_UNSCALED)) return stretch;
@@ -60,7 +60,7 @@ function boundScale(node: i32): f32 {
   return unscaled > stretch && holdsUnscaled(node) ? unscaled : stretch;
 }
 
-function anchorOf(node: i32): v128 {
+export function anchorOf(node: i32): v128 {
   const world = worldOf(node);
   if (!trait.pivotsAtAnchor) return originOf(world, is3d);
   const x = mul(getSplat(column.anchorX, node), getSplat(column.width, node));

@@ -1,12 +1,13 @@
 // Moving clips and fades on, logging the events that they pass, and adding up root motion.
 
 import { held } from "../abi/access";
-import { CURVE_TIMELINE } from "../abi/curves";
+import { CURVE_TIMELINE, SAMPLE_BYTES } from "../abi/curves";
+import { scratch } from "../abi/layout";
 import { blocksOf, listSlots, lowestSlot } from "../abi/masks";
 import * as M from "../abi/motions";
 import { ENDED, FROM_END, LOOPS } from "../abi/plays";
 import * as R from "../abi/rigs";
-import { cubicsOf, curveOf, evaluate, pieceAt, shareAt } from "../animate/sample";
+import { cubicsOf, curveOf, evaluate, locate, Sample } from "../animate/sample";
 import { add, highHalves, lowHalves, mul, sub, zero, zipHigh, zipLow } from "../math/lanes";
 import {
   bakedOf,
@@ -100,8 +101,10 @@ function travelAt(clip: i32, time: f64): v128 {
   const curve = curveOf(baked, load<usize>(rig, R.RIG_TRAVEL));
   const timeline = curve ? load<u32>(curve, CURVE_TIMELINE) : 0;
   if (!timeline) return zero();
-  const piece = pieceAt(baked + timeline, time);
-  return evaluate(cubicsOf(curve, piece), shareAt(baked + timeline, piece, time));
+  const sample = changetype<Sample>(scratch.block);
+  sample.seconds = time;
+  locate(baked + timeline, scratch.block, scratch.block + SAMPLE_BYTES);
+  return evaluate(cubicsOf(curve, sample.piece), f32x4.splat(sample.u));
 }
 
 function travelOf(motion: i32, clip: i32, from: f64, to: f64, laps: f64, weight: f32): v128 {

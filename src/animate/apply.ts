@@ -4,28 +4,14 @@
 import { CHUNK_BYTES } from "../../assembly/abi/constants.js";
 import { DECIDING_WEIGHT, SAMPLE_BYTES } from "../../assembly/abi/curves.js";
 import { refuse, refuseNumber } from "../checks.js";
+import { checkInstances } from "../graph/members.js";
 import { animateKernel } from "../kernel/extensions.js";
 import { type CheckedList, type EntryValues, listRoom, uploadPart } from "../store/lists.js";
 import { LeadingView } from "../store/result.js";
 import type { Store } from "../store/store.js";
-import type { Channel } from "./channels.js";
+import { ClipCache, type Playable } from "./cache.js";
 import { emptyBlock, type Heap, heapOf } from "./heap.js";
-import { type Group, groupsOf, type Setter, targetsOf } from "./targets.js";
-
-/** What a clip has to give `apply`. */
-export interface Playable {
-  readonly channels: readonly Channel[];
-  readonly duration: number;
-}
-
-/** A group, and what ties it to the present memories. */
-interface Bound {
-  readonly group: Group;
-  columns?: object;
-  targets: Int32Array;
-  /** Of the poses in a full chunk, and in the last. */
-  readonly views: readonly LeadingView<Float32Array>[];
-}
+import { type Group, type Setter, targetsOf } from "./targets.js";
 
 const CALL = "apply";
 /** A pose has at least 16 bytes. */
@@ -53,11 +39,11 @@ function blendTint(tint: number, poses: Float32Array, at: number, weight: number
   return blend;
 }
 
-/** Applies clips to one scene. A clip stays in the heap until it is garbage. */
+/** Applies clips to one scene. */
 class Applier {
   readonly #store: Store;
   readonly #heap: Heap;
-  readonly #bound = new WeakMap<Playable, Bound[]>();
+  readonly #cache: ClipCache;
   /** In the heap: a chunk of poses, their samples, and then the times. */
   readonly #room = emptyBlock();
   #poses: Float32Array = new Float32Array(0);
@@ -69,20 +55,7 @@ class Applier {
   constructor(store: Store, heap: Heap) {
     this.#store = store;
     this.#heap = heap;
-  }
-
-  /** Refuses a scene that lacks an input. */
-  bind(clip: Playable): Bound[] {
-    let all = this.#bound.get(clip);
-    if (all) return all;
-    all = groupsOf(this.#store, this.#heap, clip.channels, clip.duration).map((group) => ({
-      group,
-      targets: new Int32Array(0),
-      views: [new LeadingView(), new LeadingView()],
-    }));
-    this.#bound.set(clip, all);
-    for (const { group } of all) this.#heap.freeWith(clip, group.block);
-    return all;
+    this.#cache = new ClipCache(store, heap);
   }
 
   play(
@@ -93,18 +66,18 @@ class Applier {
     loops: boolean,
   ): void {
     const heap = this.#heap;
-    const all = this.bind(clip);
     const room = listRoom(this.#store);
     const at = heap.reserve(CALL, this.#room, TIMES_AT + 8 * Math.min(tops.length, room));
+    const { block, groups } = this.#cache.get(clip);
     if (this.#poses.buffer !== heap.floats.buffer || this.#poses.byteOffset !== at)
       this.#poses = heap.floats.subarray(at / 4, (at + CHUNK_BYTES) / 4);
     // Nothing is written until all of the list has been checked.
     for (let start = room; start < tops.length; start += room)
-      this.#load(tops, start, times, weights, clip.duration, loops);
+      this.#load(tops, start, times, weights, clip, loops);
     for (let start = 0; start < tops.length; start += room) {
-      this.#load(tops, start, times, weights, clip.duration, loops);
+      this.#load(tops, start, times, weights, clip, loops);
       heap.doubles.set(this.#timeView.of(this.#times, this.#count), (at + TIMES_AT) / 8);
-      for (let i = 0; i < all.length; i++) this.#playGroup(all[i]);
+      for (let i = 0; i < groups.length; i++) this.#playGroup(groups[i], block.address);
     }
   }
 
@@ -114,7 +87,7 @@ class Applier {
     start: number,
     times: EntryValues,
     weights: EntryValues,
-    duration: number,
+    { channels, duration }: Playable,
     loops: boolean,
   ) {
     const store = this.#store;
@@ -126,6 +99,7 @@ class Applier {
     spread(times, start, count, this.#times, 0);
     spread(weights, start, count, store.floats, weightsAt / 4);
     const { wrapTimes } = animateKernel(CALL, store.kernel);
+    const furthest = channels.at(-1);
     const bad = wrapTimes(
       list.byteOffset,
       count,
@@ -133,23 +107,25 @@ class Applier {
       weightsAt,
       duration,
       loops && duration > 0,
+      furthest?.node ?? 0,
     );
     if (bad < 0) return;
+    if (furthest) checkInstances(store, CALL, tops, furthest.node, furthest.label);
     const weight = store.floats[weightsAt / 4 + bad];
     if (weight >= 0 && weight <= 1) refuseNumber(CALL, "time", this.#times[bad]);
     refuse(CALL, "weight", "from 0 to 1", weight);
   }
 
-  #playGroup(bound: Bound): void {
+  #playGroup(group: Group, address: number): void {
     const store = this.#store;
     const { list, bulk, chunk } = store.shared;
-    const { block, itemsAt, itemsEnd, poseBytes, setters, size, marks, features } = bound.group;
-    if (bound.columns !== store.columns) bound.targets = targetsOf(store, bound.group);
-    bound.columns = store.columns;
+    const { clipAt, itemsAt, itemsEnd, poseBytes, setters, size, marks, features, views } = group;
+    if (!group.targets || group.columns !== store.columns) group.targets = targetsOf(store, group);
+    group.columns = store.columns;
     const weights = bulk.byteOffset + 8 * this.#count;
     const targets = (weights + 8 * this.#count + 63) & ~63;
-    const end = targets + bound.targets.byteLength;
-    store.words.set(bound.targets, targets / 4);
+    const end = targets + group.targets.byteLength;
+    store.words.set(group.targets, targets / 4);
     store.use(features);
     const { sampleTimes } = animateKernel(CALL, this.#heap.kernel);
     const { writePoses } = animateKernel(CALL, store.kernel);
@@ -161,15 +137,15 @@ class Applier {
       sampleTimes(
         poses,
         poseBytes,
-        block.address,
+        address + clipAt,
         poses + TIMES_AT + 8 * first,
         count,
-        itemsAt,
-        itemsEnd,
+        address + itemsAt,
+        address + itemsEnd,
         poses + CHUNK_BYTES,
       );
       if (end > targets) {
-        chunk.set(bound.views[+(count < step)].of(this.#poses, (count * poseBytes) / 4));
+        chunk.set(views[+(count < step)].of(this.#poses, (count * poseBytes) / 4));
         writePoses(
           tops,
           count,

@@ -1,10 +1,10 @@
 import { checkBoolean, checkNumber, checkOptions, refuse } from "../checks.js";
-import { checkInstances } from "../graph/members.js";
 import { storeOfScene } from "../scene/scene.js";
 import type { Scene } from "../scene/scene.js";
 import { EntryValues, readList } from "../store/lists.js";
 import type { List, PerEntry, RotationMode, Space } from "../types.js";
-import { applierOf, type Playable } from "./apply.js";
+import { applierOf } from "./apply.js";
+import type { Playable } from "./cache.js";
 import { type Channel, channelsOf, held, merged } from "./channels.js";
 import { readTracks, type Track } from "./tracks.js";
 
@@ -91,11 +91,7 @@ export class Clip {
     const list = readList(store, "apply", tops);
     times.resolve(store, "apply", "time", list);
     weights.resolve(store, "apply", "weight", list);
-    const applier = applierOf(store);
-    applier.bind(keys);
-    const furthest = keys.channels.at(-1);
-    if (furthest) checkInstances(store, "apply", list, furthest.node, furthest.label);
-    applier.play(keys, list, times, weights, loop !== false);
+    applierOf(store).play(keys, list, times, weights, loop !== false);
     times.release();
     weights.release();
     spare = buffers;

@@ -82,6 +82,13 @@ export class Heap {
     return { address: (this.#top += size) - size, size };
   }
 
+  /** Whether `allocate` would find room, if need be by growing. */
+  fits(byteLength: number): boolean {
+    const size = aligned(byteLength || 1);
+    const most = this.kernel === this.#store.kernel ? this.bytes.length : MOST_BYTES;
+    return this.#top + size + 64 <= most || this.#gaps.some((gap) => gap.size >= size);
+  }
+
   clear(block: Block): Block {
     this.#eachWritten(block.address, block.address + block.size, (start, end) =>
       this.bytes.fill(0, start, end),

@@ -5,11 +5,11 @@ import { USES_COLORS } from "../../assembly/abi/constants.js";
 import * as C from "../../assembly/abi/curves.js";
 import { PROPERTIES, type Property } from "../graph/properties.js";
 import type { RowName } from "../schema/columns.js";
+import { LeadingView } from "../store/result.js";
 import type { Store } from "../store/store.js";
 import type { UserColumn } from "../store/user-columns.js";
-import { bake, bundleBytes, itemOf } from "./bake.js";
+import { aligned, bake, bundleBytes, itemOf } from "./bake.js";
 import { type Channel, COLUMN, columnOf, hasInput, kindOf, rowOf, TINT } from "./channels.js";
-import type { Block, Heap } from "./heap.js";
 import { VECTORS } from "./tracks.js";
 
 /** The most bundles that are sampled together: a few poses then fit in the scene's `chunk`. */
@@ -25,8 +25,8 @@ export interface Setter {
 
 /** Some bundles of a clip, which are baked together. */
 export interface Group {
-  /** The baked clip in the heap, and then its items. */
-  readonly block: Block;
+  /** Where its baked clip is among the words of all groups, and its items, in bytes. */
+  readonly clipAt: number;
   readonly itemsAt: number;
   readonly itemsEnd: number;
   readonly poseBytes: number;
@@ -37,6 +37,11 @@ export interface Group {
   readonly size: number;
   readonly marks: number;
   readonly features: number;
+  /** Of the poses in a full chunk, and in the last. */
+  readonly views: readonly LeadingView<Float32Array>[];
+  /** What `targetsOf` gave, and for which of the scene's memories. */
+  targets?: Int32Array;
+  columns?: object;
 }
 
 /** Lane 0 is never empty. */
@@ -64,7 +69,13 @@ function bundlesOf(channels: readonly Channel[]): Lanes[] {
   return bundles;
 }
 
-function groupOf(store: Store, heap: Heap, given: Lanes[], duration: number): Group {
+/** Also gives its words, which are to lie at `clipAt`. */
+function groupOf(
+  store: Store,
+  given: Lanes[],
+  duration: number,
+  clipAt: number,
+): [Group, Int32Array, number[]] {
   const bundles = given.filter((lanes) => !needsSetter(firstOf(lanes)));
   const all = [...bundles, ...given.filter((lanes) => needsSetter(firstOf(lanes)))];
   const setters: Setter[] = [];
@@ -83,13 +94,10 @@ function groupOf(store: Store, heap: Heap, given: Lanes[], duration: number): Gr
     return item;
   });
   const baked = bake("apply", all, duration);
-  const block = heap.allocate("apply", baked.byteLength + 4 * items.length);
-  const itemsAt = block.address + baked.byteLength;
-  heap.words.set(baked, block.address / 4);
-  heap.words.set(items, itemsAt / 4);
+  const itemsAt = clipAt + baked.byteLength;
   const firsts = bundles.map(firstOf);
-  return {
-    block,
+  const group = {
+    clipAt,
     itemsAt,
     itemsEnd: itemsAt + 4 * items.length,
     poseBytes,
@@ -98,26 +106,31 @@ function groupOf(store: Store, heap: Heap, given: Lanes[], duration: number): Gr
     size: Math.max(0, ...bundles.map((lanes) => firstOf(lanes).node + lanes.length)),
     marks: firsts.reduce((marks, channel) => marks | marksOf(channel), 0),
     features: firsts.some(({ input }) => input === "alpha") ? USES_COLORS : 0,
+    views: [new LeadingView<Float32Array>(), new LeadingView<Float32Array>()],
   };
+  return [group, baked, items];
 }
 
-/** Bakes channels into the heap. Refuses a scene that lacks one of their inputs. */
+/** Bakes channels into the words that `allocate` gives. Refuses a scene that lacks one of their inputs. */
 export function groupsOf(
   store: Store,
-  heap: Heap,
   channels: readonly Channel[],
   duration: number,
+  allocate: (byteLength: number) => Int32Array,
 ): Group[] {
   const bundles = bundlesOf(channels.filter((channel) => hasInput(store, "apply", channel)));
-  const groups: Group[] = [];
-  try {
-    for (let i = 0; i < bundles.length; i += GROUP_BUNDLES)
-      groups.push(groupOf(store, heap, bundles.slice(i, i + GROUP_BUNDLES), duration));
-  } catch (error) {
-    for (const { block } of groups) heap.free(block);
-    throw error;
+  const all = [];
+  let end = 0;
+  for (let i = 0; i < bundles.length; i += GROUP_BUNDLES) {
+    all.push(groupOf(store, bundles.slice(i, i + GROUP_BUNDLES), duration, end));
+    end = aligned(all[all.length - 1][0].itemsEnd);
   }
-  return groups;
+  const words = allocate(end);
+  return all.map(([group, baked, items]) => {
+    words.set(baked, group.clipAt / 4);
+    words.set(items, group.itemsAt / 4);
+    return group;
+  });
 }
 
 /** The targets of assembly/abi/curves.ts, for the scene's present memory. */
