@@ -8,7 +8,7 @@ export const CLOCK_TICK = 0;
 export const CLOCK_REST = 8;
 /** The seconds that were advanced after the tick's fraction was set, and so show at once. */
 export const CLOCK_AFTER = 16;
-/** The seconds of the `advance` that is under way. */
+/** The seconds of the `advance` that is under way, or of the fade that is being started. */
 export const CLOCK_STEP = 24;
 /** The address of the first thread's, and the size of each: MIX_BYTES, and then MIX_POSES poses. */
 export const TABLE_ROOM = 32;
@@ -22,7 +22,7 @@ export const MIX_POSES = 24;
 export const MOTION_PERIOD = 0;
 /** The address of the baked clip, or 0 for a blend. */
 export const MOTION_CLIP = 8;
-/** The addresses of a clip's events as a play meets them: once, in a loop, and both again backwards. */
+/** The addresses of a clip's events as a play meets them: once, in a loop, and both again backwards; or 0. */
 export const MOTION_EVENTS = 12;
 /** A blend has these instead. Its stops are by rising value: a float32 and a motion's number for each. */
 export const MOTION_STOPS = 12;

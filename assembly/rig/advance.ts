@@ -1,17 +1,10 @@
 // Moving clips and fades on, logging the events that they pass, and adding up root motion.
 
-import { held } from "../abi/access";
-import { CURVE_TIMELINE, SAMPLE_BYTES } from "../abi/curves";
-import { scratch } from "../abi/layout";
-import { blocksOf, listSlots, lowestSlot } from "../abi/masks";
+import { listSlots, lowestSlot } from "../abi/masks";
 import * as M from "../abi/motions";
 import { ENDED, FROM_END, LOOPS } from "../abi/plays";
 import * as R from "../abi/rigs";
-import { cubicsOf, curveOf, evaluate, locate, Sample } from "../animate/sample";
-import { add, highHalves, lowHalves, mul, sub, zero, zipHigh, zipLow } from "../math/lanes";
 import {
-  bakedOf,
-  highOf,
   leadOf,
   lowOf,
   motionAt,
@@ -19,11 +12,10 @@ import {
   periodOf,
   rateOf,
   resolve,
-  secondsOf,
-  shareOf,
   tableOf,
   within,
 } from "./motions";
+import { stepQuiet } from "./quiet";
 import {
   BLUR,
   Fade,
@@ -36,6 +28,7 @@ import {
   TICK_FLAGS,
   weightOf,
 } from "./state";
+import { addTravel } from "./travel";
 
 /** A loop whose steps come within this share of its end is there. It is too little to add up to a drift. */
 const SEAM: f64 = 1.5e-11;
@@ -43,8 +36,6 @@ const SEAM: f64 = 1.5e-11;
 const FAR: f64 = 1e30;
 /** Up to this share of its period, a time is clear of the end. */
 const INSIDE: f64 = 1 - 4 * BLUR;
-
-const LANE_BITS = memory.data<i32>([1, 2, 4, 8], 16);
 
 // The arguments of `advanceSet`.
 let rig: usize = 0;
@@ -75,15 +66,20 @@ function record(node: i32, code: i32): void {
 }
 
 /** Logs the events from `from` up to `to`, which count from where the lap starts. Returns the next one's time. */
+@inline
 function pass(head: Head, node: i32, from: f64, to: f64): f64 {
   const lead = head.lead;
   const list = (<i32>head.has(LOOPS)) | ((<i32>(head.speed < 0)) << 1);
-  const clip = lead ? lead : head.motion;
-  const events = load<usize>(motionAt(table, clip) + (list << 2), M.MOTION_EVENTS);
-  if (lead && periodOf(table, lead) > 0) {
-    from *= periodOf(table, lead);
-    to *= periodOf(table, lead);
-  }
+  const events = load<usize>(
+    motionAt(table, lead ? lead : head.motion) + (list << 2),
+    M.MOTION_EVENTS,
+  );
+  if (!events) return Infinity;
+  const scale = lead && periodOf(table, lead) > 0 ? periodOf(table, lead) : 1;
+  return passEvents(events, node, from * scale, to * scale);
+}
+
+function passEvents(events: usize, node: i32, from: f64, to: f64): f64 {
   let event = events + M.EVENT_BYTES;
   for (let count = load<i32>(events); count > 4; count -= count >> 1) {
     const half = (count >> 1) * M.EVENT_BYTES;
@@ -95,33 +91,13 @@ function pass(head: Head, node: i32, from: f64, to: f64): f64 {
   return load<f64>(event);
 }
 
-/** How far a clip has travelled by a time. */
-function travelAt(clip: i32, time: f64): v128 {
-  const baked = bakedOf(table, clip);
-  const curve = curveOf(baked, load<usize>(rig, R.RIG_TRAVEL));
-  const timeline = curve ? load<u32>(curve, CURVE_TIMELINE) : 0;
-  if (!timeline) return zero();
-  const sample = changetype<Sample>(scratch.block);
-  sample.seconds = time;
-  locate(baked + timeline, scratch.block, scratch.block + SAMPLE_BYTES);
-  return evaluate(cubicsOf(curve, sample.piece), f32x4.splat(sample.u));
-}
-
-function travelOf(motion: i32, clip: i32, from: f64, to: f64, laps: f64, weight: f32): v128 {
-  if (weight == 0) return zero();
-  const start = travelAt(clip, secondsOf(table, motion, clip, from));
-  let way = sub(travelAt(clip, secondsOf(table, motion, clip, to)), start);
-  if (laps != 0) way = add(way, mul(travelAt(clip, periodOf(table, clip)), f32x4.splat(<f32>laps)));
-  return mul(way, f32x4.splat(weight));
-}
-
 /** Gives a steady clip that goes forwards a time up to which `stepQuiet` may move it. */
 @inline
 function quieten(head: Head, until: f64): void {
   if (((<i32>head.isFading) | (<i32>head.has(TICK_FLAGS)) | head.lead) != 0 || head.speed < 0)
     return;
   // The conversion may round up, by less than this.
-  head.quietUntil = <f32>((until < FAR ? until : FAR) * (1 - M.SLACK));
+  head.stayQuietUntil(<f32>((until < FAR ? until : FAR) * (1 - M.SLACK)));
 }
 
 /** `step` for any play. `earlier` is how far the tick had moved it. */
@@ -164,7 +140,8 @@ function stepAny(
       const beyond = ceil(((from - earlier - end) * sign) / period - BLUR);
       if (beyond > 0 && period > 0) play.moved += <f32>(beyond * period * sign);
     }
-    if (fires && play.has(ENDED)) quieten(head, FAR);
+    // Until it is clear of the end, a tick has to mark it as FROM_END.
+    if (fires && to * INSIDE * INSIDE > period) quieten(head, FAR);
     play.setFlag(ENDED, true);
     play.time = (end - to) * sign > 0 ? end : to;
     to = end;
@@ -182,12 +159,7 @@ function stepAny(
       if (!travels) quieten(head, next < period * INSIDE ? next : period * INSIDE);
     }
   }
-  if (travels) {
-    const sum = travels + (rank << 4);
-    const low = travelOf(motion, lowOf(pair), from, to, laps * sign, weight * (1 - shareOf(pair)));
-    const high = travelOf(motion, highOf(pair), from, to, laps * sign, weight * shareOf(pair));
-    v128.store(sum, add(add(v128.load(sum), low), high));
-  }
+  if (travels) addTravel(travels + (rank << 4), rig, motion, pair, from, to, laps * sign, weight);
 }
 
 /** Moves one play on, at its mean `weight` over the step. Only a Head `fires`. */
@@ -198,7 +170,7 @@ function step(play: Play, node: i32, rank: i32, weight: f32, fires: bool): void 
   const change = play.speed * load<f64>(table, M.CLOCK_STEP) * rateOf(table, motion, pair);
   const earlier = play.moved * keeps;
   play.moved = earlier + <f32>(abs(change) < FAR ? change : copysign(FAR, change)) * counts;
-  if (play.has(TICK_FLAGS)) play.setFlag(TICK_FLAGS * <i32>(keeps == 0), false);
+  if (play.has(TICK_FLAGS) && keeps == 0) play.setFlag(TICK_FLAGS, false);
   const period = periodOf(table, motion);
   const from = play.time;
   const to = from + change;
@@ -238,64 +210,6 @@ function stepFade(head: Head, fade: Fade, node: i32, rank: i32): void {
   else head.enter(STEADY, head.lead);
 }
 
-/** Does what `step` would for those of some slots of a group whose clips meet nothing. Returns the others. */
-function stepQuiet(heads: usize, slots: u64): u64 {
-  const seconds = v128.load64_splat(table, M.CLOCK_STEP);
-  let others = slots;
-  const kept = held(f32x4.splat(keeps));
-  const counted = held(f32x4.splat(counts));
-  const states = held(i32x4.splat(0xffff0000));
-  const bits = v128.load(LANE_BITS);
-  for (let blocks = blocksOf(slots); blocks; blocks &= blocks - 1) {
-    const first = ctz(blocks);
-    const at = heads + <usize>first * R.PLAY_BYTES;
-    const ab = v128.load64_lane(at, v128.load64_zero(at, 0), 1, 24);
-    const cd = v128.load64_lane(at, v128.load64_zero(at, 48), 1, 72);
-    const low = f64x2.mul(
-      f64x2.promote_low_f32x4(zipLow(v128.load32_zero(at, 8), v128.load32_zero(at, 32))),
-      seconds,
-    );
-    const high = f64x2.mul(
-      f64x2.promote_low_f32x4(zipLow(v128.load32_zero(at, 56), v128.load32_zero(at, 80))),
-      seconds,
-    );
-    const abTails = zipLow(v128.load64_zero(at, 16), v128.load64_zero(at, 40));
-    const cdTails = zipLow(v128.load64_zero(at, 64), v128.load64_zero(at, 88));
-    const moved = lowHalves(abTails, cdTails);
-    const to = i32x4.max_s(narrow(f64x2.add(ab, low), f64x2.add(cd, high)), zero());
-    const isListed = i32x4.eq(v128.and(i32x4.splat(<i32>(slots >> first)), bits), bits);
-    const isQuiet = v128.and(
-      i32x4.gt_s(v128.and(highHalves(abTails, cdTails), states), to),
-      isListed,
-    );
-    const quiet = i32x4.bitmask(isQuiet);
-    if (!quiet) continue;
-    others ^= (<u64>(<u32>quiet)) << first;
-    const abTo = f64x2.add(ab, v128.and(low, zipLow(isQuiet, isQuiet)));
-    const cdTo = f64x2.add(cd, v128.and(high, zipHigh(isQuiet, isQuiet)));
-    const moves = v128.bitselect(
-      add(mul(moved, kept), mul(narrow(low, high), counted)),
-      moved,
-      isQuiet,
-    );
-    v128.store64_lane(at, abTo, 0, 0);
-    v128.store64_lane(at, abTo, 1, 24);
-    v128.store64_lane(at, cdTo, 0, 48);
-    v128.store64_lane(at, cdTo, 1, 72);
-    v128.store32_lane(at, moves, 0, 16);
-    v128.store32_lane(at, moves, 1, 40);
-    v128.store32_lane(at, moves, 2, 64);
-    v128.store32_lane(at, moves, 3, 88);
-  }
-  return others;
-}
-
-
-@inline
-function narrow(low: v128, high: v128): v128 {
-  return lowHalves(f32x4.demote_f64x2_zero(low), f32x4.demote_f64x2_zero(high));
-}
-
 /**
  * Advances one layer of the nodes that `listSet` would list. The log at `out` has room for what they may
  * pass. Returns its new end.
@@ -321,11 +235,8 @@ export function advanceSet(
   for (let group = start, ranked = 0; group < end; group += 64) {
     const slots = load<u64>(set + (group >> 3));
     if (!slots) continue;
-    for (
-      let others = stepQuiet(heads + group * R.PLAY_BYTES, slots);
-      others;
-      others &= others - 1
-    ) {
+    let others = stepQuiet(table, heads + group * R.PLAY_BYTES, slots, keeps, counts);
+    for (; others; others &= others - 1) {
       const node = lowestSlot(group, others);
       const rank = ranked + <i32>popcnt(slots & (others - 1) & ~others);
       const head = headAt(heads, node);

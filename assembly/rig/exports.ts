@@ -4,4 +4,5 @@ export { advanceSet, listSet } from "./advance";
 export { expand, listRigged } from "./expand";
 export { addTravels, listSizes, surveyNodes } from "./nodes";
 export { loadRows, playListed, saveRows, stopListed } from "./play";
+export { listDoubtful } from "./radius";
 export { poseChunk } from "./steps";

@@ -19,8 +19,9 @@ import {
   weightOf,
 } from "./state";
 
-/** Rounds down, so that the steps that add up to a fade, or to half of it, get there. */
-function lengthOf(seconds: f64): f32 {
+/** The call's fade, rounded down, so that the steps that add up to it, or to half of it, get there. */
+function lengthOf(table: usize): f32 {
+  const seconds = load<f64>(table, M.CLOCK_STEP);
   return reinterpret<f32>(reinterpret<i32>(<f32>seconds) - <i32>(<f64>(<f32>seconds) > seconds));
 }
 
@@ -76,7 +77,7 @@ function makeRoom(head: Head, fade: Fade): void {
 
 /**
  * Plays a motion on the nodes of a list, of which −1 is skipped. `given` says which options count for a node
- * that carries on. `times` is of float64, and the speeds and weights are of float32.
+ * that carries on. The float64 `times` are followed by the speeds, and then the weights, as float32.
  */
 export function playListed(
   rig: usize,
@@ -86,14 +87,13 @@ export function playListed(
   motion: i32,
   given: i32,
   loops: bool,
-  seconds: f64,
   times: usize,
-  speeds: usize,
-  weights: usize,
 ): void {
+  const speeds = times + (count << 3);
+  const weights = speeds + (count << 2);
   const table = tableOf(rig);
   const period = periodOf(table, motion);
-  const length = lengthOf(seconds);
+  const length = lengthOf(table);
   for (let i = 0; i < count; i++) {
     const node = getInt(list, i);
     if (node < 0) continue;
@@ -130,9 +130,9 @@ export function playListed(
   }
 }
 
-export function stopListed(rig: usize, layer: i32, list: usize, count: i32, seconds: f64): void {
+export function stopListed(rig: usize, layer: i32, list: usize, count: i32, fades: bool): void {
   const heads = headsOf(rig, layer);
-  const length = lengthOf(seconds);
+  const length = fades ? lengthOf(tableOf(rig)) : 0;
   for (let i = 0; heads && i < count; i++) {
     const node = getInt(list, i);
     const head = headAt(heads, node);

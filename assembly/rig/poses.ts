@@ -32,12 +32,6 @@ function itemsEnd(layer: usize): usize {
 
 
 @inline
-function isTurn(item: usize): bool {
-  return load<i32>(item, C.ITEM_KIND) == C.QUATERNION;
-}
-
-
-@inline
 function decides(weight: f32): v128 {
   return i32x4.splat(-(<i32>(weight >= C.DECIDING_WEIGHT)));
 }
@@ -162,7 +156,7 @@ export function addChange(
     const start = cubicsOf(curve, 0);
     const lanes = addedLanes(curve, item);
     const glides = v128.andnot(lanes, v128.load(curve, C.CURVE_STEPS));
-    if (!isTurn(item)) {
+    if (load<i32>(item, C.ITEM_KIND) != C.QUATERNION) {
       const share = v128.bitselect(
         f32x4.splat(weight),
         v128.and(one(), v128.and(lanes, decides(weight))),

@@ -100,13 +100,7 @@ export class Head extends Play {
 
 
   @inline
-  get quietUntil(): f32 {
-    return reinterpret<f32>((<i32>this.state) << 16);
-  }
-
-
-  @inline
-  set quietUntil(time: f32) {
+  stayQuietUntil(time: f32): void {
     this.state = <u16>(reinterpret<i32>(time) >> 16);
   }
 
@@ -255,7 +249,7 @@ export function rewind(table: usize, play: Play, pair: Pair): f64 {
 
 /** Whether `rewind` would give a play with these bits its plainly `rewound` time. */
 @inline
-export function isClear(table: usize, bits: i32, time: f64): bool {
+function isClear(table: usize, bits: i32, time: f64): bool {
   // Without a sign, floats compare as integers do. The margin is over twice BLUR.
   const limit = reinterpret<u64>(periodOf(table, bits >> MOTION_SHIFT));
   return ((<i32>(reinterpret<u64>(time) + ((<u64>1) << 35) >= limit)) | (bits & TICK_FLAGS)) == 0;

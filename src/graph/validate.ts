@@ -29,7 +29,9 @@ export function validate(store: Store): Problem[] {
         add(index, `${name} is ${value}, too large to be precise; write it modulo 360`);
     }
     if (unmarked.has(index)) add(index, UNMARKED);
-    const outside = drawFlags[index] & BOUNDED ? store.kernel.findOutsideRadius(index) : -1;
+    const isBounded = drawFlags[index] & BOUNDED;
+    let outside = isBounded ? store.kernel.findOutsideRadius(index) : -1;
+    if (isBounded && outside < 0) outside = store.rigs.findOutside?.(index) ?? -1;
     if (outside >= 0) {
       const radius = `its cullRadius of ${cullRadius[index]}`;
       add(index, `${radius} is too small for the quad of node ${outside}; make it larger, or 0`);

@@ -81,8 +81,6 @@ export class Definition {
   readonly blendSourceCount: number;
   readonly controls: readonly Control[];
   readonly traveller: Part | undefined;
-  /** The offsets whose quaternions are four numbers, since a track drives just one of them. */
-  readonly splitTurns: ReadonlySet<number>;
 
   constructor(store: Store, options: RigOptions) {
     checkObject(CALL, "options", options);
@@ -121,7 +119,7 @@ export class Definition {
       clips,
       (clip, i) => Clip.channelsOf(clip) ?? refuse(CALL, `clip ${i}`, "a Clip", clip),
     );
-    const split = (this.splitTurns = partlyTurned(channels.flat()));
+    const split = partlyTurned(channels.flat());
     this.clips = channels.map((own, i) => this.#readClip(store, clips[i], i, merged(own, split)));
     this.blends = blends.map((blend) => this.#readBlend(store, ...blend));
     this.blendSourceCount = this.sources.all.length;

@@ -110,14 +110,11 @@ export function motionWords(
   const periods = new Float64Array(words.buffer);
   const set = (i: number, field: number, value: number) =>
     (words[(placeOf(i) + field) / 4] = value);
-  let noEvents: number | undefined;
   clips.forEach((clip, i) => {
     periods[placeOf(i) / 8] = clip.duration;
     set(i, M.MOTION_CLIP, upload(bake(CALL, lanes[i], clip.duration)));
-    for (let list = 0; list < 4; list++) {
-      const add = () => upload(eventWords(clip, list & 1, list >> 1));
-      set(i, M.MOTION_EVENTS + 4 * list, clip.events.length > 0 ? add() : (noEvents ??= add()));
-    }
+    for (let list = 0; list < 4 && clip.events.length > 0; list++)
+      set(i, M.MOTION_EVENTS + 4 * list, upload(eventWords(clip, list & 1, list >> 1)));
   });
   blends.forEach(({ input, stops }, k) => {
     const i = clips.length + k;

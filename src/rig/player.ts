@@ -1,6 +1,5 @@
 // What one rig's nodes play: the owner of their state in the heap.
 
-import { TICK_REST } from "../../assembly/abi/constants.js";
 import * as M from "../../assembly/abi/motions.js";
 import * as P from "../../assembly/abi/plays.js";
 import * as R from "../../assembly/abi/rigs.js";
@@ -10,6 +9,7 @@ import { SceneError } from "../errors.js";
 import { setRig } from "../graph/rigs.js";
 import { rigKernel } from "../kernel/extensions.js";
 import type { LiveRig, SavedRig } from "../store/rigs.js";
+import { Clock } from "./clock.js";
 import { EventLog } from "./events.js";
 import type { Plan, Program } from "./program.js";
 import { Room, type Stage } from "./stage.js";
@@ -19,11 +19,6 @@ const WINDOW = 1024;
 /** Entries of the log that the kernel has room for, unless 64 nodes can need more. */
 const LOG_ROOM = 1 << 15;
 const ROW_BYTES = 8 * P.ROW_SIZE;
-// The clock's fields, in float64.
-const TICK = M.CLOCK_TICK / 8;
-const REST = M.CLOCK_REST / 8;
-const AFTER = M.CLOCK_AFTER / 8;
-const STEP = M.CLOCK_STEP / 8;
 
 export class Player implements LiveRig {
   readonly name: string;
@@ -43,9 +38,9 @@ export class Player implements LiveRig {
   readonly #spare = new Room();
   /** The most entries that one step of one node can log. */
   readonly #mostLogged: number;
-  /** Where its clock is among the heap's float64, and the tick that the clock speaks of. */
-  readonly #clock: number;
-  #tick = 0;
+  /** The address of its motions. */
+  readonly #table: number;
+  readonly #clock: Clock;
 
   constructor(stage: Stage, program: Program, id: number) {
     this.name = program.definition.name;
@@ -53,34 +48,31 @@ export class Player implements LiveRig {
     this.program = program;
     this.stage = stage;
     this.log = new EventLog(stage.heap);
-    this.#clock = stage.heap.words[(program.address + R.RIG_MOTIONS) / 4] / 8;
+    this.#table = stage.heap.words[(program.address + R.RIG_MOTIONS) / 4];
+    this.#clock = new Clock(stage.store, stage.heap, this.#table);
     this.#mostLogged =
       1 + 3 * Math.max(0, ...program.definition.clips.map(({ events }) => events.length));
   }
 
   makeRoom(call: string, slotCount: number, saved?: SavedRig): void {
-    const stage = this.stage;
+    const { stage } = this;
+    const { heap } = stage;
+    const { address, definition } = this.program;
     stage.open(call, 0, slotCount);
-    stage.heap.reserve(call, this.#members, stage.slots / 8, true);
-    stage.heap.reserve(call, this.log.gone, stage.slots / 8, true);
-    stage.nodes.reserve(stage.heap, call, 4 * WINDOW);
-    this.#spare.reserve(stage.heap, call, 3 * this.program.definition.layers.length * ROW_BYTES);
-    const table = 2 * this.#clock;
-    const poseBytes = stage.heap.words[(this.program.address + R.RIG_POSE_BYTES) / 4];
-    const size = aligned(M.MIX_BYTES + M.MIX_POSES * poseBytes);
-    const room = stage.heap.reserve(call, this.#mixing, size * (stage.heap.threads.length || 1));
-    stage.heap.words[table + M.TABLE_ROOM / 4] = room;
-    stage.heap.words[table + M.TABLE_ROOM_BYTES / 4] = size;
+    heap.reserve(call, this.#members, stage.slots / 8, true);
+    heap.reserve(call, this.log.gone, stage.slots / 8, true);
+    stage.nodes.reserve(heap, call, 4 * WINDOW);
+    this.#spare.reserve(heap, call, 3 * definition.layers.length * ROW_BYTES);
+    const size = aligned(M.MIX_BYTES + M.MIX_POSES * heap.words[(address + R.RIG_POSE_BYTES) / 4]);
+    const room = heap.reserve(call, this.#mixing, size * (heap.threads.length || 1));
+    heap.words[(this.#table + M.TABLE_ROOM) / 4] = room;
+    heap.words[(this.#table + M.TABLE_ROOM_BYTES) / 4] = size;
     if (!saved) return;
     const used = new Set<number>();
     for (let at = P.ROW_LAYER; at < saved.plays.length; at += P.ROW_SIZE) used.add(saved.plays[at]);
     for (const layer of used)
-      stage.open(
-        call,
-        this.program.definition.layerNames.find(saved.layers[layer]) ?? 0,
-        slotCount,
-      );
-    this.#spare.reserve(stage.heap, call, saved.plays.byteLength);
+      stage.open(call, definition.layerNames.find(saved.layers[layer]) ?? 0, slotCount);
+    this.#spare.reserve(heap, call, saved.plays.byteLength);
   }
 
   /** Gives new nodes the rig, at rest. `makeRoom` comes first. */
@@ -97,7 +89,7 @@ export class Player implements LiveRig {
         words[this.#members.address / 4 + (node >> 5)] |= 1 << node;
       }
       for (let layer = 0; layer < definition.layers.length; layer++)
-        rigKernel("spawn", heap.kernel).stopListed(address, layer, 4 * list, count, 0);
+        rigKernel("spawn", heap.kernel).stopListed(address, layer, 4 * list, count, false);
     }
     this.size += nodes.length;
   }
@@ -112,23 +104,20 @@ export class Player implements LiveRig {
     const rows = this.rowsOf("clone", from);
     for (let at = P.ROW_NODE; at < rows.length; at += P.ROW_SIZE) rows[at] = to;
     this.adopt([to]);
-    rigKernel("clone", this.stage.heap.kernel).loadRows(
-      this.program.address,
-      rows.byteOffset,
-      rows.byteOffset + rows.byteLength,
-    );
+    this.#loadRows("clone", rows);
   }
 
   /** Puts the live nodes of a list in the stage, with −1 for the others. Refuses a node that lacks this rig. */
   list(call: string, list: ArrayLike<number>): void {
     const stage = this.stage;
     const { store } = stage;
-    const nodes = stage.nodes.take(stage.heap, call, Int32Array, list.length);
+    const at = stage.nodes.reserve(stage.heap, call, 4 * list.length) >> 2;
+    const { words } = stage.heap;
     const { rig } = store.columns;
-    for (let i = 0; i < nodes.length; i++) {
+    for (let i = 0; i < list.length; i++) {
       const node = list[i];
       const isAlive = store.isAlive(node);
-      nodes[i] = isAlive ? node : -1;
+      words[at + i] = isAlive ? node : -1;
       if (!isAlive || rig[node] === this.id) continue;
       const other = store.rigs.all[rig[node]];
       throw new SceneError(
@@ -137,7 +126,7 @@ export class Player implements LiveRig {
           `${JSON.stringify(this.name)}; pass what this Rig's spawn() or nodes() gave`,
       );
     }
-    stage.begin(nodes.length);
+    stage.begin(list.length);
   }
 
   /** Fills `out` with the nodes, ascending. */
@@ -150,15 +139,9 @@ export class Player implements LiveRig {
     return out;
   }
 
-  /** Brings the clock to the scene's tick and fraction. */
-  display(): void {
-    const { store, heap } = this.stage;
-    const { doubles } = heap;
-    if (this.#tick !== store.rigs.ticks)
-      doubles[this.#clock + TICK] = doubles[this.#clock + AFTER] = 0;
-    this.#tick = store.rigs.ticks;
-    const rest = store.floats[store.columns.state.byteOffset / 4 + TICK_REST];
-    doubles[this.#clock + REST] = doubles[this.#clock + TICK] > 0 ? rest : 0;
+  /** Comes before each job. `fade` is in seconds, for one that plays or stops clips. */
+  display(fade?: number): void {
+    this.#clock.update(fade);
   }
 
   /** Runs a plan for each entry of a list. The result is in `room`. */
@@ -179,14 +162,8 @@ export class Player implements LiveRig {
     const width = 64 * Math.max(1, Math.min(WINDOW, LOG_ROOM / this.#mostLogged) >> 6);
     const log = this.#spare.reserve(heap, call, 8 * width * this.#mostLogged);
     const travels = definition.traveller ? this.#travels.reserve(heap, call, 16 * WINDOW) : 0;
-    const isInTick = store.rigs.hasTicked && store.columns.state[TICK_REST] === 0;
-    this.display();
-    const { doubles } = heap;
-    const clock = this.#clock;
-    const hasAdvanced = doubles[clock + TICK] > 0;
-    doubles[clock + STEP] = seconds;
-    doubles[clock + AFTER] = hasAdvanced && !isInTick ? doubles[clock + AFTER] + seconds : 0;
-    if (isInTick) doubles[clock + TICK] += seconds;
+    const { isInTick } = this.#clock;
+    const hasAdvanced = this.#clock.advance(seconds);
     this.log.clear();
     const slotCount = this.size > 0 ? Math.min(store.slots.count, 8 * this.#members.size) : 0;
     for (let start = 0; start < slotCount; start += width) {
@@ -243,13 +220,12 @@ export class Player implements LiveRig {
     }
     const plays = new Float64Array(parts.reduce((sum, { length }) => sum + length, 0));
     parts.reduce((at, part) => (plays.set(part, at), at + part.length), 0);
-    const names = { motions: motionNames.all, layers: layerNames.all, events: eventNames.all };
-    this.display();
     return {
       name: this.name,
-      ...names,
-      tick: this.stage.heap.doubles[this.#clock + TICK],
-      after: this.stage.heap.doubles[this.#clock + AFTER],
+      motions: motionNames.all,
+      layers: layerNames.all,
+      events: eventNames.all,
+      ...this.#clock.save(),
       nodes,
       plays,
       log: this.log.save(),
@@ -257,14 +233,12 @@ export class Player implements LiveRig {
   }
 
   load(saved: SavedRig | undefined): void {
-    const { store, heap } = this.stage;
+    const { heap } = this.stage;
     const { motionNames, layerNames, eventNames, clips } = this.program.definition;
     heap.clear(this.#members);
     this.size = 0;
     this.log.clear();
-    this.#tick = store.rigs.ticks;
-    heap.doubles[this.#clock + TICK] = saved?.tick ?? 0;
-    heap.doubles[this.#clock + AFTER] = saved?.after ?? 0;
+    this.#clock.load(saved);
     if (!saved) return;
     this.adopt(saved.nodes);
     const motions = [0, ...saved.motions.map((name) => motionNames.find(name) ?? 0)];
@@ -279,11 +253,7 @@ export class Player implements LiveRig {
       rows[at + P.ROW_MOTION] = layer === undefined ? 0 : motion;
       rows[at + P.ROW_LEAD] = motion > clips.length && lead <= clips.length ? lead : 0;
     }
-    rigKernel("restore", heap.kernel).loadRows(
-      this.program.address,
-      rows.byteOffset,
-      rows.byteOffset + rows.byteLength,
-    );
+    this.#loadRows("restore", rows);
     this.log.load(saved.log, (code) =>
       code < 0 ? -motions[-code] || undefined : eventNames.find(saved.events[code]),
     );
@@ -291,15 +261,8 @@ export class Player implements LiveRig {
 
   free(): void {
     const { heap } = this.stage;
-    for (const block of [
-      this.#members,
-      this.log.gone,
-      this.#mixing,
-      this.loan.block,
-      this.#travels.block,
-      this.#spare.block,
-    ])
-      heap.free(block);
+    for (const block of [this.#members, this.log.gone, this.#mixing]) heap.free(block);
+    for (const room of [this.loan, this.#travels, this.#spare]) heap.free(room.block);
     this.program.free();
   }
 
@@ -313,6 +276,11 @@ export class Player implements LiveRig {
       end,
       nodes.block.address,
     );
+  }
+
+  #loadRows(call: string, { byteOffset, byteLength }: Float64Array): void {
+    const { loadRows } = rigKernel(call, this.stage.heap.kernel);
+    loadRows(this.program.address, byteOffset, byteOffset + byteLength);
   }
 
   /** For the first `count` nodes of the stage. */

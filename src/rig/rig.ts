@@ -31,6 +31,7 @@ import type { Store } from "../store/store.js";
 import type { Floats, Indices, List, Point, ReuseOptions, RotationMode, Space } from "../types.js";
 import { Definition } from "./definition.js";
 import { drawingOf } from "./drawing.js";
+import { outsideFinder } from "./outside.js";
 import { CALL, invalid } from "./parts.js";
 import { Player } from "./player.js";
 import { type Plan, Program } from "./program.js";
@@ -87,6 +88,7 @@ export class Rig {
     store.rigs.all[id] = player;
     player.load(saved);
     store.rigs.owners.set(this, player);
+    store.rigs.findOutside ??= outsideFinder(stage);
     stage.attach(CALL);
     this._renderer = new RigRenderer(store, definition.prefab, (call) => this.#open(call));
   }
@@ -138,21 +140,17 @@ export class Rig {
       (speed === undefined ? 0 : M.GIVES_SPEED) |
       (weight === undefined ? 0 : M.GIVES_WEIGHT) |
       (loop === undefined ? 0 : M.GIVES_LOOP);
-    const count = checked.length;
-    player.display();
+    player.display(fade);
     const { playListed } = rigKernel(call, stage.heap.kernel);
     playListed(
       player.program.address,
       layer,
       stage.nodes.block.address,
-      count,
+      checked.length,
       motion,
       given,
       loop !== false,
-      fade,
       times,
-      times + 8 * count,
-      times + 12 * count,
     );
   }
 
@@ -165,15 +163,10 @@ export class Rig {
     const checked = readList(this.#store, "stop", list);
     const player = this.#open("stop");
     player.list("stop", checked);
-    player.display();
+    player.display(fade);
     const { heap, nodes } = player.stage;
-    rigKernel("stop", heap.kernel).stopListed(
-      player.program.address,
-      layer,
-      nodes.block.address,
-      checked.length,
-      fade,
-    );
+    const { stopListed } = rigKernel("stop", heap.kernel);
+    stopListed(player.program.address, layer, nodes.block.address, checked.length, true);
   }
 
   /** Moves every node's clips and fades on by some seconds, in view or not, and applies root motion. */

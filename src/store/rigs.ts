@@ -98,6 +98,8 @@ export class RigTable {
   hasTicked = false;
   /** The `RigDrawing` of src/draw/rigs.ts, once a Rig has been made. */
   drawing: object | undefined;
+  /** From then too: in a clean scene, a node with a part whose quad leaves the `cullRadius` of `top`, or −1. */
+  findOutside?: (top: number) => number;
   /** By each Rig that has not been disposed of. A Rig holds no memory itself, so a scene's end frees it all. */
   readonly owners = new WeakMap<object, LiveRig>();
 

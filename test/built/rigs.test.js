@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { Prefab, Rig, Scene } from "worldmatrix";
+import { Clip, Prefab, Rig, Scene } from "worldmatrix";
 import { PINNED_TROOP_HASH, playTroops, TROOPS } from "../engines/troop.js";
 import { ramp, simpleRig } from "../rig/support.js";
 import { expectRefusal } from "../support/expect.js";
@@ -51,3 +51,21 @@ test("rigs that are disposed of give a host's room back", async () => {
     rig.dispose();
   }
 });
+
+test.each([2 ** 20, 2 ** 23])(
+  "clips that are made and dropped do not fill a host's %i bytes",
+  async (bytes) => {
+    const scene = await onHost(bytes);
+    const { index } = scene.createNode();
+    const times = Array.from({ length: 2000 }, (_, key) => key);
+    // Each takes about 170 KB.
+    const clipOf = (value) =>
+      new Clip([{ node: 0, property: "x", times, values: times.map((time) => value + time) }]);
+    const applied = (clip) => (clip.apply(scene, [index], 7), scene.views.x[index]);
+    const [idle, busy] = [clipOf(-100), clipOf(-200)];
+    expect(applied(idle)).toBe(-93);
+    for (let value = 0; value < 80; value++)
+      expect([applied(clipOf(value)), applied(busy)]).toEqual([value + 7, -193]);
+    expect(applied(idle)).toBe(-93);
+  },
+);

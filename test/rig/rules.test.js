@@ -472,3 +472,36 @@ test("a node's local bounds hold a part that looks at something in the world", (
   const [node] = rig.spawn(1, { x: 100 });
   expectClose(Object.values(scene.node(node).getLocalSubtreeBounds()), [-1, 0, 2, 10], 1e-4);
 });
+
+describe.each([{}, { space: "3d" }, { convention: "cocos2d-x" }])("validate, in %o,", (kind) => {
+  function bounded(cullRadius) {
+    const scene = new Scene(kind);
+    const top = scene.createNode({ x: 50, cullRadius });
+    const { rig } = simpleRig({ reach: [ramp(1, "x", 0, 100)] }, {}, scene);
+    const nodes = rig.spawn(1, { parent: scene.createNode({ parent: top }) });
+    return { scene, top, rig, nodes, found: () => scene.validate().map(({ index }) => index) };
+  }
+
+  test("reports a cullRadius that a part leaves, and not one that only the rig's bound does", () => {
+    const { scene, top, rig, nodes, found } = bounded(20);
+    expect(found()).toEqual([]);
+    rig.play(nodes, "reach", { time: 0.195 });
+    expect(found()).toEqual([top.index]);
+    expect(scene.validate()[0].message).toContain(`too small for the quad of node ${nodes[0]}`);
+    top.cullRadius = 22;
+    expect(found()).toEqual([]);
+  });
+
+  test("passes over hidden nodes, missing rigs, and what an inner radius answers for", () => {
+    const { scene, top, rig, nodes, found } = bounded(5);
+    const node = scene.node(nodes[0]);
+    expect(found()).toEqual([top.index]);
+    node.parent.cullRadius = 3;
+    expect(found()).toEqual([node.parent.index]);
+    node.visible = false;
+    expect(found()).toEqual([]);
+    node.visible = true;
+    rig.dispose();
+    expect(found()).toEqual([]);
+  });
+});
