@@ -23,8 +23,8 @@ import { childOf, POSITION, sortSiblings, writeRun } from "./siblings";
 import { isDrawnBehind, spanOf } from "./spans";
 import { filterWholeOrder } from "./whole";
 
-/** A longer one's value would not be a positive i32. */
-const LONGEST_RUN: u32 = 512;
+/** The most kept nodes of a run that a pair's value can hold. A run with more is a family with no pairs. */
+const LONGEST_RUN = 512;
 /** Looking for new runs pays once one slot in this many is kept. */
 const MEASURING_SHARE = 16;
 
@@ -32,7 +32,7 @@ const MEASURING_SHARE = 16;
 @unmanaged
 class Family {
   node: i32;
-  /** The node's own position, or −1 if it is not kept or has been written. */
+  /** The node's own position, or the first of its run. It is −1 if that is not kept or has been written. */
   own: i32;
   /** The pairs that are still to be written. */
   start: usize;
@@ -95,21 +95,18 @@ function familyOf(node: i32): Family {
 function runLength(node: i32): i32 {
   let span = getInt(column.span, node);
   if (!span) span = !getInt(column.firstChild, node) ? 1 : measures ? spanOf(node) : 0;
-  return <u32>span <= LONGEST_RUN ? span : 0;
+  return max(span, 0);
 }
 
 /** How many of the kept nodes from a position on are below a slot. */
 @inline
 function countBelow(position: i32, slot: i32): i32 {
   const limit = i32x4.splat(slot);
-  let count = 0;
-  let below: i32;
-  do {
-    const low = i32x4.lt_s(getLanes(shared.list, position + count), limit);
-    const high = i32x4.lt_s(getLanes(shared.list, position + count, 4), limit);
-    count += below = popcnt(i16x8.bitmask(i16x8.narrow_i32x4_s(low, high)));
-  } while (below == 8);
-  return count;
+  let end = position;
+  while (getInt(shared.list, end + 7) < slot) end += 8;
+  const low = i32x4.lt_s(getLanes(shared.list, end), limit);
+  const high = i32x4.lt_s(getLanes(shared.list, end, 4), limit);
+  return end - position + popcnt(i16x8.bitmask(i16x8.narrow_i32x4_s(low, high)));
 }
 
 /** Adds the kept nodes from a position on, while they are leaves of this family. Returns the next one. */
@@ -157,12 +154,13 @@ function gatherFamilies(top: i32, count: i32): void {
       parent = parentOf((node = parent));
     }
     const kept = countBelow(position, node + length);
-    if (parent < 0) position += kept;
-    else if (length == 1) position = addLeaves(familyOf(parent), position, count);
-    else {
-      addChild(familyOf(parent), node, position + ((kept - 1) << SLOT_BITS));
-      position += kept;
+    if (parent >= 0 && length == 1) {
+      position = addLeaves(familyOf(parent), position, count);
+      continue;
     }
+    if (kept > LONGEST_RUN) familyOf(node).own = position;
+    else if (parent >= 0) addChild(familyOf(parent), node, position + ((kept - 1) << SLOT_BITS));
+    position += kept;
   }
 }
 
@@ -178,7 +176,8 @@ function writeFamilies(top: i32): usize {
       if (pair < end && uses(USES_Z_INDEX) && isDrawnBehind(childOf(pair, family.node))) {
         end = pair + PAIR_BYTES;
       } else {
-        out = writeRun(out, family.own, 1);
+        const span = getInt(column.span, family.node);
+        out = writeRun(out, family.own, span > 0 ? countBelow(family.own, family.node + span) : 1);
         family.own = -1;
       }
     }

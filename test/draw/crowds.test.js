@@ -126,3 +126,16 @@ test.each([
     expect([...indices]).toEqual([limbs[150].index]);
   }
 });
+
+test("large layers that are in slot order keep their places, with or without a parent", () => {
+  const scene = new Scene();
+  const sprite = { width: 1, height: 1 };
+  const layers = [2, null, 1].map((zIndex) => {
+    const top = scene.createNode(zIndex ? { zIndex } : { parent: null });
+    const sprites = scene.spawn(3000, { ...sprite, parent: top });
+    scene.setEach(sprites, { x: range(0, 3000).map((i) => 100 * (i % 3)) });
+    return sprites.filter((_, i) => i % 3 === 0);
+  });
+  const { indices } = scene.pack({ cull: { x: -5, y: -5, width: 10, height: 10 } });
+  expect([...indices]).toEqual([...layers[2], ...layers[0]]);
+});
