@@ -12,6 +12,7 @@ const CALLED = [
   "composePivoted",
   "composeSlots",
   "composeSolid",
+  "composeSolidSlots",
   "edgeSlack",
   "forgetLosses",
   "lossOf",

@@ -111,9 +111,6 @@ export const GROUP = 64;
 /** Every slot fits in this many bits. */
 export const SLOT_BITS = 22;
 
-/** The sparse pass wins while about one slot in this many is stale, or fewer. */
-export const SPARSE_SHARE = 24;
-
 /** How many change sets there are: see propagate/changes.ts. */
 export const CHANGE_SETS = 3;
 
@@ -122,9 +119,6 @@ export const SUMMARY_BYTES = 64;
 
 /** The `offset` of a subtree that is not in the cached order: see draw/whole.ts. */
 export const LOST = -1;
-
-/** A length or a sum that is less than this share of those beside it is rounding noise on a zero. */
-export const VANISHING = 2e-6;
 
 /** Bytes that pass through `shared.chunk` at a time. */
 export const CHUNK_BYTES = 16384;

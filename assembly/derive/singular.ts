@@ -32,7 +32,6 @@ import {
   OWN_SCALE,
   TICK_REST,
   USES_AREA,
-  VANISHING,
 } from "../abi/constants";
 import { column, is3d, shared, trait } from "../abi/layout";
 import { blocksOf, liveSlots, lowestSlot, slotsWith } from "../abi/masks";
@@ -48,10 +47,11 @@ import { inheritedMatrix, INHERITS_PART } from "../propagate/compose";
 import { listAncestors, listUnknown } from "../propagate/subtrees";
 
 const SINGULAR_BELOW: f32 = 1e-6;
-const NOISE = <f32>VANISHING;
+/** A length or a sum that is less than this share of those beside it is rounding noise on a zero. */
+const NOISE: f32 = 2e-6;
 
-/** Nodes are few while there is less than one for this many groups that have changed. */
-const FEW = 32;
+/** Judging one node and its ancestors costs about as much as looking through this many groups. */
+const NODE_COST = 32;
 
 const REGULAR: f32 = 0;
 const SINGULAR: f32 = 1;
@@ -200,7 +200,7 @@ export function isFlattened(node: i32): bool {
   return leavesNoArea(worldLoss(node), true);
 }
 
-/** The slots of a group that may be collapsed. */
+/** The slots of a group that may be collapsed. At a fraction of 0, a previous scale of 0 shows. */
 @inline
 function suspectsOf(group: i32, slots: u64): u64 {
   const unusual =
@@ -265,7 +265,7 @@ export function doubtCollapse(node: i32): void {
 /** Whether `count` nodes have to be judged one by one. For a few, that beats looking at all that changed. */
 export function mayBeFlattened(count: i32): bool {
   const unjudged = uses(USES_AREA) ? sizeOf(UNJUDGED) : slotEnd() / GROUP;
-  return count * FEW < unjudged || anyCollapsed();
+  return count * NODE_COST < unjudged || anyCollapsed();
 }
 
 /**

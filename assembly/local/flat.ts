@@ -23,8 +23,8 @@ import {
 export const SPECIAL_FLAGS = IGNORES_ANCHOR | HAS_SPLIT | HAS_ADDITIONAL;
 
 /**
- * Writes the block `ahead` slots after `first`. The last two
- * arguments are constants. Without `full`, skew and the flagged features are left out; with it, `ahead` is 0.
+ * Writes the block `ahead` slots after `first`. `full` and `pivots` are constants. Without `full`, skew and
+ * SPECIAL_FLAGS are left out; with it, `ahead` is 0.
  */
 @inline
 function compose(first: i32, posed: i32, ahead: i32, sines: usize, full: bool, pivots: bool): void {

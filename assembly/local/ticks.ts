@@ -80,12 +80,6 @@ function blendBlock(first: i32, posed: i32, whole: bool): void {
   blendRotations(first, posed, rests);
 }
 
-/** The lanes of a block whose values are not their previous ones. */
-@inline
-export function differences(current: usize, before: usize, first: i32): v128 {
-  return f32x4.ne(getLanes(current, first), getLanes(before, first));
-}
-
 function blendBlocks(start: i32, blocks: u64, whole: bool): i32 {
   let flags: u32 = 0;
   for (let rest = blocks; rest; rest &= rest - 1) {

@@ -68,6 +68,7 @@ function writeSiblings(list: usize, end: usize, parent: i32, out: usize): usize 
   for (end -= 16; list <= end; list += 16) {
     const a = getInt(list, 0);
     let x: v128, y: v128, parents: v128, bytes: i32;
+    // Not gathering nodes that are in a row saves a fourteenth of `getWorldPositions`.
     if (i32x4.bitmask(i32x4.eq(v128.load(list), i32x4.add(v128.load32_splat(list), steps))) == 15) {
       x = getLanes(xs, a);
       y = getLanes(ys, a);

@@ -21,7 +21,7 @@ function unrolled(node: i32, axis: v128, forward: v128): v128 {
   return sub(y, times(halfway, (2 * dot3(forward, y)) / dot3(halfway, halfway)));
 }
 
-/** Draws the y axis as near `up` as it can be. `way` is in the world, and `noise` is its doubt. */
+/** Draws the y axis as near `up` as it can be. `way` is in the world, and `noise` its rounding error. */
 function aimSolid(node: i32, axis: v128, up: v128, way: v128, noise: v128): void {
   const forward = directionInFrame(way);
   // The y axis can be drawn anywhere in the plane that has this normal, and is nearest `up` in its shadow.
@@ -37,7 +37,7 @@ function aimSolid(node: i32, axis: v128, up: v128, way: v128, noise: v128): void
   turn(node, axis, basis(1), forward, toward);
 }
 
-/** For any live node, in either space. Returns 1 if it has turned, 0 if not, and −1 under a singular parent. */
+/** Returns 1 if the node has turned, 0 if not, and −1 under a singular parent. */
 export function turnTowards(node: i32, target: usize, axis: v128, up: v128): i32 {
   if (enterFrame(node) == SINGULAR) return -1;
   const position = displayedPosition(node);

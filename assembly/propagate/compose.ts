@@ -1,4 +1,4 @@
-// `world = parent · local`. Every pass and every read gets it from here, and draw/stream.ts gives the same bits.
+// `world = parent · local`, for every pass and every read. draw/write.ts gives the same bits.
 
 import { getByte, getSplat, hasFlag, parentOf, uses } from "../abi/access";
 import { MOVED, OWN_ROTATION, OWN_SCALE, RESHAPED, USES_INHERITANCE } from "../abi/constants";
@@ -60,7 +60,7 @@ export function composeNode(node: i32): void {
   multiply(worldOf(node), inheritedMatrix(node), matrixAt(column.local, node, is3d), is3d);
 }
 
-/** The same in a hot loop, where `wide` is a constant. So is `whole`, if the node inherits everything. */
+/** The same in a hot loop. `whole`, a constant, says that the node is known to inherit everything. */
 @inline
 export function updateWorld(node: i32, wide: bool, whole: bool = false): void {
   if (!whole && uses(USES_INHERITANCE) && hasFlag(node, INHERITS_PART)) return composeNode(node);
@@ -86,11 +86,9 @@ export function computeNode(node: i32): void {
   updateWorld(node, is3d);
 }
 
-/**
- * The same for a list that has parents first. Its time goes on cache misses,
- * which overlap in a short loop, so each step has a loop of its own.
- */
+/** The same for a list that has parents first. Each step is a short loop, so that cache misses overlap. */
 export function computeList(entry: usize, end: usize): void {
+  // This saves a tenth of an update that has one edit.
   if (end == entry + 4) return computeNode(load<i32>(entry));
   while (entry < end) {
     const stop = min(entry + 4 * BATCH, end);

@@ -59,7 +59,7 @@ function sweepLocals(group: i32, end: i32, only: usize): i32 {
   return group;
 }
 
-/** With more clean slots than this, it pays to ask whether they are siblings. */
+/** More clean slots than this are marked at once if they are siblings: a third off moving a layer. */
 const CROWD: u64 = 12;
 
 /** Marks those of some clean slots whose parents are stale, and returns them. */
@@ -89,7 +89,7 @@ function inRound(group: i32, round: i32): u64 {
   return slotsEqualTo(column.round + group, i8x16.splat(<i8>round));
 }
 
-/** The usual case in a busy scene: every slot is reshaped and in round 0. Asking so saves a twentieth. */
+/** Whether every slot is reshaped and in round 0, as in a busy scene. The short cut saves a twentieth. */
 @inline
 function isAllReshaped(group: i32): bool {
   return !~slotsWithBit(column.dirty + group, STALE_LOCAL) && !anyWith(column.round + group, -1);
@@ -124,7 +124,7 @@ export function sweepRange(start: i32, end: i32, only: usize, round: i32): i32 {
   return count;
 }
 
-/** Not a ranged job: it follows links, through all slots below `end`. */
+/** Computes the stale nodes below `end` that are too deep for rounds, by following their links. */
 export function followLastRound(end: i32): void {
   let start = end;
   claim(shared.work, Holder.Subtrees);

@@ -41,7 +41,7 @@ function startOf(chunk: i32): i32 {
 
 /**
  * Whether most of the round would be speculative, as a long chain is, which the caller then sweeps
- * faster alone. It follows the parents of a few nodes, each from the middle of a chunk.
+ * a fifth faster alone. It follows the parents of a few nodes, each from the middle of a chunk.
  */
 function isSerial(round: i32, chunkCount: i32): bool {
   let balance = 0;

@@ -91,12 +91,12 @@ function composeSiblings(group: i32): void {
 
 // A function for each loop, or the optimizer would merge them and test the case inside.
 
-function composeFlat(group: i32, slots: u64): void {
+function composeFlatSlots(group: i32, slots: u64): void {
   do updateWorld(lowestSlot(group, slots), false, true);
   while ((slots &= slots - 1));
 }
 
-function composeSolid(group: i32, slots: u64): void {
+function composeSolidSlots(group: i32, slots: u64): void {
   do updateWorld(lowestSlot(group, slots), true, true);
   while ((slots &= slots - 1));
 }
@@ -112,6 +112,6 @@ export function composeSlots(group: i32, slots: u64): void {
     else followMixedPlan(steps, steps + GROUP * STEP_BYTES);
   } else if (uses(USES_INHERITANCE) && slots & slotsWith(column.flags + group, INHERITS_PART)) {
     for (; slots; slots &= slots - 1) updateWorld(lowestSlot(group, slots), is3d);
-  } else if (is3d) composeSolid(group, slots);
-  else composeFlat(group, slots);
+  } else if (is3d) composeSolidSlots(group, slots);
+  else composeFlatSlots(group, slots);
 }

@@ -30,7 +30,7 @@ export function refreshIfCheap(): bool {
   return true;
 }
 
-/** Sweeps the set `groups`, or all slots for 0. Returns how many nodes are too deep for rounds. */
+/** Sweeps the groups of the set `groups`, or all for 0. Returns how many nodes are too deep for rounds. */
 function sweepRounds(only: usize, groups: usize): i32 {
   let waiting = slotEnd();
   for (let round = 0; waiting && round < LAST_ROUND; round++) {

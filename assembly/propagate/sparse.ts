@@ -2,7 +2,7 @@
 
 import { getByte, getInt, parentOf, setByte, slotEnd } from "../abi/access";
 import { claim, claimed, Holder } from "../abi/claims";
-import { GROUP, INHERITED, LISTED, NEW_SHAPE, SPARSE_SHARE } from "../abi/constants";
+import { GROUP, INHERITED, LISTED, NEW_SHAPE } from "../abi/constants";
 import { column, scratch, shared } from "../abi/layout";
 import { dirtySlots, listSlots } from "../abi/masks";
 import { recordChanged } from "./changes";
@@ -11,6 +11,8 @@ import { markAll, markSlot, nextMarked } from "./marks";
 import { childSlots, hasManyChildren, listSubtree, NO_ROOM, unlist } from "./subtrees";
 import { forgetExtent } from "./summaries";
 
+/** This pass wins while about one slot in this many is stale, or fewer. */
+const SPARSE_SHARE = 24;
 /** Stale slots that cost less to follow than one sweep of the smallest scene. */
 const SPARSE_MINIMUM = 4;
 /** Fetching ahead pays from this many marked slots. */
@@ -37,7 +39,7 @@ function queueMarked(limit: i32): usize {
   return end;
 }
 
-/** Reads the links that the listing will wait for, so that the misses overlap: a tenth of a frame in a tree. */
+/** Reads the links ahead, so that their cache misses overlap. In a tree that saves a tenth of a frame. */
 function fetchLinks(end: usize): void {
   let sum = 0;
   for (let entry = shared.queue; entry < end; entry += 4) {

@@ -109,8 +109,8 @@ export function listAncestors(node: i32, holder: Holder): i32 {
 }
 
 /**
- * The same as far as they are not in the set `known`, to which this adds them. A caller that works something out for each, from the end of the
- * list, does so once for every node however many of its descendants ask.
+ * The same, up to the first that is in the set `known`, to which this adds them. So a caller that works
+ * down the list visits each node once, however many of its descendants ask.
  */
 @inline
 export function listUnknown(node: i32, holder: Holder): i32 {
@@ -123,8 +123,8 @@ export function listUnknown(node: i32, holder: Holder): i32 {
 }
 
 /**
- * Where the first `size` slots from a top end. They take in the rest of an instance if that is small, since a whole
- * one is quicker to choose. Destroying its last members may have freed some.
+ * Where the first `size` slots from a top end, or else its whole instance, if that is at most twice as long:
+ * a whole subtree is quicker to choose. Some of those slots may be free.
  */
 export function instanceEnd(top: i32, size: i32): i32 {
   if (!hasFlag(top, ALIVE)) return top;

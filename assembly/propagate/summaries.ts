@@ -8,15 +8,15 @@ import { slotsWith } from "../abi/masks";
 /** All zeros is a group of which nothing is known. */
 @unmanaged
 export class Summary {
-  /** The slots that have no children, have a radius for their subtrees, and are within such a radius. */
+  /** Three sets: the slots with no children, with a radius for their subtrees, and within such a radius. */
   leaves: u64;
   spheres: u64;
   enclosed: u64;
   /** The children of `parent`, unless this is 0. */
   siblings: u64;
-  /** The slots that are known to draw no farther than `extent` from their positions, in their parents' spaces. */
+  /** The slots that draw no farther than `extent` from their positions, in their parents' spaces. */
   measured: u64;
-  /** See draw/stream.ts. */
+  /** The stale leaves whose local axes are good all the same: see draw/stream.ts. */
   steady: u64;
   extent: f32;
   parent: i32;

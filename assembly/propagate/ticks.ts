@@ -1,6 +1,6 @@
 // Keeping previous poses, and marking the nodes whose displayed pose depends on the tick's fraction.
 
-import { getByte, getInt, hasFlag, setByte, uses } from "../abi/access";
+import { getByte, getInt, getLanes, hasFlag, setByte, uses } from "../abi/access";
 import { addBit, clearBits, hasBit } from "../abi/bits";
 import { claim, claimed, Holder } from "../abi/claims";
 import {
@@ -16,7 +16,7 @@ import {
 import { column, is3d, previous, shared } from "../abi/layout";
 import { bitsOfLanes, dirtySlots, slotsWithBit } from "../abi/masks";
 import { currentTurn, previousTurn, turnCount } from "../local/inputs";
-import { differences, isBetweenTicks } from "../local/ticks";
+import { isBetweenTicks } from "../local/ticks";
 import { mark, markAll } from "./marks";
 import { nextInSubtree } from "./subtrees";
 
@@ -44,10 +44,10 @@ function changedSlots(current: usize, before: usize, first: i32, end: i32): u64 
   let slots: u64 = 0;
   do {
     const sixteen = bitsOfLanes(
-      differences(current, before, first),
-      differences(current + 16, before + 16, first),
-      differences(current + 32, before + 32, first),
-      differences(current + 48, before + 48, first),
+      f32x4.ne(getLanes(current, first), getLanes(before, first)),
+      f32x4.ne(getLanes(current + 16, first), getLanes(before + 16, first)),
+      f32x4.ne(getLanes(current + 32, first), getLanes(before + 32, first)),
+      f32x4.ne(getLanes(current + 48, first), getLanes(before + 48, first)),
     );
     slots |= sixteen << first;
   } while ((first += 16) < end);
@@ -62,8 +62,8 @@ export function turningSlots(group: i32): u64 {
 /** Marks the nodes of a range of groups that are on their way from one pose to another. */
 export function markBlended(start: i32, end: i32): void {
   for (let group = start; group < end; group += GROUP) {
-    // Out of view, nodes stay stale from frame to frame, and need no comparing.
     let blended = slotsWithBit(column.flags + group, BLENDED);
+    // Out of view, nodes stay stale from frame to frame, and need no comparing.
     if (blended) blended &= ~slotsWithBit(column.dirty + group, STALE_LOCAL);
     if (!blended) continue;
     const open = is3d ? blended : blended & ~dirtySlots(group);

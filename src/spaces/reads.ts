@@ -96,14 +96,14 @@ function invertByParts(store: Store, index: number): Matrix {
 }
 
 /** Inverting a float32 matrix undoes exactly what is drawn, unless rounding has flattened it. */
-function isFlattened(m: Matrix): boolean {
+function isNearSingular(m: Matrix): boolean {
   return Math.abs(relativeDeterminant(m)) < ROUNDING_NOISE;
 }
 
 export function invertWorld(store: Store, index: number, origin: Origin, out: Matrix) {
   worldFrom(store, index, origin, out);
   if (store.kernel.isSingular(index)) return null;
-  if (!isFlattened(out)) invert(out, out);
+  if (!isNearSingular(out)) invert(out, out);
   else out.set(product(invert(localFrom(store, index, origin, out)), invertByParts(store, index)));
   return finiteOrNull(out);
 }
@@ -112,7 +112,7 @@ export function invertWorld(store: Store, index: number, origin: Origin, out: Ma
 export function invertInherited(store: Store, index: number, out: Matrix): Matrix | null {
   readInherited(store, index, out);
   if (store.kernel.inheritsSingular(index)) return null;
-  if (!isFlattened(out)) invert(out, out);
+  if (!isNearSingular(out)) invert(out, out);
   else out.set(invertByParts(store, index));
   return finiteOrNull(out);
 }
