@@ -55,7 +55,7 @@ function addRange(start: i32, count: i32): void {
   addSlots(last & ~63, slots & (u64.MAX_VALUE >> ~last));
 }
 
-/** Starts with every node from a group on, attached or not. If it `stopsAtRadii`, that is but for those within a radius. */
+/** Starts with all nodes from a group on, attached or not. If it `stopsAtRadii`, those within one are left out. */
 export function addAll(group: i32, stopsAtRadii: bool): void {
   const end = slotEnd();
   addRun(shared.groups, group >> 6, (end - group + 63) >> 6);

@@ -102,7 +102,7 @@ function writeBlocks(quads: usize, blocks: u64, streams: bool): u64 {
   return ~missing;
 }
 
-/** For the blocks of the operands that start at the bits of `blocks`: at least one. Returns the nodes that meet the view. */
+/** For the blocks that start at the bits of `blocks`: at least one. Returns the nodes that meet the view. */
 export function writeFresh(quads: usize, blocks: u64): u64 {
   return writeBlocks(quads, blocks, false);
 }
