@@ -52,12 +52,13 @@ function reset({ fields, columns, userColumns }: Store, index: number): void {
 function buildInstance(store: Store, top: number, blueprint: Blueprint): void {
   const { kernel, columns } = store;
   const { edits, parents, offsets, members, nested, holes, arrivals } = blueprint;
-  store.use(K.USES_PREFABS | (nested ? K.USES_NESTING : 0));
+  // A rigged node is no instance, and leaves the `member` column untouched.
+  store.use((members[0] ? K.USES_PREFABS : 0) | (nested ? K.USES_NESTING : 0));
   for (let entry = 0; entry < edits.length; entry++) {
     const index = top + offsets[entry];
     reset(store, index);
     edits[entry].apply(store, index);
-    columns.member[index] = members[entry];
+    if (members[entry] !== 0) columns.member[index] = members[entry];
     if (nested) columns.nested[index] = nested[entry];
     if (entry > 0) kernel.attach(index, top + offsets[parents[entry]]);
   }
