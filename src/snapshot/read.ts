@@ -75,7 +75,7 @@ export class Snapshot {
 
 /** Sets `live` to 1 for each of `nodes`. Returns the position of the first bad entry, or −1. */
 function findMisplaced(nodes: Int32Array, parents: Int32Array, live: Uint8Array): number {
-  for (let i = 0, { length } = nodes; i < length; i++) {
+  for (let i = 0; i < nodes.length; i++) {
     const node = nodes[i];
     const parent = parents[i];
     // A slot that is out of range reads `undefined`.

@@ -107,7 +107,7 @@ export function restoreSnapshot(store: Store, snapshot: Snapshot): void {
   const live = listFlagged(store);
   restoreColumns(store, snapshot, live);
   restoreUserColumns(store, snapshot, live, end);
-  fill(store, columns.rig, 0, 0, end);
+  if (store.features & K.USES_RIGS) fill(store, columns.rig, 0, 0, end);
   restoreRigs(store, snapshot.rigs);
   store.names.replace(snapshot.names);
   columns.state[K.ARRIVAL_CLOCK] = snapshot.arrivalClock;
