@@ -2,26 +2,30 @@
 // been kept, and then the gaps are closed.
 
 import { getFloat, getInt, hasDrawFlag, uses } from "../abi/access";
-import { RECT_VIEW, RIGGED, USES_RIGS } from "../abi/constants";
+import { RIGGED, USES_RIGS } from "../abi/constants";
 import { column, is3d, scratch, shared } from "../abi/layout";
 import { anyWith, blocksOf } from "../abi/masks";
 import { AFFINE_BYTES, copyAffine } from "../math/affine";
-import { areFinite, highHalves } from "../math/lanes";
+import { add, areFinite, highHalves, sub } from "../math/lanes";
 import { originOf, worldOf } from "../math/matrices";
 import { findOperands } from "./operands";
 import { spansArea } from "./quad";
 import { writeRun } from "./siblings";
 import { partsRadius, stretchOf } from "./spheres";
-import { meetsSphere } from "./view";
 import { thin, writeFresh, writeStreamed } from "./write";
 
-/** Whether a circle around a rigged node's parts and its own quad meets the view. */
+/** Whether a square around a rigged node's quads meets the view. Their boxes may reach out of a circle. */
 function rigMeets(node: i32, written: usize): bool {
   const world = is3d ? worldOf(node) : written;
   const across = abs(getFloat(column.width, node)) * (abs(getFloat(column.anchorX, node)) + 1);
   const up = abs(getFloat(column.height, node)) * (abs(getFloat(column.anchorY, node)) + 1);
-  const radius = max(partsRadius(node, world), (across + up) * stretchOf(world));
-  return meetsSphere(RECT_VIEW, originOf(world, is3d), radius);
+  // A size that is not a number spoils only the node's own quad.
+  const own = f32x4.splat((across + up) * stretchOf(world));
+  const radius = f32x4.pmax(f32x4.splat(partsRadius(node, world)), own);
+  const origin = originOf(world, is3d);
+  const reaches = f32x4.ge(add(origin, radius), v128.load64_zero(shared.view, 0));
+  const begins = f32x4.le(sub(origin, radius), v128.load64_zero(shared.view, 8));
+  return (i32x4.bitmask(v128.and(reaches, begins)) & 3) == 3;
 }
 
 /** Lists the first `count` nodes, and up to three more. */

@@ -17,7 +17,7 @@ import { column, is3d, previous, scratch, trait } from "../abi/layout";
 import { slotsWhere } from "../abi/masks";
 import { isBetweenTicks, positionBetween } from "../local/ticks";
 import { AFFINE_BYTES, copyAffine } from "../math/affine";
-import { add, areFinite, lanesHaving, lowHalves, mul, widenBytes, zero } from "../math/lanes";
+import { add, areFinite, lanesHaving, lowHalves, mul, sub, widenBytes, zero } from "../math/lanes";
 import { matrixAt, worldOf } from "../math/matrices";
 import { summaryAt } from "../propagate/summaries";
 
@@ -107,7 +107,8 @@ function matricesOf(values: usize): usize {
       const origin = v128.load(world, 48);
       v128.store(out, lowHalves(v128.load(world, 0), v128.load(world, 16)));
       v128.store64_lane(out, origin, 0, 16);
-      if (!areFinite(add(v128.load(world, 32), origin))) store<f32>(out, NaN, 16);
+      const depth = v128.load(world, 32);
+      if (!areFinite(add(sub(depth, depth), origin))) store<f32>(out, NaN, 16);
     } else copyAffine(out, matrixAt(values, load<i32>(entry), false));
     out += AFFINE_BYTES;
   } while ((entry += 4) != end);

@@ -15,8 +15,11 @@ import { summaryAt } from "../propagate/summaries";
 import { stretchOf } from "./spheres";
 import { planesUnder, ROUNDING, ROW_BYTES } from "./view";
 
-/** `stretchOf` a matrix is at most the fourth root of 3 times its true largest stretch. */
-const OVERSTATEMENT: f32 = 1.32;
+/**
+ * The corner of a square around a rig's bound is √2 radii away. That also covers `stretchOf` a matrix, which is
+ * at most the fourth root of 3 times its true largest stretch.
+ */
+const MARGIN: f32 = 1.42;
 
 // The two boxes in `scratch.planes`, each minX, minY, maxX and maxY.
 const AROUND = 0;
@@ -85,7 +88,7 @@ function putBoxes(): void {
 export function useSpaceUnder(parent: i32, kind: i32): void {
   space = worldOf(parent);
   if (kind != RECT_VIEW && kind != MATRIX_VIEW) return;
-  growth = stretchOf(space) * OVERSTATEMENT;
+  growth = stretchOf(space) * MARGIN;
   leastGrowth = 2;
   hasBoxes = kind == RECT_VIEW && !is3d;
   if (hasBoxes) putBoxes();

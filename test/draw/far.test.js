@@ -156,3 +156,9 @@ test.each(["pack", "palettes"])("%s leaves freed slots empty beside a shuffled c
   const worlds = scene.views.world.subarray(16 * doomed[0], 16 * (doomed[49] + 1));
   expect(new Set(worlds)).toEqual(new Set([0]));
 });
+
+test("a 3D quad is kept while each number of its matrix is finite, whatever their sum", () => {
+  const scene = new Scene({ space: "3d" });
+  const { index } = scene.createNode({ width: 1, height: 1, z: 3e38, scaleZ: 3e38 });
+  expect([...scene.pack().indices]).toEqual([index]);
+});

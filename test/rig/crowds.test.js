@@ -1,6 +1,6 @@
 // A long pack of several rigs and plain nodes equals the packs of its nodes, one after another.
 
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { Clip, Prefab, Rig, Scene } from "worldmatrix";
 import { range, seeded } from "../support/random.js";
 import { rowsOf } from "./random-rig.js";
@@ -63,4 +63,40 @@ test.each([
   expect(JSON.stringify(whole)).toBe(
     JSON.stringify(nodes.flatMap((node) => rows(scene.node(node)))),
   );
+});
+
+describe.each(["2d", "3d"])("in %s, a rig's bound", (space) => {
+  /** Diamonds 100 across, far apart, under a layer at that angle. The first is at the origin. */
+  function diamonds(angle, count) {
+    const scene = new Scene({ space });
+    const side = 100 / Math.SQRT2;
+    const prefab = new Prefab([{}, { width: side, height: side, angle: 45 - angle }]);
+    const parent = scene.createNode({ angle });
+    const nodes = new Rig(scene, { name: "diamond", prefab }).spawn(count, { parent });
+    scene.setEach(nodes, { x: range(0, count).map((i) => 1000 * i) });
+    return { scene, parent, first: nodes[0] };
+  }
+
+  test.each([0, 45].flatMap((angle) => [1, 40].map((count) => [angle, count])))(
+    "holds the corners of a part's box, under %i° and among %i",
+    (angle, count) => {
+      const { scene, parent, first } = diamonds(angle, count);
+      for (const x of [-49.6, 49.5]) {
+        for (const y of [-49.6, 49.5]) {
+          const cull = { x, y, width: 0.1, height: 0.1 };
+          expect([...scene.pack({ cull }).indices]).toEqual([first]);
+          expect([...scene.queryRect(cull, { under: parent })]).toEqual([first]);
+          expect([...scene.queryRect(cull)]).toEqual([first]);
+        }
+      }
+    },
+  );
+
+  test("holds when the node's own size is not a number", () => {
+    const { scene, first } = diamonds(0, 1);
+    scene.views.width[first] = NaN;
+    scene.markDirty(first);
+    const { parts } = scene.pack({ cull: { x: 20, y: 0, width: 1, height: 1 }, parts: true });
+    expect([...parts]).toEqual([1]);
+  });
 });
