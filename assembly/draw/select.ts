@@ -59,8 +59,8 @@ function selectBoxes(quads: usize, count: i32): i32 {
     if (!streams && !hasRigs && popcnt(slots) > CROWDED && 2 * count < (seen += GROUP))
       slots &= ~farSlots(group);
     if (!slots) continue;
-    // A 2D group is read where it lies if its blocks are mostly full. Otherwise its nodes join a batch.
-    const isDense = !is3d && popcnt(slots) > 2 * popcnt(blocksOf(slots)) + 4;
+    // A 2D group is read where it lies if it has more than a node or two in a block. Otherwise its nodes join a batch.
+    const isDense = !is3d && popcnt(slots) > popcnt(blocksOf(slots)) + 8;
     const room = isDense || streams != batchStreams ? 0 : GROUP - <i32>popcnt(slots);
     if (end > scratch.batch + 4 * room) {
       count = selectBatch(end, batchStreams, quads, count);
