@@ -110,7 +110,7 @@ export const LAYER_BYTES = 12;
 export const END = 0;
 export const LOAD_NODES = 1;
 export const LOAD_SIZES = 2;
-export const LOAD_FLATTENED = 3;
+export const LOAD_SINGULAR = 3;
 export const RESET = 4;
 export const SET = 5;
 export const CHOOSE = 6;
@@ -141,10 +141,10 @@ export const JOB_NODES = 0;
 export const JOB_MATRICES = 4;
 /** For a pack: the rig's number, or 0. */
 export const JOB_RIGS = 8;
-/** These go by rank: size and anchor, the unrounded colour, and bytes for being flattened and `childOrder`. */
+/** These go by rank: size and anchor, the unrounded colour, a mask for being singular, and a `childOrder` byte. */
 export const JOB_SIZES = 12;
 export const JOB_COLORS = 16;
-export const JOB_FLATTENED = 20;
+export const JOB_SINGULAR = 20;
 export const JOB_ORDERS = 24;
 export const JOB_COUNT = 28;
 /** The address of the plan or, for a pack, of a word for each rig's number that has the rig's. */

@@ -14,6 +14,7 @@ import {
   getState,
   hasFlag,
   parentOf,
+  setInt,
   setState,
   slotEnd,
   uses,
@@ -21,6 +22,7 @@ import {
 import { addBit, clearBits, getBits, setBits } from "../abi/bits";
 import { claim, claimed, Holder } from "../abi/claims";
 import {
+  ALIVE,
   BLENDED,
   COLLAPSED_COUNT,
   CREATOR,
@@ -247,14 +249,19 @@ export function forgetLosses(regular: i32 = -1): void {
   v128.store(shared.memos + (regular << 4), zero());
 }
 
-/** `isFlattened`, for one of many nodes: each ancestor is judged once. */
-export function isFlattenedOnce(node: i32, onScreen: bool): bool {
+/** `worldLoss`, for one of many nodes: each ancestor is judged once. */
+@inline
+function lossOnce(node: i32): v128 {
   for (let count = listUnknown(node, Holder.Losses); count;) {
     const next = getInt(claimed(shared.work, Holder.Losses), --count);
     const above = v128.load(shared.memos + (parentOf(next) << 4));
     v128.store(shared.memos + (next << 4), nextLoss(next, above));
   }
-  return leavesNoArea(v128.load(shared.memos + (node << 4)), onScreen);
+  return v128.load(shared.memos + (node << 4));
+}
+
+export function isFlattenedOnce(node: i32, onScreen: bool): bool {
+  return leavesNoArea(lossOnce(node), onScreen);
 }
 
 /** For a node that a query has computed and left stale, of which `anyCollapsed` would not hear. */
@@ -268,18 +275,12 @@ export function mayBeFlattened(count: i32): bool {
   return count * NODE_COST < unjudged || anyCollapsed();
 }
 
-/**
- * For the nodes that a query has listed, writes a byte each: `isFlattened`. Returns how many are, and
- * may write nothing if that is none.
- */
-export function listFlattened(list: usize, count: i32, out: usize, onScreen: bool): i32 {
-  if (!mayBeFlattened(count)) return 0;
+/** Writes a word for each entry of a list: all ones if it is a node that `isSingular`. */
+export function listSingular(list: usize, count: i32, out: usize): void {
   forgetLosses();
-  let flattened = 0;
   for (let i = 0; i < count; i++) {
-    const isFlat = <i32>isFlattenedOnce(getInt(list, i), onScreen);
-    store<u8>(out + i, isFlat);
-    flattened += isFlat;
+    const node = getInt(list, i);
+    const isLost = hasFlag(node, ALIVE) && f32x4.extract_lane(lossOnce(node), 3) != REGULAR;
+    setInt(out, i, -(<i32>isLost));
   }
-  return flattened;
 }

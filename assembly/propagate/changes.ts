@@ -7,7 +7,7 @@ import { CHANGE_SETS, RANGE_END, RANGE_START, SET_SIZES, USES_AREA } from "../ab
 import { column } from "../abi/layout";
 import { liveSlots, lowestSlot } from "../abi/masks";
 
-// src/store/report.ts reads the sizes of the first two sets.
+// The wrapper reads the sizes of the first two sets.
 /** What the next `update()` reports. */
 const UNREPORTED = 0;
 /** What the last one did. */

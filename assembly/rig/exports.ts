@@ -1,5 +1,5 @@
 export { listColors } from "../derive/colors";
-export { doubtCollapse, listFlattened } from "../derive/singular";
+export { listSingular } from "../derive/singular";
 export { advanceSet, listSet } from "./advance";
 export { expand, listRigged } from "./expand";
 export { addTravels, listSizes, surveyNodes } from "./nodes";

@@ -55,19 +55,15 @@ function isNone(axis: usize): v128 {
 }
 
 /** Finds where a node's world matrix may be singular. Nobody has judged a 2D leaf that was streamed. */
-export function loadFlattened(batch: Batch): void {
-  const flattened = load<usize>(batch.job, R.JOB_FLATTENED);
+export function loadSingular(batch: Batch): void {
+  const singular = load<usize>(batch.job, R.JOB_SINGULAR);
   const end = batch.end;
   const stride = batch.stride;
   for (let space = batch.first; space != end; space += stride) {
     const world = space + R.SPACE_PARTS + R.WORLD;
     let lanes = v128.or(isNone(world + X_AXIS), isNone(world + Y_AXIS));
     if (is3d) lanes = zero();
-    if (flattened)
-      lanes = v128.or(
-        lanes,
-        i32x4.ne(i32x4.shl(valuesOf(flattened, space + R.SPACE_RANKS, 1), 24), zero()),
-      );
+    if (singular) lanes = v128.or(lanes, valuesOf(singular, space + R.SPACE_RANKS, 4));
     put(space, R.SPACE_PARTS + R.COLLAPSED, lanes);
   }
 }

@@ -12,7 +12,7 @@ import {
   collapse,
   loadColors,
   loadColumn,
-  loadFlattened,
+  loadSingular,
   lookUp,
   paint,
   show,
@@ -139,7 +139,7 @@ export function runPlan(job: usize, plan: usize, first: usize, count: i32): void
     switch (<i32>load<u8>(step)) {
       case R.LOAD_NODES: loadNodes(batch); break;
       case R.LOAD_SIZES: loadSizes(batch); break;
-      case R.LOAD_FLATTENED: loadFlattened(batch); break;
+      case R.LOAD_SINGULAR: loadSingular(batch); break;
       case R.LOAD_COLORS: loadColors(batch); break;
       case R.RESET: reset(batch, step); break;
       case R.SET: set(batch, step); break;

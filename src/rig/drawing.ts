@@ -7,6 +7,7 @@ import {
   RAY_VIEW,
   RECT_VIEW,
 } from "../../assembly/abi/constants.js";
+import type { Heap } from "../animate/heap.js";
 import {
   isRigged,
   type LocalSpace,
@@ -33,6 +34,17 @@ const requestOf = (kind: number, asMat4: boolean): QuadRequest => ({
   columns: [],
 });
 
+function give<T extends ColumnValues>(
+  heap: Heap,
+  lends: boolean,
+  room: Room,
+  type: ArrayType<T>,
+  length: number,
+): T {
+  const view = room.view(heap, type, length);
+  return lends ? view : (view.slice() as T);
+}
+
 export class Drawing implements RigDrawing {
   readonly stage: Stage;
   readonly #expansion: Expansion;
@@ -49,18 +61,25 @@ export class Drawing implements RigDrawing {
     const { heap } = this.stage;
     const quads = lender ? this.#loanOf(lender) : this.#quads;
     const before = quads.columns.length;
-    this.#expansion.ofList("pack", list, request, quads);
+    this.#expansion.ofList(list, request, quads);
     for (let i = before; lender && i < quads.columns.length; i++)
       heap.freeWith(lender, quads.columns[i].block);
     const { count } = quads;
-    const give = <T extends ColumnValues>(room: Room, type: ArrayType<T>, length: number): T =>
-      lender ? room.view(heap, type, length) : (room.view(heap, type, length).slice() as T);
-    into.indices = give(quads.nodes, Uint32Array, count);
-    into.matrices = give(quads.matrices, Float32Array, count * (request.asMat4 ? 16 : 6));
-    into.colors = request.colors ? give(quads.colors, Uint8Array, 4 * count) : undefined;
-    into.parts = request.parts ? give(quads.parts, Uint32Array, count) : undefined;
+    const lends = lender !== undefined;
+    into.indices = give(heap, lends, quads.nodes, Uint32Array, count);
+    into.matrices = give(
+      heap,
+      lends,
+      quads.matrices,
+      Float32Array,
+      count * (request.asMat4 ? 16 : 6),
+    );
+    into.colors = request.colors
+      ? give(heap, lends, quads.colors, Uint8Array, 4 * count)
+      : undefined;
+    into.parts = request.parts ? give(heap, lends, quads.parts, Uint32Array, count) : undefined;
     for (let i = 0; i < request.columns.length; i++)
-      into.columns[i] = give(quads.columns[i], request.columns[i].type, count);
+      into.columns[i] = give(heap, lends, quads.columns[i], request.columns[i].type, count);
   }
 
   topmostParts(call: string, nodes: readonly number[], point?: Point): Map<number, number> {

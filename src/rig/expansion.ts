@@ -46,7 +46,8 @@ export class Expansion {
   }
 
   /** For a list in which plain nodes may stand too. */
-  ofList(call: string, list: DrawList, request: QuadRequest, out: Quads): void {
+  ofList(list: DrawList, request: QuadRequest, out: Quads): void {
+    const call = "pack";
     const stage = this.#stage;
     const { store, heap } = stage;
     const { count } = list;
@@ -62,7 +63,7 @@ export class Expansion {
         .take(heap, call, Int32Array, count)
         .set(this.#sources[2].of(list.writeColors(store), count));
     this.#begin(call, count, list.riggedCount);
-    stage.bringFlattened(call, request.kind);
+    if (store.kernel.mayBeFlattened(list.riggedCount)) stage.bringSingular(call);
     this.#finish(call, count, request, out);
   }
 
@@ -81,12 +82,11 @@ export class Expansion {
       .take(heap, call, Int32Array, nodes.length)
       .set(nodes.map((node) => store.columns.rig[node]));
     this.#begin(call, nodes.length, nodes.length);
-    if (matrices) stage.matrices.take(heap, call, Float32Array, matrices.length).set(matrices);
-    else stage.bringMatrices(call);
-    if (!matrices) {
-      // They may be stale.
-      for (const node of nodes) rigKernel(call, store.kernel).doubtCollapse(node);
-      stage.bringFlattened(call, request.kind);
+    if (matrices) {
+      stage.matrices.take(heap, call, Float32Array, matrices.length).set(matrices);
+    } else {
+      stage.bringMatrices(call);
+      stage.bringSingular(call);
     }
     this.#finish(call, nodes.length, request, out);
   }

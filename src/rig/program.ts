@@ -21,7 +21,9 @@ export interface Plan {
   readonly address: number;
   /** The floats of each entry's result, unless it is for a pack. */
   readonly size: number;
+  /** Whether the job has to bring the nodes' sizes, and which of them are singular. */
   readonly usesSizes: boolean;
+  readonly aims: boolean;
   /** About how many vector steps it takes for four nodes. */
   readonly cost: number;
 }
@@ -210,7 +212,7 @@ export class Program {
       (lane) => parts.has(lane.part) && steps.shapes(lane),
       finish,
     );
-    this.#plans.set(key, Object.assign(plan, { size }));
+    this.#plans.set(key, Object.assign(plan, { size, aims }));
     this.#heap.freeWith(key, block);
     return plan;
   }
@@ -266,7 +268,10 @@ export class Program {
     );
     lists.forEach((words, i) => this.#heap.words.set(words, starts[i] / 4));
     const cost = 8 * parts.size + routes.length;
-    return { plan: { address: block.address, size: 4, usesSizes: steps.usesSizes, cost }, block };
+    return {
+      plan: { address: block.address, size: 4, usesSizes: steps.usesSizes, aims: false, cost },
+      block,
+    };
   }
 
   /** Gives every part its local matrix, which most keep. Returns the axes that the travelling part inherits. */

@@ -1,7 +1,6 @@
 // What all the rigs of a scene share in its heap: the state of each layer, and one job at a time, which is
 // given what the kernel needs to know of its nodes.
 
-import { MATRIX_VIEW, RAY_VIEW } from "../../assembly/abi/constants.js";
 import * as R from "../../assembly/abi/rigs.js";
 import { type Block, emptyBlock, type Heap, heapOf } from "../animate/heap.js";
 import { originOf } from "../kernel/instance.js";
@@ -74,7 +73,7 @@ export class Stage {
   readonly #fades: Block[] = [];
   readonly #sizes = new Stream();
   readonly #colors = new Stream();
-  readonly #flattened = new Stream();
+  readonly #singular = new Stream();
   readonly #orders = new Room();
   readonly #inputs: Stream[] = [];
   /** The sources whose values the job has, in the first of those. */
@@ -107,18 +106,15 @@ export class Stage {
     );
     const slots = slotCount <= this.slots ? this.slots : Math.ceil(ample / 64) * 64;
     this.#plays[layer] ??= emptyBlock();
-    this.#plays.forEach((plays, each) => {
+    for (const [each, plays] of this.#plays.entries()) {
+      if (!plays) continue;
       const at = (this.layers + 8 * each) / 4;
-      const fades = this.heap.reserve(
-        call,
-        (this.#fades[each] ??= emptyBlock()),
-        slots * R.FADE_BYTES,
-        true,
-      );
-      this.heap.words[at + 1] = fades;
+      const fades = (this.#fades[each] ??= emptyBlock());
+      this.heap.reserve(call, fades, slots * R.FADE_BYTES, true);
+      this.heap.words[at + 1] = fades.address;
       this.heap.reserve(call, plays, slots * R.PLAY_BYTES, true);
       this.heap.words[at] = plays.address;
-    });
+    }
     this.slots = slots;
   }
 
@@ -131,7 +127,7 @@ export class Stage {
     this.#count = count;
     this.#broughtCount = 0;
     this.set(R.JOB_SPARE_SLOT, this.heap.spareSlot);
-    this.set(R.JOB_FLATTENED, 0);
+    this.set(R.JOB_SINGULAR, 0);
   }
 
   bringMatrices(call: string): number {
@@ -171,20 +167,10 @@ export class Stage {
     return this.#count && rigKernel(call, kernel).surveyNodes(shared.list.byteOffset, this.#count);
   }
 
-  /** The nodes are all different. */
-  bringFlattened(call: string, kind: number): void {
-    const { shared } = this.store;
-    const kernel = rigKernel(call, this.store.kernel);
-    const count = this.#count;
-    shared.list.set(this.nodes.view(this.heap, Int32Array, count));
-    const onScreen = kind !== MATRIX_VIEW && kind !== RAY_VIEW;
-    if (!kernel.listFlattened(shared.list.byteOffset, count, shared.quads.byteOffset, onScreen))
-      return;
-    this.set(R.JOB_FLATTENED, this.#flattened.reserve(this.heap, call, count));
-    this.heap.words.set(
-      this.#flattened.source.of(shared.quads, (count + 3) >> 2),
-      this.#flattened.block.address / 4,
-    );
+  /** Follows a query of the nodes, or `bringMatrices`. */
+  bringSingular(call: string): void {
+    const { listSingular } = rigKernel(call, this.store.kernel);
+    this.set(R.JOB_SINGULAR, this.#bring(call, this.#singular, 4, listSingular));
   }
 
   /** Gives a rig the present values of the first `count` of its sources. */
@@ -204,6 +190,7 @@ export class Stage {
   pose(call: string, program: Program, plan: Plan, out: number): void {
     const count = this.#count;
     this.set(R.JOB_MATRICES, this.bringMatrices(call));
+    if (plan.aims) this.bringSingular(call);
     if (plan.usesSizes) this.bringSizes(call);
     this.bringInputs(call, program);
     const { team } = this.store.settings;

@@ -145,7 +145,7 @@ export class Steps {
 
   loadNodes(): void {
     this.add(R.LOAD_NODES);
-    if (this.#judges) this.add(R.LOAD_FLATTENED);
+    if (this.#judges) this.add(R.LOAD_SINGULAR);
   }
 
   loadSizes(): void {

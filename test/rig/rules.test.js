@@ -505,3 +505,34 @@ describe.each([{}, { space: "3d" }, { convention: "cocos2d-x" }])("validate, in 
     expect(found()).toEqual([]);
   });
 });
+
+test.each([
+  ["2d", { angle: 17, scaleY: 0 }],
+  ["3d", { angle: 17, rotationX: 25, scaleY: 0 }],
+  ["3d", { angle: 17, rotationX: 25, scaleZ: 0 }],
+])("in %s under %j, lookAt turns nothing", (space, props) => {
+  const scene = new Scene({ space });
+  const lookAt = scene.createNode({ x: 50, y: 70 });
+  const prefab = new Prefab([{}, { x: 3, angle: 10, width: 5, height: 5 }]);
+  const [aiming, still] = [[{ part: 1, lookAt }], []].map(
+    (controls) => new Rig(scene, { name: `${controls.length}`, prefab, controls }),
+  );
+  for (let angle = 1; angle < 90; angle += 4) {
+    const [actual, expected] = [aiming, still].map((rig) => {
+      const [node] = rig.spawn(1, { parent: scene.createNode(props), angle });
+      const matrices = rig.matrices([node, node], 1);
+      return [...matrices, ...scene.pack({ under: scene.node(node) }).matrices];
+    });
+    expectClose(actual, expected, 1e-4);
+  }
+});
+
+test.each([NaN, Infinity])("a node's own anchor of %d hides none of its parts", (value) => {
+  const scene = new Scene();
+  const prefab = new Prefab([{}, { x: 30, width: 10, height: 10 }]);
+  const nodes = new Rig(scene, { name: "many", prefab }).spawn(200);
+  scene.views.anchorX[nodes[0]] = value;
+  scene.markDirty(nodes[0]);
+  const cull = { x: 29, y: -1, width: 2, height: 2 };
+  expect([scene.pack({ cull }).count, scene.queryRect(cull).length]).toEqual([200, 200]);
+});
