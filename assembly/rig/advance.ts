@@ -1,21 +1,21 @@
 // Moving clips and fades on, logging the events that they pass, and adding up root motion.
 
+import { held } from "../abi/access";
 import { listSlots, lowestSlot } from "../abi/masks";
 import * as M from "../abi/motions";
 import { ENDED, FROM_END, LOOPS } from "../abi/plays";
 import * as R from "../abi/rigs";
 import {
+  bakedOf,
   leadOf,
-  lowOf,
   motionAt,
   Pair,
   periodOf,
   rateOf,
-  resolve,
+  resolveBlend,
   tableOf,
   within,
 } from "./motions";
-import { stepQuiet } from "./quiet";
 import {
   BLUR,
   Fade,
@@ -40,9 +40,9 @@ const INSIDE: f64 = 1 - 4 * BLUR;
 // The arguments of `advanceSet`.
 let rig: usize = 0;
 let table: usize = 0;
-/** 1 or 0: whether the tick's earlier moves count, and whether this one does. */
-let keeps: f32 = 0;
-let counts: f32 = 0;
+/** Whether the tick has earlier moves, and whether this one is part of it. */
+let keeps = false;
+let counts = false;
 let log: usize = 0;
 /** A vector for each rank, in which root motion is added up; or 0 on a layer that has none. */
 let travels: usize = 0;
@@ -166,11 +166,13 @@ function stepAny(
 @inline
 function step(play: Play, node: i32, rank: i32, weight: f32, fires: bool): void {
   const motion = play.motion;
-  const pair = resolve(rig, table, motion, rank);
-  const change = play.speed * load<f64>(table, M.CLOCK_STEP) * rateOf(table, motion, pair);
-  const earlier = play.moved * keeps;
-  play.moved = earlier + <f32>(abs(change) < FAR ? change : copysign(FAR, change)) * counts;
-  if (play.has(TICK_FLAGS) && keeps == 0) play.setFlag(TICK_FLAGS, false);
+  const isBlend = !bakedOf(table, motion);
+  const pair = isBlend ? resolveBlend(rig, table, motion, rank) : <Pair>motion;
+  let change = play.speed * load<f64>(table, M.CLOCK_STEP);
+  if (isBlend) change *= rateOf(table, motion, pair);
+  const earlier: f32 = keeps ? play.moved : 0;
+  play.addMove(abs(change) < FAR ? change : copysign(FAR, change), keeps, counts);
+  if (play.has(TICK_FLAGS) && !keeps) play.setFlag(TICK_FLAGS, false);
   const period = periodOf(table, motion);
   const from = play.time;
   const to = from + change;
@@ -181,7 +183,7 @@ function step(play: Play, node: i32, rank: i32, weight: f32, fires: bool): void 
     return stepAny(play, node, rank, weight, fires, pair, change, earlier);
   play.time = to;
   if (!fires) return;
-  if (lowOf(pair) != motion && !head.lead) head.enter(head.phase, leadOf(motion, pair));
+  if (isBlend && !head.lead) head.enter(head.phase, leadOf(motion, pair));
   const start = play.speed < 0 ? period : 0;
   const next = pass(head, node, abs(from - start), abs(to - start));
   quieten(head, next < period * INSIDE ? next : period * INSIDE);
@@ -199,15 +201,44 @@ function stepFade(head: Head, fade: Fade, node: i32, rank: i32): void {
   }
   for (let place = 2; place > 0; place--)
     if (fade.older(place).bits)
-      step(fade.older(place), node, rank, weightOf(head, fade, place, mean, 0), false);
-  step(head, node, rank, weightOf(head, fade, 0, mean, 0), !head.isStopping);
+      step(
+        fade.older(place),
+        node,
+        rank,
+        travels ? weightOf(head, fade, place, mean, 0) : 0,
+        false,
+      );
+  step(head, node, rank, travels ? weightOf(head, fade, 0, mean, 0) : 0, !head.isStopping);
   fade.elapsed += seconds;
-  if (keeps == 0) fade.excesses = 0;
+  if (!keeps) fade.excesses = 0;
   // It is over only once no fraction of this tick can show it.
   if (fade.elapsed < length * INSIDE || fade.progressAt(table, load<f64>(table, M.CLOCK_TICK)) < 1)
     return;
   if (head.isStopping) head.clear();
   else head.enter(STEADY, head.lead);
+}
+
+/**
+ * Most steps meet no event and no end. This takes those for some slots of a group, whose first Head is at
+ * `heads`, to the same bits as `step` would. Returns the other slots.
+ */
+function stepQuiet(heads: usize, slots: u64): u64 {
+  const seconds = load<f64>(table, M.CLOCK_STEP);
+  const hasAdvanced = keeps;
+  const isInTick = counts;
+  let others: u64 = 0;
+  do {
+    const head = headAt(heads, <i32>ctz(slots));
+    const change = head.speed * seconds;
+    const to = head.time + change;
+    if (head.isQuietAt(to)) {
+      head.time = to;
+      head.addMove(change, hasAdvanced, isInTick);
+    } else {
+      others |= slots & -slots;
+    }
+  } while ((slots &= slots - 1));
+  return others;
 }
 
 /**
@@ -227,15 +258,15 @@ export function advanceSet(
 ): usize {
   rig = address;
   table = tableOf(address);
-  keeps = <f32>hasAdvanced;
-  counts = <f32>isInTick;
+  keeps = hasAdvanced;
+  counts = isInTick;
   travels = sums;
   log = out;
   const heads = headsOf(address, layer);
   for (let group = start, ranked = 0; group < end; group += 64) {
     const slots = load<u64>(set + (group >> 3));
     if (!slots) continue;
-    let others = stepQuiet(table, heads + group * R.PLAY_BYTES, slots, keeps, counts);
+    let others = stepQuiet(held(heads + group * R.PLAY_BYTES), slots);
     for (; others; others &= others - 1) {
       const node = lowestSlot(group, others);
       const rank = ranked + <i32>popcnt(slots & (others - 1) & ~others);

@@ -5,7 +5,16 @@ import * as M from "../abi/motions";
 import * as R from "../abi/rigs";
 import { one, SERIES_BYTES } from "../animate/blend";
 import { CONSECUTIVE, highHalves, zero } from "../math/lanes";
-import { bakedOf, highOf, lowOf, motionAt, resolve, secondsOf, shareOf, tableOf } from "./motions";
+import {
+  bakedOf,
+  highOf,
+  lowOf,
+  motionAt,
+  periodOf,
+  resolveBlend,
+  shareOf,
+  tableOf,
+} from "./motions";
 import { copyPose } from "./poses";
 import {
   BENEATH,
@@ -194,26 +203,29 @@ function mixLayer(rig: usize, plan: usize, layer: i32, room: usize, lanes: u32):
       if (!motion) continue;
       const weight = weightOf(head, fade, place, progress, excess);
       if (weight <= 0) continue;
-      const pair = resolve(rig, table, motion, load<i32>(lane, RANKS));
-      const time = shownTime(table, play, pair);
-      const share = shareOf(pair);
-      const low = bakedOf(table, lowOf(pair));
+      let low = bakedOf(table, motion);
+      let high = low;
+      let share: f32 = 0;
+      let lowTime: f64;
+      let highTime: f64 = 0;
+      if (low) {
+        lowTime = shownTime(table, play, motion);
+      } else {
+        const pair = resolveBlend(rig, table, motion, load<i32>(lane, RANKS));
+        const time = shownTime(table, play, pair);
+        low = bakedOf(table, lowOf(pair));
+        high = bakedOf(table, highOf(pair));
+        share = shareOf(pair);
+        lowTime = time * periodOf(table, lowOf(pair));
+        highTime = time * periodOf(table, highOf(pair));
+      }
       // The pose itself serves, unless it is still needed as what is beneath.
       const isAlone = !place && weight == 1 && share == 0;
       const own = !last && !adds && (!layer || isAlone) ? pose : (spare += size);
-      putSample(room, count++, own, beneath, low, secondsOf(table, motion, lowOf(pair), time));
+      putSample(room, count++, own, beneath, low, lowTime);
       if (adds) end = putBlend(end, pose, 0, own, weight * (1 - share), low, 0);
-      let high = low;
       if (share > 0) {
-        high = bakedOf(table, highOf(pair));
-        putSample(
-          room,
-          count++,
-          (spare += size),
-          beneath,
-          high,
-          secondsOf(table, motion, highOf(pair), time),
-        );
+        putSample(room, count++, (spare += size), beneath, high, highTime);
         end = putBlend(
           end,
           adds ? pose : own,

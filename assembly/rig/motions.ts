@@ -34,7 +34,7 @@ export function inputAt(rig: usize, input: i32, rank: i32): usize {
   return load<usize>(entry) + rank * load<i32>(entry, 4);
 }
 
-/** The clips that a motion stands for: the numbers of two, and the float32 share of the second. */
+/** The clips that a motion stands for: the numbers of two, and the float32 share of the second. A clip's own number serves for it. */
 export type Pair = u64;
 
 
@@ -63,7 +63,8 @@ export function shareOf(pair: Pair): f32 {
 
 
 @inline
-function resolveBlend(rig: usize, blend: usize, rank: i32): Pair {
+export function resolveBlend(rig: usize, table: usize, motion: i32, rank: i32): Pair {
+  const blend = motionAt(table, motion);
   const value = load<f32>(inputAt(rig, load<i32>(blend, M.MOTION_INPUT), rank));
   let stop = load<usize>(blend, M.MOTION_STOPS);
   const last = stop + ((load<i32>(blend, M.MOTION_STOP_COUNT) - 1) << 3);
@@ -72,14 +73,6 @@ function resolveBlend(rig: usize, blend: usize, rank: i32): Pair {
   const start = <f64>load<f32>(stop);
   if (stop == last || !(value > start)) return pairOf(low, low, 0);
   return pairOf(low, load<i32>(stop, 12), <f32>((value - start) / (load<f32>(stop, 8) - start)));
-}
-
-
-@inline
-export function resolve(rig: usize, table: usize, motion: i32, rank: i32): Pair {
-  return bakedOf(table, motion)
-    ? pairOf(motion, motion, 0)
-    : resolveBlend(rig, motionAt(table, motion), rank);
 }
 
 /** How far a motion's time moves in a second. */

@@ -4,7 +4,7 @@ import { getFloat, getInt } from "../abi/access";
 import * as M from "../abi/motions";
 import * as P from "../abi/plays";
 import * as R from "../abi/rigs";
-import { leadOf, periodOf, resolve, tableOf, within } from "./motions";
+import { bakedOf, leadOf, periodOf, resolveBlend, tableOf, within } from "./motions";
 import {
   Fade,
   fadeOf,
@@ -106,7 +106,10 @@ export function playListed(
         makeRoom(head, fade);
       }
       head.describe(motion, 0);
-      head.enter(length > 0 ? FADING : STEADY, leadOf(motion, resolve(rig, table, motion, i)));
+      head.enter(
+        length > 0 ? FADING : STEADY,
+        bakedOf(table, motion) ? 0 : leadOf(motion, resolveBlend(rig, table, motion, i)),
+      );
     }
     const speed = starts || given & M.GIVES_SPEED ? getFloat(speeds, i) : head.speed;
     const isLoop = starts || given & M.GIVES_LOOP ? loops : head.has(P.LOOPS);

@@ -61,41 +61,59 @@ export function blend(
   const hasSteps = (load<i32>(clip, C.CLIP_HAS_STEPS) | load<i32>(other, C.CLIP_HAS_STEPS)) != 0;
   const decided = weight >= C.DECIDING_WEIGHT ? to : from;
   const end = itemsEnd(layer);
-  let turns: usize = 0;
-  let turnsEnd: usize = 0;
   let item = firstItem(layer);
   do {
     const at = load<u32>(item, C.ITEM_POSE);
     const kind = load<i32>(item, C.ITEM_KIND);
     if (kind == C.QUATERNION) {
-      if (!turns) turns = item;
-      turnsEnd = item + C.ITEM_BYTES;
-    } else if (kind == C.DISCRETE) {
-      v128.store(out + at, v128.load(decided + at));
-    } else {
-      let value = blendNumbers(v128.load(from + at), v128.load(to + at), f32x4.splat(weight), kind);
-      if (hasSteps)
-        value = v128.bitselect(v128.load(decided + at), value, stepsOf(item, clip, other));
-      v128.store(out + at, value);
+      item = blendTurns(out, from, to, item, end, weight, hasSteps ? clip : 0, other, room);
+      continue;
     }
-  } while ((item += C.ITEM_BYTES) != end);
-  if (!turns) return;
-  // The bundles of one kind are side by side.
+    let value = v128.load(decided + at);
+    if (kind != C.DISCRETE) {
+      const mixed = blendNumbers(
+        v128.load(from + at),
+        v128.load(to + at),
+        f32x4.splat(weight),
+        kind,
+      );
+      value = hasSteps ? v128.bitselect(value, mixed, stepsOf(item, clip, other)) : mixed;
+    }
+    v128.store(out + at, value);
+    item += C.ITEM_BYTES;
+  } while (item != end);
+}
+
+/** `blend` for the bundles of quaternions from `first` on, with a `clip` of 0 if none steps. Returns the next item. */
+function blendTurns(
+  out: usize,
+  from: usize,
+  to: usize,
+  first: usize,
+  end: usize,
+  weight: f32,
+  clip: usize,
+  other: usize,
+  room: usize,
+): usize {
   prepareBlend(room, weight);
   let shares = room + SERIES_BYTES;
-  item = turns;
+  let item = first;
   do {
     const at = load<u32>(item, C.ITEM_POSE);
-    findShares(shares, productOf(from + at, to + at), room);
-    if (hasSteps) stepShares(shares, stepsOf(item, clip, other), decides(weight));
+    setPart(shares, 0, productOf(from + at, to + at));
     shares += 32;
-  } while ((item += C.ITEM_BYTES) != turnsEnd);
+  } while ((item += C.ITEM_BYTES) != end && load<i32>(item, C.ITEM_KIND) == C.QUATERNION);
+  for (let each = room + SERIES_BYTES; each != shares; each += 32)
+    findShares(each, part(each, 0), room);
   shares = room + SERIES_BYTES;
   do {
-    const at = load<u32>(turns, C.ITEM_POSE);
+    const at = load<u32>(first, C.ITEM_POSE);
+    if (clip) stepShares(shares, stepsOf(first, clip, other), decides(weight));
     mixQuaternions(out + at, from + at, to + at, part(shares, 0), part(shares, 1));
     shares += 32;
-  } while ((turns += C.ITEM_BYTES) != turnsEnd);
+  } while ((first += C.ITEM_BYTES) != item);
+  return item;
 }
 
 

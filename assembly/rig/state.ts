@@ -58,6 +58,13 @@ export class Play {
     this.bits = <u16>(((<i32>this.bits) & ~flag) | (isSet ? flag : 0));
   }
 
+  /** Notes a step. It adds to the tick's earlier ones if the tick `hasAdvanced`, and only if it `isInTick`. */
+  @inline
+  addMove(change: f64, hasAdvanced: bool, isInTick: bool): void {
+    if (isInTick) this.moved = hasAdvanced ? this.moved + <f32>change : <f32>change;
+    else if (!hasAdvanced) this.moved = 0;
+  }
+
   copy(from: Play): void {
     v128.store(changetype<usize>(this), v128.load(changetype<usize>(from)));
     this.moved = from.moved;
@@ -96,6 +103,13 @@ export class Head extends Play {
   @inline
   get lead(): i32 {
     return <i32>this.state < STEADY ? 0 : (<i32>this.state) & ~STOPPING;
+  }
+
+  /** Without a sign, floats compare as integers do. This takes a float64's upper bits as a float32 has them. */
+  @inline
+  isQuietAt(time: f64): bool {
+    const upper = <u32>(reinterpret<u64>(time) >> 45) - ((1023 - 127) << 7);
+    return upper < <u32>max(<i32>(<i16>this.state), 0);
   }
 
 
@@ -169,7 +183,7 @@ export class Fade {
 /** The float64 times of two Heads. */
 @inline
 export function timesOf(a: Head, b: Head): v128 {
-  return v128.load64_lane(changetype<usize>(b), v128.load64_zero(changetype<usize>(a)), 1);
+  return lowHalves(v128.load(changetype<usize>(a)), v128.load(changetype<usize>(b)));
 }
 
 /** The word at `offset`, a constant, of four Heads. Two neighbouring fields share their loads. */

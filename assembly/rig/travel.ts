@@ -29,8 +29,9 @@ export function addTravel(
   for (let side = 0; side < 2; side++) {
     const clip = side ? highOf(pair) : lowOf(pair);
     const share = weight * (side ? shareOf(pair) : 1 - shareOf(pair));
+    if (share == 0) continue;
     const curve = curveOf(bakedOf(table, clip), load<usize>(rig, R.RIG_TRAVEL));
-    if (share == 0 || !curve || !load<u32>(curve, CURVE_TIMELINE)) continue;
+    if (!curve || !load<u32>(curve, CURVE_TIMELINE)) continue;
     const timeline = bakedOf(table, clip) + load<u32>(curve, CURVE_TIMELINE);
     const start = valueAt(curve, timeline, secondsOf(table, motion, clip, from));
     let way = sub(valueAt(curve, timeline, secondsOf(table, motion, clip, to)), start);

@@ -34,7 +34,10 @@ export class EventLog {
       (this.#entries = new Int32Array(2 * this.#length)).set(old);
     }
     const entries = this.#entries;
-    for (let at = start; at < end; at++) entries[at + shift] = from[at];
+    for (let at = start; at < end; at += 2) {
+      entries[(at + shift) | 0] = from[at];
+      entries[(at + shift + 1) | 0] = from[at + 1];
+    }
   }
 
   forget(node: number): void {
@@ -49,14 +52,15 @@ export class EventLog {
     const nodes = store.shared.list;
     let count = 0;
     let ascends = true;
-    for (let at = 0; at < this.#length; at += 2) {
+    const room = nodes.length;
+    for (let at = 0, last = 0, end = this.#length; at < end; at += 2) {
       const node = entries[at];
       if (entries[at + 1] !== code || this.#isGone(node)) continue;
       // Each layer has logged in order, so only what is passed twice needs sorting.
-      if (count > 0 && nodes[count - 1] === node) continue;
-      ascends &&= count === 0 || nodes[count - 1] < node;
-      nodes[count++] = node;
-      if (count === nodes.length) count = sortOnce(nodes, count);
+      if (node === last) continue;
+      if (node < last) ascends = false;
+      nodes[count++] = last = node;
+      if (count === room) count = sortOnce(nodes, count);
     }
     return this.#found.copy(call, nodes, ascends ? count : sortOnce(nodes, count), out);
   }
