@@ -123,6 +123,20 @@ function endOfSide(weights: usize, i: i32, limit: i32): i32 {
   return i;
 }
 
+/** The first entry after `first` that blends and repeats a top from there on, or `limit`. */
+function endOfDistinct(tops: usize, weights: usize, first: i32, limit: i32): i32 {
+  for (let i = first + 1, highest = getInt(tops, first); i < limit; i++) {
+    const top = getInt(tops, i);
+    if (top > highest) highest = top;
+    else if (getFloat(weights, i) != 1 && getFloat(weights, i) != 0)
+      for (let k = first; k < i; k += 4) {
+        const same = i32x4.bitmask(i32x4.eq(getLanes(tops, k), i32x4.splat(top)));
+        if (same && k + ctz(same) < i) return i;
+      }
+  }
+  return limit;
+}
+
 /** Writes the vector at `at` in each pose to a column. The lanes that are not written get their own bits back. */
 function writeLanes(first: usize, last: usize, to: usize, at: usize, lanes: v128): void {
   if (i32x4.all_true(lanes)) {
@@ -238,6 +252,8 @@ export function writePoses(
     limit = (<i32>(firstBroken(tops + (i << 2), tops + (limit << 2), size) - tops)) >> 2;
     const present: usize = limit == i ? room + 8192 : 0;
     if (present) limit++;
+    // A blend starts from what an earlier entry of the same top has written.
+    limit = endOfDistinct(tops, weights, i, limit);
     let last = room;
     let blends = 0;
     do {

@@ -233,3 +233,22 @@ test("clips go on working while their memory is replaced by a larger one", () =>
   for (let round = 0; round < 2; round++)
     expect(clips.map(at)).toEqual(range(0, 8).map((k) => 100.5 * k));
 });
+
+test.each([
+  [[0, 0], 0.5, 40],
+  [[0, 2, 1, 0], 0.5, 40],
+  [[0, 0], [1, 0.5], 60],
+  [[0, 0], [0.5, 1], 40],
+])("tops %j at weights of %j blend from what the earlier entry wrote", (places, weight, x) => {
+  const scene = new Scene();
+  const nodes = scene.spawn(3);
+  const clip = new Clip([{ node: 0, property: "x", times: [0, 1], values: [0, 100] }]);
+  const tops = places.map((place) => nodes[place]);
+  clip.apply(
+    scene,
+    tops,
+    places.map((_, i) => (i ? 0.4 : 0.8)),
+    { weight },
+  );
+  expect(scene.views.x[nodes[0]]).toBeCloseTo(x, 4);
+});
