@@ -89,7 +89,7 @@ export function enterSlots(): i32 {
   cellsEnd = hierarchy.cells;
   addCell(hierarchy.entries, entriesEnd);
   if (end == slotEnd()) {
-    // With these two known, what is found need not be sorted in a scene that is one run, nor judged singly.
+    // These fill two more caches, which spare each later query a sort and a check of each hit for area.
     spanOf(0);
     anyCollapsed();
   }

@@ -43,7 +43,7 @@ import { meetsBound } from "./spheres";
 import { prepareLeaves } from "./stream";
 import { childrenIn, isCrowded, plainSlots, summaryOf, UNUSUAL } from "./summaries";
 
-/** The leaves of a group that has had this many parents already are not worth judging. */
+/** In one group, the leaves of no more than this many parents are worth judging. */
 const MOST_PARENTS = 8;
 
 const NOBODY = -2;
@@ -127,7 +127,7 @@ function missingInFamilies(group: i32, spheres: u64, leaves: u64, kind: i32): u6
   return judged ^ meeting;
 }
 
-/** The same, with a short cut for a group that goes on where the last one left off. */
+/** The same, with a short cut for a group of the last parent's children. */
 @inline
 function missingSlots(group: i32, spheres: u64, leaves: u64, kind: i32): u64 {
   const summary = summaryOf(group);
@@ -160,7 +160,7 @@ function judge(kind: i32, heedsRadii: bool, enclosed: bool): void {
   }
 }
 
-/** Refreshes the candidates. If it `streams`, that is but for the plain leaves that were judged. */
+/** Refreshes the candidates. If it `streams`, the plain leaves that were judged stay stale. */
 function refreshCandidates(isWholeScene: bool, streams: bool): void {
   let anyStale = false;
   let batchEnd = scratch.batch;

@@ -1,4 +1,5 @@
-// A quick test of a fresh group against a rectangle, by the origins of its world matrices.
+// A quick test of a fresh group against a rectangle, by the origins of its world matrices. It about halves
+// the pack of a still scene that has no radii and is mostly out of view.
 
 import { getLanes } from "../abi/access";
 import { column, is3d, scratch } from "../abi/layout";

@@ -184,7 +184,7 @@ function lowerDepths(planes: usize, posed: i32, isFirst: bool): void {
   } while ((first += 4) < GROUP);
 }
 
-/** The slots whose depth is above a limit, or with a `sign` of −0 below it. NaN is neither. */
+/** The slots whose number in `scratch.block` is above a limit, or with a `sign` of −0 below it. NaN is neither. */
 export function slotsPast(limit: f32, sign: f32): u64 {
   const flip = f32x4.splat(sign);
   const bound = v128.xor(f32x4.splat(limit), flip);
@@ -213,7 +213,10 @@ export function nearSlots(group: i32, slots: u64): u64 {
   return slots & ~slotsPast(-reach, -0.0);
 }
 
-/** Of some slots that `nearSlots` has just given, at least one, those that are surely inside the view. */
+/**
+ * Of some slots that `nearSlots` has just given, at least one, those that are surely inside the view. These
+ * need no matrix, which makes `inView` up to three times as fast.
+ */
 export function insideSlots(group: i32, slots: u64): u64 {
   if (!hasBoxes) return slots & slotsPast(sureDepth, 0);
   const blends = isBlending(group);

@@ -9,7 +9,7 @@ import { axisOf, originOf } from "../math/matrices";
 
 /** Edges that are parallel to within this share are rounding noise on a line. */
 const FLAT: f64 = 4.8e-7;
-const ALL_BUT_SIGN = memory.data<i32>([0x7fffffff, 0x7fffffff, 0x7fffffff, 0x7fffffff], 16);
+export const ALL_BUT_SIGN = memory.data<i32>([0x7fffffff, 0x7fffffff, 0x7fffffff, 0x7fffffff], 16);
 /** Edges that are not parallel to within this share, nor tiny, are plainly open. The rest is left to `spansArea`. */
 const PLAINLY_OPEN = memory.data<f32>([1e-3, 1e-30]);
 

@@ -9,7 +9,7 @@ import { getByte, getFloat, getInt, hasDrawFlag, parentOf, setInt, uses } from "
 import { BY_Y_ASCENDING, CHILD_ORDER, HIDDEN, USES_Z_INDEX } from "../abi/constants";
 import { column, trait } from "../abi/layout";
 
-/** Only a wasted chance if an edit has made it untrue, so most edits do not reset it. */
+/** Most edits do not reset this. If one has made the subtree a run, that only costs a sort. */
 export const SCATTERED = -1;
 
 

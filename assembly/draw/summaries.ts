@@ -26,16 +26,16 @@ import { add, highHalves, mul, sub, zero } from "../math/lanes";
 import { INHERITS_PART } from "../propagate/compose";
 import { childSlots } from "../propagate/subtrees";
 import { forgetExtents, Summary, summaryAt } from "../propagate/summaries";
+import { ALL_BUT_SIGN } from "./quad";
 import { SWING } from "./spheres";
 
 /** The flags of nodes whose anchor is not at their position, or that stretch more than their scale. */
 export const UNUSUAL = IGNORES_ANCHOR | HAS_SPLIT | HAS_ADDITIONAL | INHERITS_PART;
 
-const ALL_BUT_SIGN = memory.data<i32>([0x7fffffff]);
 const HALF = memory.data<f32>([0.5]);
 const LANE_BITS = memory.data<i32>([1, 2, 4, 8], 16);
 
-/** The leaves of a parent with fewer children than this are computed along with it. */
+/** The leaves of a parent with fewer children than this are not worth testing by their positions. */
 const CROWD = 32;
 
 

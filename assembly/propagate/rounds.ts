@@ -74,6 +74,7 @@ function classifyBounds(node: i32): void {
 }
 
 /** Classifies one slot, after its parent. */
+@inline
 function classify(slot: i32): void {
   const parent = parentOf(slot);
   forgetPlan(slot);
