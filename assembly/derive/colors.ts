@@ -1,6 +1,6 @@
 // Tint and alpha, multiplied down the tree. Their views need no marking, so nothing is kept.
 
-import { gatherListed, getInt, getLanes, held, parentOf, slotEnd, uses } from "../abi/access";
+import { gatherListed, getInt, getLanes, parentOf, uses } from "../abi/access";
 import { clearBits, hasBit } from "../abi/bits";
 import { claim, claimed, Holder } from "../abi/claims";
 import { USES_COLORS } from "../abi/constants";
@@ -16,9 +16,6 @@ const ROUNDING = memory.data<f32>([0.5, 12582912]);
 
 /** Takes four reds, greens, blues and alphas to four colours. */
 const INTERLEAVE = memory.data<i8>([0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15], 16);
-
-/** A list with less than one slot in this many misses the cache at most entries. */
-const SPARSE = 8;
 
 /** White and opaque. */
 const PLAIN: u64 = 0x3f80000000ffffff;
@@ -148,20 +145,10 @@ function writeSiblings(
   return entry;
 }
 
-/** Brings the colours of a list into the cache. The misses overlap, which takes a fifth off a sparse pack. */
-function fetchColors(list: usize, count: i32): void {
-  let sum = 0;
-  const end = list + (count << 2);
-  do sum += getInt(column.tint, load<i32>(list)) + getInt(column.alpha, load<i32>(list));
-  while ((list += 4) != end);
-  held(sum);
-}
-
 /** Writes four bytes for each node of an ascending list: r, g, b and a. */
 export function packColors(list: usize, count: i32, out: usize): void {
   if (!count || !uses(USES_COLORS)) return memory.fill(out, 255, count << 2);
   beginColors();
-  if (count * SPARSE < slotEnd()) fetchColors(list, count);
   const toOut = out - list;
   const end = list + (count << 2);
   let parent = -1;
