@@ -25,18 +25,18 @@ export class Clock {
     return this.#store.rigs.hasTicked && this.#store.columns.state[TICK_REST] === 0;
   }
 
-  /** Brings it to the scene's tick and fraction. `seconds` are those of the call that is under way. */
-  update(seconds = 0): void {
+  /** Brings it to the scene's tick and fraction. */
+  update(): void {
     const { rigs, floats, columns } = this.#store;
     if (this.#tick !== rigs.ticks) this.load(undefined);
     const rest = floats[columns.state.byteOffset / 4 + TICK_REST];
     this.#set(M.CLOCK_REST, this.#get(M.CLOCK_TICK) > 0 ? rest : 0);
-    this.#set(M.CLOCK_STEP, seconds);
   }
 
   /** Returns whether the tick had advanced already. */
   advance(seconds: number): boolean {
-    this.update(seconds);
+    this.update();
+    this.#set(M.CLOCK_STEP, seconds);
     const before = this.#get(M.CLOCK_TICK);
     if (this.isInTick) this.#set(M.CLOCK_TICK, before + seconds);
     this.#set(M.CLOCK_AFTER, before > 0 && !this.isInTick ? this.#get(M.CLOCK_AFTER) + seconds : 0);

@@ -139,9 +139,14 @@ export class Player implements LiveRig {
     return out;
   }
 
-  /** Comes before each job. `fade` is in seconds, for one that plays or stops clips. */
-  display(fade?: number): void {
-    this.#clock.update(fade);
+  /** Comes before each job. */
+  display(): void {
+    this.#clock.update();
+  }
+
+  /** Where among the heap's float64 the kernel reads the seconds of a fade that it starts. */
+  get fadePlace(): number {
+    return (this.#table + M.CLOCK_STEP) >> 3;
   }
 
   /** Runs a plan for each entry of a list. The result is in `room`. */

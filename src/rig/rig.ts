@@ -42,6 +42,9 @@ const STOP_OPTIONS = ["layer", "fade"];
 const PLAY_OPTIONS = ["layer", "fade", "loop", "time", "speed", "weight"];
 const NO_OPTIONS: PlayOptions = {};
 
+/** A fraction that is handed to a larger function is boxed, which would be garbage in every call. */
+const isFade = (fade: unknown): boolean => typeof fade === "number" && fade >= 0 && fade < 1e38;
+
 /** All rigs share these. A getter that plays a clip in its turn finds none, and makes more. */
 let spareEntries: EntryValues[] | undefined;
 
@@ -120,7 +123,7 @@ export class Rig {
     const { layer: layerName, fade = 0, loop, time, speed, weight } = options;
     const motion = motionNames.need(call, clip);
     const layer = this.#layerOf(call, layerName);
-    checkLength(call, "fade", fade);
+    if (!isFade(fade)) checkLength(call, "fade", fade);
     if (loop !== undefined) checkBoolean(call, "loop", loop);
     const entries = spareEntries ?? [new EntryValues(), new EntryValues(), new EntryValues()];
     spareEntries = undefined;
@@ -140,7 +143,8 @@ export class Rig {
       (speed === undefined ? 0 : M.GIVES_SPEED) |
       (weight === undefined ? 0 : M.GIVES_WEIGHT) |
       (loop === undefined ? 0 : M.GIVES_LOOP);
-    player.display(fade);
+    player.display();
+    player.stage.heap.doubles[player.fadePlace] = fade;
     const { playListed } = rigKernel(call, stage.heap.kernel);
     playListed(
       player.program.address,
@@ -159,11 +163,12 @@ export class Rig {
     checkOptions("stop", options, STOP_OPTIONS);
     const { layer: layerName, fade = 0 } = options;
     const layer = this.#layerOf("stop", layerName);
-    checkLength("stop", "fade", fade);
+    if (!isFade(fade)) checkLength("stop", "fade", fade);
     const checked = readList(this.#store, "stop", list);
     const player = this.#open("stop");
     player.list("stop", checked);
-    player.display(fade);
+    player.display();
+    player.stage.heap.doubles[player.fadePlace] = fade;
     const { heap, nodes } = player.stage;
     const { stopListed } = rigKernel("stop", heap.kernel);
     stopListed(player.program.address, layer, nodes.block.address, checked.length, true);
