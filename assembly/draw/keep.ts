@@ -8,7 +8,8 @@ import { anyWith, blocksOf } from "../abi/masks";
 import { AFFINE_BYTES, copyAffine } from "../math/affine";
 import { add, areFinite, highHalves, sub } from "../math/lanes";
 import { originOf, worldOf } from "../math/matrices";
-import { findOperands } from "./operands";
+import { measure } from "./bounds";
+import { findOperands, mayOverflow } from "./operands";
 import { spansArea } from "./quad";
 import { writeRun } from "./siblings";
 import { partsRadius, stretchOf } from "./spheres";
@@ -60,6 +61,10 @@ export function keepEntries(
   for (let left = kept & thin; left; left &= left - 1) {
     const edges = v128.load(written + <i32>ctz(left) * AFFINE_BYTES);
     if (!areFinite(edges) || !spansArea(edges, highHalves(edges, edges))) kept ^= left & -left;
+  }
+  for (let left = is3d && mayOverflow() ? kept : 0; left; left &= left - 1) {
+    const node = getInt(scratch.batch, <i32>ctz(left));
+    if (!measure(worldOf(node), node)) kept ^= left & -left;
   }
   for (let left = hasRigs ? entries ^ kept : 0; left; left &= left - 1) {
     const entry = <i32>ctz(left);

@@ -17,7 +17,7 @@ import { column, is3d, previous, scratch, trait } from "../abi/layout";
 import { slotsWhere } from "../abi/masks";
 import { isBetweenTicks, positionBetween } from "../local/ticks";
 import { AFFINE_BYTES, copyAffine } from "../math/affine";
-import { add, areFinite, lanesHaving, lowHalves, mul, sub, widenBytes, zero } from "../math/lanes";
+import { add, dot, lanesHaving, lowHalves, mul, widenBytes, zero } from "../math/lanes";
 import { matrixAt, worldOf } from "../math/matrices";
 import { summaryAt } from "../propagate/summaries";
 
@@ -42,6 +42,8 @@ export let anchorsY: usize = 0;
 let group = 0;
 /** How many there are, rounded up to four. */
 let count = 0;
+/** The sum of the squares of their 3D matrices' columns. */
+let squares = i32x4(0, 0, 0, 0);
 /** The part of `scratch.operands` that is still free. */
 let free: usize = 0;
 
@@ -94,25 +96,40 @@ function bytesOf(values: usize): usize {
   return out;
 }
 
-/** Of a 3D matrix, this is what shows along z. One that is not finite gets an origin that is not. */
+/** Of a 3D matrix, this is what shows along z. */
 function matricesOf(values: usize): usize {
   if (group >= 0) return matrixAt(values, group, false);
   const first = take(GROUP * AFFINE_BYTES);
   let out = first;
+  let sum = zero();
   let entry = scratch.batch;
   const end = entry + (count << 2);
   do {
     if (is3d) {
       const world = worldOf(load<i32>(entry));
+      const x = v128.load(world, 0);
+      const y = v128.load(world, 16);
+      const z = v128.load(world, 32);
       const origin = v128.load(world, 48);
-      v128.store(out, lowHalves(v128.load(world, 0), v128.load(world, 16)));
+      v128.store(out, lowHalves(x, y));
       v128.store64_lane(out, origin, 0, 16);
-      const depth = v128.load(world, 32);
-      if (!areFinite(add(sub(depth, depth), origin))) store<f32>(out, NaN, 16);
+      sum = add(sum, add(dot(x, x, y, y), dot(z, z, origin, origin)));
     } else copyAffine(out, matrixAt(values, load<i32>(entry), false));
     out += AFFINE_BYTES;
   } while ((entry += 4) != end);
+  squares = sum;
   return first;
+}
+
+/** Whether a 3D batch has numbers so large that a quad may not be finite along z, which its operands leave out. */
+export function mayOverflow(): bool {
+  let sum = squares;
+  for (let i = 0; i < count; i += 4) {
+    const sizes = add(f32x4.abs(getLanes(widths, i)), f32x4.abs(getLanes(heights, i)));
+    const anchors = add(f32x4.abs(getLanes(anchorsX, i)), f32x4.abs(getLanes(anchorsY, i)));
+    sum = add(sum, dot(sizes, sizes, anchors, anchors));
+  }
+  return !i32x4.all_true(f32x4.lt(sum, f32x4.splat(1e24)));
 }
 
 function blendPositions(): void {

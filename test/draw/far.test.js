@@ -157,8 +157,9 @@ test.each(["pack", "palettes"])("%s leaves freed slots empty beside a shuffled c
   expect(new Set(worlds)).toEqual(new Set([0]));
 });
 
-test("a 3D quad is kept while each number of its matrix is finite, whatever their sum", () => {
+test("a 3D quad is kept exactly if each number of its matrix is finite, along z too", () => {
   const scene = new Scene({ space: "3d" });
   const { index } = scene.createNode({ width: 1, height: 1, z: 3e38, scaleZ: 3e38 });
+  scene.createNode({ width: 4e18, height: 1, scaleX: 1e20, rotationY: 80, anchorX: 0 });
   expect([...scene.pack().indices]).toEqual([index]);
 });
