@@ -32,8 +32,8 @@ const ONE_BITS: u32 = 0x3f800000;
 
 /**
  * Brings the float64 times into the clip, and gives the entries that are to be skipped a weight of 0.
- * Returns the first entry of a live top whose time or weight is bad, or whose instance lacks the offset `furthest`;
- * or −1.
+ * Returns the first entry of a live top whose time or weight is bad, or whose instance lacks the offset
+ * `furthest`; or −1.
  */
 export function wrapTimes(
   tops: usize,
@@ -116,7 +116,7 @@ function prepareSeries(first: usize, last: usize): void {
   }
 }
 
-/** Where the weights from `i` stop agreeing on whether steps are taken, or `limit`. */
+/** The first weight after `i` on the other side of DECIDING_WEIGHT, or `limit`. A batch is all on one side. */
 function endOfSide(weights: usize, i: i32, limit: i32): i32 {
   const takes = getFloat(weights, i) >= DECIDING_WEIGHT;
   while (++i < limit && getFloat(weights, i) >= DECIDING_WEIGHT == takes);
@@ -197,7 +197,7 @@ function blendTarget(first: usize, last: usize, target: usize, at: usize): void 
   }
 }
 
-/** `present` is 0 if the instances are intact, and otherwise there is one. They agree on whether steps are taken. */
+/** `present` is 0 for intact instances, or else what `findPresent` gave for the only one. */
 function writeBatch(
   first: usize,
   last: usize,

@@ -32,8 +32,8 @@ function isSubtree(top: i32, end: i32): bool {
 }
 
 /**
- * Puts in `set` the first `size` slots from each live top, and all their ancestors, wherever a member may have been moved to.
- * Puts in `open` those of them that may have children outside it.
+ * Puts in `set` the first `size` slots from each live top, and all their ancestors, even if a member has been
+ * reparented. Puts in `open` those of them that may have children outside it.
  */
 export function chooseInstances(set: usize, open: usize, tops: usize, count: i32, size: i32): void {
   clearBits(set);

@@ -6,8 +6,10 @@ import { column } from "../abi/layout";
 import { isMemberAt } from "../graph/lifetime";
 import { CONSECUTIVE, zero } from "../math/lanes";
 
-/** The first of the tops up to `last` of which some member below offset `size` is dead, or under no earlier one.
- * A skipped entry may count as either. */
+/**
+ * The first of the tops up to `last` with a member below offset `size` that is dead, or not the child of an
+ * earlier one. A skipped entry may count or not.
+ */
 export function firstBroken(tops: usize, last: usize, size: i32): usize {
   const members = column.member;
   const parents = column.parent;

@@ -121,7 +121,7 @@ function matricesOf(values: usize): usize {
   return first;
 }
 
-/** Whether a 3D batch has numbers so large that a quad may not be finite along z, which its operands leave out. */
+/** Whether a 3D batch's numbers are so large that a quad may overflow along z, which write.ts ignores. */
 export function mayOverflow(): bool {
   let sum = squares;
   for (let i = 0; i < count; i += 4) {

@@ -59,7 +59,7 @@ function selectBoxes(quads: usize, count: i32): i32 {
     if (!streams && !hasRigs && popcnt(slots) > CROWDED && 2 * count < (seen += GROUP))
       slots &= ~farSlots(group);
     if (!slots) continue;
-    // A 2D group is read where it lies if it has more than a node or two in a block. Otherwise its nodes join a batch.
+    // A 2D group with more than a node or two to a block is read in place. Other nodes join a batch.
     const isDense = !is3d && popcnt(slots) > popcnt(blocksOf(slots)) + 8;
     const room = isDense || streams != batchStreams ? 0 : GROUP - <i32>popcnt(slots);
     if (end > scratch.batch + 4 * room) {

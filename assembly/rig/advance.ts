@@ -91,7 +91,7 @@ function passEvents(events: usize, node: i32, from: f64, to: f64): f64 {
   return load<f64>(event);
 }
 
-/** Gives a steady clip that goes forwards a time up to which `stepQuiet` may move it. */
+/** Caches, for a steady clip that goes forwards, the time up to which `stepQuiet` may move it. */
 @inline
 function quieten(head: Head, until: f64): void {
   if (((<i32>head.isFading) | (<i32>head.has(TICK_FLAGS)) | head.lead) != 0 || head.speed < 0)

@@ -266,6 +266,7 @@ export function mixBatch(batch: Batch, plan: usize): void {
   const count = listLanes(batch, room);
   let lanes = queuePlain(rig, room, count);
   runQueue(room, plan + R.PLAN_LAYERS, count, room + BLENDS, false);
+  // On the base layer, this only fetches the fades.
   if (lanes) findPlaying(rig, 0, room, lanes);
   for (let layer = 0; layer < load<i32>(rig, R.RIG_LAYER_COUNT); layer++) {
     const entry = plan + R.PLAN_LAYERS + layer * R.LAYER_BYTES;

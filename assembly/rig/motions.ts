@@ -34,7 +34,7 @@ export function inputAt(rig: usize, input: i32, rank: i32): usize {
   return load<usize>(entry) + rank * load<i32>(entry, 4);
 }
 
-/** The clips that a motion stands for: the numbers of two, and the float32 share of the second. A clip's own number serves for it. */
+/** The numbers of a blend's two clips, and the float32 share of the second. For a clip, just its number. */
 export type Pair = u64;
 
 

@@ -84,7 +84,7 @@ export function blend(
   } while (item != end);
 }
 
-/** `blend` for the bundles of quaternions from `first` on, with a `clip` of 0 if none steps. Returns the next item. */
+/** `blend` for the quaternions from `first` on. `clip` is 0 if none steps. Returns the next item. */
 function blendTurns(
   out: usize,
   from: usize,
@@ -152,7 +152,7 @@ function addedLanes(curve: usize, item: usize): v128 {
   return v128.and(v128.load(curve, C.CURVE_ADDS), v128.load(item, C.ITEM_LANES));
 }
 
-/** Adds to a pose `weight` of what `sampled`, a pose of the clip, differs from its first frame. It spoils that. */
+/** Adds to a pose `weight` of how `sampled` differs from the clip's first frame. It overwrites `sampled`. */
 export function addChange(
   pose: usize,
   sampled: usize,

@@ -36,9 +36,10 @@ export class ClipCache {
   constructor(store: Store, heap: Heap) {
     this.#store = store;
     this.#heap = heap;
+    heap.evict = () => this.#sweep(false);
   }
 
-  /** It lasts until the next call. Refuses a scene that lacks an input. */
+  /** It lasts until the heap's next allocation. Refuses a scene that lacks an input. */
   get(clip: Playable): Baked {
     const known = this.#baked.get(clip);
     const baked = known?.block.size ? known : this.#bake(clip, !known);
@@ -52,7 +53,6 @@ export class ClipCache {
     const block = { address: 0, size: 0, isUsed: true };
     const groups = groupsOf(this.#store, clip.channels, clip.duration, (byteLength) => {
       if (isNew && (this.#budget -= byteLength) < 0) this.#sweep(true);
-      if (!heap.fits(byteLength)) this.#sweep(false);
       this.#leases.add(Object.assign(block, heap.allocate("apply", byteLength)));
       return heap.words.subarray(block.address / 4);
     });
@@ -60,8 +60,9 @@ export class ClipCache {
     return { block, groups };
   }
 
-  /** Frees them all, or if it `spares`, those that have not been applied since the last sweep. */
-  #sweep(spares: boolean): void {
+  /** Frees them all or, if it `spares`, those not applied since the last sweep. Returns whether any went. */
+  #sweep(spares: boolean): boolean {
+    const before = this.#leases.size;
     let kept = 0;
     for (const lease of this.#leases) {
       if (!spares || !lease.isUsed) this.#heap.free(lease);
@@ -70,5 +71,6 @@ export class ClipCache {
       lease.isUsed = false;
     }
     this.#budget = Math.max(LEAST_BUDGET, kept / 2);
+    return this.#leases.size < before;
   }
 }

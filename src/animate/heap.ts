@@ -44,6 +44,8 @@ export class Heap {
   threads: { imports: Record<string, number>; list: number }[] = [];
   /** The first of the spare slots. The scene tries inputs out in those before it. */
   readonly spareSlot: number;
+  /** Frees what is only a cache, when the heap is full. Returns whether there was any. */
+  evict?: () => boolean;
 
   readonly #store: Store;
   /** Ascending, and none touches the next. */
@@ -78,15 +80,10 @@ export class Heap {
     }
     // A job may read or write a vector past the end of its block.
     const end = this.#top + size + 64;
-    if (end > this.bytes.length) this.#grow(call, end);
-    return { address: (this.#top += size) - size, size };
-  }
-
-  /** Whether `allocate` would find room, if need be by growing. */
-  fits(byteLength: number): boolean {
-    const size = aligned(byteLength || 1);
     const most = this.kernel === this.#store.kernel ? this.bytes.length : MOST_BYTES;
-    return this.#top + size + 64 <= most || this.#gaps.some((gap) => gap.size >= size);
+    if (end > most) return this.evict?.() ? this.allocate(call, size) : this.#refuse(call, end);
+    if (end > this.bytes.length) this.#moveTo(call, Math.min(2 * end, MOST_BYTES));
+    return { address: (this.#top += size) - size, size };
   }
 
   clear(block: Block): Block {
@@ -140,10 +137,8 @@ export class Heap {
     }
   }
 
-  #grow(call: string, needed: number): void {
+  #refuse(call: string, needed: number): never {
     const isHosted = this.kernel === this.#store.kernel;
-    if (!isHosted && needed <= MOST_BYTES)
-      return this.#moveTo(call, Math.min(2 * needed, MOST_BYTES));
     const missing = Math.ceil((needed - this.bytes.length) / 2 ** 20);
     const remedy = isHosted
       ? `give the host ${missing} MiB more of animationBytes`

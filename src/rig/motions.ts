@@ -80,7 +80,7 @@ export function lanesOf(
     : all;
 }
 
-/** A clip's events as a play meets them. Each is put off by its slack, so that a step that ends on it leaves it. */
+/** A clip's events as a play meets them. Each is a little late, so a step that ends on it does not fire it. */
 function eventWords({ duration, events }: RigClip, loops: number, isBackward: number): Int32Array {
   const met = events.map(([time, number]) => {
     const way = isBackward ? duration - time : time;

@@ -69,3 +69,17 @@ test.each([2 ** 20, 2 ** 23])(
     expect(applied(idle)).toBe(-93);
   },
 );
+
+test.each([3, 4, 5, 6])("%i clips that were applied give way to a Rig on a host", async (count) => {
+  const scene = await onHost(2 ** 20);
+  const { index } = scene.createNode();
+  const times = Array.from({ length: 2000 }, (_, key) => key);
+  const track = (node) => ({ node, property: "x", times, values: times });
+  const clips = Array.from({ length: count }, () => new Clip([track(0)]));
+  for (const clip of clips) clip.apply(scene, [index], 7);
+  const { rig, x } = simpleRig({ a: [track(1)], b: [track(1)] }, {}, scene);
+  const [node] = rig.spawn(1);
+  rig.play([node], "b", { time: 5 });
+  clips[0].apply(scene, [index], 9);
+  expect([x(node), scene.views.x[index]]).toEqual([5, 9]);
+});
