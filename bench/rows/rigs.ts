@@ -45,10 +45,12 @@ function createWalkers(count: number) {
   const rig = new Rig(scene, { name: "walker", ...createKind(15), events, layers: { over: {} } });
   const nodes = rig.spawn(count);
   // In batches, as a game would: a call keeps room for its whole list.
+  const times = new Float64Array(1000);
   const play = (clip: string, options: object = {}) => {
     for (let start = 0; start < count; start += 1000) {
       const batch = nodes.subarray(start, start + 1000);
-      rig.play(batch, clip, { ...options, time: Array.from(batch, (node) => (0.618 * node) % 1) });
+      for (let i = 0; i < batch.length; i++) times[i] = (0.618 * batch[i]) % 1;
+      rig.play(batch, clip, { ...options, time: times.subarray(0, batch.length) });
     }
   };
   play("walk");
