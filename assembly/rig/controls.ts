@@ -134,11 +134,7 @@ function pointAlong(space: usize, part: usize): void {
   const length = f32x4.sqrt(dot(x, x, y, y));
   put(part, R.AIMED, f32x4.div(y, length));
   put(part, R.AIMED + 16, f32x4.div(x, length));
-  put(
-    space,
-    R.SPACE_AIM + 32,
-    v128.and(at(space, R.SPACE_AIM + 32), f32x4.gt(longer, zero())),
-  );
+  put(space, R.SPACE_AIM + 32, v128.and(at(space, R.SPACE_AIM + 32), f32x4.gt(longer, zero())));
 }
 
 /** Short loops, which overlap better than one long one. */
@@ -149,9 +145,7 @@ function aimPlain(batch: Batch, step: usize): void {
   for (let space = batch.first; space != end; space += stride) findAim(batch.rig, space, step);
   if (operand(step, PLAIN_FIELD) == R.TURN) {
     for (let space = batch.first; space != end; space += stride) {
-      const angle = inline.always(
-        directions(at(space, R.SPACE_AIM), at(space, R.SPACE_AIM + 16)),
-      );
+      const angle = inline.always(directions(at(space, R.SPACE_AIM), at(space, R.SPACE_AIM + 16)));
       const turn = space + record + R.TURN;
       put(turn, 0, v128.bitselect(angle, at(turn, 0), at(space, R.SPACE_AIM + 32)));
     }
