@@ -63,7 +63,7 @@ export function keepEntries(
     if (!areFinite(edges) || !spansArea(edges, highHalves(edges, edges))) kept ^= left & -left;
   }
   for (let left = is3d && mayOverflow() ? kept : 0; left; left &= left - 1) {
-    const node = getInt(scratch.batch, <i32>ctz(left));
+    const node = group < 0 ? getInt(scratch.batch, <i32>ctz(left)) : group + <i32>ctz(left);
     if (!measure(worldOf(node), node)) kept ^= left & -left;
   }
   for (let left = hasRigs ? entries ^ kept : 0; left; left &= left - 1) {

@@ -98,7 +98,7 @@ function bytesOf(values: usize): usize {
 
 /** Of a 3D matrix, this is what shows along z. */
 function matricesOf(values: usize): usize {
-  if (group >= 0) return matrixAt(values, group, false);
+  if (group >= 0 && !is3d) return matrixAt(values, group, false);
   const first = take(GROUP * AFFINE_BYTES);
   let out = first;
   let sum = zero();
@@ -106,7 +106,9 @@ function matricesOf(values: usize): usize {
   const end = entry + (count << 2);
   do {
     if (is3d) {
-      const world = worldOf(load<i32>(entry));
+      const world = worldOf(
+        group < 0 ? load<i32>(entry) : group + ((<i32>(entry - scratch.batch)) >> 2),
+      );
       const x = v128.load(world, 0);
       const y = v128.load(world, 16);
       const z = v128.load(world, 32);

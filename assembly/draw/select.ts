@@ -59,8 +59,9 @@ function selectBoxes(quads: usize, count: i32): i32 {
     if (!streams && !hasRigs && popcnt(slots) > CROWDED && 2 * count < (seen += GROUP))
       slots &= ~farSlots(group);
     if (!slots) continue;
-    // A 2D group with more than a node or two to a block is read in place. Other nodes join a batch.
-    const isDense = !is3d && popcnt(slots) > popcnt(blocksOf(slots)) + 8;
+    // A group with more than a node or two to a block is read in place, or in 3D one that is nearly full. Other
+    // nodes join a batch.
+    const isDense = popcnt(slots) > popcnt(blocksOf(slots)) + (is3d ? 40 : 8);
     const room = isDense || streams != batchStreams ? 0 : GROUP - <i32>popcnt(slots);
     if (end > scratch.batch + 4 * room) {
       count = selectBatch(end, batchStreams, quads, count);
