@@ -53,12 +53,15 @@ export function gatherWords(positions: usize, count: i32, source: usize, out: us
 
 /** For each pick, writes its matrix, from `quads`, to `out`. The two may be one if the picks ascend. */
 export function gatherQuads(picks: usize, count: i32, quads: usize, out: usize): void {
-  if (!count) return;
   const end = picks + (count << 2);
-  do {
+  for (; picks + 16 <= end; picks += 16, out += 4 * AFFINE_BYTES) {
+    copyAffine(out, matrixAt(quads, getInt(picks, 0), false));
+    copyAffine(out + AFFINE_BYTES, matrixAt(quads, getInt(picks, 1), false));
+    copyAffine(out + 2 * AFFINE_BYTES, matrixAt(quads, getInt(picks, 2), false));
+    copyAffine(out + 3 * AFFINE_BYTES, matrixAt(quads, getInt(picks, 3), false));
+  }
+  for (; picks < end; picks += 4, out += AFFINE_BYTES)
     copyAffine(out, matrixAt(quads, load<i32>(picks), false));
-    out += AFFINE_BYTES;
-  } while ((picks += 4) != end);
 }
 
 /** Writes the matrix that takes the unit square to each listed node's quad: for a rig, its world matrix. */

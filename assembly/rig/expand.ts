@@ -33,9 +33,11 @@ function runBatch(rig: usize, count: i32): void {
   }
 }
 
-/** Copies up to two vectors more than it is asked to. `from` may lie within the copy. */
+/** May copy up to two vectors more than it is asked to. `from` may lie within the copy. */
 @inline
 function copy(to: usize, from: usize, size: i32): void {
+  // Leaving the kernel costs more than a short copy.
+  if (size > 1024) return memory.copy(to, from, size);
   const end = to + size;
   do {
     const second = v128.load(from, 16);
