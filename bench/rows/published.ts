@@ -86,7 +86,7 @@ export const PUBLISHED: Record<string, Published[]> = {
     ),
   ],
   loses: [
-    from("horde-2000-far", byHand("A horde of 2,000, all in view")),
+    from("horde-2000-near", byHand("A horde of 2,000, 3% in view")),
     from("horde-prefabs", byHand("A horde of 20,000 as prefabs, 3% in view")),
     from(
       "rigs-skirmish",
