@@ -55,15 +55,25 @@ export function hitOnRay(m: Float32Array, at: number, ray: Vector): PartHit | un
   return { distance, slack: dot(doubt, sizes(normal)) / Math.abs(rate) };
 }
 
-/** Widens [minX, minY, maxX, maxY] to hold quads of sixteen floats, as `space` sees them. */
+/** Of the area that two edges could span, rounding leaves less than this share of none. */
+const NO_AREA = 2e-6;
+
+/** Widens [minX, minY, maxX, maxY] to hold quads of sixteen floats, as `space` sees them along its z axis. */
 export function joinBox(box: number[], quads: Float32Array, space?: ArrayLike<number>): void {
+  const rows = [0, 1].map((axis) =>
+    space ? [space[axis], space[4 + axis], space[8 + axis]] : [1 - axis, axis, 0],
+  );
+  const towardsViewer = cross(rows[0], rows[1]);
   for (let at = 0; at < quads.length; at += 16) {
-    for (let axis = 0; axis < 2; axis++) {
-      const row = space ? [space[axis], space[4 + axis], space[8 + axis]] : [1 - axis, axis, 0];
-      const [u, v, corner] = [0, 4, 12].map((column) => dot(row, columnOf(quads, at + column)));
+    const columns = [0, 4, 12].map((column) => columnOf(quads, at + column));
+    const normal = cross(columns[0], columns[1]);
+    const most = Math.sqrt(dot(normal, normal) * dot(towardsViewer, towardsViewer));
+    if (space && Math.abs(dot(normal, towardsViewer)) <= NO_AREA * most) continue;
+    rows.forEach((row, axis) => {
+      const [u, v, corner] = columns.map((column) => dot(row, column));
       const start = corner + (space?.[12 + axis] ?? 0);
       box[axis] = Math.min(box[axis], start + Math.min(u, 0) + Math.min(v, 0));
       box[2 + axis] = Math.max(box[2 + axis], start + Math.max(u, 0) + Math.max(v, 0));
-    }
+    });
   }
 }

@@ -536,3 +536,11 @@ test.each([NaN, Infinity])("a node's own anchor of %d hides none of its parts", 
   const cull = { x: 29, y: -1, width: 2, height: 2 };
   expect([scene.pack({ cull }).count, scene.queryRect(cull).length]).toEqual([200, 200]);
 });
+
+test("a node's local bounds leave out a part that is edge-on there", () => {
+  const scene = new Scene({ space: "3d" });
+  const edgeOn = { x: 50, rotationY: 90, width: 2, height: 2 };
+  const prefab = new Prefab([{}, { width: 4, height: 4, inheritScale: false }, edgeOn]);
+  const [node] = new Rig(scene, { name: "fin", prefab }).spawn(1, { rotationX: 20, rotationY: 30 });
+  expectClose(Object.values(scene.node(node).getLocalSubtreeBounds()), [-2, -2, 4, 4], 1e-4);
+});
