@@ -12,7 +12,7 @@ import { cornerOf, edgeU, edgeV } from "./quad";
 import { meetsSphere } from "./view";
 
 /** How far beyond a radius rounding may take a corner, as a share of that and of the coordinates. */
-export const SLACK: f32 = 1e-5;
+const SLACK: f32 = 1e-5;
 
 
 @inline
@@ -50,7 +50,7 @@ function holdsUnscaled(top: i32): bool {
  * What a node's `cullRadius` is multiplied by. A descendant that inherits no scale keeps its size, and
  * shrinking to s moves it by up to 1 − s of the radius, which may be outwards.
  */
-export function boundScale(node: i32): f32 {
+function boundScale(node: i32): f32 {
   const world = worldOf(node);
   const stretch = stretchOf(world);
   if (!hasDrawFlag(node, HOLDS_UNSCALED)) return stretch;
@@ -104,20 +104,27 @@ function farthestCorner(node: i32, point: v128): f32 {
   return max(near, max(lengthOf(add(corner, v)), lengthOf(add(add(corner, u), v))));
 }
 
+/** How far from `centre`, its anchor, the subtree of a node with a `cullRadius` may draw. */
+export function limitOf(top: i32, centre: v128): f32 {
+  const radius = getFloat(column.cullRadius, top) * boundScale(top);
+  return radius + SLACK * (radius + lengthOf(centre));
+}
+
+/** Whether a node's `cullRadius` reaches past a limit. One that does not answers for its own subtree. */
+export function reachesPast(node: i32, centre: v128, limit: f32): bool {
+  const radius = getFloat(column.cullRadius, node) * boundScale(node);
+  return lengthOf(sub(anchorOf(node), centre)) + radius > limit;
+}
+
 /** In a clean scene, a visible node of the subtree whose quad leaves the `cullRadius` of `top`, or −1. */
 export function findOutsideRadius(top: i32): i32 {
   if (!cullsSubtree(top)) return -1;
   const centre = anchorOf(top);
-  const radius = getFloat(column.cullRadius, top) * boundScale(top);
-  const limit = radius + SLACK * (radius + lengthOf(centre));
+  const limit = limitOf(top, centre);
   let node = top;
   do {
     let enters = node == top || !hasDrawFlag(node, HIDDEN);
-    // A radius that lies within this one answers for its own subtree.
-    if (enters && node != top && cullsSubtree(node)) {
-      const inner = getFloat(column.cullRadius, node) * boundScale(node);
-      enters = lengthOf(sub(anchorOf(node), centre)) + inner > limit;
-    }
+    if (enters && node != top && cullsSubtree(node)) enters = reachesPast(node, centre, limit);
     if (enters && farthestCorner(node, centre) > limit) return node;
     node = nextInSubtree(enters ? getInt(column.firstChild, node) : 0, node, top);
   } while (node);

@@ -1,5 +1,6 @@
 // Points, rays and boxes against packed quads, each of which is a matrix that takes the unit square to it.
 
+import { cross, dot, type Vector } from "../algebra/vector.js";
 import type { PartHit } from "../draw/rigs.js";
 import type { Point } from "../types.js";
 
@@ -23,16 +24,12 @@ export function covers(m: Float32Array, at: number, { x, y }: Point): boolean {
   );
 }
 
-type Vector = readonly number[];
-
-const dot = (a: Vector, b: Vector): number => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-const cross = (a: Vector, b: Vector): Vector =>
-  [1, 2, 0].map((i) => a[i] * b[(i + 1) % 3] - a[(i + 1) % 3] * b[i]);
-const sizes = (a: Vector): Vector => a.map(Math.abs);
+const sizes = (a: Vector): Vector => [Math.abs(a[0]), Math.abs(a[1]), Math.abs(a[2])];
+const vectorOf = (at: (axis: number) => number): Vector => [at(0), at(1), at(2)];
 const columnOf = (m: ArrayLike<number>, at: number): Vector => [m[at], m[at + 1], m[at + 2]];
 
 /** For sixteen floats from `at`. `ray` is an origin, a unit direction and the greatest distance. */
-export function hitOnRay(m: Float32Array, at: number, ray: Vector): PartHit | undefined {
+export function hitOnRay(m: Float32Array, at: number, ray: readonly number[]): PartHit | undefined {
   const [u, v, corner, direction] = [
     columnOf(m, at),
     columnOf(m, at + 4),
@@ -41,13 +38,11 @@ export function hitOnRay(m: Float32Array, at: number, ray: Vector): PartHit | un
   ];
   const normal = cross(u, v);
   const rate = dot(normal, direction);
-  const way = corner.map((value, i) => value - ray[i]);
+  const way = vectorOf((i) => corner[i] - ray[i]);
   const distance = dot(normal, way) / rate + 0;
   if (!(distance >= 0 && distance <= ray[6] && distance < Infinity)) return undefined;
-  const point = way.map((value, i) => distance * direction[i] - value);
-  const doubt = corner.map(
-    (value, i) => SLACK * (Math.abs(value) + Math.abs(u[i]) + Math.abs(v[i])),
-  );
+  const point = vectorOf((i) => distance * direction[i] - way[i]);
+  const doubt = vectorOf((i) => SLACK * (Math.abs(corner[i]) + Math.abs(u[i]) + Math.abs(v[i])));
   const square = dot(normal, normal);
   for (const across of [cross(v, normal), cross(normal, u)])
     if (Math.abs(dot(point, across) - square / 2) > square / 2 + dot(doubt, sizes(across)))
@@ -60,7 +55,7 @@ const NO_AREA = 2e-6;
 
 /** Widens [minX, minY, maxX, maxY] to hold quads of sixteen floats, as `space` sees them along its z axis. */
 export function joinBox(box: number[], quads: Float32Array, space?: ArrayLike<number>): void {
-  const rows = [0, 1].map((axis) =>
+  const rows = [0, 1].map((axis): Vector =>
     space ? [space[axis], space[4 + axis], space[8 + axis]] : [1 - axis, axis, 0],
   );
   const towardsViewer = cross(rows[0], rows[1]);

@@ -1,13 +1,13 @@
 // What a renderer needs of a Rig beyond its public calls.
 
 import type { Skin } from "../animate/skin.js";
-import { TINT } from "../animate/channels.js";
 import { setRig } from "../graph/rigs.js";
 import { readList } from "../store/lists.js";
 import type { Store } from "../store/store.js";
 import type { List } from "../types.js";
 import type { Part } from "./parts.js";
 import type { Player } from "./player.js";
+import { paints } from "./quads.js";
 import { Room } from "./stage.js";
 import type { RigPart } from "./types.js";
 
@@ -68,11 +68,7 @@ export class RigRenderer {
   restyles(offset: number): boolean {
     const { ranges } = this.#open(CALL).program;
     const part = this.#part(offset);
-    return (
-      !ranges.is(part, "visible", 1) ||
-      !ranges.is(part, "alpha", 1) ||
-      TINT.some((input) => !ranges.is(part, input, 255))
-    );
+    return !ranges.is(part, "visible", 1) || paints(ranges, part);
   }
 
   /** Whether a part's own `visible` is always false. */
