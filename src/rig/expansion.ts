@@ -126,6 +126,7 @@ export class Expansion {
     let most = count;
     let largest = 1;
     let paints = false;
+    let asksNodes = false;
     for (let id = 1; id < all.length; id++) {
       if (this.#countOf(id) === 0) continue;
       const player = all[id] as Player;
@@ -140,10 +141,11 @@ export class Expansion {
       most += this.#countOf(id) * (quads - 1);
       largest = Math.max(largest, plan.order.posed.length);
       paints ||= plan.paints;
+      asksNodes ||= plan.order.asksNodes;
     }
     if (found & R.ANY_SIZED) stage.bringSizes(call);
     if (paints) stage.bringColors(call);
-    if (wanted.parts) stage.bringOrders(call);
+    if (asksNodes) stage.bringOrders(call);
 
     this.#outputsEnd = this.#outputs.reserve(heap, call, R.OUTPUT_BYTES * (4 + columns.length));
     stage.set(R.JOB_OUTPUTS, this.#outputsEnd);

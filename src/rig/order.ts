@@ -44,12 +44,12 @@ export class Order {
   readonly posed: Part[];
   /** Whether the order of the quads can change. */
   readonly sorts: boolean;
+  /** Whether the job has to bring each node's `childOrder`, which need not be the prefab's. */
+  readonly asksNodes: boolean;
   readonly #tree: Part[];
   /** Whether that of the tree can. */
   readonly #rearranges: boolean;
-  readonly #asksNodes: boolean;
 
-  /** If it `asksNodes`, their `childOrder` need not be the prefab's. */
   constructor({ store, definition }: Model, ranges: Ranges, drawable: Part[], asksNodes: boolean) {
     const { parts } = definition;
     const changes = (part: Part, input: string): boolean =>
@@ -60,7 +60,7 @@ export class Order {
       .filter((part) => drawn.has(part))
       .sort((a, b) => restOf(a, "globalZIndex") - restOf(b, "globalZIndex"));
     this.posed = parts.all.filter((part) => posed.has(part));
-    this.#asksNodes = asksNodes;
+    this.asksNodes = asksNodes;
     this.#rearranges =
       asksNodes ||
       this.posed.some(
@@ -85,7 +85,7 @@ export class Order {
       const children = part.children.flatMap((child) =>
         sizes.has(child) ? [recordOf(child), sizeOf(child), child.arrival] : [],
       );
-      const order = this.#asksNodes && !part.parent ? -1 : part.childOrder;
+      const order = this.asksNodes && !part.parent ? -1 : part.childOrder;
       if (children.length > 0) steps.add(R.ARRANGE, [recordOf(part), order, ...children]);
     }
     if (!this.#rearranges)
