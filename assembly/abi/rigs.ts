@@ -17,7 +17,7 @@ export const RIG_POSES = 8;
 export const RIG_POSE_BYTES = 12;
 /** The address of the rest pose. */
 export const RIG_REST = 16;
-/** The address of motion 0, which stands for none. */
+/** The address of its table of motions: see motions.ts. */
 export const RIG_MOTIONS = 20;
 /** The address of two words for each input: that of its first float32, and the step to the next node's. */
 export const RIG_INPUTS = 24;
@@ -176,5 +176,5 @@ export const OUTPUT_FROM = 4;
 export const OUTPUT_TO = 8;
 export const OUTPUT_BYTES = 12;
 
-/** What `surveyNodes` finds, beside the bit `1 << childOrder` for each of those: that some node has a size. */
+/** What `scanNodes` finds, beside the bit `1 << childOrder` for each of those: that some node has a size. */
 export const ANY_SIZED = 2;

@@ -10,7 +10,7 @@ import { axisOf, matrixAt } from "../math/matrices";
 import { mark } from "../propagate/marks";
 
 /** What a pack has to allow for among these nodes, of which there are some: see ANY_SIZED. */
-export function surveyNodes(list: usize, count: i32): i32 {
+export function scanNodes(list: usize, count: i32): i32 {
   const widths = held(column.width);
   // Without a width there is no quad, but a pivot may still have a height.
   const heights = held(trait.pivotsAtAnchor ? column.height : column.width);

@@ -41,7 +41,7 @@ export function scatter(batch: Batch, operands: usize): void {
 
 
 @inline
-function fillLane(space: usize, lane: i32, from: usize, out: usize, next: u32): void {
+function fillRoom(space: usize, lane: i32, from: usize, out: usize, next: u32): void {
   const words = v128.load32_splat(from + (load<u32>(space + lane, R.SPACE_ENTRIES) << 2));
   const to = out + (load<u32>(space + lane, R.SPACE_STARTS) << 2);
   v128.store(to, words);
@@ -60,10 +60,10 @@ export function fill(batch: Batch, step: usize): void {
     const next = (max(left - 4, 0) - max(left - 8, 0)) << 2;
     let space = batch.first;
     do {
-      fillLane(space, 0, from, out, next);
-      fillLane(space, 4, from, out, next);
-      fillLane(space, 8, from, out, next);
-      fillLane(space, 12, from, out, next);
+      fillRoom(space, 0, from, out, next);
+      fillRoom(space, 4, from, out, next);
+      fillRoom(space, 8, from, out, next);
+      fillRoom(space, 12, from, out, next);
     } while ((space += stride) != end);
   }
 }

@@ -115,7 +115,7 @@ export class Expansion {
     const stage = this.#stage;
     const { store, heap } = stage;
     const { all } = store.rigs;
-    const found = stage.survey(call);
+    const found = stage.scan(call);
     const table = this.#table.reserve(heap, call, 4 * all.length);
     const wanted = this.#wanted;
     wanted.parts = parts;

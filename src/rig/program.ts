@@ -146,7 +146,7 @@ export class Program {
     return !new Steps(this.#model, this.ranges, false).isStill(part);
   }
 
-  /** For a pack of nodes in which `surveyNodes` has `found` this. */
+  /** For a pack of nodes in which `scanNodes` has `found` this. */
   orderFor(found: number): Order {
     const [top] = this.definition.parts.all;
     const isSized = (found & R.ANY_SIZED) !== 0;

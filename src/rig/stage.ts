@@ -160,11 +160,11 @@ export class Stage {
     this.set(R.JOB_ORDERS, orders.byteOffset);
   }
 
-  /** What the kernel's `surveyNodes` finds. The nodes are all different. */
-  survey(call: string): number {
+  /** What the kernel's `scanNodes` finds. The nodes are all different. */
+  scan(call: string): number {
     const { kernel, shared } = this.store;
     shared.list.set(this.nodes.view(this.heap, Int32Array, this.#count));
-    return this.#count && rigKernel(call, kernel).surveyNodes(shared.list.byteOffset, this.#count);
+    return this.#count && rigKernel(call, kernel).scanNodes(shared.list.byteOffset, this.#count);
   }
 
   /** Follows a query of the nodes, or `bringMatrices`. */
