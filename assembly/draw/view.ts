@@ -10,7 +10,7 @@ import { RAY_VIEW, RECT_VIEW } from "../abi/constants";
 import { is3d, shared } from "../abi/layout";
 import { add, dot, highHalves, mul, sub, zero } from "../math/lanes";
 import { axisOf, originOf, worldOf } from "../math/matrices";
-import { dot3, lengthOf, rolled } from "../math/vector";
+import { crossed, dot3, lengthOf, rolled } from "../math/vector";
 import { edgeSlack } from "./bounds";
 import { cornerOf, edgeU, edgeV, highest, isFiniteQuad, spansArea } from "./quad";
 
@@ -154,8 +154,7 @@ function volumeOf(ax: f64, ay: f64, az: f64, bx: f64, by: f64, bz: f64, c: v128)
 
 /** The most that moving a quad by `slack` changes `volumeOf` the direction, its corner and an edge. */
 function swayOf(slack: v128, direction: v128, edge: v128): f64 {
-  const normal = sub(mul(direction, rolled(edge)), mul(rolled(direction), edge));
-  return dot3(slack, f32x4.abs(rolled(normal)));
+  return dot3(slack, f32x4.abs(crossed(direction, edge)));
 }
 
 /** How far along the ray the node's quad is, from either side, or −1 if the ray misses it. */
