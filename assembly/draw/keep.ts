@@ -6,12 +6,11 @@ import { RIGGED, USES_RIGS } from "../abi/constants";
 import { column, is3d, scratch, shared } from "../abi/layout";
 import { anyWith, blocksOf } from "../abi/masks";
 import { AFFINE_BYTES, copyAffine } from "../math/affine";
-import { add, areFinite, highHalves, sub } from "../math/lanes";
+import { add, areFinite, highHalves, sub, writeRun } from "../math/lanes";
 import { originOf, worldOf } from "../math/matrices";
 import { measure } from "./bounds";
 import { findOperands, mayOverflow } from "./operands";
 import { spansArea } from "./quad";
-import { writeRun } from "./siblings";
 import { partsRadius, stretchOf } from "./spheres";
 import { thin, writeFresh, writeStreamed } from "./write";
 
@@ -29,7 +28,7 @@ function rigMeets(node: i32, written: usize): bool {
   return (i32x4.bitmask(v128.and(reaches, begins)) & 3) == 3;
 }
 
-/** Lists the first `count` nodes, and up to three more. */
+/** Lists the first `count` nodes, and may write eight more. */
 @inline
 function listFirst(list: usize, group: i32, count: i32): void {
   const end = list + (count << 2);

@@ -17,9 +17,9 @@ import {
 import { claim, Holder } from "../abi/claims";
 import { HIDDEN, SLOT_BITS, USES_CHILD_ORDER, USES_GLOBAL_Z, USES_Z_INDEX } from "../abi/constants";
 import { column, shared } from "../abi/layout";
-import { CONSECUTIVE, zipHigh, zipLow } from "../math/lanes";
+import { CONSECUTIVE, writeRun, zipHigh, zipLow } from "../math/lanes";
 import { floatKey, PAIR_BYTES, sortPairs } from "../math/sort";
-import { childOf, POSITION, sortSiblings, writeRun } from "./siblings";
+import { childOf, POSITION, sortSiblings } from "./siblings";
 import { isDrawnBehind, spanOf } from "./spans";
 import { filterWholeOrder } from "./whole";
 

@@ -16,7 +16,6 @@ import {
 import { column, previous, shared } from "../abi/layout";
 import { arrivalKey } from "../graph/links";
 import { displayedCoordinate } from "../local/ticks";
-import { CONSECUTIVE } from "../math/lanes";
 import { floatKey, keyOf, PAIR_BYTES, sortPairs } from "../math/sort";
 
 export const POSITION = (1 << SLOT_BITS) - 1;
@@ -62,16 +61,4 @@ export function sortSiblings(node: i32, start: usize, end: usize): void {
       store<i32>(pair, childOf(pair, node), 4);
     sortTie(start, after, order);
   }
-}
-
-/** Writes `count` numbers from `first` on, and returns the address after them. It may write seven more. */
-@inline
-export function writeRun(out: usize, first: i32, count: i32): usize {
-  const end = out + (count << 2);
-  do {
-    v128.store(out, i32x4.add(i32x4.splat(first), v128.load(CONSECUTIVE, 0)), 0);
-    v128.store(out, i32x4.add(i32x4.splat(first), v128.load(CONSECUTIVE, 16)), 16);
-    first += 8;
-  } while ((out += 32) < end);
-  return end;
 }

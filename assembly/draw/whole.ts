@@ -17,9 +17,10 @@ import {
 import { FEATURES, GROUP, HIDDEN, LOST, USES_ORDER, USES_Z_INDEX } from "../abi/constants";
 import { column, shared } from "../abi/layout";
 import { lowestSlot } from "../abi/masks";
+import { writeRun } from "../math/lanes";
 import { PAIR_BYTES } from "../math/sort";
 import { childSlots, hasManyChildren } from "../propagate/subtrees";
-import { sortSiblings, writeRun } from "./siblings";
+import { sortSiblings } from "./siblings";
 import { isDrawnBehind, SCATTERED, spanOf } from "./spans";
 
 

@@ -86,3 +86,15 @@ export function widenBytes(address: usize): v128 {
 export function lanesHaving(bits: v128, bit: i32): v128 {
   return i32x4.shr_s(i32x4.shl(bits, clz(bit)), 31);
 }
+
+/** Writes `count` numbers from `first` on, and returns the address after them. It may write seven more. */
+@inline
+export function writeRun(out: usize, first: i32, count: i32): usize {
+  const end = out + (count << 2);
+  do {
+    v128.store(out, i32x4.add(i32x4.splat(first), v128.load(CONSECUTIVE, 0)), 0);
+    v128.store(out, i32x4.add(i32x4.splat(first), v128.load(CONSECUTIVE, 16)), 16);
+    first += 8;
+  } while ((out += 32) < end);
+  return end;
+}

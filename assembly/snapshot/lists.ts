@@ -5,7 +5,7 @@ import { claim, Holder } from "../abi/claims";
 import { ALIVE, GROUP } from "../abi/constants";
 import { column, shared } from "../abi/layout";
 import { listSlots, liveSlots, lowestSlot, slotsHaving } from "../abi/masks";
-import { CONSECUTIVE } from "../math/lanes";
+import { writeRun } from "../math/lanes";
 import { nextInSubtree } from "../propagate/subtrees";
 
 /** Lists in `list` the live nodes whose byte in a column has `value` under `mask`. Returns how many. */
@@ -13,10 +13,8 @@ export function listFlagged(base: usize, mask: i32, value: i32, slotCount: i32):
   let end = shared.list;
   for (let group = 0; group < slotCount; group += GROUP) {
     const slots = slotsHaving(base + group, mask, value) & liveSlots(group);
-    if (slots == u64.MAX_VALUE) {
-      for (let slot = group; slot < group + GROUP; slot += 4, end += 16)
-        v128.store(end, i32x4.add(i32x4.splat(slot), v128.load(CONSECUTIVE)));
-    } else if (slots) end = listSlots(end, group, slots);
+    if (slots == u64.MAX_VALUE) end = writeRun(end, group, GROUP);
+    else if (slots) end = listSlots(end, group, slots);
   }
   return (<i32>(end - shared.list)) >> 2;
 }

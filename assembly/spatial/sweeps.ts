@@ -5,7 +5,7 @@
 
 import { getFloat, getInt, held, setFloat, setInt } from "../abi/access";
 import { is3d, shared } from "../abi/layout";
-import { CONSECUTIVE, zero } from "../math/lanes";
+import { writeRun, zero } from "../math/lanes";
 import { beginPage, beginProbes, nextCandidates } from "./broad-phase";
 import { ARRAY, DEFERRED, MOTIONS, PAGE, PAGE_BITS, POINTS, RADII, SCORES } from "./constants";
 import { theGrid } from "./grid";
@@ -96,8 +96,7 @@ export function findSweeps(nodes: usize, count: i32, least: f32, most: f32, leng
   const base = held(shared.bulk);
   beginPage(nodes);
   let flying = count;
-  for (let i = 0; i < count; i += 4)
-    v128.store(base + 4 * i, i32x4.add(i32x4.splat(i), v128.load(CONSECUTIVE)), OWNERS);
+  writeRun(base + OWNERS, 0, count);
   for (let leg = 0; flying && leg < MOST_LEGS; leg++) {
     let deferred = grid.deferred;
     probeLegs(flying, leg, length, least, most);
