@@ -1,7 +1,7 @@
 // Where the queries meet rigs. A rigged node stands in a query's list for its bound, and src/rig/ has its parts.
 
 import { HIDDEN, RIGGED } from "../../assembly/abi/constants.js";
-import { SceneError } from "../errors.js";
+import { fail } from "../checks.js";
 import { subtreeOf } from "../graph/tree.js";
 import { MissingRig } from "../store/rigs.js";
 import type { Store } from "../store/store.js";
@@ -61,9 +61,10 @@ export function isRigged({ columns }: Store, node: number): boolean {
 }
 
 function refuseMissing(call: string, node: number, { name }: MissingRig): never {
-  throw new SceneError(
+  fail(
     "MISSING_RIG",
-    `${call}: node ${node} has the rig ${JSON.stringify(name)}, which the scene lacks; ` +
+    call,
+    `node ${node} has the rig ${JSON.stringify(name)}, which the scene lacks; ` +
       "create a Rig of that name, or hide or destroy the node",
   );
 }

@@ -2,8 +2,7 @@
 // been checked, and the caller marks the node.
 
 import { HAS_SPLIT, LARGE_ANGLE, USES_SPLIT } from "../../assembly/abi/constants.js";
-import { checkNumber, checkObject, refuse, refuseIn2d } from "../checks.js";
-import { SceneError } from "../errors.js";
+import { checkNumber, checkObject, fail, refuse, refuseIn2d } from "../checks.js";
 import type { Store } from "../store/store.js";
 import type { Quaternion } from "../types.js";
 
@@ -163,8 +162,9 @@ export function checkFlatQuaternion(store: Store, call: string, { x, y, z, w }: 
 /** Refuses `rotationSkewX` and `rotationSkewY` in quaternion mode. */
 export function checkSplittable(store: Store, call: string): void {
   if (!store.settings.usesQuaternions) return;
-  const message = `${call}: a quaternion cannot hold split rotation; set angle, or use rotationMode: 'euler'`;
-  throw new SceneError("INVALID_ARGUMENT", message);
+  const problem =
+    "a quaternion cannot hold split rotation; set angle, or use rotationMode: 'euler'";
+  fail("INVALID_ARGUMENT", call, problem);
 }
 
 export function getRotationSkewY(store: Store, index: number): number {

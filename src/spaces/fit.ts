@@ -10,7 +10,7 @@ import {
   product,
 } from "../algebra/matrix.js";
 import { axisLength, axisOf, dot, length } from "../algebra/vector.js";
-import { SceneError } from "../errors.js";
+import { fail } from "../checks.js";
 import { setAdditional } from "../graph/fields.js";
 import type { Store } from "../store/store.js";
 import {
@@ -134,17 +134,19 @@ function regularPose(target: Matrix, hints: Hints): Pose {
 
 function checkFinite({ call, index }: Goal, m: Matrix): Matrix {
   if (fitsFloat32(m)) return m;
-  throw new SceneError(
+  fail(
     "INVALID_ARGUMENT",
-    `${call}: node ${index} would need values that are not finite in float32 to have that ` +
+    call,
+    `node ${index} would need values that are not finite in float32 to have that ` +
       "matrix; check its scales and its parent's, and validate() the scene",
   );
 }
 
 function refuseDistortion({ call, index, parent }: Goal): never {
-  throw new SceneError(
+  fail(
     "SINGULAR",
-    `${call}: the world matrix of the parent, node ${parent}, is so near to singular that float32 ` +
+    call,
+    `the world matrix of the parent, node ${parent}, is so near to singular that float32 ` +
       `cannot give node ${index} that matrix under it; stretch or skew it and its ancestors less`,
   );
 }

@@ -3,8 +3,7 @@
 import { BLENDED, MOVED } from "../../assembly/abi/constants.js";
 import { identity, type Matrix } from "../algebra/matrix.js";
 import { axisOf, cross, length } from "../algebra/vector.js";
-import { checkNumber } from "../checks.js";
-import { SceneError } from "../errors.js";
+import { checkNumber, fail } from "../checks.js";
 import { checkFlat, hasFlag } from "../graph/fields.js";
 import { type Poses, setsBothPoses } from "../graph/ticks.js";
 import type { Store } from "../store/store.js";
@@ -112,9 +111,10 @@ export function intoParent(store: Store, call: string, index: number, out: Matri
 }
 
 export function refuseSingular(store: Store, call: string, index: number): never {
-  throw new SceneError(
+  fail(
     "SINGULAR",
-    `${call}: the world matrix of the parent, node ${store.columns.parent[index]}, has no inverse; ` +
+    call,
+    `the world matrix of the parent, node ${store.columns.parent[index]}, has no inverse; ` +
       "give it and its ancestors a scale that is not zero, and no skew that flattens them",
   );
 }
