@@ -1,7 +1,15 @@
 // The frames that a SceneSprites was given: their numbers, their names, and the props that show them.
 
 import { Spritesheet, Texture } from "pixi.js";
-import { checkInteger, checkNumber, checkObject, checkOptions, isList, refuse } from "../checks.js";
+import {
+  checkInteger,
+  checkNumber,
+  checkObject,
+  checkOptions,
+  isList,
+  isObject,
+  refuse,
+} from "../checks.js";
 import { Clip, type Column, type Scene, type Track } from "../index.js";
 import type { List, RotationMode, Space } from "../types.js";
 
@@ -32,8 +40,7 @@ function entriesOf(call: string, given: unknown): [string | number, unknown][] {
   if (given instanceof Spritesheet)
     return [given, ...given.linkedSheets].flatMap(({ textures }) => Object.entries(textures ?? {}));
   if (Array.isArray(given)) return [...given.entries()];
-  if (typeof given === "object" && given !== null && !(given instanceof Texture))
-    return Object.entries(given);
+  if (isObject(given) && !(given instanceof Texture)) return Object.entries(given);
   refuse(call, "textures", "an array or a record of Textures, or a Spritesheet", given);
 }
 

@@ -1,7 +1,7 @@
 // The checked arguments of a call with a list, and its answers by position.
 
 import { PAGE } from "../../assembly/spatial/constants.js";
-import { checkChoice, checkLength, checkNumber, checkObject, refuse } from "../checks.js";
+import { checkChoice, checkLength, checkNumber, checkObject, isObject, refuse } from "../checks.js";
 import { spatialKernel } from "../kernel/extensions.js";
 import { type CheckedList, EntryValues, listRoom, readList } from "../store/lists.js";
 import type { Store } from "../store/store.js";
@@ -28,7 +28,7 @@ class Argument extends Pages<Float32Array> {
 
   /** The first step, which may run the caller's code. */
   read(call: string, name: string, given: unknown, check: typeof checkLength): void {
-    const isOne = typeof given !== "object" || given === null;
+    const isOne = !isObject(given);
     if (isOne) check(call, name, given);
     this.#given.read(call, name, isOne ? 0 : given);
     this.constant = isOne ? Math.fround(given as number) : undefined;

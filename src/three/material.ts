@@ -2,12 +2,13 @@
 // `userData` through JSON, and copies the textures among a shader's uniforms.
 
 import { type IUniform, Material } from "three";
+import { isObject } from "../checks.js";
 
 const IDENTITY = ["id", "uuid", "version", "_listeners"];
 
 /** Colours, vectors, matrices and the like, which are edited in place. */
 function isValue(value: unknown): value is { clone(): unknown } {
-  return typeof value === "object" && value !== null && "clone" in value && "fromArray" in value;
+  return isObject(value) && "clone" in value && "fromArray" in value;
 }
 
 /** A uniform that holds anything else follows the source's, until it is given a value of its own. */

@@ -1,5 +1,5 @@
 import type { AnimationClip, Object3D } from "three";
-import { fail, refuse } from "../checks.js";
+import { fail, isFloat32, refuse } from "../checks.js";
 import { type Clip, Prefab } from "../index.js";
 import { blame } from "./blame.js";
 import { entryOf, type Joint, labelOf, readJoints } from "./joints.js";
@@ -59,7 +59,7 @@ export function fromObject3D(object: Object3D, animations: readonly AnimationCli
   );
   const tracks = read.flatMap((each) => each.tracks);
   const cullRadius = reachOf(byOffset, contents.parts, tracks);
-  if (!Number.isFinite(Math.fround(cullRadius)))
+  if (!isFloat32(cullRadius))
     fail(
       "INVALID_ARGUMENT",
       "fromObject3D",
