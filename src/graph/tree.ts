@@ -21,6 +21,15 @@ export function childrenOf(store: Store, index: number): number[] {
   return children;
 }
 
+/** The first child of that name, or 0. */
+export function childNamed(store: Store, index: number, name: string): number {
+  const { firstChild, nextSibling, name: ids } = store.columns;
+  const id = store.names.find(name);
+  let child = firstChild[index];
+  while (child !== 0 && ids[child] !== id) child = nextSibling[child];
+  return child;
+}
+
 /** `scene.childrenOf`, which is ascending. */
 export function listChildren(
   store: Store,

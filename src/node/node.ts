@@ -510,13 +510,10 @@ export class Node {
 
   /** The first child of that name, or `null`. */
   getChildByName(name: string): Node | null {
-    const store = storeOf(this);
-    const { firstChild, nextSibling, name: ids } = store.columns;
-    let child = firstChild[live(this, "getChildByName")];
+    const index = live(this, "getChildByName");
     fields.checkName("getChildByName", name);
-    const id = store.names.find(name);
-    while (child !== 0 && ids[child] !== id) child = nextSibling[child];
-    return child === 0 ? null : nodeAt(store, child);
+    const child = tree.childNamed(storeOf(this), index, name);
+    return child === 0 ? null : nodeAt(storeOf(this), child);
   }
 
   /** Makes `child` the last child, taking it from any parent that it has. */
