@@ -3,7 +3,9 @@
 import { BLENDED, TICK_REST, USES_TICKS } from "../../assembly/abi/constants.js";
 import { checkNumber, refuse } from "../checks.js";
 import type { PoseName } from "../schema/columns.js";
+import { listRoom, readList, uploadPart } from "../store/lists.js";
 import type { Store } from "../store/store.js";
+import type { List } from "../types.js";
 
 /** `store.columns` or `store.previous`. */
 export type Poses = Readonly<Record<PoseName, Float32Array>>;
@@ -76,6 +78,12 @@ export function setPose(
 export function teleport({ kernel, shared }: Store, index: number): void {
   shared.list[0] = index;
   kernel.teleportListed(shared.list.byteOffset, 1);
+}
+
+export function teleportEach(store: Store, given: List): void {
+  const list = readList(store, "teleportEach", given);
+  for (let start = 0; start < list.length; start += listRoom(store))
+    store.kernel.teleportListed(store.shared.list.byteOffset, uploadPart(store, list, start));
 }
 
 /** Whether a world setter writes the node's previous pose too: from `setTickFraction` to the next tick. */

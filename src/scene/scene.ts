@@ -7,10 +7,11 @@ import { Packer } from "../draw/pack.js";
 import { Queries } from "../draw/queries.js";
 import { BLUEPRINTS } from "../graph/blueprint.js";
 import { createNodes, spawn } from "../graph/create.js";
+import { markEach, markRange } from "../graph/mark.js";
 import { members } from "../graph/members.js";
 import { beginSetting, setEach, setNodes } from "../graph/set.js";
 import { shiftEach } from "../graph/shift.js";
-import { beginTick, setTickFraction } from "../graph/ticks.js";
+import { beginTick, setTickFraction, teleportEach } from "../graph/ticks.js";
 import { despawn, destroyRange, listChildren, reparent } from "../graph/tree.js";
 import { validate } from "../graph/validate.js";
 import { kernelModule } from "../kernel/module.js";
@@ -22,8 +23,6 @@ import { restoreSnapshot } from "../snapshot/restore.js";
 import { writeSnapshot } from "../snapshot/write.js";
 import { getWorldPositions, lookAtEach, setWorldPoses } from "../spaces/solve.js";
 import { checkLive, handleOf, indexOfHandle, indexOfNode } from "../store/handles.js";
-import { listRoom, readList, uploadPart } from "../store/lists.js";
-import { marksOf } from "../store/marks.js";
 import { Result } from "../store/result.js";
 import { Store } from "../store/store.js";
 import type {
@@ -195,12 +194,7 @@ export class Scene<S extends Space = UnnamedSpace, R extends RotationMode = "eul
   markEach(list: List, flags: number = ALL_DIRTY): void {
     const store = this._open("markEach");
     checkInteger("markEach", "flags", flags, 0, ALL_DIRTY);
-    const checked = readList(store, "markEach", list);
-    if (flags === 0) return;
-    store.views.checkMark("markEach", 0, checked.length, checked);
-    const address = store.shared.list.byteOffset;
-    for (let start = 0; start < checked.length; start += listRoom(store))
-      store.kernel.markListed(address, uploadPart(store, checked, start), marksOf(flags));
+    markEach(store, list, flags);
   }
 
   /** Marks every node, the root too. */
@@ -267,11 +261,7 @@ export class Scene<S extends Space = UnnamedSpace, R extends RotationMode = "eul
 
   /** `teleport` for a list. */
   teleportEach(list: List): void {
-    const store = this._open("teleportEach");
-    const checked = readList(store, "teleportEach", list);
-    for (let start = 0; start < checked.length; start += listRoom(store)) {
-      store.kernel.teleportListed(store.shared.list.byteOffset, uploadPart(store, checked, start));
-    }
+    teleportEach(this._open("teleportEach"), list);
   }
 
   /**
@@ -529,10 +519,7 @@ export class Scene<S extends Space = UnnamedSpace, R extends RotationMode = "eul
   #markRange(start: number, count: number, flags: number): void {
     const store = this.#openRange("markDirty", start, count);
     checkInteger("markDirty", "flags", flags, 0, ALL_DIRTY);
-    const end = Math.min(start + count, store.slots.count);
-    if (flags === 0 || start >= end) return;
-    store.views.checkMark("markDirty", start, end);
-    store.kernel.markRange(start, end, marksOf(flags));
+    markRange(store, start, count, flags);
   }
 
   #find(call: string, handle: number): number {
