@@ -522,7 +522,8 @@ export class Node {
     const store = storeOf(this);
     const index = live(this, call);
     const childIndex = indexOfNode(store, call, "the child", child);
-    if (zIndex !== undefined) checkNumber(call, "zIndex", zIndex);
+    if (zIndex !== undefined)
+      (PROPERTIES.get("zIndex") as Property).numberOf(call, "zIndex", zIndex);
     tree.checkMove(store, call, childIndex, index);
     if (zIndex !== undefined) fields.setZIndex(store, childIndex, zIndex);
     store.kernel.move(childIndex, index);

@@ -115,6 +115,16 @@ test.each(["zIndex", "globalZIndex"])("a whole %s that would be rounded is refus
   }
 });
 
+test("addChild refuses a whole zIndex that would be rounded, and changes nothing", () => {
+  const scene = new Scene();
+  const [parent, child] = [scene.createNode(), scene.createNode()];
+  for (const value of [2 ** 24 + 1, -(2 ** 24) - 1, 1_700_000_000_001])
+    expectRefusal("INVALID_ARGUMENT", () => parent.addChild(child, value));
+  expect([child.parent === scene.root, child.zIndex]).toEqual([true, 0]);
+  parent.addChild(child, 2 ** 24);
+  expect([child.parent === parent, child.zIndex]).toEqual([true, 2 ** 24]);
+});
+
 test("validate() finds an angle that has grown in its view until it is coarse", () => {
   const scene = new Scene();
   const index = scene.createNodes(1, { angle: 3e6 + 5, x: 3e6 });
