@@ -1,4 +1,4 @@
-import { checkBoolean, checkNumber, checkOptions, refuse } from "../checks.js";
+import { checkBoolean, checkNumber, checkOptions, isObject, refuse } from "../checks.js";
 import { storeOfScene } from "../scene/scene.js";
 import type { Scene } from "../scene/scene.js";
 import { EntryValues, readList } from "../store/lists.js";
@@ -54,9 +54,7 @@ export class Clip {
 
   /** @internal `undefined` for anything but a Clip. */
   static channelsOf(value: unknown): readonly Channel[] | undefined {
-    return typeof value === "object" && value !== null && #keys in value
-      ? value.#keys.channels
-      : undefined;
+    return isObject(value) && #keys in value ? value.#keys.channels : undefined;
   }
 
   /** `''` if it was given none. */

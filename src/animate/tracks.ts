@@ -1,6 +1,6 @@
 // Reading and checking the tracks of a clip.
 
-import { checkChoice, checkInteger, checkObject, isList, refuse } from "../checks.js";
+import { checkChoice, checkInteger, checkObject, isFloat32, isList, refuse } from "../checks.js";
 import { SceneError } from "../errors.js";
 import { allRows, type InputName, isInRange } from "../schema/columns.js";
 import { MAX_CAPACITY } from "../store/slots.js";
@@ -71,7 +71,7 @@ export function readNumbers(
   for (let i = 0; i < length; i++) {
     let value = given[i];
     if (takesBooleans && typeof value === "boolean") value = +value;
-    if (typeof value !== "number" || !Number.isFinite(Math.fround(value)))
+    if (!isFloat32(value))
       refuse(call, `entry ${i} of ${name}`, "a number that is finite in float32", value);
     numbers[i] = value;
   }
